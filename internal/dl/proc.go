@@ -1,0 +1,126 @@
+package dl
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// A Proc is a function in a library, looked up on first use.
+//
+// The Call methods take integers and pointers and allocate nothing. Use the
+// smallest that has enough arguments and pass zero for the rest. Write a pointer
+// as uintptr(unsafe.Pointer(p)) in the argument list itself: the compiler then
+// keeps *p alive and off the stack, which may move. They are not variadic because
+// that would put the argument slice on the heap too.
+//
+// The error is [ErrNotLoaded], [ErrMissingSymbol] or nil. Only as many low bits
+// of the result are meaningful as the C type has.
+type Proc struct {
+	Lib  *Library
+	Name string
+
+	addr atomic.Uintptr // 0 until looked up
+}
+
+// missing is the address recorded for a symbol that the library lacks.
+const missing = 1
+
+func (p *Proc) resolve() (uintptr, error) {
+	addr := p.addr.Load()
+	if addr == 0 {
+		img := p.Lib.loaded.Load()
+		if img == nil {
+			return 0, ErrNotLoaded
+		}
+		addr = max(lookup(img.handle, p.Name), missing)
+		p.addr.Store(addr)
+	}
+	if addr == missing {
+		return 0, ErrMissingSymbol
+	}
+	return addr, nil
+}
+
+// frame holds the arguments of one call. purego makes its argument slice escape,
+// so frames are pooled.
+type frame [18]uintptr
+
+var frames = sync.Pool{New: func() any { return new(frame) }}
+
+func (p *Proc) call(args ...uintptr) (uintptr, error) {
+	addr, err := p.resolve()
+	if err != nil {
+		return 0, err
+	}
+	f := frames.Get().(*frame)
+	r := syscallN(addr, f[:copy(f[:], args)])
+	frames.Put(f)
+	return r, nil
+}
+
+// Call3 calls a function of up to 3 arguments.
+//
+//go:uintptrescapes
+func (p *Proc) Call3(a1, a2, a3 uintptr) (uintptr, error) {
+	return p.call(a1, a2, a3)
+}
+
+// Call6 calls a function of up to 6 arguments.
+//
+//go:uintptrescapes
+func (p *Proc) Call6(a1, a2, a3, a4, a5, a6 uintptr) (uintptr, error) {
+	return p.call(a1, a2, a3, a4, a5, a6)
+}
+
+// Call12 calls a function of up to 12 arguments.
+//
+//go:uintptrescapes
+func (p *Proc) Call12(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 uintptr) (uintptr, error) {
+	return p.call(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12)
+}
+
+// Call18 calls a function of up to 18 arguments.
+//
+//go:uintptrescapes
+func (p *Proc) Call18(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18 uintptr) (uintptr, error) {
+	return p.call(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18)
+}
+
+// CallStruct calls a function that takes one struct by value, of more than 16 bytes.
+// args are its other arguments, at most six, of which the first at come before the struct.
+//
+//go:uintptrescapes
+func (p *Proc) CallStruct(value []byte, at int, args ...uintptr) (uintptr, error) {
+	words := make([]uintptr, (len(value)+7)/8)
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), len(value)), value)
+	addr, err := p.resolve()
+	if err != nil {
+		return 0, err
+	}
+
+	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
+		// System V puts the struct on the stack, which begins after the six integer registers.
+		var registers [6]uintptr
+		copy(registers[:], args)
+		return syscallN(addr, append(registers[:], words...)), nil
+	}
+	// AArch64 and Windows pass the address of a copy.
+	var pin runtime.Pinner
+	pin.Pin(&words[0])
+	defer pin.Unpin()
+	all := append(append(args[:at:at], uintptr(unsafe.Pointer(&words[0]))), args[at:]...)
+	return syscallN(addr, all), nil
+}
+
+// Bind returns p as a Go function of type F, for signatures with floating-point arguments.
+// Calls through it use reflection and allocate.
+func Bind[F any](p *Proc) (F, error) {
+	var fn F
+	addr, err := p.resolve()
+	if err == nil {
+		register(&fn, addr)
+	}
+	return fn, err
+}

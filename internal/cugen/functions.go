@@ -39,11 +39,15 @@ const oldestDriver = 11000
 func (g *generator) writeFunctions() {
 	table := g.file("symbols_gen.go")
 	fmt.Fprint(table, "// symbols lists every bound symbol, sorted.\nvar symbols = [...]symbol{\n")
+	test := g.file("wrappers_gen_test.go")
+	fmt.Fprint(test, "// wrappers has the Go function for each of symbols.\nvar wrappers = [...]any{\n")
 	for _, f := range g.functions {
 		fmt.Fprintf(table, "{%q, %d},\n", f.symbol, f.since)
+		fmt.Fprintf(test, "%s,\n", goName(f.symbol))
 		g.writeFunction(f)
 	}
 	fmt.Fprint(table, "}\n")
+	fmt.Fprint(test, "}\n")
 }
 
 func (g *generator) writeFunction(f *function) {

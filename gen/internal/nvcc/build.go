@@ -1,0 +1,143 @@
+package nvcc
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/purecuda/purecuda/ptx"
+)
+
+// HeaderName is what a source includes to get the device header.
+const HeaderName = "purecuda.cuh"
+
+// Options say how to compile a source.
+type Options struct {
+	Arch     string   // such as "60" or "90a"
+	Includes []string // folders
+	Defines  []string // NAME or NAME=VALUE
+	Extra    []string // passed on as they are
+}
+
+// Build compiles one source. nvcc runs in the source's folder and is given
+// relative paths, which is what __FILE__ then holds.
+type Build struct {
+	compiler Compiler
+	arch     string
+	args     []string
+	source   string
+	dir      string // the source's folder
+	root     string // the Go module that dir is in, or else dir
+	scratch  string // holds the device header and nvcc's output
+}
+
+// NewBuild prepares to compile source. The caller must Close the result.
+func (c Compiler) NewBuild(source string, opts Options) (*Build, error) {
+	dir, err := realPath(filepath.Dir(source))
+	if err != nil {
+		return nil, err
+	}
+	b := &Build{compiler: c, arch: opts.Arch, source: filepath.Base(source), dir: dir, root: moduleRoot(dir)}
+	if strings.HasPrefix(b.source, "-") {
+		b.source = "./" + b.source
+	}
+	for _, include := range opts.Includes {
+		if include, err = realPath(include); err != nil {
+			return nil, fmt.Errorf("-I: %w", err)
+		}
+		if relative, err := filepath.Rel(dir, include); err == nil {
+			include = relative
+		}
+		b.args = append(b.args, "-I"+escape(filepath.ToSlash(include)))
+	}
+	for _, define := range opts.Defines {
+		b.args = append(b.args, "-D"+escape(define))
+	}
+	if b.scratch, err = os.MkdirTemp("", "purecuda-gen"); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(b.scratch, HeaderName), []byte(ptx.Header()), 0o600); err != nil {
+		b.Close()
+		return nil, err
+	}
+	b.args = slices.Concat([]string{"-I" + escape(filepath.ToSlash(b.scratch))}, b.args, opts.Extra)
+	return b, nil
+}
+
+// Close removes the build's temporary files.
+func (b *Build) Close() { _ = os.RemoveAll(b.scratch) }
+
+// PTX compiles the source to reproducible PTX. It also returns nvcc's warnings.
+func (b *Build) PTX(ctx context.Context) (text []byte, warnings string, err error) {
+	text, warnings, err = b.run(ctx, "out.ptx", "-ptx", "-arch=compute_"+b.arch)
+	if err != nil {
+		return nil, "", err
+	}
+	return []byte(reproducible(string(text), b.ShortPath)), warnings, nil
+}
+
+// DebugCubin compiles the source to a cubin that has debug information.
+func (b *Build) DebugCubin(ctx context.Context) ([]byte, error) {
+	args := []string{"-cubin", "-G", "-w", "-arch=sm_" + b.arch}
+	// Without this option a struct that kernels only point to has no members.
+	// NVIDIA does not document it, so a compiler may refuse it.
+	cubin, _, err := b.run(ctx, "out.cubin", append(args, "-Xcicc", "--no_remove_unneeded_entities")...)
+	if err != nil {
+		cubin, _, err = b.run(ctx, "out.cubin", args...)
+	}
+	return cubin, err
+}
+
+func (b *Build) run(ctx context.Context, output string, mode ...string) (data []byte, log string, err error) {
+	output = filepath.Join(b.scratch, output)
+	cmd := exec.CommandContext(ctx, string(b.compiler), slices.Concat(mode, b.args, []string{"-o", output, b.source})...)
+	cmd.Dir = b.dir
+	printed, err := cmd.CombinedOutput()
+	log = strings.ReplaceAll(string(bytes.TrimSpace(printed)), b.scratch+string(filepath.Separator), "")
+	if err != nil {
+		return nil, "", fmt.Errorf("nvcc %s: %w\n%s", mode[0], err, log)
+	}
+	if data, err = os.ReadFile(output); err != nil {
+		return nil, "", fmt.Errorf("nvcc %s wrote no output: %w", mode[0], err)
+	}
+	return data, log, nil
+}
+
+// ShortPath names a file that nvcc read in a way that holds on any machine: by
+// its path from the source if it is in the same module, else by its base name.
+func (b *Build) ShortPath(file string) string {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(b.dir, file)
+	}
+	if inRoot, err := filepath.Rel(b.root, file); err == nil && filepath.IsLocal(inRoot) && !strings.HasPrefix(file, b.scratch) {
+		if relative, err := filepath.Rel(b.dir, file); err == nil {
+			return filepath.ToSlash(relative)
+		}
+	}
+	return filepath.Base(file)
+}
+
+// escape keeps nvcc from splitting an option's value at its commas.
+func escape(value string) string { return strings.ReplaceAll(value, ",", `\,`) }
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func moduleRoot(dir string) string {
+	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
+		if _, err := os.Stat(filepath.Join(d, "go.mod")); err == nil {
+			return d
+		}
+	}
+	return dir
+}

@@ -561,15 +561,15 @@ template <class T> struct Array {
 
 namespace detail {
 
-// Members spells out a Tagged's member types where gen can read them, in the
-// debug information, which has nothing on parameter packs.
-template <class T, class... Rest> struct Members {
-  T* first;
-  Members<Rest...>* rest;
+// Members spells out the sizes of a Tagged's member types where gen can read
+// them: the debug information has nothing on parameter packs.
+template <class T, class... Rest> union Members {
+  Like<T, char> (*first)[sizeof(T)];
+  Members<Rest...> rest;
   static constexpr Index largest = size_of<T> > Members<Rest...>::largest ? size_of<T> : Members<Rest...>::largest;
 };
-template <class T> struct Members<T> {
-  T* first;
+template <class T> union Members<T> {
+  Like<T, char> (*first)[sizeof(T)];
   static constexpr Index largest = size_of<T>;
 };
 
@@ -623,12 +623,11 @@ template <class... Ts> struct Variant {
 template <class... Ts> struct Tagged {
   static_assert((detail::is_const<Ts> && ...) || !(detail::is_const<Ts> || ...),
                 "either every member type is const or none is");
-  static_assert(detail::Members<Ts...>::largest > 0, "a Tagged has a member type");
   using Byte = typename Variant<Ts...>::Byte;
 
   union {
     Byte* data;
-    detail::Members<Ts...>* members;  // never read
+    detail::Members<Ts...> members;  // never read
   };
   Byte* tags;
   Index len;

@@ -1,24 +1,78 @@
 package command
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"go/token"
 	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/purecuda/purecuda/gen/internal/cxx"
+	"github.com/purecuda/purecuda/gen/internal/emit"
+	"github.com/purecuda/purecuda/gen/internal/naming"
+	"github.com/purecuda/purecuda/gen/internal/ptxinfo"
 )
 
+// generate returns what source's outputs should hold.
 func generate(ctx context.Context, opts *options, source string, warnings io.Writer) ([]file, error) {
-	if !opts.ptxOnly {
-		return nil, errors.New("only -ptx-only")
-	}
-	build, err := newBuild(ctx, opts, source)
+	text, err := os.ReadFile(source)
 	if err != nil {
 		return nil, err
 	}
-	defer build.Close()
-	text, log, err := build.PTX(ctx)
-	if log != "" {
-		fmt.Fprintln(warnings, log)
+	if bytes.HasPrefix(text, []byte("\xFF\xFE")) || bytes.HasPrefix(text, []byte("\xFE\xFF")) {
+		return nil, errors.New("it is UTF-16: save it as UTF-8")
 	}
-	return []file{{opts.outputStem(source) + ".ptx", text}}, err
+	var unit *cxx.Unit
+	if isPTX(source) {
+		unit, err = ptxinfo.Unit(filepath.Base(source), text)
+	} else {
+		text, unit, err = compile(ctx, opts, source, warnings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stem := opts.outputStem(source)
+	files := []file{{stem + ".ptx", text}}
+	if opts.ptxOnly {
+		return files, nil
+	}
+	goFile, err := launchers(opts, source, stem, unit, warnings)
+	return append(files, goFile), err
+}
+
+func launchers(opts *options, source, stem string, unit *cxx.Unit, warnings io.Writer) (file, error) {
+	path := stem + "_gen.go"
+	pkg, err := emit.ReadPackage(path)
+	if err != nil {
+		return file{}, err
+	}
+	pkg.Name = cmp.Or(opts.pkg, pkg.Name, newPackageName(filepath.Dir(path)))
+	text, unused, err := emit.Go(unit, emit.Config{
+		Source: filepath.Base(source), Stem: filepath.Base(stem), Package: pkg, Prefix: opts.prefix, Types: opts.types,
+	})
+	for _, s := range unused {
+		problem := fmt.Errorf("-type %s: no parameter or variable has that type", s.CType)
+		if len(opts.sources) == 1 {
+			return file{}, problem
+		}
+		fmt.Fprintf(warnings, "gen: %s: warning: %v\n", source, problem)
+	}
+	return file{path, text}, err
+}
+
+// newPackageName names the package in a folder that has no Go file but tests.
+func newPackageName(dir string) string {
+	if name := os.Getenv("GOPACKAGE"); name != "" && dir == "." {
+		return strings.TrimSuffix(name, "_test")
+	}
+	dir, _ = filepath.Abs(dir)
+	if name := strings.ToLower(naming.Unexported(filepath.Base(dir))); !token.IsKeyword(name) {
+		return name
+	}
+	return "kernels"
 }

@@ -53,10 +53,10 @@ func (c Compiler) NewBuild(source string, opts Options) (*Build, error) {
 		if relative, err := filepath.Rel(dir, include); err == nil {
 			include = relative
 		}
-		b.args = append(b.args, "-I"+escape(filepath.ToSlash(include)))
+		b.args = append(b.args, includeFlag(include))
 	}
 	for _, define := range opts.Defines {
-		b.args = append(b.args, "-D"+escape(define))
+		b.args = append(b.args, defineFlag(define))
 	}
 	if b.scratch, err = os.MkdirTemp("", "purecuda-gen"); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (c Compiler) NewBuild(source string, opts Options) (*Build, error) {
 		b.Close()
 		return nil, err
 	}
-	b.args = slices.Concat([]string{"-I" + escape(filepath.ToSlash(b.scratch))}, b.args, opts.Extra)
+	b.args = slices.Concat([]string{includeFlag(b.scratch)}, b.args, opts.Extra)
 	return b, nil
 }
 
@@ -122,8 +122,17 @@ func (b *Build) ShortPath(file string) string {
 	return filepath.Base(file)
 }
 
-// escape keeps nvcc from splitting an option's value at its commas.
-func escape(value string) string { return strings.ReplaceAll(value, ",", `\,`) }
+// nvcc splits an option's value at its commas, unless a folder is quoted or a
+// macro's commas are escaped.
+
+func includeFlag(dir string) string {
+	if dir = filepath.ToSlash(dir); strings.Contains(dir, ",") {
+		return `-I"` + dir + `"`
+	}
+	return "-I" + dir
+}
+
+func defineFlag(define string) string { return "-D" + strings.ReplaceAll(define, ",", `\,`) }
 
 func realPath(path string) (string, error) {
 	path, err := filepath.Abs(path)

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Usage: compile.sh SOURCE OUTPUT NVCC-ARGUMENT...
+#
+# Compiles a file of this folder to PTX that holds no path of the build machine.
+set -euo pipefail
+
+cd "$(dirname "$0")"
+source=$1 output=$2
+shift 2
+../../../tools/nvcc.sh "$@" -ptx -o - "$source" | sed -E \
+	-e '/^[[:space:]]*\.file/ { s|"[^"]*/include/|"cuda/include/|; s|"/[^"]*/|"|; s|", [0-9]+, [0-9]+|"|; }' \
+	-e '/^[[:space:]]*\.section/,/^[[:space:]]*}/ { /^[[:space:]]*\.b[0-9]/d; }' >"$output"

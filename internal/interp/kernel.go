@@ -165,7 +165,7 @@ func (d *decoder) constant(x uint64) operand {
 // sharedAddress gives a .shared variable its place on first use.
 func (d *decoder) sharedAddress(v *ptxparse.Declaration) uint64 {
 	index, ok := d.sharedAt[v]
-	if !ok && !v.Extern {
+	if !ok && v.Linkage != ptxparse.Extern {
 		total := alignUp(d.sharedBytes, v.Align) + v.Size
 		if total > MaxSharedBytes || len(d.shared) > MaxSharedVariables {
 			d.malformed("with %s, shared memory passes the limit of %d bytes or %d variables", v.Name, MaxSharedBytes, MaxSharedVariables)

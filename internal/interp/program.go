@@ -59,9 +59,9 @@ func Load(m *ptxparse.Module, alloc func(name string, size, align int) (Region, 
 func (p *Program) index() error {
 	for _, v := range p.module.Variables {
 		old := p.variables[v.Name]
-		if old == nil || old.Extern {
+		if old == nil || old.Linkage == ptxparse.Extern {
 			p.variables[v.Name] = v
-		} else if !v.Extern {
+		} else if v.Linkage != ptxparse.Extern {
 			return malformed(v.Line, "%s is already defined on line %d", v.Name, old.Line)
 		}
 	}
@@ -104,7 +104,7 @@ func (p *Program) survey(body *ptxparse.Block, declared []*ptxparse.Declaration)
 }
 
 func (p *Program) place(v *ptxparse.Declaration, alloc func(string, int, int) (Region, error)) error {
-	if v.Extern || v.Space != "global" && v.Space != "const" || strings.HasSuffix(v.Type, "ref") {
+	if v.Linkage == ptxparse.Extern || v.Space != "global" && v.Space != "const" || strings.HasSuffix(v.Type, "ref") {
 		return nil
 	}
 	r, err := alloc(v.Name, v.Size, v.Align)

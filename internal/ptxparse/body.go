@@ -12,9 +12,7 @@ func (p *parser) block() *Block {
 		case p.at("{"):
 			b.Statements = append(b.Statements, p.block())
 		case p.at(".extern") || isSpace(p.tok.text):
-			extern := p.accept(".extern")
-			for _, d := range p.declarations() {
-				d.Extern = extern
+			for _, d := range p.declarations(p.linkage()) {
 				b.Statements = append(b.Statements, d)
 			}
 		case p.accept(";") || p.annotation():

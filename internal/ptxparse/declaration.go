@@ -36,8 +36,9 @@ func isSpace(text string) bool {
 }
 
 // declarations parses a statement such as ".global .u32 a, b[2] = {1, 2};".
-func (p *parser) declarations() []*Declaration {
+func (p *parser) declarations(linkage Linkage) []*Declaration {
 	common := p.qualifiers()
+	common.Linkage = linkage
 	var all []*Declaration
 	for more := true; more; more = p.accept(",") {
 		d := p.declarator(common)

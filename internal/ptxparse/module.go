@@ -54,19 +54,22 @@ func (p *parser) version() {
 	p.next()
 }
 
-func (p *parser) topLevel() {
-	extern := p.at(".extern")
-	if extern || p.at(".visible") || p.at(".weak") || p.at(".common") {
+var linkages = map[string]Linkage{".extern": Extern, ".weak": Weak, ".common": Common, ".visible": Visible}
+
+func (p *parser) linkage() Linkage {
+	linkage := linkages[p.tok.text]
+	if linkage != Local {
 		p.next()
 	}
-	switch {
+	return linkage
+}
+
+func (p *parser) topLevel() {
+	switch linkage := p.linkage(); {
 	case p.at(".entry") || p.at(".func"):
-		p.module.Functions = append(p.module.Functions, p.function())
+		p.module.Functions = append(p.module.Functions, p.function(linkage))
 	case isSpace(p.tok.text):
-		for _, d := range p.declarations() {
-			d.Extern = extern
-			p.module.Variables = append(p.module.Variables, d)
-		}
+		p.module.Variables = append(p.module.Variables, p.declarations(linkage)...)
 	case p.accept(".target"):
 		p.target()
 	case p.outline && p.at("{"):
@@ -151,8 +154,8 @@ func (p *parser) place() Location {
 	return Location{File: p.smallInteger("a file"), Line: p.smallInteger("a line"), Column: p.smallInteger("a column")}
 }
 
-func (p *parser) function() *Function {
-	f := &Function{Line: p.tok.line, Entry: p.next().text == ".entry"}
+func (p *parser) function(linkage Linkage) *Function {
+	f := &Function{Linkage: linkage, Line: p.tok.line, Entry: p.next().text == ".entry"}
 	if p.accept(".attribute") {
 		p.skipGroup("(", ")")
 	}
@@ -160,7 +163,7 @@ func (p *parser) function() *Function {
 	f.Name = p.take(tokenName, "the function's name")
 	f.Params = p.parameters()
 	for p.tok.kind != tokenEOF && !p.at("{") && !p.at(";") {
-		if p.at(".entry") || p.at(".func") || p.at(".visible") || p.at(".extern") || p.at(".weak") {
+		if p.at(".entry") || p.at(".func") || linkages[p.tok.text] != Local {
 			return f // old compilers end a declaration without a semicolon
 		}
 		p.tuning(f)

@@ -48,7 +48,7 @@ func (m *Module) Outline() *Outline {
 		}
 	}
 	for _, d := range m.Variables {
-		if !d.Extern {
+		if d.Linkage != Extern {
 			o.Variables = append(o.Variables, Variable{d.Name, d.Space, d.Size, d.Align})
 		}
 	}

@@ -12,10 +12,23 @@ type Module struct {
 	Aliases      map[string]string // the function that each alias stands for
 }
 
+// Linkage says which modules can see a name.
+type Linkage uint8
+
+// The kinds of linkage. Of two definitions of a name, the later kind wins.
+const (
+	Local   Linkage = iota // this module alone
+	Extern                 // defined elsewhere
+	Weak                   // gives way to any other definition
+	Common                 // the largest of several is kept
+	Visible                // the one definition
+)
+
 // Function is a kernel or a device function.
 type Function struct {
 	Name            string
 	Entry           bool // a kernel
+	Linkage         Linkage
 	Results, Params []*Declaration
 	Body            *Block // nil for a declaration
 	Line            int
@@ -32,7 +45,7 @@ type Declaration struct {
 	Dims        []int // of an array
 	Count       int   // the n of %r<n>, which declares %r0 to %r(n-1); else -1
 	Size, Align int   // in bytes
-	Extern      bool
+	Linkage     Linkage
 	Init        []Datum // elements not listed are zero
 	Line        int
 }

@@ -21,7 +21,7 @@ namespace {
 // func has a keyword for a name.
 __global__ void func(purecuda::Vector<int> range) {
   assert(range.len > 0);
-  range[0] = twice(max(PAIR));
+  range[0] = twice(range[max(PAIR)]);
 }
 }
 `
@@ -31,11 +31,11 @@ func TestOutputIsTheSameInAnyFolder(t *testing.T) {
 	var trees []map[string]string
 	for range 2 {
 		inFolder(t, map[string]string{
-			"go.mod":             "module m",
-			"my src/kérnel 1.cu": "\uFEFF" + strings.ReplaceAll(awkwardSource, "\n", "\r\n"),
-			"in c,d/twice.cuh":   "\uFEFFstatic __device__ int twice(int n) { return 2 * n; }\r\n",
+			"go.mod":               "module m",
+			"my sörce/kérnel 1.cu": "\uFEFF" + strings.ReplaceAll(awkwardSource, "\n", "\r\n"),
+			"in c,d/twice.cuh":     "\uFEFFstatic __device__ int twice(int n) { return 2 * n; }\r\n",
 		})
-		source, err := filepath.Abs("my src/kérnel 1.cu")
+		source, err := filepath.Abs("my sörce/kérnel 1.cu")
 		require.NoError(t, err)
 		mustRun(t, "-I", "in c,d", "-DPAIR=1,2", source, "--", "-lineinfo")
 		trees = append(trees, tree(t))

@@ -18,16 +18,16 @@ import (
 type Entry struct {
 	ID       dwarf.Offset
 	Tag      dwarf.Tag
-	Name     string       `json:",omitempty"`
-	Symbol   string       `json:",omitempty"`
-	File     string       `json:",omitempty"`
-	Line     int          `json:",omitempty"`
-	Type     dwarf.Offset `json:",omitempty"`
-	Size     int          `json:",omitempty"`
-	Encoding int          `json:",omitempty"`
-	Value    int64        `json:",omitempty"` // a member's offset, an array's length or an enumerator's value
-	BitField bool         `json:",omitempty"`
-	Children []*Entry     `json:",omitempty"`
+	Name     string
+	Symbol   string
+	File     string
+	Line     int
+	Type     dwarf.Offset
+	Size     int
+	Encoding int
+	Value    int64 // a member's offset, an array's length or an enumerator's value
+	BitField bool
+	Children []*Entry
 }
 
 const (
@@ -114,7 +114,7 @@ func (r *reader) convert(raw *dwarf.Entry) *Entry {
 			e.Symbol = nvcc.StableNames(text)
 		case dwarf.AttrDeclFile:
 			if n >= 0 && n < int64(len(r.files)) && r.files[n] != nil {
-				e.File = r.files[n].Name
+				e.File = nvcc.PlainPath(r.files[n].Name)
 			}
 		case dwarf.AttrDeclLine:
 			e.Line = int(n)

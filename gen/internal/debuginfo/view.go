@@ -2,13 +2,13 @@ package debuginfo
 
 import (
 	"github.com/purecuda/purecuda/gen/internal/cxx"
-	"github.com/purecuda/purecuda/gen/internal/nvcc"
+	"github.com/purecuda/purecuda/ptx/include"
 )
 
 // viewOf describes t if it is one of the device header's descriptors. It goes
 // by the file, since nvcc 13.0 does not record the namespace.
 func viewOf(t *cxx.Type) *cxx.View {
-	if t.File != nvcc.HeaderName || len(t.Fields) == 0 {
+	if t.File != include.Name || len(t.Fields) == 0 {
 		return nil
 	}
 	data := t.Fields[0].Type.Underlying()

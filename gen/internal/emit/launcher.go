@@ -9,7 +9,7 @@ import (
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
 	"github.com/purecuda/purecuda/gen/internal/naming"
-	"github.com/purecuda/purecuda/gen/internal/nvcc"
+	"github.com/purecuda/purecuda/ptx/include"
 )
 
 // launcher is one launcher's body while it is written.
@@ -121,7 +121,7 @@ func (l *launcher) intMethod(t *cxx.Type) string {
 		switch name := cxx.BareName(t.Name); {
 		case name == "size_t" && t.Underlying().Kind == cxx.Unsigned:
 			return "Uint"
-		case name == "Index" && t.File == nvcc.HeaderName:
+		case name == "Index" && t.File == include.Name:
 			return "Int"
 		case name == "int32_t":
 			return ""

@@ -10,11 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purecuda/purecuda/ptx"
+	"github.com/purecuda/purecuda/ptx/include"
 )
-
-// HeaderName is what a source includes to get the device header.
-const HeaderName = "purecuda.cuh"
 
 // Options say how to compile a source.
 type Options struct {
@@ -46,14 +43,14 @@ func (c Compiler) NewBuild(source string, opts Options) (*Build, error) {
 	if strings.HasPrefix(b.source, "-") {
 		b.source = "./" + b.source
 	}
-	for _, include := range opts.Includes {
-		if include, err = realPath(include); err != nil {
+	for _, folder := range opts.Includes {
+		if folder, err = realPath(folder); err != nil {
 			return nil, fmt.Errorf("-I: %w", err)
 		}
-		if relative, err := filepath.Rel(dir, include); err == nil {
-			include = relative
+		if relative, err := filepath.Rel(dir, folder); err == nil {
+			folder = relative
 		}
-		b.args = append(b.args, includeFlag(include))
+		b.args = append(b.args, includeFlag(folder))
 	}
 	for _, define := range opts.Defines {
 		b.args = append(b.args, defineFlag(define))
@@ -61,7 +58,7 @@ func (c Compiler) NewBuild(source string, opts Options) (*Build, error) {
 	if b.scratch, err = os.MkdirTemp("", "purecuda-gen"); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(b.scratch, HeaderName), []byte(ptx.Header()), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(b.scratch, include.Name), []byte(include.Header()), 0o600); err != nil {
 		b.Close()
 		return nil, err
 	}
@@ -78,7 +75,7 @@ func (b *Build) PTX(ctx context.Context) (text []byte, warnings string, err erro
 	if err != nil {
 		return nil, "", err
 	}
-	return []byte(reproducible(string(text), b.ShortPath)), warnings, nil
+	return []byte(reproducible(string(text), b.shortPath)), warnings, nil
 }
 
 // DebugCubin compiles the source to a cubin that has debug information.
@@ -108,16 +105,25 @@ func (b *Build) run(ctx context.Context, output string, mode ...string) (data []
 	return data, log, nil
 }
 
-// ShortPath names a file that nvcc read in a way that holds on any machine: by
+// shortPath names a file that nvcc read in a way that holds on any machine: by
 // its path from the source if it is in the same module, else by its base name.
-func (b *Build) ShortPath(file string) string {
+// A library's header keeps its include folder, by which the emulator knows to
+// blame the caller for a fault there.
+func (b *Build) shortPath(file string) string {
+	const library = "/include/"
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(b.dir, file)
 	}
-	if inRoot, err := filepath.Rel(b.root, file); err == nil && filepath.IsLocal(inRoot) && !strings.HasPrefix(file, b.scratch) {
+	if strings.HasPrefix(filepath.Clean(file), b.scratch) {
+		return "..." + library + filepath.Base(file)
+	}
+	if inRoot, err := filepath.Rel(b.root, file); err == nil && filepath.IsLocal(inRoot) {
 		if relative, err := filepath.Rel(b.dir, file); err == nil {
 			return filepath.ToSlash(relative)
 		}
+	}
+	if strings.Contains(filepath.ToSlash(file), library) {
+		return "..." + library + filepath.Base(file)
 	}
 	return filepath.Base(file)
 }

@@ -64,9 +64,20 @@ func TestPTXHasNoAbsolutePaths(t *testing.T) {
 	require.NoError(t, err)
 	text, _, err := build.PTX(t.Context())
 	require.NoError(t, err)
-	assert.Equal(t, "\t.file\t1 \"k.cu\"\n\t.file\t2 \"../include/café.cuh\"\n\t.file\t3 \"cuda_fp16.hpp\"\n\t.file\t4 \"near.cuh\"\n", string(text))
+	assert.Equal(t, "\t.file\t1 \"k.cu\"\n\t.file\t2 \"../include/café.cuh\"\n\t.file\t3 \".../include/cuda_fp16.hpp\"\n\t.file\t4 \"near.cuh\"\n", string(text))
 	build.Close()
 	assert.NoDirExists(t, build.scratch)
+}
+
+func TestPlainPath(t *testing.T) {
+	for path, want := range map[string]string{
+		`/a/k.cu`:           "/a/k.cu",
+		`/jos\303\251/k.cu`: "/josé/k.cu",
+		`/a/k\303/251.cu`:   "/a/ké.cu",
+		`C:\work\k.cu`:      `C:\work\k.cu`,
+	} {
+		assert.Equal(t, want, PlainPath(path))
+	}
 }
 
 var unstable = [][2]string{

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -18,15 +19,22 @@ func reproducible(text string, shortPath func(string) string) string {
 	text = StableNames(strings.ReplaceAll(text, "\r\n", "\n"))
 	text = fileDirective.ReplaceAllStringFunc(text, func(line string) string {
 		m := fileDirective.FindStringSubmatch(line)
-		return m[1] + `"` + shortPath(unescape(m[2])) + `"`
+		return m[1] + `"` + shortPath(PlainPath(m[2])) + `"`
 	})
 	return debugString.ReplaceAllStringFunc(text, stableDebugString)
 }
 
-// unescape undoes the C escapes in a path, such as those of non-ASCII bytes.
-func unescape(path string) string {
-	if plain, err := strconv.Unquote(`"` + path + `"`); err == nil {
-		return plain
+// PlainPath undoes the octal escapes that nvcc gives a path's non-ASCII bytes.
+// In a cubin, ptxas has taken the last backslash of a file's name for a slash.
+func PlainPath(path string) string {
+	spellings := []string{path}
+	if i := strings.LastIndexByte(path, '/'); i >= 0 {
+		spellings = append(spellings, path[:i]+`\`+path[i+1:])
+	}
+	for _, spelling := range spellings {
+		if plain, err := strconv.Unquote(`"` + spelling + `"`); err == nil && utf8.ValidString(plain) {
+			return plain
+		}
 	}
 	return path
 }

@@ -40,11 +40,11 @@ func Fake(t *testing.T) string {
 	return path
 }
 
-// Real skips the test unless $NVCC names a compiler.
+// Real skips the test unless $NVCC names a compiler or $PATH has one.
 func Real(t *testing.T) {
 	t.Helper()
-	if os.Getenv("NVCC") == "" {
-		t.Skip("needs nvcc: set NVCC to the absolute path of one, such as tools/nvcc.sh")
+	if _, err := exec.LookPath("nvcc"); err != nil && os.Getenv("NVCC") == "" {
+		t.Skip("needs nvcc: put it on PATH, or set NVCC to the absolute path of one, such as tools/nvcc.sh")
 	}
 }
 

@@ -1,0 +1,38 @@
+package devmem
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// Stats describes a device's memory, in bytes. Pinned and borrowed memory do not count.
+type Stats struct {
+	InUse    int // allocated and not freed; what a graph holds is not freed yet
+	Peak     int // the most that was in use, since the start or ResetPeak
+	Reserved int // taken from the driver: what is in use, and what the pool keeps for reuse
+	Limit    int // from SetLimit; 0 for none
+	Free     int // on the whole device, which other programs may share
+	Total    int
+}
+
+// Usage describes the memory of dev.
+func Usage(dev *driver.Device) (Stats, error) {
+	stats, err := (*core.Device)(dev).Stats()
+	return Stats(stats), errs.In("devmem.Usage", err)
+}
+
+// ResetPeak lowers the peak to the memory in use.
+func ResetPeak(dev *driver.Device) error {
+	return errs.In("devmem.ResetPeak", (*core.Device)(dev).ResetPeak())
+}
+
+// Trim waits for pending frees to take effect, and gives the driver back all the memory that is kept for reuse.
+// Until then the pool keeps what is freed, which makes the next allocation a hundred times as fast.
+func Trim(dev *driver.Device) error { return errs.In("devmem.Trim", (*core.Device)(dev).Trim()) }
+
+// SetLimit makes allocations on dev fail with [driver.ErrOutOfMemory] if they would bring the memory in use
+// above bytes. Memory that is allocated stays valid. 0 lifts the limit.
+func SetLimit(dev *driver.Device, bytes int) error {
+	return errs.In("devmem.SetLimit", (*core.Device)(dev).SetLimit(bytes))
+}

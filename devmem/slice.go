@@ -1,0 +1,148 @@
+package devmem
+
+import (
+	"fmt"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/hostmem"
+)
+
+// Mem is device memory with elements of type T: a [Slice], a [*Buffer] or a [*Var].
+type Mem[T any] interface {
+	Span[T]
+	driver.Arg
+	mem(T)
+}
+
+// A Slice is a window on device memory. It is a small value that owns nothing, but keeps the memory
+// from being collected. The zero Slice is empty, suits every device, and is a null pointer to a kernel.
+type Slice[T any] core.Opaque[Slice[T], core.Span]
+
+func (Slice[T]) mem(T)  {}
+func (Slice[T]) span(T) {}
+
+func (x Slice[T]) core() core.Span { return core.Open(x) }
+
+func slice[T any](w core.Window, n int) Slice[T] {
+	return core.Seal[Slice[T]](core.Span{Mem: w, Len: n})
+}
+
+func failed[T any](err error) Slice[T] { return slice[T](core.Failed(err), 0) }
+
+var errNilMemory = errs.New(errs.Argument, "the memory is nil, or is not a value that package devmem made")
+
+// SliceOf returns all of mem as a Slice.
+func SliceOf[T any](mem Mem[T]) Slice[T] {
+	switch m := mem.(type) { // not a method call, which would move mem to the heap
+	case Slice[T]:
+		return m
+	case *Buffer[T]:
+		return m.Slice()
+	case *Var[T]:
+		return m.Slice()
+	}
+	return failed[T](errNilMemory)
+}
+
+// Len returns the number of elements.
+func (x Slice[T]) Len() int { return x.core().Len }
+
+// SizeBytes returns the size in bytes.
+func (x Slice[T]) SizeBytes() int { return x.core().Mem.Size() }
+
+// Empty reports whether there are no elements.
+func (x Slice[T]) Empty() bool { return x.Len() == 0 }
+
+// OnDevice returns true.
+func (x Slice[T]) OnDevice() bool { return true }
+
+// Device returns the device that the memory belongs to, or nil for the zero Slice.
+func (x Slice[T]) Device() *driver.Device { return (*driver.Device)(x.core().Mem.Device()) }
+
+// Ptr returns the raw device address of the first element.
+// It keeps nothing alive: list the slice in LaunchConfig.Uses, or in Stream.Do.
+func (x Slice[T]) Ptr() uint64 { return x.core().Mem.Addr() }
+
+// Range returns the elements from start up to end.
+func (x Slice[T]) Range(start, end int) Slice[T] {
+	return core.Seal[Slice[T]](x.core().Range("Slice.Range", elem.Size[T](), start, end))
+}
+
+// ReadOnly returns the slice with writing refused, through it and through all that is made from it.
+func (x Slice[T]) ReadOnly() Slice[T] { return slice[T](x.core().Mem.ReadOnly(), x.Len()) }
+
+// IsReadOnly reports whether writing is refused.
+func (x Slice[T]) IsReadOnly() bool { return x.core().Mem.IsReadOnly() }
+
+// Err returns the error that any use of the slice would give: from slicing, or because the memory was freed.
+func (x Slice[T]) Err() error { return x.core().Mem.Check() }
+
+// CopyFrom enqueues a copy from host, which has the same length. host may be changed as soon as it returns.
+func (x Slice[T]) CopyFrom(s *driver.Stream, host []T) error {
+	return errs.In("devmem.CopyFrom", copySpan[T](s, x.core(), plain(host)))
+}
+
+// CopyTo copies to host, which has the same length, and so waits for the stream's earlier work.
+func (x Slice[T]) CopyTo(s *driver.Stream, host []T) error {
+	return errs.In("devmem.CopyTo", copySpan[T](s, plain(host), x.core()))
+}
+
+// Download is CopyTo into a new slice.
+func (x Slice[T]) Download(s *driver.Stream) ([]T, error) {
+	host, err := x.download(s)
+	return host, errs.In("devmem.Download", err)
+}
+
+func (x Slice[T]) download(s *driver.Stream) ([]T, error) {
+	if err := core.Check((*core.Stream)(s), core.Use{Name: "src", Mem: x.core().Mem}); err != nil {
+		return nil, err
+	}
+	host, err := hostmem.Make[T](x.Len())
+	if err == nil {
+		err = copySpan[T](s, plain(host), x.core())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return host, nil
+}
+
+// AddTo gives the slice's pointer as a kernel's next argument.
+func (x Slice[T]) AddTo(args driver.Args, access driver.Access) {
+	core.Args(args).Pointer(x.core().Mem, core.Access(access))
+}
+
+// AddArg is mem.AddTo(args, access), but leaves mem on the caller's stack and takes nil as an error.
+func AddArg[T any](args driver.Args, mem Mem[T], access driver.Access) {
+	SliceOf(mem).AddTo(args, access)
+}
+
+// String gives the type, the length and the device.
+func (x Slice[T]) String() string { return x.describe("Slice") }
+
+func (x Slice[T]) describe(kind string) string {
+	return core.Describe(kind, elem.Name[T](), fmt.Sprint(x.Len()), x.core().Mem)
+}
+
+// Reinterpret returns mem as elements of type U. It must be a whole number of them, and aligned as U is.
+func Reinterpret[U, T any](mem Mem[T]) (Slice[U], error) {
+	return recast[U]("devmem.Reinterpret", SliceOf(mem).core().Mem)
+}
+
+// recast returns w as elements of type T.
+func recast[T any](call string, w core.Window) (Slice[T], error) {
+	n, err := core.Rescale[T](w, "the memory", w.Size())
+	if err != nil {
+		return refuse[T](call, err)
+	}
+	return slice[T](w, n), nil
+}
+
+// refuse returns err twice: by itself, and in a slice, for callers that ignore it.
+func refuse[T any](call string, err error) (Slice[T], error) {
+	err = errs.In(call, err)
+	return failed[T](err), err
+}

@@ -1,0 +1,76 @@
+package driver
+
+import (
+	"reflect"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// Args builds the arguments of one launch, in order, without allocating. It is what gen's launchers use.
+//
+// The first error sticks, and [Args.Launch] returns it. An Args serves one goroutine and one launch.
+type Args core.Args
+
+func (a Args) core() core.Args { return core.Args(a) }
+
+// Args begins a launch on s.
+func (k *Kernel) Args(s *Stream) Args { return Args(k.core().Args(s.core())) }
+
+// Access says whether a kernel writes to an argument's memory.
+type Access bool
+
+// The kinds of access. Write refuses read-only memory.
+const (
+	Read  Access = false
+	Write Access = true
+)
+
+// An Arg is device memory that can be a kernel's argument: a slice, buffer or variable of package devmem, or a view.
+type Arg interface {
+	// AddTo gives the memory as the next argument.
+	AddTo(args Args, access Access)
+}
+
+// add gives an argument of which it is not known whether it is written.
+func add(a Args, arg Arg) {
+	if v := reflect.ValueOf(arg); arg == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		a.core().Fail(errs.New(ErrArgument, "the memory is nil"))
+		return
+	}
+	arg.AddTo(a, Read)
+}
+
+// Int gives v to a signed integer parameter of any width that holds it.
+func (a Args) Int(v int) { a.core().Int(v, core.Signed) }
+
+// Uint gives v to an unsigned integer parameter of any width that holds it.
+func (a Args) Uint(v int) { a.core().Int(v, core.Unsigned) }
+
+// AddValue gives a pointer-free value to a parameter of the same size.
+func AddValue[T any](args Args, v T) { core.AddValue(args.core(), v) }
+
+// BeginStruct begins a struct argument that holds device memory. Until [Args.EndStruct], what is added
+// becomes a field of it, at the offset that [Args.Field] gives. Bytes that no field covers are zero.
+func (a Args) BeginStruct() { a.core().BeginStruct() }
+
+// Field says at which byte of the struct the next field goes.
+func (a Args) Field(offset int) { a.core().Field(offset) }
+
+// EndStruct ends the struct.
+func (a Args) EndStruct() { a.core().EndStruct() }
+
+// Launch enqueues the kernel, if everything is in order.
+func (a Args) Launch(cfg LaunchConfig) error {
+	if len(cfg.Uses) > 0 {
+		a.core().UsesOnly()
+		for _, memory := range cfg.Uses {
+			add(a, memory)
+		}
+	}
+	return errs.In("driver.Launch", a.core().Launch(backend.Shape{
+		Grid: cfg.Grid.array(), Block: cfg.Block.array(), Cluster: cfg.Cluster.array(),
+		SharedBytes: cfg.SharedBytes, Cooperative: cfg.Cooperative,
+	}))
+}

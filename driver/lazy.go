@@ -1,0 +1,37 @@
+package driver
+
+import (
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// A LazyModule is an image that loads itself on each device where it is used, and stays loaded.
+// It is meant for package variables over embedded PTX, as in the code that gen writes.
+type LazyModule core.LazyModule
+
+// NewLazyModule returns a module for an image that [Device.LoadModule] takes. Any error shows at first use.
+func NewLazyModule(image string) *LazyModule { return (*LazyModule)(core.NewLazyModule(image)) }
+
+// On returns the module as loaded on dev. It cannot be closed.
+func (m *LazyModule) On(dev *Device) (*Module, error) {
+	loaded, err := (*core.LazyModule)(m).On(dev.core())
+	return (*Module)(loaded), errs.In("LazyModule.On", err)
+}
+
+// A LazyKernel is a kernel of a [LazyModule], on whichever device it is launched.
+type LazyKernel core.LazyKernel
+
+// Kernel names one of the module's kernels. The names of its parameters, if given, appear in errors.
+// Call it once for each kernel and keep the result: devices remember each one that was used.
+func (m *LazyModule) Kernel(name string, params ...string) *LazyKernel {
+	return (*LazyKernel)((*core.LazyModule)(m).Kernel(name, params...))
+}
+
+// On returns the kernel as loaded on dev.
+func (k *LazyKernel) On(dev *Device) (*Kernel, error) {
+	loaded, err := (*core.LazyKernel)(k).On(dev.core())
+	return (*Kernel)(loaded), errs.In("LazyKernel.On", err)
+}
+
+// Args begins a launch on s.
+func (k *LazyKernel) Args(s *Stream) Args { return Args((*core.LazyKernel)(k).Args(s.core())) }

@@ -1,0 +1,115 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/purecuda/purecuda/internal/backend/cuda"
+	"github.com/purecuda/purecuda/internal/backend/host"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// Open returns the device of that name, the same one each time.
+//
+//   - "cuda" or "cuda:1" is the first GPU, or the one of that number.
+//   - "cpu" runs package ops as parallel Go, and kernels on an interpreter.
+//   - "emu" is an emulated GPU. It runs all PTX on the interpreter with every check on.
+//   - "auto" is the first GPU, or the CPU where there is no driver or no GPU.
+//     A driver that is present but broken is an error.
+//
+// The driver is libcuda.so.1 or nvcuda.dll, or the file that $PURECUDA_LIBRARY names.
+func Open(name string) (*Device, error) {
+	d, err := open(name)
+	if err != nil {
+		return nil, errs.In(fmt.Sprintf("driver.Open(%q)", name), err)
+	}
+	return d, nil
+}
+
+// Default opens the device that $PURECUDA_DEVICE names, or else "auto".
+func Default() (*Device, error) {
+	name := os.Getenv("PURECUDA_DEVICE")
+	if strings.TrimSpace(name) == "" {
+		return Open("auto")
+	}
+	d, err := open(name)
+	if err != nil {
+		return nil, errs.In(fmt.Sprintf("driver.Default: $PURECUDA_DEVICE is %q", name), err)
+	}
+	return d, nil
+}
+
+// CPU returns the device "cpu".
+func CPU() *Device { return cpu() }
+
+// Devices returns the GPUs, in the driver's order. Without a driver, there are none and that is no error.
+// None takes a context, and the memory that goes with it, until it is used.
+func Devices() ([]*Device, error) {
+	all, err := gpus()
+	if absent(err) {
+		return nil, nil
+	}
+	return append([]*Device(nil), all...), errs.In("driver.Devices", err)
+}
+
+func absent(err error) bool { return errors.Is(err, ErrNoDriver) || errors.Is(err, ErrNoDevice) }
+
+var (
+	cpu = sync.OnceValue(func() *Device { return (*Device)(core.NewDevice("cpu", host.NewCPU(), nil)) })
+	emu = sync.OnceValue(func() *Device {
+		return (*Device)(core.NewDevice("emu", host.NewEmulators(1, host.Config{})[0], nil))
+	})
+	gpus = sync.OnceValues(func() (all []*Device, err error) {
+		found, err := cuda.Devices()
+		for i, be := range found {
+			all = append(all, (*Device)(core.NewDevice("cuda:"+strconv.Itoa(i), be, nil)))
+		}
+		return all, err
+	})
+)
+
+func open(name string) (*Device, error) {
+	d, err := find(strings.ToLower(strings.TrimSpace(name)))
+	if err != nil {
+		return nil, err
+	}
+	return d, d.core().Start()
+}
+
+func find(name string) (*Device, error) {
+	switch name {
+	case "cpu":
+		return cpu(), nil
+	case "emu":
+		return emu(), nil
+	case "cuda":
+		return gpu(0)
+	case "auto":
+		if d, err := gpu(0); !absent(err) {
+			return d, err
+		}
+		return cpu(), nil
+	}
+	if digits, ok := strings.CutPrefix(name, "cuda:"); ok {
+		if n, err := strconv.ParseUint(digits, 10, 31); err == nil {
+			return gpu(int(n))
+		}
+	}
+	return nil, errs.New(ErrArgument, `no device has such a name; use "auto", "cuda", "cuda:N", "cpu" or "emu"`)
+}
+
+func gpu(n int) (*Device, error) {
+	all, err := gpus()
+	if err != nil {
+		return nil, err
+	}
+	if n >= len(all) {
+		return nil, errs.New(ErrNoDevice, "there is no GPU %d: the driver has %d, numbered from 0", n, len(all))
+	}
+	return all[n], nil
+}

@@ -1,0 +1,139 @@
+// Package backend is the seam between purecuda's bookkeeping and whatever does the work: CUDA, or the host.
+//
+// A back end checks nothing and tracks no lifetimes; package core does both, once, for all of them.
+// Every method is safe for concurrent use.
+package backend
+
+import "time"
+
+// Handles to a back end's objects. Zero is never a valid one.
+type (
+	Stream   uintptr
+	Event    uintptr
+	Module   uintptr
+	Function uintptr
+	Graph    uintptr
+)
+
+// A Device is one GPU, real or emulated, or the CPU.
+type Device interface {
+	// Properties and Traits work before Start.
+	Properties() Properties
+	Traits() Traits
+	// Start readies the device for every other call.
+	Start() error
+	// Context returns the raw context.
+	Context() uintptr
+	// Enter runs f with the device's context current on a locked thread.
+	Enter(f func() error) error
+
+	Streams
+	Memory
+	Modules
+	Graphs
+}
+
+// Properties describes a device. It converts to driver.Properties, which documents the fields.
+type Properties struct {
+	Name               string
+	UUID               string
+	Major, Minor       int
+	DriverVersion      int
+	TotalMemory        int
+	Multiprocessors    int
+	L2Bytes            int
+	WarpSize           int
+	MaxThreadsPerBlock int
+	MaxThreadsPerSM    int
+	MaxBlock, MaxGrid  [3]int
+	MaxSharedPerBlock  int
+	MaxSharedPerSM     int
+	Cooperative        bool
+	Clusters           bool
+}
+
+// Traits are the facts about a back end that core adapts to.
+type Traits struct {
+	// Family is equal for devices that share an address space and can wait for each other's events.
+	Family *Family
+	// Pooled says that Alloc and Free work; otherwise only AllocPlain does.
+	Pooled bool
+	// StageBytes is the size of the pieces in which large copies pass through pinned memory,
+	// or 0 if the device reads plain memory as fast.
+	StageBytes int
+	// RunsGo says that the device is the CPU and implements GoRunner.
+	RunsGo bool
+}
+
+// A Family identifies a group of devices by its address.
+type Family struct{ Name string }
+
+// A Waiter says on whose behalf the host waits.
+//
+// A program may rely on the order that its own waits create. It may not rely on the library's
+// housekeeping, so the emulator must tell the two apart to find every missing Wait.
+type Waiter int
+
+// The waiters.
+const (
+	Program    Waiter = iota
+	Library           // a caller is held up meanwhile
+	Background        // nobody is held up, so the wait should spare the processor
+)
+
+// An EventKind says what an event can do beyond ordering.
+type EventKind int
+
+// The kinds of event.
+const (
+	Ordering EventKind = iota
+	Timed
+	Interprocess
+)
+
+// IPCHandle names memory or an event to another process.
+type IPCHandle [64]byte
+
+// Streams is the part of a Device that orders work.
+type Streams interface {
+	// NewStream makes a stream that does not synchronise with the legacy null stream.
+	// A higher priority runs sooner; it is clamped to the device's range.
+	NewStream(priority int) (Stream, error)
+	// CheckStream reports whether another library's handle is a stream of this device.
+	CheckStream(s Stream) error
+	DestroyStream(s Stream) error
+	SyncStream(s Stream, w Waiter) error
+	// HostFunc runs f, on another goroutine, when s reaches this point. It never runs after a fault.
+	HostFunc(s Stream, f func()) error
+
+	NewEvent(kind EventKind) (Event, error)
+	DestroyEvent(e Event) error
+	Record(e Event, s Stream) error
+	// Wait makes s wait for the work that e stands for at this moment. e may be from any device of the family.
+	Wait(s Stream, e Event) error
+	SyncEvent(e Event, w Waiter) error
+	EventDone(e Event, w Waiter) (bool, error)
+	Elapsed(start, end Event) (time.Duration, error)
+	ExportEvent(e Event) (IPCHandle, error)
+	ImportEvent(h IPCHandle) (Event, error)
+}
+
+// Graphs is the part of a Device that records and replays work.
+type Graphs interface {
+	BeginCapture(s Stream) error
+	// EndCapture ends the capture and returns it ready to launch. It updates reuse in place if that
+	// is not zero and has the same shape, and then returns it. On an error reuse is unchanged.
+	EndCapture(s Stream, reuse Graph) (Graph, error)
+	AbortCapture(s Stream)
+	LaunchGraph(g Graph, s Stream) error
+	// DestroyGraph lets launches in flight finish.
+	DestroyGraph(g Graph) error
+}
+
+// A GoRunner is a device whose memory Go code can use directly.
+type GoRunner interface {
+	// Bytes returns the memory at addr.
+	Bytes(addr uint64, size int) ([]byte, error)
+	// Run runs f when s reaches this point. Unlike a host function it can be part of a graph.
+	Run(s Stream, f func()) error
+}

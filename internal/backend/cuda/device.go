@@ -1,0 +1,118 @@
+package cuda
+
+import (
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/purecuda/purecuda/driver/cu"
+	"github.com/purecuda/purecuda/internal/backend"
+)
+
+type device struct {
+	id       cu.Device
+	props    backend.Properties
+	maxPitch int
+	pooled   bool // it has memory pools
+	pages    bool // it moves managed memory on demand
+
+	ctx  cu.Context
+	pool cu.MemoryPool
+
+	sticky       backend.Sticky
+	needsContext atomic.Bool  // a call on a stream has failed for want of it
+	captures     atomic.Int32 // under way
+}
+
+func (d *device) Properties() backend.Properties { return d.props }
+
+func (d *device) Traits() backend.Traits {
+	// A piece of 4 MiB takes ten times as long as the calls that move it.
+	return backend.Traits{Family: family, Pooled: d.pooled, StageBytes: 4 << 20}
+}
+
+func (d *device) Context() uintptr { return uintptr(d.ctx) }
+
+func (d *device) Start() error {
+	if d.ctx == 0 {
+		if err := d.check("cuDevicePrimaryCtxRetain", cu.DevicePrimaryCtxRetain(&d.ctx, d.id)); err != nil {
+			return err
+		}
+	}
+	if !d.pooled {
+		return nil
+	}
+	// The default pool is shared with other libraries, so its threshold is not ours to raise.
+	if d.pool == 0 {
+		props := &cu.MemPoolProps{AllocType: cu.MemAllocationTypePinned, Location: d.location()}
+		if err := d.call("cuMemPoolCreate", func() cu.Result { return cu.MemPoolCreate(&d.pool, props) }); err != nil {
+			return err
+		}
+	}
+	keep := uint64(math.MaxUint64)
+	return d.call("cuMemPoolSetAttribute", func() cu.Result {
+		return cu.MemPoolSetAttribute(d.pool, cu.MempoolAttrReleaseThreshold, unsafe.Pointer(&keep))
+	})
+}
+
+func (d *device) location() cu.MemLocation {
+	return cu.MemLocation{Type: cu.MemLocationTypeDevice, Id: int32(d.id)}
+}
+
+// cells is room for what calls on hot paths pass by pointer, which would otherwise go to the heap each time.
+type cells struct {
+	ctx        cu.Context
+	ptr        cu.DevicePtr
+	count      int32
+	copy       cu.Memcpy2DParams
+	launch     cu.LaunchConfig
+	attributes [2]cu.LaunchAttribute
+}
+
+var spareCells = sync.Pool{New: func() any { return new(cells) }}
+
+func takeCells() *cells { return spareCells.Get().(*cells) }
+
+func (d *device) Enter(f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	c := takeCells()
+	r := cu.CtxGetCurrent(&c.ctx)
+	before := c.ctx
+	spareCells.Put(c)
+	if r != cu.Success {
+		return d.check("cuCtxGetCurrent", r)
+	}
+	if before != d.ctx {
+		if r := cu.CtxSetCurrent(d.ctx); r != cu.Success {
+			return d.check("cuCtxSetCurrent", r)
+		}
+		defer cu.CtxSetCurrent(before)
+	}
+	return f()
+}
+
+// call makes one driver call with the context current.
+func (d *device) call(name string, f func() cu.Result) error {
+	return d.Enter(func() error { return d.check(name, f()) })
+}
+
+// callOn is call for a function that takes a stream or an event, and so finds the context by itself.
+// That saves three calls in four. Where a driver wants the context all the same, it is given from then on.
+func (d *device) callOn(handle uintptr, name string, f func() cu.Result) error {
+	// The null streams stand for the current context, and a failed call may spoil a capture.
+	if handle <= uintptr(cu.StreamPerThread) || d.needsContext.Load() || d.captures.Load() > 0 {
+		return d.call(name, f)
+	}
+	r := f()
+	if r != cu.ErrorInvalidContext && r != cu.ErrorInvalidHandle && r != cu.ErrorContextIsDestroyed {
+		return d.check(name, r)
+	}
+	err := d.call(name, f)
+	if err == nil {
+		d.needsContext.Store(true)
+	}
+	return err
+}

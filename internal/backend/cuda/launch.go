@@ -1,0 +1,59 @@
+package cuda
+
+import (
+	"unsafe"
+
+	"github.com/purecuda/purecuda/driver/cu"
+	"github.com/purecuda/purecuda/internal/backend"
+)
+
+func (d *device) Launch(s backend.Stream, l *backend.Launch) error {
+	f, params := cu.Function(l.Function), pointAtParams(l)
+	gx, gy, gz := uint32(l.Grid[0]), uint32(l.Grid[1]), uint32(l.Grid[2])
+	bx, by, bz := uint32(l.Block[0]), uint32(l.Block[1]), uint32(l.Block[2])
+	shared := uint32(l.SharedBytes)
+	switch {
+	case l.Cluster[0] != 0:
+		return d.launchClusters(l, params, cu.LaunchConfig{
+			GridDimX: gx, GridDimY: gy, GridDimZ: gz, BlockDimX: bx, BlockDimY: by, BlockDimZ: bz, SharedMemBytes: shared, HStream: cu.Stream(s),
+		})
+	case l.Cooperative:
+		return d.call("cuLaunchCooperativeKernel", func() cu.Result {
+			return cu.LaunchCooperativeKernel(f, gx, gy, gz, bx, by, bz, shared, cu.Stream(s), params)
+		})
+	}
+	return d.callOn(uintptr(s), "cuLaunchKernel", func() cu.Result {
+		return cu.LaunchKernel(f, gx, gy, gz, bx, by, bz, shared, cu.Stream(s), params, nil)
+	})
+}
+
+// pointAtParams returns the array of addresses, one for each parameter, that the driver takes.
+func pointAtParams(l *backend.Launch) *unsafe.Pointer {
+	l.Scratch = l.Scratch[:0]
+	for i := range l.Layout {
+		l.Scratch = append(l.Scratch, uintptr(unsafe.Pointer(unsafe.SliceData(l.Params)))+uintptr(l.Layout[i].Offset))
+	}
+	return (*unsafe.Pointer)(unsafe.Pointer(unsafe.SliceData(l.Scratch)))
+}
+
+func (d *device) launchClusters(l *backend.Launch, params *unsafe.Pointer, config cu.LaunchConfig) error {
+	const portableBlocks = 8
+	f := cu.Function(l.Function)
+	if l.Cluster[0]*l.Cluster[1]*l.Cluster[2] > portableBlocks {
+		if err := d.setAttribute(f, cu.FuncAttributeNonPortableClusterSizeAllowed, 1); err != nil {
+			return err
+		}
+	}
+	c := takeCells()
+	defer spareCells.Put(c)
+	c.launch = config
+	c.launch.Attrs, c.launch.NumAttrs = &c.attributes[0], 1
+	c.attributes[0].Id, c.attributes[1].Id = cu.LaunchAttributeClusterDimension, cu.LaunchAttributeCooperative
+	size := c.attributes[0].Value.ClusterDim()
+	size.X, size.Y, size.Z = uint32(l.Cluster[0]), uint32(l.Cluster[1]), uint32(l.Cluster[2])
+	if l.Cooperative {
+		*c.attributes[1].Value.Cooperative() = 1
+		c.launch.NumAttrs++
+	}
+	return d.call("cuLaunchKernelEx", func() cu.Result { return cu.LaunchKernelEx(&c.launch, f, params, nil) })
+}

@@ -1,0 +1,126 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/interp"
+	"github.com/purecuda/purecuda/internal/site"
+)
+
+// A region is one allocation.
+type region struct {
+	dev      *Device
+	base     uint64
+	size     int
+	noun     string // such as "device memory"
+	from     site.Site
+	onHost   bool // it takes none of the device's memory
+	pooled   bool
+	portable bool // every device reaches it
+	internal bool // see backend.Memory.Internal
+	freed    bool
+	history  []access
+
+	once sync.Once
+	data []byte // made on first use, so that memory that is never touched costs nothing
+}
+
+func (r *region) bytes() []byte {
+	r.once.Do(func() {
+		r.data = hostmem.Aligned(r.size)
+		if r.dev.strict && r.size > 0 {
+			r.data[0] = interp.Poison
+			hostmem.Repeat(r.data, 1)
+		}
+	})
+	return r.data
+}
+
+func (r *region) holds(addr uint64) bool { return addr-r.base < uint64(r.size) }
+
+func (r *region) describe() string {
+	text := fmt.Sprintf("the %d bytes of %s at %#x", r.size, r.noun, r.base)
+	if r.from != nil {
+		text += fmt.Sprintf(" (from %v)", r.from)
+	}
+	return text
+}
+
+// An addressSpace hands out addresses. It leaves wide gaps and goes round all of them before it reuses one,
+// so that a stray or stale pointer leads nowhere.
+type addressSpace struct {
+	live  []*region // by address
+	next  uint64
+	freed []*region // the latest, for messages
+}
+
+const (
+	firstAddress = 1 << 44
+	lastAddress  = 1 << 56
+	gap          = 1 << 24
+)
+
+// place gives r an address that lies skew bytes past a multiple of 256, as the driver's allocations do for 0.
+func (a *addressSpace) place(r *region, skew uint64) {
+	room := (uint64(r.size) + 2*gap) &^ (gap - 1)
+	for {
+		if a.next < firstAddress || a.next+room > lastAddress {
+			a.next = firstAddress
+		}
+		start := a.next
+		a.next += room
+		i := a.search(a.next)
+		if i == 0 || a.live[i-1].base+uint64(a.live[i-1].size) < start {
+			r.base = start + skew
+			a.live = slices.Insert(a.live, i, r)
+			return
+		}
+	}
+}
+
+// search returns how many regions start below addr.
+func (a *addressSpace) search(addr uint64) int {
+	i, _ := slices.BinarySearchFunc(a.live, addr, func(r *region, addr uint64) int { return cmp.Compare(r.base, addr) })
+	return i
+}
+
+func (a *addressSpace) remove(r *region) {
+	const remembered = 1024
+	i := a.search(r.base)
+	a.live = slices.Delete(a.live, i, i+1)
+	if len(a.freed) == remembered {
+		a.freed = a.freed[1:]
+	}
+	a.freed = append(a.freed, &region{base: r.base, size: r.size, noun: r.noun, from: r.from})
+}
+
+// find returns the region that holds addr, or nil.
+func (a *addressSpace) find(addr uint64) *region {
+	if i := a.search(addr + 1); i > 0 && a.live[i-1].holds(addr) {
+		return a.live[i-1]
+	}
+	return nil
+}
+
+// explain says why no region holds addr.
+func (a *addressSpace) explain(addr uint64) string {
+	for _, r := range slices.Backward(a.freed) {
+		if r.holds(addr) {
+			return fmt.Sprintf("it is byte %d of %s, which were freed", addr-r.base, r.describe())
+		}
+	}
+	i := a.search(addr)
+	if i < len(a.live) && a.live[i].base-addr < gap/2 {
+		return fmt.Sprintf("it is %d bytes before %s", a.live[i].base-addr, a.live[i].describe())
+	}
+	if i > 0 {
+		if r := a.live[i-1]; addr-r.base-uint64(r.size) < gap {
+			return fmt.Sprintf("it is %d bytes past the end of %s", addr-r.base-uint64(r.size), r.describe())
+		}
+	}
+	return "no allocation is near it"
+}

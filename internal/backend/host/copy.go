@@ -1,0 +1,114 @@
+package host
+
+import (
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/byteset"
+	"github.com/purecuda/purecuda/internal/hostmem"
+)
+
+// A block is one side of a copy: runs of bytes in a region, or in plain memory.
+type block struct {
+	region               *region
+	plain                []byte
+	off                  int
+	width, height, pitch int
+}
+
+func (d *Device) block(s backend.Side, width, height int) (b block, err error) {
+	b = block{plain: s.Host, width: width, height: height, pitch: s.Pitch}
+	if s.Addr != 0 {
+		b.region, b.off, err = d.span(s.Addr, b.reach())
+	}
+	return b, err
+}
+
+func (b block) reach() int { return (b.height-1)*b.pitch + b.width }
+
+func (b block) bytes() []byte {
+	if b.region == nil {
+		return b.plain
+	}
+	return b.region.bytes()[b.off:][:b.reach()]
+}
+
+// move returns work that reads the blocks after the first, and writes that.
+func (d *Device) move(what string, do func(), blocks ...block) *work {
+	w := &work{what: what}
+	for _, b := range blocks {
+		if b.region != nil {
+			w.needs = append(w.needs, b.region)
+		}
+	}
+	w.run = func() (touched []access, _ *backend.Error) {
+		if err := d.checkLive(w); err != nil {
+			return nil, err
+		}
+		do()
+		kind := writes
+		for _, b := range blocks {
+			if d.strict && b.region != nil && !b.region.internal {
+				touched = append(touched, b.access(kind))
+			}
+			kind = reads
+		}
+		return touched, nil
+	}
+	return w
+}
+
+// checkLive finds borrowed memory that its owner freed too early.
+func (d *Device) checkLive(w *work) *backend.Error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, r := range w.needs {
+		if r.freed {
+			return failure(backend.IllegalAddress, "%s (from %v) uses %s, which were freed", w.what, w.from, r.describe())
+		}
+	}
+	return nil
+}
+
+func (b block) access(kind accessKind) access {
+	a := access{region: b.region, kind: kind, bytes: new(byteset.Set), start: b.off, end: b.off + b.reach()}
+	for i := range b.height {
+		a.bytes.Add(uint64(b.off+i*b.pitch), uint64(b.width))
+	}
+	return a
+}
+
+func (d *Device) Copy(handle backend.Stream, t backend.Transfer) error {
+	return d.call(d.with(handle, func(s *stream) error {
+		dst, err := d.block(t.Dst, t.Width, t.Height)
+		if err != nil {
+			return err
+		}
+		src, err := d.block(t.Src, t.Width, t.Height)
+		if err != nil {
+			return err
+		}
+		s.submit(d.move("a copy", func() {
+			hostmem.CopyParallel(dst.bytes(), dst.pitch, src.bytes(), src.pitch, t.Width, t.Height)
+		}, dst, src))
+		return nil
+	}))
+}
+
+func (d *Device) Zero(handle backend.Stream, addr uint64, size int) error {
+	return d.call(d.with(handle, func(s *stream) error {
+		dst, err := d.block(backend.Side{Addr: addr}, size, 1)
+		if err == nil {
+			s.submit(d.move("zeroing", dst.zero, dst))
+		}
+		return err
+	}))
+}
+
+func (b block) zero() {
+	r, fresh := b.region, false
+	if b.width == r.size {
+		r.once.Do(func() { r.data, fresh = hostmem.Aligned(r.size), true })
+	}
+	if !fresh {
+		clear(b.bytes())
+	}
+}

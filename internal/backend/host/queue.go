@@ -1,0 +1,201 @@
+package host
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/site"
+)
+
+// A work is something that a stream does. It never changes, so a graph can enqueue it many times.
+type work struct {
+	what  string // for messages, such as "a copy"
+	from  site.Site
+	needs []*region // those that it is known to use
+	// run does the work, without the lock, and on the emulator tells what it touched.
+	run func() ([]access, *backend.Error)
+}
+
+// A task is an entry in a stream's queue. Exactly one of work, call, after and free is set.
+type task struct {
+	*stamp
+	clock clock // what it follows on other streams
+
+	work  *work
+	call  func()
+	after *mark
+	free  *region
+}
+
+type stream struct {
+	dev      *Device
+	name     string
+	progress sync.Cond
+
+	queue          []*task // the first may be running
+	enqueued, done uint64  // ticks: the nth task of a stream has tick n
+	wanted         uint64  // the last tick that is to run now
+	running        bool
+	calls          []uint64 // the ticks of the host functions in the queue
+	captured       *[]*work // not nil while it records a graph
+
+	clock      clock
+	observed   uint64
+	unobserved []*stamp
+
+	fault   *backend.Error // on the CPU, until somebody is told
+	faultAt uint64
+}
+
+// submit gives s work, or adds that to the graph that s records.
+func (s *stream) submit(w *work) {
+	if s.dev.strict && w.from == nil {
+		w.from = site.Here()
+	}
+	if s.captured != nil {
+		*s.captured = append(*s.captured, w)
+		return
+	}
+	s.enqueue(&task{work: w})
+}
+
+func (s *stream) enqueue(t *task) {
+	const mostPutOff, mostQueued = 1024, 8192
+	w := s.dev.world
+	w.now++
+	s.enqueued++
+	t.stamp, t.clock = &stamp{stream: s, tick: s.enqueued, enqueuedAt: w.now, source: t.work}, s.clock
+	s.queue = append(s.queue, t)
+	w.busy[s] = true
+	if t.call != nil {
+		s.calls = append(s.calls, t.tick)
+	}
+	// A program may wait for a host function by its own means.
+	if !w.strict || t.call != nil || len(s.queue) > mostPutOff {
+		s.want(t.tick)
+	}
+	s.settle()
+	if len(s.queue) > mostQueued && !t.heldUp() {
+		s.reach(t.tick - mostPutOff)
+	}
+}
+
+// heldUp reports whether t follows a host function that has not returned, and which may wait for anything.
+func (t *task) heldUp() bool {
+	blocks := func(s *stream, tick uint64) bool { return len(s.calls) > 0 && s.calls[0] <= tick }
+	for s, tick := range t.clock {
+		if blocks(s, tick) {
+			return true
+		}
+	}
+	return blocks(t.stream, t.tick)
+}
+
+// want lets the stream run up to tick.
+func (s *stream) want(tick uint64) {
+	s.wanted = max(s.wanted, tick)
+	if !s.running && s.done < s.wanted {
+		s.running = true
+		go s.serve()
+	}
+}
+
+// reach runs the stream up to tick. It gives up the lock meanwhile.
+func (s *stream) reach(tick uint64) {
+	s.want(tick)
+	for s.done < tick {
+		s.progress.Wait()
+	}
+}
+
+func (s *stream) serve() {
+	w := s.dev.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for s.done < s.wanted {
+		s.perform(s.queue[0])
+		s.pop()
+	}
+	s.running = false
+	for other := range w.busy {
+		other.settle()
+	}
+}
+
+// settle does at once what a program cannot see being put off, so that freed memory does not pile up.
+func (s *stream) settle() {
+	for !s.running && len(s.queue) > 0 {
+		t := s.queue[0]
+		if t.free == nil && (t.after == nil || !t.after.done()) {
+			return
+		}
+		s.perform(t)
+		s.pop()
+	}
+}
+
+func (s *stream) pop() {
+	if s.queue[0].call != nil {
+		s.calls = s.calls[1:]
+	}
+	s.queue[0], s.queue = nil, s.queue[1:]
+	if s.done++; len(s.queue) == 0 {
+		delete(s.dev.busy, s)
+	}
+	s.progress.Broadcast()
+}
+
+func (s *stream) perform(t *task) {
+	d := s.dev
+	switch {
+	case t.free != nil:
+		d.remove(t.free)
+	case t.after != nil:
+		t.after.stream.reach(t.after.tick)
+		if err := t.after.fault(); err != nil { // what follows would work on wrong data
+			t.fail(err)
+		}
+	case d.fault != nil:
+	case t.call != nil:
+		d.observe(mark{s, t.tick, t.clock}) // the function may tell the program that the stream got here
+		d.mu.Unlock()
+		defer d.mu.Lock()
+		t.call()
+	default:
+		s.run(t)
+	}
+}
+
+func (s *stream) run(t *task) {
+	d := s.dev
+	d.mu.Unlock()
+	if d.strict {
+		d.turn.Lock()
+		defer d.turn.Unlock()
+	}
+	touched, err := t.work.run()
+	d.mu.Lock()
+	if err != nil {
+		t.fail(err)
+	} else if d.strict {
+		d.remember(t, touched)
+	}
+}
+
+// flush runs every stream up to its last task that is chosen and not held up.
+func (w *world) flush(chosen func(*task) bool) {
+	var due []*stamp
+	for s := range w.busy {
+		for _, t := range slices.Backward(s.queue) {
+			if chosen(t) && !t.heldUp() {
+				due = append(due, t.stamp)
+				break
+			}
+		}
+	}
+	slices.SortFunc(due, func(a, b *stamp) int { return int(a.enqueuedAt - b.enqueuedAt) })
+	for _, t := range due {
+		t.stream.reach(t.tick)
+	}
+}

@@ -1,0 +1,107 @@
+package host
+
+import (
+	"fmt"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+func (d *Device) newStream(name string) *stream {
+	s := &stream{dev: d, name: name + " of " + d.name}
+	s.progress.L = &d.mu
+	return s
+}
+
+// NewStream ignores the priority, which is only ever a hint.
+func (d *Device) NewStream(int) (handle backend.Stream, err error) {
+	err = d.call(func() error {
+		handle = backend.Stream(newHandle())
+		d.streams[handle] = d.newStream(fmt.Sprintf("stream %#x", handle))
+		return nil
+	})
+	return handle, err
+}
+
+func (d *Device) stream(handle backend.Stream) (*stream, error) {
+	const legacy = 1
+	if handle <= legacy {
+		if d.null == nil {
+			d.null = d.newStream("the null stream")
+		}
+		return d.null, nil
+	}
+	s, err := lookup(d.streams, handle, "a stream")
+	if err == nil && s.dev != d {
+		return nil, errs.New(errs.WrongDevice, "the stream belongs to %s, not to %s", s.dev.name, d.name)
+	}
+	return s, err
+}
+
+// with turns f into a function for call or release that first finds the stream.
+func (d *Device) with(handle backend.Stream, f func(*stream) error) func() error {
+	return func() error {
+		s, err := d.stream(handle)
+		if err != nil {
+			return err
+		}
+		return f(s)
+	}
+}
+
+func (d *Device) CheckStream(handle backend.Stream) error {
+	return d.call(d.with(handle, func(*stream) error { return nil }))
+}
+
+func (d *Device) DestroyStream(handle backend.Stream) error {
+	return d.release(d.with(handle, func(*stream) error {
+		delete(d.streams, handle)
+		return nil
+	}))
+}
+
+func (d *Device) SyncStream(handle backend.Stream, w backend.Waiter) error {
+	return d.release(d.with(handle, func(s *stream) error { return d.await(s.mark(), w) }))
+}
+
+// await blocks until the work before m has ended.
+func (d *Device) await(m mark, w backend.Waiter) error {
+	if err := d.admit(w); err != nil {
+		return err
+	}
+	m.stream.reach(m.tick)
+	return d.arrive(m, w)
+}
+
+// arrive tells a waiter that the work before m has ended, and what went wrong in it.
+func (d *Device) arrive(m mark, w backend.Waiter) error {
+	if w != backend.Program {
+		return d.stuck(w)
+	}
+	if d.strict {
+		d.flush(suspect) // or the result could be wrong now, and the race be reported only later
+		d.observe(m)
+	} else if err := m.fault(); err != nil {
+		m.stream.fault = nil
+		return err
+	}
+	return d.stuck(w)
+}
+
+func (d *Device) HostFunc(handle backend.Stream, f func()) error {
+	return d.call(d.with(handle, func(s *stream) error {
+		s.enqueue(&task{call: f})
+		return nil
+	}))
+}
+
+// Run implements backend.GoRunner.
+func (d *Device) Run(handle backend.Stream, f func()) error {
+	return d.call(d.with(handle, func(s *stream) error {
+		s.submit(&work{what: "Go code", run: func() ([]access, *backend.Error) {
+			f()
+			return nil, nil
+		}})
+		return nil
+	}))
+}

@@ -1,0 +1,249 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ptxparse"
+)
+
+// Args builds the arguments of one launch without allocating. Its first error sticks, and Launch returns it.
+// Nothing is held before Launch, so an Args may be dropped.
+type Args struct {
+	f     *frame
+	issue uint64 // tells this use of the frame from later ones
+}
+
+type frame struct {
+	issue  atomic.Uint64
+	kernel *Kernel
+	stream *Stream
+	names  []string
+	err    error
+
+	given    int  // arguments begun so far
+	field    int  // the offset within a struct that is given piece by piece, or -1
+	usesOnly bool // arguments are only looked at for their memory
+	uses     []argUse
+	launch   backend.Launch
+}
+
+type argUse struct {
+	Use
+	index int // of the argument, or -1
+}
+
+var frames = sync.Pool{New: func() any { return new(frame) }}
+
+func newArgs() Args {
+	f := frames.Get().(*frame)
+	f.field = -1
+	return Args{f, f.issue.Load()}
+}
+
+func failedArgs(err error) Args {
+	a := newArgs()
+	a.f.err = err
+	return a
+}
+
+// Args begins a launch on s.
+func (k *Kernel) Args(s *Stream) Args {
+	if !k.valid() {
+		return failedArgs(errNilKernel)
+	}
+	a := newArgs()
+	a.f.kernel, a.f.stream = k, s
+	l := &a.f.launch
+	l.Params = slices.Grow(l.Params[:0], k.paramBytes)[:k.paramBytes]
+	clear(l.Params)
+	return a
+}
+
+// CollectUses returns the memory that the arguments which add gives would use.
+func CollectUses(add func(Args)) ([]Use, error) {
+	a := newArgs()
+	defer a.f.recycle()
+	a.f.usesOnly = true
+	add(a)
+	uses := make([]Use, len(a.f.uses))
+	for i, u := range a.f.uses {
+		uses[i] = u.Use
+	}
+	return uses, a.f.err
+}
+
+func (f *frame) recycle() {
+	f.issue.Add(1)
+	clear(f.uses)
+	f.kernel, f.stream, f.names, f.err = nil, nil, nil, nil
+	f.given, f.usesOnly, f.uses = 0, false, f.uses[:0]
+	frames.Put(f)
+}
+
+func (a Args) spent() bool { return a.f == nil || a.f.issue.Load() != a.issue }
+
+// open returns the frame, or nil if there is nothing more to do for it.
+func (a Args) open() *frame {
+	if a.spent() || a.f.err != nil {
+		return nil
+	}
+	return a.f
+}
+
+// argument names argument i for a message.
+func (f *frame) argument(i int) string {
+	if i < len(f.names) {
+		return fmt.Sprintf("argument %d (%s)", i+1, f.names[i])
+	}
+	return fmt.Sprintf("argument %d", i+1)
+}
+
+func (f *frame) refuse(format string, args ...any) {
+	f.err = errs.In(f.argument(f.given-1), errs.New(errs.Argument, format, args...))
+}
+
+// Fail spends the next argument on an error.
+func (a Args) Fail(err error) {
+	f := a.open()
+	switch {
+	case f == nil:
+	case f.usesOnly:
+		f.err = err
+	case f.field >= 0:
+		f.err = errs.In(f.argument(f.given-1), err)
+	default:
+		f.err = errs.In(f.argument(f.given), err)
+	}
+}
+
+// next begins the next argument. It returns nil if that is not to be written.
+func (a Args) next() (*frame, *ptxparse.Param) {
+	f := a.open()
+	if f == nil || f.usesOnly {
+		return nil, nil
+	}
+	if f.field < 0 {
+		f.given++
+	}
+	if params := f.kernel.signature.Params; f.given <= len(params) {
+		return f, &params[f.given-1]
+	}
+	return nil, nil // Launch reports the count
+}
+
+// note lists w as the memory of the last argument.
+func (a Args) note(w Window, access Access) {
+	if f := a.open(); f != nil {
+		index := f.given - 1
+		if f.usesOnly {
+			index = -1
+		}
+		f.uses = append(f.uses, argUse{Use{Mem: w, Access: access}, index})
+	}
+}
+
+// Use lists memory that the kernel reaches through a raw address.
+func (a Args) Use(u Use) {
+	if f := a.open(); f != nil {
+		f.uses = append(f.uses, argUse{u, -1})
+	}
+}
+
+// UsesOnly makes the arguments that follow count only for their memory.
+func (a Args) UsesOnly() {
+	if f := a.open(); f != nil {
+		f.usesOnly = true
+	}
+}
+
+// BeginStruct begins an argument that is given piece by piece, until EndStruct.
+func (a Args) BeginStruct() {
+	if f := a.open(); f != nil && f.field >= 0 {
+		f.refuse("BeginStruct within a struct; give the inner fields at their offsets in the outer one")
+	} else if f != nil && !f.usesOnly {
+		f.given++
+		f.field = 0
+	}
+}
+
+// Field says where in the struct the next piece goes.
+func (a Args) Field(offset int) {
+	switch f := a.open(); {
+	case f == nil || f.usesOnly:
+	case f.field < 0:
+		f.refuse("Field outside BeginStruct and EndStruct")
+	case offset < 0:
+		f.refuse("offset %d is negative", offset)
+	default:
+		f.field = offset
+	}
+}
+
+// EndStruct ends the argument that BeginStruct began.
+func (a Args) EndStruct() {
+	if f := a.open(); f != nil {
+		f.field = -1
+	}
+}
+
+// Launch checks everything, enqueues the kernel and spends the Args.
+func (a Args) Launch(shape backend.Shape) error {
+	if a.spent() {
+		return errs.New(errs.Argument, "these Args were launched before, or were not made by Kernel.Args")
+	}
+	f := a.f
+	defer f.recycle()
+	err := f.err
+	if err == nil {
+		err = f.run(shape)
+	}
+	if err != nil && f.kernel != nil {
+		return errs.In("kernel "+f.kernel.signature.Name, err)
+	}
+	return err
+}
+
+func (f *frame) run(shape backend.Shape) error {
+	k := f.kernel
+	if k == nil {
+		return errNilKernel
+	}
+	if params := k.signature.Params; f.given < len(params) {
+		return errs.New(errs.Argument, "got %d arguments, want %d: %s, %s, is missing", f.given, len(params), f.argument(f.given), describe(&params[f.given]))
+	} else if f.given > len(params) {
+		return errs.New(errs.Argument, "got %d arguments, want %d", f.given, len(params))
+	}
+	c, err := begin(f.stream)
+	if err != nil {
+		return err
+	}
+	defer c.end()
+	dev := c.st.dev
+	if home := k.module.r.dev; home != dev {
+		return errs.New(errs.WrongDevice, "it is loaded on %s, but the stream is on %s", home.name, dev.name)
+	}
+	if ok, err := c.holdResource(&k.module.owner); !ok {
+		return errModuleClosed
+	} else if err != nil {
+		return err
+	}
+	for i := range f.uses {
+		u := &f.uses[i]
+		if err := c.use(&u.Use); err != nil && u.index >= 0 {
+			return errs.In(f.argument(u.index), err)
+		} else if err != nil {
+			return err
+		}
+	}
+	l := &f.launch
+	l.Shape, l.Function, l.Layout = shape, k.handle, k.signature.Params
+	if err := k.checkShape(dev, &l.Shape); err != nil || l.Grid[0] == 0 {
+		return err
+	}
+	return dev.be.Launch(c.st.handle, l)
+}

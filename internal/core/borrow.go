@@ -1,0 +1,68 @@
+package core
+
+import (
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// Borrow wraps device memory that another library owns.
+// release, if not nil, is called on another goroutine once the memory is freed and its work has ended.
+func (d *Device) Borrow(addr uint64, size int, release func()) (*Alloc, error) {
+	if err := d.Start(); err != nil {
+		return nil, err
+	}
+	if size > 0 {
+		if err := d.be.CheckRange(addr, size); err != nil {
+			return nil, err
+		}
+	}
+	return d.newBorrowed(addr, size, func() error {
+		if release != nil {
+			go release() // it is the program's, and may call anything
+		}
+		return nil
+	}), nil
+}
+
+func (d *Device) newBorrowed(addr uint64, size int, giveBack func() error) *Alloc {
+	a := &Alloc{addr: addr, size: size, kind: Borrowed}
+	a.register(&resource{dev: d, dispose: afterUse(giveBack)}, false)
+	return a
+}
+
+// Export returns the handle by which another process imports the allocation. It is zero for an empty one.
+func (a *Alloc) Export() (backend.IPCHandle, error) {
+	if a.kind != Shared {
+		return backend.IPCHandle{}, errs.New(errs.Argument, "it is %v; only memory from AllocShared can be exported", a.kind)
+	}
+	if !a.hold() {
+		return backend.IPCHandle{}, a.errFreed()
+	}
+	defer a.r.release()
+	if a.size == 0 {
+		return backend.IPCHandle{}, nil
+	}
+	// The other process cannot wait for the zeroing by itself.
+	if err := a.r.dev.be.SyncEvent(a.r.ready, backend.Library); err != nil {
+		return backend.IPCHandle{}, err
+	}
+	return a.r.dev.be.ExportMemory(a.addr)
+}
+
+// Import maps size bytes that another process exported.
+func (d *Device) Import(h backend.IPCHandle, size int) (*Alloc, error) {
+	if size == 0 {
+		return d.Borrow(0, 0, nil)
+	}
+	if err := d.Start(); err != nil {
+		return nil, err
+	}
+	addr, err := d.be.ImportMemory(h)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.be.CheckRange(addr, size); err != nil {
+		return nil, errs.First(err, d.be.CloseImport(addr))
+	}
+	return d.newBorrowed(addr, size, func() error { return d.be.CloseImport(addr) }), nil
+}

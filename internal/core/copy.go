@@ -1,0 +1,162 @@
+package core
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/hostmem"
+)
+
+const plainCopy = "a copy with a plain Go slice"
+
+// Copy copies between two matrices of the same shape and element size, on any sides.
+//
+// It is done with plain memory when it returns; other copies are only enqueued. If both sides are device
+// memory, one of them may be on another device than s.
+func Copy(s *Stream, dst, src Matrix) error {
+	c, err := begin(s)
+	if err != nil {
+		return err
+	}
+	defer c.end()
+	far, err := c.checkSides(&dst.Mem, &src.Mem)
+	if err != nil {
+		return err
+	}
+	if far != nil {
+		return c.relay(s, far, dst, src)
+	}
+	if err := errs.First(errs.In("dst", c.hold(&dst.Mem)), errs.In("src", c.hold(&src.Mem))); err != nil || dst.Empty() {
+		return err
+	}
+	t := flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols})
+	from := src.Mem.alloc
+	switch {
+	case dst.Mem.IsPlain() && src.Mem.IsPlain():
+		hostmem.CopyParallel(t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
+		return nil
+	case src.Mem.IsPlain():
+		return c.st.upload(t)
+	case dst.Mem.IsPlain():
+		err := from.pending.readAfter(func() error { return c.st.download(t) })
+		return errs.First(err, from.alarm.read())
+	}
+	if err := c.st.dev.be.Copy(c.st.handle, t); err != nil {
+		return err
+	}
+	if to := dst.Mem.alloc; to.kind == Pinned {
+		c.st.arm(&to.pending, from.alarm.get())
+	}
+	return nil
+}
+
+// checkSides refuses a copy that cannot be made. It returns the device of a side that the stream cannot reach.
+func (c *call) checkSides(dst, src *Window) (far *Device, err error) {
+	dev := c.st.dev
+	for _, u := range [...]struct {
+		Use
+		other *Window
+	}{{Use{"dst", *dst, Write}, src}, {Use{"src", *src, Read}, dst}} {
+		peer := u.Mem.Device()
+		if peer == nil || peer == dev || u.Mem.OnHost() || u.other.OnHost() || u.other.Device() != dev {
+			if err := u.Mem.suits(dev, u.Access); err != nil {
+				return nil, u.explain(err)
+			}
+			continue
+		}
+		if err := u.Mem.allows(u.Access); err != nil {
+			return nil, u.explain(err)
+		}
+		if near, err := dev.reaches(peer); err != nil {
+			return nil, err
+		} else if !near {
+			far = peer
+		}
+	}
+	if dst.Overlaps(*src) {
+		return nil, errs.New(errs.Overlap, "dst and src share memory")
+	}
+	if dst.size > 0 && (dst.IsPlain() || src.IsPlain()) {
+		return nil, c.st.refuseInCapture(plainCopy)
+	}
+	return far, nil
+}
+
+func side(m Matrix) backend.Side {
+	s := backend.Side{Addr: m.Mem.Addr(), Pitch: m.Stride * m.Elem}
+	if m.Mem.OnHost() {
+		s.Host = m.Mem.Host()
+	}
+	return s
+}
+
+// flatten turns runs that follow each other on both sides into one.
+func flatten(t backend.Transfer) backend.Transfer {
+	if t.Height == 1 || t.Dst.Pitch == t.Width && t.Src.Pitch == t.Width {
+		t.Width, t.Height = t.Width*t.Height, 1
+		t.Dst.Pitch, t.Src.Pitch = t.Width, t.Width
+	}
+	return t
+}
+
+// direct leaves a copy with plain memory to the back end, and waits until that memory is free again.
+func (st *stream) direct(t backend.Transfer, w backend.Waiter) error {
+	be := st.dev.be
+	defer runtime.KeepAlive(t)
+	err := be.Copy(st.handle, t)
+	return errs.First(err, st.outlast(w)) // part of a failed copy may be under way
+}
+
+// outlast waits for the stream's work before memory is handed back, trying again if the wait itself fails.
+func (st *stream) outlast(w backend.Waiter) error {
+	err := st.dev.be.SyncStream(st.handle, w)
+	if err != nil {
+		_ = st.dev.be.SyncStream(st.handle, w) // the first error is the one to tell
+	}
+	return err
+}
+
+// relay copies through the host, between the stream's device and one that it cannot reach.
+func (c *call) relay(s *Stream, far *Device, dst, src Matrix) error {
+	const pieceBytes = 32 << 20
+	if err := c.st.refuseInCapture("a copy between devices without peer access"); err != nil {
+		return err
+	}
+	return far.WithStream(func(farStream *Stream) error {
+		to, from := s, farStream
+		if dst.Mem.Device() == far {
+			to, from = farStream, s
+		}
+		writer, err := beginWith(to, []Use{{"dst", dst.Mem, Write}})
+		if err != nil {
+			return err
+		}
+		defer writer.end()
+		reader, err := beginWith(from, []Use{{"src", src.Mem, Read}})
+		if err != nil {
+			return err
+		}
+		defer reader.end()
+		if dst.Empty() {
+			return nil
+		}
+		// The host stands in for s on the far side: it waits for s first, and for the far stream last.
+		if err := c.st.sync(context.Background()); err != nil {
+			return err
+		}
+		p := cut(flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols}), pieceBytes)
+		buffer := make([]byte, min(dst.Mem.size, pieceBytes))
+		for t, ok := p.next(); ok; t, ok = p.next() {
+			in, out := through(t, backend.Side{Host: buffer})
+			if err := reader.st.download(in); err != nil {
+				return err
+			}
+			if err := writer.st.upload(out); err != nil {
+				return err
+			}
+		}
+		return farStream.st.sync(context.Background())
+	})
+}

@@ -1,0 +1,134 @@
+package core
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// A Device is a back end with its bookkeeping.
+type Device struct {
+	name   string
+	be     backend.Device
+	props  backend.Properties
+	traits backend.Traits
+
+	startMu sync.Mutex
+	started atomic.Bool
+	own     *Stream // the program's default
+	frees   *Stream // for frees that must follow several streams; it may be held up for long
+	side    *Stream // for work that waits for nothing, such as allocating during a capture
+
+	registry registry
+	ledger   *Ledger // nil unless leaks are looked for
+	budget   budget
+	events   eventPool
+	small    ring
+	bulk     ring
+	blocking sync.Mutex // lets one background release at a time occupy a thread
+	peers    sync.Map   // *Device to bool: whether this device reaches its memory
+
+	lazyMu      sync.Mutex
+	lazyModules map[*LazyModule]*Module
+	lazyKernels sync.Map // *LazyKernel to *Kernel
+}
+
+// NewDevice returns a device that starts on first use. ledger may be nil.
+func NewDevice(name string, be backend.Device, ledger *Ledger) *Device {
+	d := &Device{name: name, be: be, props: be.Properties(), traits: be.Traits(), ledger: ledger}
+	d.small = ring{dev: d, slotBytes: smallSlotBytes, maxSlots: smallSlots}
+	d.bulk = ring{dev: d, slotBytes: d.traits.StageBytes, maxSlots: 2 * maxWorkers}
+	d.lazyModules = map[*LazyModule]*Module{}
+	return d
+}
+
+var errNilDevice = errs.New(errs.Argument, "the device is nil or was not returned by driver.Open")
+
+func (d *Device) valid() bool { return d != nil && d.be != nil }
+
+// Start readies the device, if that has not been done. A failed start may be tried again.
+func (d *Device) Start() error {
+	if !d.valid() {
+		return errNilDevice
+	}
+	if d.started.Load() {
+		return nil
+	}
+	d.startMu.Lock()
+	defer d.startMu.Unlock()
+	if d.started.Load() {
+		return nil
+	}
+	if err := d.be.Start(); err != nil {
+		return err
+	}
+	for _, s := range []**Stream{&d.own, &d.frees, &d.side} {
+		if *s != nil {
+			continue
+		}
+		made, err := d.newStream(0, unlisted)
+		if err != nil {
+			return err
+		}
+		made.st.makePermanent()
+		*s = made
+	}
+	d.started.Store(true)
+	return nil
+}
+
+// Name returns the name that opens the device.
+func (d *Device) Name() string {
+	if !d.valid() {
+		return "no device"
+	}
+	return d.name
+}
+
+var noProperties backend.Properties
+
+// Properties describes the device. The caller must not change the result.
+func (d *Device) Properties() *backend.Properties {
+	if !d.valid() {
+		return &noProperties
+	}
+	return &d.props
+}
+
+// RunsGo reports whether the device is the CPU, on which [Run] works.
+func (d *Device) RunsGo() bool { return d.valid() && d.traits.RunsGo }
+
+// Backend returns the device's back end, or nil.
+func (d *Device) Backend() backend.Device {
+	if d == nil {
+		return nil
+	}
+	return d.be
+}
+
+// Stream returns the device's own stream. If the device cannot start, the stream carries the error.
+func (d *Device) Stream() *Stream {
+	if err := d.Start(); err != nil {
+		return &Stream{err: err}
+	}
+	return d.own
+}
+
+func (d *Device) sameFamily(other *Device) bool { return d.traits.Family == other.traits.Family }
+
+// reaches reports whether d's streams can use other's memory directly, and arranges that they can.
+func (d *Device) reaches(other *Device) (bool, error) {
+	if d == other || !d.sameFamily(other) {
+		return d == other, nil
+	}
+	if known, ok := d.peers.Load(other); ok {
+		return known == true, nil
+	}
+	can, err := d.be.EnablePeer(other.be)
+	if err == nil {
+		d.peers.Store(other, can)
+	}
+	return can, err
+}

@@ -1,0 +1,217 @@
+package core
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// An Event is a point in a stream's work.
+type Event struct {
+	owner
+	handle backend.Event
+	kind   backend.EventKind
+}
+
+var (
+	errNilEvent    = errs.New(errs.Argument, "the event is nil or was not recorded on a Stream")
+	errEventClosed = errs.New(errs.Closed, "the event is closed")
+	errNilContext  = errs.New(errs.Argument, "the context is nil")
+)
+
+// An eventPool keeps ordering events for reuse, since making one costs more than recording it.
+type eventPool struct {
+	mu   sync.Mutex
+	free []backend.Event
+}
+
+func (d *Device) takeEvent() (backend.Event, error) {
+	p := &d.events
+	p.mu.Lock()
+	if n := len(p.free) - 1; n >= 0 {
+		e := p.free[n]
+		p.free = p.free[:n]
+		p.mu.Unlock()
+		return e, nil
+	}
+	p.mu.Unlock()
+	return d.be.NewEvent(backend.Ordering)
+}
+
+// recycle takes back an event, or zero. Streams that were told to wait for it are not affected.
+func (d *Device) recycle(e backend.Event) {
+	const most = 4096
+	if e == 0 {
+		return
+	}
+	p := &d.events
+	p.mu.Lock()
+	keep := len(p.free) < most
+	if keep {
+		p.free = append(p.free, e)
+	}
+	p.mu.Unlock()
+	if !keep {
+		_ = d.be.DestroyEvent(e) // fails only after a fault
+	}
+}
+
+// waitEvent blocks until e has happened or ctx ends.
+func (d *Device) waitEvent(ctx context.Context, e backend.Event, w backend.Waiter) error {
+	switch {
+	case ctx == nil:
+		return errNilContext
+	case ctx.Done() == nil:
+		return d.be.SyncEvent(e, w)
+	}
+	// A host callback would cost ten times as much, and never runs after a fault.
+	return backend.Poll(ctx, func() (bool, error) { return d.be.EventDone(e, w) })
+}
+
+// Record returns an event that happens when the stream's work so far has ended.
+func (s *Stream) Record(kind backend.EventKind) (*Event, error) {
+	return s.record(kind, description{noun: "an event"})
+}
+
+// Mark is Record for the library's own events.
+func (s *Stream) Mark() (*Event, error) { return s.record(backend.Ordering, unlisted) }
+
+func (s *Stream) record(kind backend.EventKind, what description) (*Event, error) {
+	st, err := s.enterLive("an event")
+	if err != nil {
+		return nil, err
+	}
+	defer st.leave()
+	d := st.dev
+	if kind == backend.Ordering {
+		handle, err := st.record()
+		if err != nil {
+			return nil, err
+		}
+		return d.adoptEvent(handle, kind, what), nil
+	}
+	handle, err := d.be.NewEvent(kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.be.Record(handle, st.handle); err != nil {
+		return nil, errs.First(err, d.be.DestroyEvent(handle))
+	}
+	return d.adoptEvent(handle, kind, what), nil
+}
+
+// ImportEvent opens an event that another process exported.
+func (d *Device) ImportEvent(h backend.IPCHandle) (*Event, error) {
+	if err := d.Start(); err != nil {
+		return nil, err
+	}
+	handle, err := d.be.ImportEvent(h)
+	if err != nil {
+		return nil, err
+	}
+	return d.adoptEvent(handle, backend.Interprocess, description{noun: "an imported event"}), nil
+}
+
+func (d *Device) adoptEvent(handle backend.Event, kind backend.EventKind, what description) *Event {
+	e := &Event{handle: handle, kind: kind}
+	e.adopt(&resource{dev: d, dispose: func(r *resource) error {
+		defer r.finish()
+		if kind == backend.Ordering {
+			d.recycle(handle)
+			return nil
+		}
+		return d.be.DestroyEvent(handle)
+	}}, what)
+	return e
+}
+
+// with runs f while the event is held open.
+func (e *Event) with(f func(*Device) error) error {
+	if e == nil || e.r == nil {
+		return errNilEvent
+	}
+	if !e.hold() {
+		return errEventClosed
+	}
+	defer e.r.release()
+	return f(e.r.dev)
+}
+
+// Wait makes the stream's later work wait for e.
+func (s *Stream) Wait(e *Event) error {
+	st, err := s.enterLive("waiting for an event")
+	if err != nil {
+		return err
+	}
+	defer st.leave()
+	return e.with(func(dev *Device) error { return st.wait(dev, e.handle) })
+}
+
+// Sync blocks until the event has happened or ctx ends.
+func (e *Event) Sync(ctx context.Context) error {
+	return e.with(func(dev *Device) error { return dev.waitEvent(ctx, e.handle, backend.Program) })
+}
+
+// Done reports whether the event has happened.
+func (e *Event) Done() (done bool, err error) {
+	err = e.with(func(dev *Device) (err error) {
+		done, err = dev.be.EventDone(e.handle, backend.Program)
+		return err
+	})
+	return done, err
+}
+
+// Since waits for both events and returns the time from start to e.
+func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
+	err = e.with(func(dev *Device) error {
+		return start.with(func(startDev *Device) (err error) {
+			switch {
+			case e.kind != backend.Timed || start.kind != backend.Timed:
+				return errs.New(errs.Argument, "both events must come from RecordTimed")
+			case dev != startDev:
+				return errs.New(errs.WrongDevice, "the events are on %s and %s", startDev.name, dev.name)
+			}
+			if err := errs.First(dev.be.SyncEvent(start.handle, backend.Program), dev.be.SyncEvent(e.handle, backend.Program)); err != nil {
+				return err
+			}
+			elapsed, err = dev.be.Elapsed(start.handle, e.handle)
+			return err
+		})
+	})
+	return elapsed, err
+}
+
+// Export returns the handle by which another process imports the event.
+func (e *Event) Export() (h backend.IPCHandle, err error) {
+	err = e.with(func(dev *Device) (err error) {
+		if e.kind != backend.Interprocess {
+			return errs.New(errs.Argument, "the event must come from RecordShared")
+		}
+		h, err = dev.be.ExportEvent(e.handle)
+		return err
+	})
+	return h, err
+}
+
+// Handle returns the back end's handle, or 0 if the event is closed.
+func (e *Event) Handle() backend.Event {
+	if e.with(func(*Device) error { return nil }) != nil {
+		return 0
+	}
+	return e.handle
+}
+
+// Close releases the event. Streams that wait for it still do.
+func (e *Event) Close() error {
+	if e == nil || e.r == nil {
+		return errNilEvent
+	}
+	wasOpen, err := e.close()
+	if !wasOpen {
+		return errEventClosed
+	}
+	return err
+}

@@ -1,0 +1,239 @@
+package core
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ptxparse"
+)
+
+// A Kernel is an entry point of a Module.
+type Kernel struct {
+	module     *Module
+	handle     backend.Function
+	signature  ptxparse.Signature
+	paramBytes int
+	attributes backend.Attributes
+
+	sharedMu      sync.Mutex
+	sharedAllowed atomic.Int64 // dynamic shared memory that it may be launched with so far
+}
+
+// Every kernel may use this much shared memory without asking.
+const defaultSharedBytes = 48 << 10
+
+var errNilKernel = errs.New(errs.Argument, "the kernel is nil or was not made by Module.Kernel")
+
+// Kernel looks up an entry point.
+func (m *Module) Kernel(name string) (*Kernel, error) {
+	if err := m.enter(); err != nil {
+		return nil, err
+	}
+	defer m.r.release()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if k := m.kernels[name]; k != nil {
+		return k, nil
+	}
+	be := m.r.dev.be
+	handle, attributes, err := be.Function(m.handle, name)
+	if isNotFound(err) || strings.ContainsRune(name, 0) {
+		have, _ := m.KernelNames() // an old driver cannot list a cubin's
+		return nil, notFound("kernel", name, have)
+	}
+	if err != nil {
+		return nil, errs.In("kernel "+name, err)
+	}
+	k := &Kernel{module: m, handle: handle, attributes: attributes, signature: ptxparse.Signature{Name: name}}
+	if i := slices.IndexFunc(m.outline.Kernels, func(s ptxparse.Signature) bool { return s.Name == name }); i >= 0 {
+		k.signature = m.outline.Kernels[i]
+	} else if k.signature.Params, err = be.Params(handle); err != nil {
+		return nil, errs.In("kernel "+name+" has no PTX to check its arguments against, and the driver cannot tell them", err)
+	}
+	for _, p := range k.signature.Params {
+		k.paramBytes = max(k.paramBytes, p.Offset+p.Size)
+	}
+	k.sharedAllowed.Store(int64(defaultSharedBytes - attributes.SharedBytes))
+	m.kernels[name] = k
+	return k, nil
+}
+
+func (k *Kernel) valid() bool { return k != nil && k.module != nil }
+
+func (k *Kernel) enter() (*Device, error) {
+	if !k.valid() {
+		return nil, errNilKernel
+	}
+	return k.module.r.dev, k.module.enter()
+}
+
+// Name returns the kernel's name in its module.
+func (k *Kernel) Name() string {
+	if !k.valid() {
+		return ""
+	}
+	return k.signature.Name
+}
+
+// Attributes describes the kernel as compiled for its device.
+func (k *Kernel) Attributes() backend.Attributes {
+	if !k.valid() {
+		return backend.Attributes{}
+	}
+	return k.attributes
+}
+
+// Handle returns the back end's handle, or 0 if the module is closed.
+func (k *Kernel) Handle() backend.Function {
+	if !k.valid() || k.module.Handle() == 0 {
+		return 0
+	}
+	return k.handle
+}
+
+// allowShared opts the kernel in to bytes of dynamic shared memory, if the device has them.
+func (k *Kernel) allowShared(d *Device, bytes int) error {
+	if bytes < 0 {
+		return errs.New(errs.Argument, "SharedBytes is %d", bytes)
+	}
+	if int64(bytes) <= k.sharedAllowed.Load() {
+		return nil
+	}
+	most := d.props.MaxSharedPerBlock - k.attributes.SharedBytes
+	if bytes > most {
+		return errs.New(errs.Argument, "%d bytes of static and %d of dynamic shared memory pass the limit of %d on %s",
+			k.attributes.SharedBytes, bytes, d.props.MaxSharedPerBlock, d.name)
+	}
+	k.sharedMu.Lock()
+	defer k.sharedMu.Unlock()
+	if int64(bytes) <= k.sharedAllowed.Load() {
+		return nil
+	}
+	if err := d.be.AllowShared(k.handle, bytes); err != nil {
+		return err
+	}
+	k.sharedAllowed.Store(int64(bytes))
+	return nil
+}
+
+// Occupancy returns how many blocks of that size one multiprocessor runs at once.
+func (k *Kernel) Occupancy(threads, sharedBytes int) (int, error) {
+	d, err := k.enter()
+	if err != nil {
+		return 0, err
+	}
+	defer k.module.r.release()
+	return k.occupancy(d, threads, sharedBytes)
+}
+
+func (k *Kernel) occupancy(d *Device, threads, sharedBytes int) (int, error) {
+	if threads < 1 || threads > k.attributes.MaxThreadsPerBlock {
+		return 0, errs.New(errs.Argument, "a block of %d threads is outside the kernel's range of 1 to %d", threads, k.attributes.MaxThreadsPerBlock)
+	}
+	if err := k.allowShared(d, sharedBytes); err != nil {
+		return 0, err
+	}
+	return d.be.Occupancy(k.handle, threads, sharedBytes)
+}
+
+// SuggestBlock returns the largest block size that keeps the most threads running,
+// and the number of such blocks that fill the device.
+func (k *Kernel) SuggestBlock(sharedBytes int) (threads, blocks int, err error) {
+	d, err := k.enter()
+	if err != nil {
+		return 0, 0, err
+	}
+	defer k.module.r.release()
+	largest, smallest := k.attributes.MaxThreadsPerBlock, 1
+	if required := volume(k.signature.RequiredThreads); required > 0 {
+		largest, smallest = required, required
+	}
+	for size := largest; size >= smallest; size = (size - 1) / d.props.WarpSize * d.props.WarpSize {
+		resident, err := k.occupancy(d, size, sharedBytes)
+		if err != nil {
+			return 0, 0, err
+		}
+		if resident*size > blocks*threads {
+			threads, blocks = size, resident
+		}
+	}
+	return threads, blocks * d.props.Multiprocessors, nil
+}
+
+func volume(d [3]int) int { return d[0] * d[1] * d[2] }
+
+// checkShape refuses a launch that the kernel or the device cannot take. A Y or Z of 0 becomes 1.
+func (k *Kernel) checkShape(d *Device, s *backend.Shape) error {
+	fillIn(&s.Grid)
+	fillIn(&s.Block)
+	if err := checkDims("grid", s.Grid, 0, d.props.MaxGrid); err != nil {
+		return err
+	}
+	if s.Grid[0] == 0 && s.Block[0] == 0 {
+		return nil // the zero config, which launches nothing
+	}
+	if err := checkDims("block", s.Block, 1, d.props.MaxBlock); err != nil {
+		return err
+	}
+	if threads := volume(s.Block); threads > k.attributes.MaxThreadsPerBlock {
+		return errs.New(errs.Argument, "block %s has %d threads, but the kernel takes at most %d", Shape(s.Block[:]...), threads, k.attributes.MaxThreadsPerBlock)
+	}
+	if want := k.signature.RequiredThreads; want[0] != 0 && fillIn(&want) != s.Block {
+		return errs.New(errs.Argument, "block is %s, but the kernel requires %s", Shape(s.Block[:]...), Shape(want[:]...))
+	}
+	if err := errs.First(k.allowShared(d, s.SharedBytes), k.checkCluster(d, s)); err != nil || !s.Cooperative {
+		return err
+	}
+	if !d.props.Cooperative {
+		return errs.New(errs.Unsupported, "%s has no cooperative launches", d.name)
+	}
+	resident, err := k.occupancy(d, volume(s.Block), s.SharedBytes)
+	if most := resident * d.props.Multiprocessors; err == nil && volume(s.Grid) > most {
+		return errs.New(errs.Argument, "a cooperative grid must run all at once, and %s runs %d such blocks, not %d", d.name, most, volume(s.Grid))
+	}
+	return err
+}
+
+func (k *Kernel) checkCluster(d *Device, s *backend.Shape) error {
+	want := k.signature.RequiredCluster
+	if s.Cluster == [3]int{} && want[0] == 0 {
+		return nil
+	}
+	if !d.props.Clusters {
+		return errs.New(errs.Unsupported, "clusters need a GPU of compute capability 9.0 or later, and %s has none", d.name)
+	}
+	cluster := fillIn(&want)
+	if s.Cluster != [3]int{} {
+		if cluster = fillIn(&s.Cluster); want[0] != 0 && cluster != want {
+			return errs.New(errs.Argument, "cluster is %s, but the kernel requires %s", Shape(cluster[:]...), Shape(want[:]...))
+		}
+	}
+	for axis, blocks := range cluster {
+		if blocks < 1 || blocks > d.props.MaxGrid[axis] || s.Grid[axis]%blocks != 0 {
+			return errs.New(errs.Argument, "grid %s is not a whole number of clusters of %s", Shape(s.Grid[:]...), Shape(cluster[:]...))
+		}
+	}
+	return nil
+}
+
+func fillIn(d *[3]int) [3]int {
+	for axis := 1; axis < 3; axis++ {
+		if d[axis] == 0 {
+			d[axis] = 1
+		}
+	}
+	return *d
+}
+
+func checkDims(what string, d [3]int, least int, most [3]int) error {
+	for axis, n := range d {
+		if n < least || n > most[axis] {
+			return errs.New(errs.Argument, "%s is %s, but %c must be from %d to %d", what, Shape(d[:]...), "XYZ"[axis], least, most[axis])
+		}
+	}
+	return nil
+}

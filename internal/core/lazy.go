@@ -1,0 +1,82 @@
+package core
+
+import (
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// A LazyModule is an image that is loaded on a device when it is first needed there, and stays.
+type LazyModule struct{ image string }
+
+// NewLazyModule returns a module that loads image.
+func NewLazyModule(image string) *LazyModule { return &LazyModule{image} }
+
+// On returns the module on d.
+func (l *LazyModule) On(d *Device) (*Module, error) {
+	if l == nil {
+		return nil, errNilModule
+	}
+	if !d.valid() {
+		return nil, errNilDevice
+	}
+	d.lazyMu.Lock()
+	defer d.lazyMu.Unlock()
+	if m := d.lazyModules[l]; m != nil {
+		return m, nil
+	}
+	m, err := d.loadModule([][]byte{[]byte(l.image)}, backend.JITOptions{}, unlisted)
+	if err != nil {
+		return nil, err
+	}
+	m.r.makePermanent()
+	d.lazyModules[l] = m
+	return m, nil
+}
+
+// A LazyKernel is a kernel of a LazyModule.
+type LazyKernel struct {
+	module *LazyModule
+	name   string
+	params []string
+}
+
+// Kernel names a kernel, and optionally its parameters for the sake of errors.
+func (l *LazyModule) Kernel(name string, params ...string) *LazyKernel {
+	return &LazyKernel{l, name, params}
+}
+
+// On returns the kernel on d.
+func (l *LazyKernel) On(d *Device) (*Kernel, error) {
+	if l == nil {
+		return nil, errNilKernel
+	}
+	if !d.valid() {
+		return nil, errNilDevice
+	}
+	if k, ok := d.lazyKernels.Load(l); ok {
+		return k.(*Kernel), nil
+	}
+	m, err := l.module.On(d)
+	if err != nil {
+		return nil, errs.In("kernel "+l.name, err)
+	}
+	k, err := m.Kernel(l.name)
+	if err == nil {
+		d.lazyKernels.Store(l, k)
+	}
+	return k, err
+}
+
+// Args begins a launch on s.
+func (l *LazyKernel) Args(s *Stream) Args {
+	if err := s.valid(); err != nil {
+		return failedArgs(err)
+	}
+	k, err := l.On(s.st.dev)
+	if err != nil {
+		return failedArgs(err)
+	}
+	a := k.Args(s)
+	a.f.names = l.params
+	return a
+}

@@ -1,0 +1,45 @@
+package core
+
+import (
+	"sync"
+
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// A Lease makes windows unusable before their allocation is freed. The zero Lease is running; a nil one never ends.
+type Lease struct {
+	mu    sync.Mutex
+	ended error
+	calls sync.WaitGroup
+}
+
+// End makes later uses fail, saying why. It returns once the calls that got in first have enqueued their work.
+func (l *Lease) End(why string) {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	l.ended = errs.New(errs.Freed, "this slice of a Mirror ended when %s; ask the Mirror for a new one", why)
+	l.mu.Unlock()
+	l.calls.Wait()
+}
+
+func (l *Lease) check() error {
+	if l == nil {
+		return nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.ended
+}
+
+func (l *Lease) hold() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.ended == nil {
+		l.calls.Add(1)
+	}
+	return l.ended
+}
+
+func (l *Lease) release() { l.calls.Done() }

@@ -1,0 +1,287 @@
+package core
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// A Stream is the program's handle on a queue of work.
+type Stream struct {
+	owner
+	st  *stream
+	err error // why the device could not start
+}
+
+// A stream outlives its Stream for as long as a resource lists it as a user.
+type stream struct {
+	resource
+	handle   backend.Stream
+	borrowed bool
+	capture  *recording // not nil while it records a graph
+
+	freed, drained atomic.Uint64 // how many frees it was given, and how many of them are known to have ended
+
+	life      sync.RWMutex // held to use handle without a hold on the stream
+	destroyed bool
+	last      backend.Event // follows all the work of a destroyed stream; zero if that has ended
+
+	alarm   lazyAlarm
+	pending alarms // to be read by the next Sync
+}
+
+var (
+	errNilStream    = errs.New(errs.Argument, "the stream is nil or was not made by a Device")
+	errStreamClosed = errs.New(errs.Closed, "the stream is closed")
+)
+
+// NewStream makes a stream. A higher priority runs sooner.
+func (d *Device) NewStream(priority int) (*Stream, error) {
+	if err := d.Start(); err != nil {
+		return nil, err
+	}
+	return d.newStream(priority, description{noun: "a stream"})
+}
+
+func (d *Device) newStream(priority int, what description) (*Stream, error) {
+	handle, err := d.be.NewStream(priority)
+	if err != nil {
+		return nil, err
+	}
+	return d.adoptStream(&stream{handle: handle}, what), nil
+}
+
+// BorrowStream wraps another library's stream, which Close leaves alone.
+func (d *Device) BorrowStream(handle uintptr) (*Stream, error) {
+	if err := d.Start(); err != nil {
+		return nil, err
+	}
+	if err := d.be.CheckStream(backend.Stream(handle)); err != nil {
+		return nil, err
+	}
+	return d.adoptStream(&stream{handle: backend.Stream(handle), borrowed: true}, description{noun: "a borrowed stream"}), nil
+}
+
+func (d *Device) adoptStream(st *stream, what description) *Stream {
+	st.dev, st.stream, st.dispose = d, st, destroyStream
+	s := &Stream{st: st}
+	s.adopt(&st.resource, what)
+	d.registry.add(&s.owner)
+	return s
+}
+
+// WithStream runs f with a stream that nothing else uses.
+func (d *Device) WithStream(f func(*Stream) error) error {
+	if err := d.Start(); err != nil {
+		return err
+	}
+	s, err := d.newStream(0, unlisted)
+	if err != nil {
+		return err
+	}
+	err = f(s)
+	return errs.First(err, s.Close())
+}
+
+func destroyStream(r *resource) error {
+	defer r.finish()
+	st, be := r.stream, r.dev.be
+	if st.borrowed {
+		return nil
+	}
+	if st.capture != nil {
+		return nil // its recording ends the capture first
+	}
+	st.life.Lock()
+	defer st.life.Unlock()
+	st.destroyed = true
+	last, err := st.record()
+	if err != nil {
+		return errs.First(err, be.SyncStream(st.handle, backend.Library), be.DestroyStream(st.handle))
+	}
+	st.last = last
+	runtime.AddCleanup(st, r.dev.recycle, last)
+	if st.freed.Load() != st.drained.Load() { // hand the pending frees to a stream that a drain can still find
+		err = r.dev.frees.st.wait(r.dev, last)
+		r.dev.frees.st.freed.Add(1)
+	}
+	return errs.First(err, be.DestroyStream(st.handle))
+}
+
+// Close releases the stream. Its work goes on.
+func (s *Stream) Close() error {
+	if err := s.valid(); err != nil {
+		return err
+	}
+	if s.st.permanent {
+		return errs.New(errs.Argument, "the device's own stream cannot be closed")
+	}
+	if err := s.st.refuseInCapture("closing the stream"); err != nil {
+		return err
+	}
+	wasOpen, err := s.close()
+	if !wasOpen {
+		return errStreamClosed
+	}
+	return err
+}
+
+func (s *Stream) valid() error {
+	switch {
+	case s != nil && s.st != nil:
+		return nil
+	case s != nil && s.err != nil:
+		return s.err
+	}
+	return errNilStream
+}
+
+// enter holds the stream open until leave.
+func (s *Stream) enter() (*stream, error) {
+	if err := s.valid(); err != nil {
+		return nil, err
+	}
+	if !s.st.permanent && !s.hold() {
+		return nil, errStreamClosed
+	}
+	return s.st, nil
+}
+
+// enterLive is enter for what a graph cannot record.
+func (s *Stream) enterLive(what string) (*stream, error) {
+	st, err := s.enter()
+	if err != nil {
+		return nil, err
+	}
+	if err := st.refuseInCapture(what); err != nil {
+		st.leave()
+		return nil, err
+	}
+	return st, nil
+}
+
+func (st *stream) leave() {
+	if !st.permanent {
+		st.release()
+	}
+}
+
+func (st *stream) refuseInCapture(what string) error {
+	if st.capture == nil {
+		return nil
+	}
+	return errs.New(errs.Unsupported, "%s cannot be part of a graph, and this stream records one", what)
+}
+
+// Check reports whether the stream takes work.
+func (s *Stream) Check() error {
+	st, err := s.enter()
+	if err == nil {
+		st.leave()
+	}
+	return err
+}
+
+// CheckLive is Check for what, which a graph cannot record.
+func (s *Stream) CheckLive(what string) error {
+	st, err := s.enterLive(what)
+	if err == nil {
+		st.leave()
+	}
+	return err
+}
+
+// Device returns the stream's device, or nil.
+func (s *Stream) Device() *Device {
+	if s.valid() != nil {
+		return nil
+	}
+	return s.st.dev
+}
+
+// Capturing reports whether the stream records a graph.
+func (s *Stream) Capturing() bool { return s.valid() == nil && s.st.capture != nil }
+
+// Handle returns the back end's handle, or 0 if the stream is closed.
+func (s *Stream) Handle() backend.Stream {
+	if s.Check() != nil {
+		return 0
+	}
+	return s.st.handle
+}
+
+// Sync waits for the stream's work, and reports the alarms that it raised.
+func (s *Stream) Sync(ctx context.Context) error {
+	st, err := s.enterLive("waiting on the host")
+	if err != nil {
+		return err
+	}
+	defer st.leave()
+	return st.pending.readAfter(func() error { return st.sync(ctx) })
+}
+
+func (st *stream) sync(ctx context.Context) error {
+	if ctx != nil && ctx.Done() == nil {
+		return st.dev.be.SyncStream(st.handle, backend.Program)
+	}
+	return st.mark(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, backend.Program) })
+}
+
+// HostFunc runs f on another goroutine when the stream reaches this point.
+func (s *Stream) HostFunc(f func()) error {
+	if f == nil {
+		return errs.New(errs.Argument, "the function is nil")
+	}
+	st, err := s.enterLive("a host function")
+	if err != nil {
+		return err
+	}
+	defer st.leave()
+	return st.dev.be.HostFunc(st.handle, f)
+}
+
+// record returns a pooled event that follows the stream's work so far.
+func (st *stream) record() (backend.Event, error) {
+	e, err := st.dev.takeEvent()
+	if err != nil {
+		return 0, err
+	}
+	if err := st.dev.be.Record(e, st.handle); err != nil {
+		st.dev.recycle(e)
+		return 0, err
+	}
+	return e, nil
+}
+
+// mark calls visit with an event that follows the work of the stream, open or closed,
+// unless that is known to have ended.
+func (st *stream) mark(visit func(*Device, backend.Event) error) error {
+	st.life.RLock()
+	if st.destroyed {
+		st.life.RUnlock()
+		defer runtime.KeepAlive(st)
+		if st.last == 0 {
+			return nil
+		}
+		return visit(st.dev, st.last)
+	}
+	e, err := st.record()
+	st.life.RUnlock()
+	if err != nil {
+		return err
+	}
+	defer st.dev.recycle(e)
+	return visit(st.dev, e)
+}
+
+// wait makes the stream wait for an event of dev. Between families only the host can do the waiting.
+func (st *stream) wait(dev *Device, e backend.Event) error {
+	if !dev.sameFamily(st.dev) {
+		return dev.be.SyncEvent(e, backend.Program)
+	}
+	return st.dev.be.Wait(st.handle, e)
+}

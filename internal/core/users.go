@@ -1,0 +1,132 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// A user is a stream that has used a resource.
+type user struct {
+	st    *stream
+	event backend.Event // recorded after the last use; if zero, all of the stream's work stands for it
+}
+
+func (r *resource) findUser(st *stream) *user {
+	for i := range r.users {
+		if r.users[i].st == st {
+			return &r.users[i]
+		}
+	}
+	return nil
+}
+
+// join lists st as a user of r, which the caller holds. A new user first waits until r is ready.
+func (r *resource) join(st *stream) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.findUser(st) != nil {
+		return nil
+	}
+	// The lock is kept, or another goroutine could find st listed and get its work in before the wait.
+	if r.ready != 0 {
+		if err := st.dev.be.Wait(st.handle, r.ready); err != nil {
+			return err
+		}
+	}
+	if len(r.users) == cap(r.users) && len(r.users) >= 8 && r.waiters == 0 {
+		r.users = slices.DeleteFunc(r.users, user.retire)
+	}
+	r.users = append(r.users, user{st: st})
+	return nil
+}
+
+// retire gives up a user whose stream is closed and whose work has ended, so that long-lived memory
+// does not collect every stream that ever used it.
+func (u user) retire() bool {
+	if closed, _ := u.st.state(); !closed {
+		return false
+	}
+	done := true
+	err := u.mark(func(dev *Device, e backend.Event) (err error) {
+		done, err = dev.be.EventDone(e, backend.Program)
+		return err
+	})
+	if err != nil || !done {
+		return false
+	}
+	u.st.dev.recycle(u.event)
+	return true
+}
+
+// used notes that st has just been given work on r.
+func (r *resource) used(st *stream) {
+	if !r.exact && !st.borrowed {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	// If recording fails there is no event, and the stream stands for the use.
+	switch u := r.findUser(st); {
+	case u == nil:
+	case u.event == 0:
+		u.event, _ = st.record()
+	case st.dev.be.Record(u.event, st.handle) != nil:
+		u.event = 0 // not recycled: somebody may be waiting for it
+	}
+}
+
+// mark calls visit with an event that follows the user's work, unless that is known to have ended.
+func (u user) mark(visit func(*Device, backend.Event) error) error {
+	if u.event != 0 {
+		return visit(u.st.dev, u.event)
+	}
+	return u.st.mark(visit)
+}
+
+// precede makes st wait for the work of r's other users. The caller holds r or is disposing of it.
+func (r *resource) precede(st *stream) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, u := range r.users {
+		if u.st != st {
+			if err := u.mark(st.wait); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// await blocks until the work of r's users has ended. The caller holds r or is disposing of it.
+func (r *resource) await(ctx context.Context, w backend.Waiter) error {
+	r.mu.Lock()
+	users := slices.Clone(r.users)
+	r.waiters++
+	r.mu.Unlock()
+	defer func() {
+		r.mu.Lock()
+		r.waiters--
+		r.mu.Unlock()
+	}()
+	for _, u := range users {
+		err := u.mark(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, w) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outlastUsers waits in the background for r's users, and reports whether their work is known to have ended.
+func (r *resource) outlastUsers() bool {
+	for range 3 {
+		if err := r.await(context.Background(), backend.Background); err == nil || errors.Is(err, errs.Fault) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,154 @@
+package views
+
+import (
+	"iter"
+
+	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/open"
+)
+
+// A direction says which way a view is copied.
+type direction bool
+
+const (
+	intoView  direction = true
+	outOfView direction = false
+)
+
+// copy copies between a view's memory and other, which has its shape.
+func (d direction) copy(s *driver.Stream, view, other core.Matrix) error {
+	if d == intoView {
+		return core.Copy((*core.Stream)(s), view, other)
+	}
+	return core.Copy((*core.Stream)(s), other, view)
+}
+
+// check refuses up front what a copy in several steps would be refused for.
+func (d direction) check(s *driver.Stream, view core.Window) error {
+	if d == intoView {
+		return core.Check((*core.Stream)(s), core.Use{Name: "dst", Mem: view, Access: core.Write})
+	}
+	return core.Check((*core.Stream)(s), core.Use{Name: "src", Mem: view})
+}
+
+func plain[T any](host []T) core.Span { return core.Open(devmem.HostOf(host)) }
+
+// copyDense copies between m and exactly its elements in other.
+func (m Matrix[T]) copyDense(s *driver.Stream, d direction, other core.Span) error {
+	if err := errs.First(m.core().Mem.Err(), exactly(other, m.Rows(), m.Cols())); err != nil {
+		return err
+	}
+	return m.copyStride(s, d, other, m.Rows())
+}
+
+func (m Matrix[T]) copyStride(s *driver.Stream, d direction, other core.Span, stride int) error {
+	c := m.core()
+	shaped, err := core.NewMatrix(other, elem.Size[T](), c.Rows, c.Cols, stride)
+	if err := errs.First(c.Mem.Err(), err); err != nil {
+		return err
+	}
+	return d.copy(s, c, shaped)
+}
+
+// CopyFrom enqueues a copy from host, which is dense and column-major. host may be changed as soon as it returns.
+func (m Matrix[T]) CopyFrom(s *driver.Stream, host []T) error {
+	return errs.In("Matrix.CopyFrom", m.copyDense(s, intoView, plain(host)))
+}
+
+// CopyTo copies to host, dense and column-major, and so waits for the stream's earlier work.
+func (m Matrix[T]) CopyTo(s *driver.Stream, host []T) error {
+	return errs.In("Matrix.CopyTo", m.copyDense(s, outOfView, plain(host)))
+}
+
+// CopyFromStride is CopyFrom for a host matrix whose columns start stride elements apart.
+func (m Matrix[T]) CopyFromStride(s *driver.Stream, host []T, stride int) error {
+	return errs.In("Matrix.CopyFromStride", m.copyStride(s, intoView, plain(host), stride))
+}
+
+// CopyToStride is CopyTo for a host matrix whose columns start stride elements apart.
+func (m Matrix[T]) CopyToStride(s *driver.Stream, host []T, stride int) error {
+	return errs.In("Matrix.CopyToStride", m.copyStride(s, outOfView, plain(host), stride))
+}
+
+// CopyFromSpan is CopyFromStride from any span. From pinned memory, the copy runs in the background.
+func (m Matrix[T]) CopyFromSpan(s *driver.Stream, src devmem.Span[T], stride int) error {
+	return errs.In("Matrix.CopyFromSpan", m.copyStride(s, intoView, open.Span(src), stride))
+}
+
+// CopyToSpan is CopyToStride to any span. To pinned memory, the copy runs in the background.
+func (m Matrix[T]) CopyToSpan(s *driver.Stream, dst devmem.Span[T], stride int) error {
+	return errs.In("Matrix.CopyToSpan", m.copyStride(s, outOfView, open.Span(dst), stride))
+}
+
+// At waits for the stream's earlier work and returns element (i, j). It is a whole copy, meant for debugging.
+func (m Matrix[T]) At(s *driver.Stream, i, j int) (T, error) {
+	return m.element(i, j).get(s, "Matrix.At")
+}
+
+// Set enqueues a change of element (i, j). It is a whole copy, meant for debugging.
+func (m Matrix[T]) Set(s *driver.Stream, i, j int, value T) error {
+	return m.element(i, j).set(s, "Matrix.Set", value)
+}
+
+// element returns element (i, j) as a 1x1 matrix.
+func (m Matrix[T]) element(i, j int) Matrix[T] {
+	c := m.core()
+	if err := checkElement(c.Mem, i, j, c.Rows, c.Cols); err != nil {
+		return failedMatrix[T](err)
+	}
+	return matrix[T](c.Sub(i, j, 1, 1))
+}
+
+func checkElement(w core.Window, i, j, rows, cols int) error {
+	if w.Err() == nil && (i < 0 || i >= rows || j < 0 || j >= cols) {
+		return errs.New(devmem.ErrRange, "(%d, %d) is out of range for %dx%d", i, j, rows, cols)
+	}
+	return w.Err()
+}
+
+func (m Matrix[T]) get(s *driver.Stream, call string) (T, error) {
+	var value [1]T
+	err := m.copyDense(s, outOfView, plain(value[:]))
+	return value[0], errs.In(call, err)
+}
+
+func (m Matrix[T]) set(s *driver.Stream, call string, value T) error {
+	return errs.In(call, m.copyDense(s, intoView, plain([]T{value})))
+}
+
+// Values iterates over the elements in column-major order, downloading about a megabyte at a time.
+// If that fails, the last pair holds the error.
+func (m Matrix[T]) Values(s *driver.Stream) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var zero T
+		if err := outOfView.check(s, m.core().Mem); err != nil {
+			yield(zero, errs.In("views.Values", err))
+			return
+		}
+		batch := max(1, 1<<20/max(1, elem.Size[T]()))
+		rows := min(m.Rows(), batch)
+		if rows == 0 {
+			return
+		}
+		cols := min(m.Cols(), batch/rows)
+		buffer := make([]T, rows*cols)
+		for j := 0; j < m.Cols(); j += cols {
+			for _, part := range m.Range(0, m.Rows(), j, min(j+cols, m.Cols())).Chunks(rows) {
+				values := buffer[:part.Rows()*part.Cols()]
+				if err := part.copyDense(s, outOfView, plain(values)); err != nil {
+					yield(zero, errs.In("views.Values", err))
+					return
+				}
+				for _, value := range values {
+					if !yield(value, nil) {
+						return
+					}
+				}
+			}
+		}
+	}
+}

@@ -21,13 +21,25 @@ var Total = sync.OnceValue(func() int {
 // Make is make for n elements, but refuses a size for which make would end the process.
 func Make[T any](n int) ([]T, error) {
 	size, err := elem.SizeOf[T](n)
-	if err != nil {
+	if err := errs.First(err, fits(size)); err != nil {
 		return nil, err
 	}
-	if size > Total() {
-		return nil, errs.New(errs.OutOfMemory, "cannot make a slice of %s: the host has %s", errs.Bytes(size), errs.Bytes(Total()))
-	}
 	return make([]T, n), nil
+}
+
+// MakeAligned is Make for bytes that may be used as any type.
+func MakeAligned(size int) ([]byte, error) {
+	if err := fits(size); err != nil {
+		return nil, err
+	}
+	return Aligned(size), nil
+}
+
+func fits(size int) error {
+	if size > Total() {
+		return errs.New(errs.OutOfMemory, "cannot make a slice of %s: the host has %s", errs.Bytes(size), errs.Bytes(Total()))
+	}
+	return nil
 }
 
 // Aligned returns size zero bytes that start on a cache line.

@@ -25,10 +25,8 @@ func reverseShort(dst, src Matrix) {
 	panels(dst, dst.Rows, func(p panel) {
 		to, from := p.of(dst), p.of(src)
 		if &to.Data[0] == &from.Data[0] {
-			buffer := newTile(1, from.size(), 1)
+			saved, buffer := clone(from)
 			defer buffer.free()
-			saved := Matrix{buffer.data, from.Elem, from.Rows, from.Cols, from.Rows}
-			Copy(saved, from)
 			from = saved
 		}
 		gather(to.Data, from.Data, to.Elem, rows, from.Rows, axis{p.cols, to.pitch(), from.pitch()})

@@ -1,11 +1,11 @@
 package cpuops
 
 import (
-	"encoding/binary"
 	"slices"
-)
+	"sync/atomic"
 
-const indexBytes = 4
+	"github.com/purecuda/purecuda/internal/elem"
+)
 
 // A BadIndex is a row index that src lacks, and its place in the list.
 type BadIndex struct {
@@ -21,10 +21,11 @@ func SelectRows(dst, src Matrix, rows []byte) *BadIndex {
 	}
 	// Reading the indices costs as much as using them once, so a panel has several columns.
 	height := min(dst.Rows, indexBatch)
+	list := indexList{data: rows}
 	grid(dst, height, max(cacheWays, blockBytes/(height*dst.Elem)), func(p panel) {
-		pick(p.of(dst), src.sub(0, p.col, src.Rows, p.cols), rows[p.row*indexBytes:])
+		list.pick(p.of(dst), src.sub(0, p.col, src.Rows, p.cols), p.row)
 	})
-	return firstBad(rows, src.Rows)
+	return list.bad.Load()
 }
 
 // SelectRowsTransposed is SelectRows with dst[j,k] in place of dst[k,j].
@@ -34,26 +35,32 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 	}
 	// A panel reads few columns, so that their pages stay mapped, but enough to write whole cache lines.
 	width := min(dst.Rows, max(ceilDiv(2*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
+	list := indexList{data: rows}
 	grid(dst, width, min(indexBatch, ceilDiv(blockBytes, width*dst.Elem)), func(p panel) {
 		buffer := newTile(1, p.cols*dst.Elem, p.rows)
 		defer buffer.free()
 		picked := Matrix{buffer.data, dst.Elem, p.cols, p.rows, p.cols}
-		pick(picked, src.sub(0, p.row, src.Rows, p.rows), rows[p.col*indexBytes:])
+		list.pick(picked, src.sub(0, p.row, src.Rows, p.rows), p.col)
 		Transpose(p.of(dst), picked)
 	})
-	return firstBad(rows, src.Rows)
+	return list.bad.Load()
 }
 
 // indexBatch is the most rows that pick takes.
 const indexBatch = 1024
 
-// pick is SelectRows for a panel. It works from its own copy of the indices, so the ones it checks are the ones it uses.
-func pick(dst, src Matrix, list []byte) {
+// An indexList is row indices, and the first bad one found so far.
+type indexList struct {
+	data []byte
+	bad  atomic.Pointer[BadIndex]
+}
+
+// pick is SelectRows for a panel, whose indices start at first. It works from its own copy of them, so the ones
+// that it checks are the ones that it uses.
+func (l *indexList) pick(dst, src Matrix, first int) {
 	var batch [indexBatch]uint32
 	rows := batch[:dst.Rows]
-	for k := range rows {
-		rows[k] = binary.NativeEndian.Uint32(list[k*indexBytes:])
-	}
+	copy(elem.Bytes(rows), l.data[first*elem.Size[uint32]():])
 	for k := 0; k < len(rows); k++ {
 		good := slices.IndexFunc(rows[k:], func(row uint32) bool { return int(row) >= src.Rows })
 		if good < 0 {
@@ -64,15 +71,16 @@ func pick(dst, src Matrix, list []byte) {
 		}
 		if k += good; k < len(rows) {
 			clearBelow(dst.sub(k, 0, 1, dst.Cols), 0)
+			l.report(first+k, rows[k])
 		}
 	}
 }
 
-func firstBad(list []byte, height int) *BadIndex {
-	for k := range len(list) / indexBytes {
-		if row := binary.NativeEndian.Uint32(list[k*indexBytes:]); int(row) >= height {
-			return &BadIndex{k, row}
+func (l *indexList) report(place int, row uint32) {
+	for {
+		known := l.bad.Load()
+		if known != nil && known.Place <= place || l.bad.CompareAndSwap(known, &BadIndex{place, row}) {
+			return
 		}
 	}
-	return nil
 }

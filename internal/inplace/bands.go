@@ -1,0 +1,88 @@
+package inplace
+
+// bands is how a wide matrix is cut. Transposed, a band is a matrix of width by rows elements, and is cut
+// further into pieces.
+type bands struct {
+	rows, cols   int // of the wide matrix
+	count, width int // bands, and the columns in each
+	rest         int // columns after the last band
+	group        int // columns of a transposed band in a piece; the last piece may have fewer
+	strips       int // pieces in one such column; 1 if group is not
+}
+
+// piecesPerBand is the least that leaves most of the room usable, although pieces come and go whole.
+const piecesPerBand = 32
+
+func byBands(rows, cols, elem, limit int) (Plan, bool) {
+	b, ok := cutBands(rows, cols, elem, limit/elem)
+	if !ok {
+		return Plan{}, false
+	}
+	p := Plan{Elem: elem, Scratch: rows * (b.width + b.rest) * elem}
+	if b.rest > 0 {
+		p.transpose(b.transposedRest(), dense(false, b.count*b.size(), rows, b.rest))
+	}
+	for k := b.count - 1; k >= 0; k-- {
+		p.transpose(b.transposed(k), dense(false, k*b.size(), rows, b.width))
+	}
+	ok = b.assemble(&p)
+	return p, ok
+}
+
+// cutBands finds the widest bands of which one, and the rest, fit that many elements.
+func cutBands(rows, cols, elem, room int) (bands, bool) {
+	widest := room / rows
+	if widest == 0 {
+		return bands{}, false
+	}
+	b := bands{rows: rows, cols: cols, count: ceilDiv(cols, widest)}
+	for ; ; b.count++ { // ends at the latest with bands of one column
+		b.cutColumns(elem)
+		if b.width+b.rest <= widest && b.rest <= b.width/4 {
+			b.group = b.largestGroup()
+			return b, true
+		}
+	}
+}
+
+// cutColumns sets the width from the count, giving a little to the rest so that the pieces are aligned.
+func (b *bands) cutColumns(elem int) {
+	const cacheLine = 128
+	b.width = b.cols / b.count
+	slack := max(1, b.width/(16*b.count))
+	b.strips = min(ceilDiv(piecesPerBand, b.rows), b.width)
+	grain := b.strips
+	for bytes := elem; bytes%cacheLine != 0 && 2*grain <= slack; bytes *= 2 {
+		grain *= 2
+	}
+	b.width -= b.width % grain
+	b.rest = b.cols - b.count*b.width
+}
+
+// largestGroup returns the most columns of the result that always find room. Some of the room goes to the rest,
+// to short last pieces that have moved into full places, and to a place that the written part only touches.
+func (b *bands) largestGroup() int {
+	room := b.rows * (b.width - b.rest)
+	for group := room / b.cols; group > 1 && b.strips == 1; group-- {
+		short := ceilDiv(b.rows, group)*group - b.rows
+		if (group+short)*b.cols+group*b.width <= room {
+			return group
+		}
+	}
+	return 1
+}
+
+// size returns the elements in a band.
+func (b *bands) size() int { return b.rows * b.width }
+
+// transposed returns where band k goes.
+func (b *bands) transposed(k int) Rect {
+	if k == b.count-1 {
+		return dense(true, 0, b.width, b.rows)
+	}
+	return dense(false, (k+1)*b.size(), b.width, b.rows)
+}
+
+func (b *bands) transposedRest() Rect { return dense(true, b.size(), b.rest, b.rows) }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

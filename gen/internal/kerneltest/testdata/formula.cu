@@ -1,0 +1,3 @@
+__constant__ float offset;
+
+__device__ float formula(float x) { return x * x + offset; }

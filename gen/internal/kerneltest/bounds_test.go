@@ -13,6 +13,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/testkit"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -129,7 +130,7 @@ func TestADefineTurnsTheChecksOff(t *testing.T) {
 	assert.Contains(t, checkedPTX, "vprintf")
 	assert.NotContains(t, uncheckedPTX, "vprintf")
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		v, out := views.NewVector(upload(t, s, sequence(4)...)).Chunk(0, 2), zeros[int32](t, s, 2)
+		v, out := views.NewVector(upload(t, s, sequence(4)...)).Chunk(0, 2), testkit.Alloc[int32](t, s, 2)
 		require.NoError(t, CheckedPeek(s, threads(1), v, 1, out))
 		require.NoError(t, UncheckedPeek(s, threads(1), v, 3, out.Range(1, 2)))
 		assertHolds(t, s, out, 1, 3)

@@ -10,6 +10,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/testkit"
 )
 
 // onEach runs a test on the own stream of each device.
@@ -25,15 +26,7 @@ func threads(n int) driver.LaunchConfig {
 
 func upload[T any](t *testing.T, s *driver.Stream, values ...T) *devmem.Buffer[T] {
 	t.Helper()
-	buf, err := devmem.Upload(s, values)
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, buf.Free()) })
-	return buf
-}
-
-func zeros[T any](t *testing.T, s *driver.Stream, n int) *devmem.Buffer[T] {
-	t.Helper()
-	return upload(t, s, make([]T, n)...)
+	return testkit.Upload(t, s, values)
 }
 
 // sequence is 0, 1, 2 and so on.

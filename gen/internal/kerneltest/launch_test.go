@@ -10,6 +10,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/dl/dltest"
+	"github.com/purecuda/purecuda/internal/testkit"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -101,8 +102,8 @@ func TestLaunchersAllocateNothing(t *testing.T) {
 		if s.Device().Kind() != driver.KindCUDA {
 			cfg.Grid.X = 0
 		}
-		ints, doubles, mixed := zeros[int32](t, s, 6), zeros[float64](t, s, 64), zeros[Mixed](t, s, 2)
-		vector, out := views.NewVector(ints), views.NewVector(zeros[int32](t, s, 6))
+		ints, doubles, mixed := testkit.Alloc[int32](t, s, 6), testkit.Alloc[float64](t, s, 64), testkit.Alloc[Mixed](t, s, 2)
+		vector, out := views.NewVector(ints), views.NewVector(testkit.Alloc[int32](t, s, 6))
 		array, err := views.NewArray(ints, views.RowMajor, 2, 3)
 		require.NoError(t, err)
 		planar, err := views.NewPlanar(ints, 2, 1, 3)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/testkit"
 )
 
 func TestGoHasTheDevicesLayout(t *testing.T) {
@@ -28,7 +29,7 @@ func TestGoHasTheDevicesLayout(t *testing.T) {
 		want = append(want, uint64(fact))
 	}
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		out := zeros[uint64](t, s, len(want))
+		out := testkit.Alloc[uint64](t, s, len(want))
 		require.NoError(t, Measure(s, threads(1), out))
 		assertHolds(t, s, out, want...)
 	})
@@ -49,7 +50,7 @@ func TestStructArrivesByValueAndInMemory(t *testing.T) {
 	want := []float64{1, 2, 3.5, -4, 5, 6.25, -1, 1 << 31, 7, 8.5, 9, 10, 3, 11, 1 << 40, 200, 12, 13, 14}
 
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		out := zeros[float64](t, s, 2*len(want))
+		out := testkit.Alloc[float64](t, s, 2*len(want))
 		require.NoError(t, SpellOut(s, threads(1), out, m, upload(t, s, Mixed{}, m)))
 		assertHolds(t, s, out.Range(0, len(want)), want...)
 		assertHolds(t, s, out.Range(len(want), out.Len()), want...)
@@ -58,7 +59,7 @@ func TestStructArrivesByValueAndInMemory(t *testing.T) {
 
 func TestOverAlignedStructAfterAWord(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		out := zeros[float32](t, s, 7)
+		out := testkit.Alloc[float32](t, s, 7)
 		require.NoError(t, AfterWord(s, threads(1), 1, [4]float32{2, 3, 4, 5}, 6, Line{First: 7}, out))
 		assertHolds(t, s, out, 1, 2, 3, 4, 5, 6, 7)
 	})

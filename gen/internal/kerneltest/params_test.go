@@ -11,12 +11,13 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/testkit"
 	"github.com/purecuda/purecuda/views"
 )
 
 func TestScalars(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		out := zeros[int64](t, s, 12)
+		out := testkit.Alloc[int64](t, s, 12)
 		require.NoError(t, Scalars(s, threads(1), out,
 			math.MinInt32, 1<<40, -1<<41, -2, math.MaxUint32, -3, math.MaxUint16, math.MinInt64, true, 'x', 4.5, 5+6i))
 		assertHolds(t, s, out, math.MinInt32, 1<<40, -1<<41, -2, math.MaxUint32, -3, math.MaxUint16, math.MinInt64, 1, 'x', 4, 6)
@@ -25,7 +26,7 @@ func TestScalars(t *testing.T) {
 
 func TestParametersWithAwkwardNames(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		digits := zeros[int32](t, s, 1)
+		digits := testkit.Alloc[int32](t, s, 1)
 		require.NoError(t, Awkward(s, threads(1), digits, 1, 2, 3, 4, 5, 6, 7, 8, 9))
 		assertHolds(t, s, digits, 12345678)
 	})
@@ -37,7 +38,7 @@ func TestMangledKernels(t *testing.T) {
 		require.NoError(t, GeometryCombine(s, threads(2), points, Point{X: 10, Y: 20}, ModeSubtract))
 		assertHolds(t, s, points, Point{X: -9, Y: -18}, Point{X: -7, Y: -16})
 
-		floats, bytes, ints := zeros[float32](t, s, 3), zeros[uint8](t, s, 4), upload[int32](t, s, 7)
+		floats, bytes, ints := testkit.Alloc[float32](t, s, 3), testkit.Alloc[uint8](t, s, 4), upload[int32](t, s, 7)
 		require.NoError(t, RepeatFloat32x2(s, threads(1), floats, 1.5))
 		require.NoError(t, NegateFloat32(s, threads(1), floats))
 		assertHolds(t, s, floats, -1.5, 1.5, 0)
@@ -55,7 +56,7 @@ func TestMangledKernels(t *testing.T) {
 
 func TestMemoryInsideAStruct(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		out := zeros[int32](t, s, 3)
+		out := testkit.Alloc[int32](t, s, 3)
 		require.NoError(t, WeightedSum(s, driver.Linear(3), 1000, Sum{
 			Bias:  7,
 			Terms: [2]Term{{10, upload[int32](t, s, 1, 2, 3)}, {-1, upload[int32](t, s, 0, 4, 5, 6).Range(1, 4).ReadOnly()}},
@@ -67,7 +68,7 @@ func TestMemoryInsideAStruct(t *testing.T) {
 
 func TestAddressesInDeviceMemory(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		out, values := zeros[int32](t, s, 1), upload[int32](t, s, 1, 2, 3)
+		out, values := testkit.Alloc[int32](t, s, 1), upload[int32](t, s, 1, 2, 3)
 		cfg := threads(1)
 		cfg.Uses = []driver.Arg{values}
 		require.NoError(t, Follow(s, cfg, out, upload(t, s, TermRaw{Weight: 10, Values: values.Ptr()}), upload(t, s, values.Ptr())))
@@ -102,7 +103,7 @@ func TestVariables(t *testing.T) {
 func TestEachDeviceLoadsItsOwnModule(t *testing.T) {
 	devs := drivertest.NewGPUs(t, 2)
 	s := devs[1].Stream()
-	require.NoError(t, Polynomial(s, threads(3), zeros[float32](t, s, 3)))
+	require.NoError(t, Polynomial(s, threads(3), testkit.Alloc[float32](t, s, 3)))
 	for i, want := range []uint32{40, 43} {
 		calls, err := StatsCallsVar(devs[i])
 		require.NoError(t, err)
@@ -112,11 +113,11 @@ func TestEachDeviceLoadsItsOwnModule(t *testing.T) {
 
 func TestLaunchersFromBarePTX(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		out := zeros[float32](t, s, 2)
+		out := testkit.Alloc[float32](t, s, 2)
 		require.NoError(t, BareShiftFloat32(s, threads(2), out, upload[float32](t, s, 1, 2, 3), 1, 10, 4, [4]byte{2: 100}))
 		assertHolds(t, s, out, 124, 134)
 
-		bytes := zeros[byte](t, s, 3)
+		bytes := testkit.Alloc[byte](t, s, 3)
 		require.NoError(t, BarePoke(s, threads(1), bytes, 1, 65))
 		assertHolds(t, s, bytes, 0, 65, 0)
 	})
@@ -125,7 +126,7 @@ func TestLaunchersFromBarePTX(t *testing.T) {
 func TestLauncherRefusesBadArguments(t *testing.T) {
 	devs := drivertest.NewGPUs(t, 2)
 	s, one := devs[0].Stream(), threads(1)
-	ints, longs := upload[int32](t, s, 1), zeros[int64](t, s, 12)
+	ints, longs := upload[int32](t, s, 1), testkit.Alloc[int64](t, s, 12)
 	freed, err := devmem.Alloc[int32](s, 1)
 	require.NoError(t, err)
 	require.NoError(t, freed.Free())

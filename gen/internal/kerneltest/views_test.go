@@ -9,6 +9,7 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/testkit"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -38,7 +39,7 @@ func numbered(t *testing.T, s *driver.Stream) (views.Matrix[int32], devmem.Mem[i
 
 func TestStridesCoverEachIndexOnce(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
-		grid, block := zeros[int32](t, s, 1000), zeros[int32](t, s, 50)
+		grid, block := testkit.Alloc[int32](t, s, 1000), testkit.Alloc[int32](t, s, 50)
 		cfg := driver.LaunchConfig{Grid: driver.Dim3{X: 2, Y: 3, Z: 2}, Block: driver.Dim3{X: 3, Y: 2, Z: 4}}
 		require.NoError(t, Count(s, cfg, views.NewVector(grid), views.NewVector(block)))
 		assertHolds(t, s, grid, slices.Repeat([]int32{1}, 1000)...)
@@ -50,7 +51,7 @@ type reverser[T any] func(s *driver.Stream, cfg driver.LaunchConfig, dst, src vi
 
 func assertReverses[T any](t *testing.T, s *driver.Stream, reverse reverser[T], a, b, c T) {
 	t.Helper()
-	dst, src := zeros[T](t, s, 2), upload(t, s, a, b, c)
+	dst, src := testkit.Alloc[T](t, s, 2), upload(t, s, a, b, c)
 	require.NoError(t, reverse(s, driver.Linear(2), views.NewVector(dst), views.NewVector(src).Chunk(1, 2).ReadOnly()))
 	assertHolds(t, s, dst, c, b)
 }
@@ -166,7 +167,7 @@ func TestPlanar(t *testing.T) {
 		assertLogs(t, s, func(out devmem.Mem[int32]) error { return ReadPlanar(s, threads(1), out, src) },
 			[]int32{22}, plane(1), []int32{6, 14, 22})
 
-		mem := zeros[int32](t, s, 18)
+		mem := testkit.Alloc[int32](t, s, 18)
 		dst, err := views.NewPlanar(mem, 3, 2, 3)
 		require.NoError(t, err)
 		require.NoError(t, RotateLimbs(s, threads(4), dst, src.ReadOnly()))
@@ -178,7 +179,7 @@ func tagged(t *testing.T, s *driver.Stream, n int, members ...any) views.Tagged 
 	t.Helper()
 	union, err := views.NewUnion(members...)
 	require.NoError(t, err)
-	view, err := views.NewTagged(zeros[byte](t, s, n*(union.Size()+1)), union, n)
+	view, err := views.NewTagged(testkit.Alloc[byte](t, s, n*(union.Size()+1)), union, n)
 	require.NoError(t, err)
 	return view
 }
@@ -205,7 +206,7 @@ func TestTagged(t *testing.T) {
 func TestSharedArrays(t *testing.T) {
 	onEach(t, func(t *testing.T, s *driver.Stream) {
 		src, _ := numbered(t, s)
-		mem := zeros[int32](t, s, 35)
+		mem := testkit.Alloc[int32](t, s, 35)
 		dst, err := views.NewMatrix(mem, 5, 7)
 		require.NoError(t, err)
 		require.NoError(t, TransposeTile(s, threads(33), dst, src.Chunk(1, 7)))

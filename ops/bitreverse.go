@@ -1,0 +1,138 @@
+package ops
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// BitReverse moves each row to the index with the reversed bits: dst[reverse(i), j] = src[i,j].
+// The number of rows is a power of two. dst may be exactly src.
+func BitReverse[T any](s *driver.Stream, dst, src views.View[T]) error {
+	return errs.In("ops.BitReverse", bitReverse((*core.Stream)(s), pairOf(dst, src)))
+}
+
+func bitReverse(s *core.Stream, p pair) error {
+	if err := errs.First(p.usable(s), p.want(p.src.Rows, p.src.Cols)); err != nil {
+		return err
+	}
+	if rows := p.src.Rows; rows > 0 && !isPowerOfTwo(rows) {
+		return badShape("src has %d rows, which is not a power of two", rows)
+	}
+	j := bitReverseJob{p}
+	if j.inPlace() {
+		return run(s, j, writes(p.dst.Mem), reads(p.src.Mem))
+	}
+	return runPair(s, j, &p)
+}
+
+type bitReverseJob struct{ pair }
+
+func (j *bitReverseJob) inPlace() bool {
+	return j.dst.Mem.Addr() == j.src.Mem.Addr() && pitch(&j.dst) == pitch(&j.src)
+}
+
+func (j bitReverseJob) inGo(mem [][]byte) { cpuops.BitReverse(j.goMatrices(mem)) }
+
+var (
+	reverseSquareKernels = newTileKernels("bitreverse")
+	reverseShortKernels  = newTileKernels("bitreverse_short")
+	reverseSwapKernels   = newWordKernels("bitreverse_swap")
+)
+
+func (j bitReverseJob) launch(s *core.Stream) error {
+	length := height(&j.src)
+	switch {
+	case j.src.Rows <= 2 && j.inPlace():
+		return nil
+	case j.src.Rows <= 2:
+		return padJob(j).launch(s)
+	case j.src.Elem > tileElement || length < 4*tinyColumn && (!j.dst.Dense() || !j.src.Dense()):
+		return j.launchSwaps(s)
+	case length <= tileBytes:
+		return j.launchShort(s)
+	}
+	return j.launchSquares(s)
+}
+
+// reversal is Reversal in ptx/bitreverse.cu, which both tiled kernels start with.
+type reversal struct {
+	dst, src             uint64
+	dstStride, srcStride uint64
+}
+
+func (j *bitReverseJob) reversal() reversal {
+	length := height(&j.src)
+	return reversal{j.dst.Mem.Addr(), j.src.Mem.Addr(), uint64(max(pitch(&j.dst), length)), uint64(max(pitch(&j.src), length))}
+}
+
+func (r reversal) grains() (dst, src int) { return int(r.dst | r.dstStride), int(r.src | r.srcStride) }
+
+// reverseSquares is Squares in ptx/bitreverse.cu.
+type reverseSquares struct {
+	reversal
+	tile                                   tile
+	sideBits, middleBits, nearBits, second uint32
+}
+
+func (j *bitReverseJob) launchSquares(s *core.Stream) error {
+	size, bits, squares := j.src.Elem, log2(j.src.Rows), 1+int(flag(j.inPlace()))
+	sideBits := min(log2(reversedTileBytes/squares/size), bits) / 2
+	side, middleBits := 1<<sideBits, bits-2*sideBits
+	args := reverseSquares{reversal: j.reversal(), sideBits: uint32(sideBits), middleBits: uint32(middleBits)}
+	args.nearBits = uint32(min(reversedNearBits, middleBits/2))
+
+	dstGrain, srcGrain := args.grains()
+	length, stride := side*size, height(&j.src)/side
+	src := newRuns(side, length, stride, srcGrain|length)
+	pitch := tilePitch(src, size)
+	g := grid{blocks: j.src.Cols << middleBits, sharedBytes: squares * sharedBytes(side*pitch)}
+	args.tile, g.threads = newTile(newRuns(side, length, stride, dstGrain|length), src, size, pitch, vectorBytes)
+	args.second = uint32((squares - 1) * sharedBytes(side*pitch))
+	return launch(s, reverseSquareKernels.choose(size, dstGrain|srcGrain), g, &args, writes(j.dst.Mem), reads(j.src.Mem))
+}
+
+// reverseShort is Short in ptx/bitreverse.cu.
+type reverseShort struct {
+	reversal
+	cols           uint64
+	tile           tile
+	tileCols, bits uint32
+}
+
+func (j *bitReverseJob) launchShort(s *core.Stream) error {
+	size, length := j.src.Elem, height(&j.src)
+	cols := min(tileBytes/length, j.src.Cols)
+	args := reverseShort{reversal: j.reversal(), cols: uint64(j.src.Cols), tileCols: uint32(cols), bits: uint32(log2(j.src.Rows))}
+	dstGrain, srcGrain := args.grains()
+	columns := func(stride uint64, grain int) runs {
+		if int(stride) == length {
+			return newRuns(1, cols*length, length, grain)
+		}
+		return newRuns(cols, length, int(stride), grain)
+	}
+	src, pitch := columns(args.srcStride, srcGrain), length
+	if !j.src.Dense() {
+		pitch = tilePitch(src, size)
+	}
+	g := grid{blocks: ceilDiv(j.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}
+	args.tile, g.threads = newTile(columns(args.dstStride, dstGrain), src, size, pitch, vectorBytes)
+	return launch(s, reverseShortKernels.choose(size, dstGrain|srcGrain), g, &args, writes(j.dst.Mem), reads(j.src.Mem))
+}
+
+// reverseSwap is Swap in ptx/bitreverse.cu.
+type reverseSwap struct {
+	source
+	size divisor
+	bits uint64
+}
+
+func (j *bitReverseJob) launchSwaps(s *core.Stream) error {
+	size := j.src.Elem
+	args := remap[reverseSwap]{newTarget(&j.dst), reverseSwap{newSource(&j.src), newDivisor(size), uint64(log2(j.src.Rows))}}
+	width := args.dst.alignment(alignment(args.m.grain()|size, vectorBytes))
+	g := args.dst.stepAcross(stroke{width, wordStroke(width).steps / 2}, height(&j.dst))
+	return launch(s, reverseSwapKernels[log2(width)], g, &args, writes(j.dst.Mem), reads(j.src.Mem))
+}

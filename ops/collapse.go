@@ -1,0 +1,57 @@
+package ops
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// Collapse keeps every step-th row: dst[i,j] = src[i*step, j]. dst has src's rows divided by step, rounded up.
+func Collapse[T any](s *driver.Stream, dst, src views.View[T], step int) error {
+	return errs.In("ops.Collapse", collapse((*core.Stream)(s), pairOf(dst, src), step))
+}
+
+func collapse(s *core.Stream, p pair, step int) error {
+	if err := p.usable(s); err != nil {
+		return err
+	}
+	if step < 1 {
+		return badShape("step is %d, want 1 or more", step)
+	}
+	step = min(step, max(p.src.Rows, 1)) // a larger one picks the same rows, and might overflow
+	if err := p.want(p.src.Rows/step+min(p.src.Rows%step, 1), p.src.Cols); err != nil {
+		return err
+	}
+	return runPair(s, collapseJob{p, step}, &p)
+}
+
+type collapseJob struct {
+	pair
+	step int
+}
+
+func (j collapseJob) inGo(mem [][]byte) {
+	dst, src := j.goMatrices(mem)
+	cpuops.Collapse(dst, src, j.step)
+}
+
+var collapseKernels = newRemapKernels("collapse")
+
+// collapseMap is Collapse in ptx/collapse.cu.
+type collapseMap struct {
+	source
+	size divisor
+	step uint64
+}
+
+func (j collapseJob) launch(s *core.Stream) error {
+	if j.step == 1 {
+		return padJob{j.pair}.launch(s)
+	}
+	size := j.src.Elem
+	m := collapseMap{newSource(&j.src), newDivisor(size), uint64(j.step * size)}
+	x := texture{run: size, grain: m.grain() | size}
+	return launchRemap(s, collapseKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
+}

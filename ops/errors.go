@@ -1,0 +1,17 @@
+package ops
+
+import (
+	"errors"
+
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// The kinds of error, for use with errors.Is, besides those of packages driver and devmem.
+var (
+	// ErrShape means that the shapes, or a step, height, domain or axis, do not suit the operation.
+	ErrShape = errors.New("shapes do not fit")
+	// ErrOverlap means that dst shares an element with an input. It is also devmem.ErrOverlap.
+	ErrOverlap = errs.Overlap
+)
+
+func badShape(format string, args ...any) error { return errs.New(ErrShape, format, args...) }

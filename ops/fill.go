@@ -1,0 +1,79 @@
+package ops
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// Fill sets every element of dst to value.
+func Fill[T any](s *driver.Stream, dst views.View[T], value T) error {
+	m := matrixOf(dst)
+	return errs.In("ops.Fill", fill((*core.Stream)(s), m, elem.BytesOf(&value)[:m.Elem]))
+}
+
+// patternBytes agrees with ptx/fill.cu.
+const patternBytes = 256
+
+func fill(s *core.Stream, dst core.Matrix, value []byte) error {
+	if err := core.Check(s, writes(dst.Mem)); err != nil || dst.Empty() {
+		return err
+	}
+	if len(value) > patternBytes {
+		return fillLarge(s, dst, value)
+	}
+	j := fillJob{dst: dst}
+	copy(j.value[:], value)
+	return run(s, j, writes(dst.Mem))
+}
+
+// fillLarge is for a value that is too large for a kernel's argument.
+// It writes the first element piece by piece, and repeats that.
+func fillLarge(s *core.Stream, dst core.Matrix, value []byte) error {
+	for at := 0; at < len(value); at += patternBytes {
+		size := min(patternBytes, len(value)-at)
+		piece := core.Matrix{Mem: dst.Mem.Sub(at, size), Elem: size, Rows: 1, Cols: 1, Stride: 1}
+		if err := fill(s, piece, value[at:at+size]); err != nil {
+			return err
+		}
+	}
+	if err := lift(s, dst.Sub(0, 0, dst.Rows, 1), 1); err != nil {
+		return err
+	}
+	return broadcast(s, pair{dst.Sub(0, 1, dst.Rows, dst.Cols-1), dst.Sub(0, 0, 1, 1)})
+}
+
+type fillJob struct {
+	dst   core.Matrix
+	value [patternBytes]byte
+}
+
+func (j fillJob) inGo(mem [][]byte) { cpuops.Fill(goMatrix(j.dst, mem[0]), j.value[:j.dst.Elem]) }
+
+var (
+	fillKernels = &remapKernels{words: newWordKernels("fill")}
+	fillRepeat  = newKernel("fill_repeat")
+)
+
+// fillMap is Value in ptx/fill.cu.
+type fillMap struct {
+	size  divisor
+	value [patternBytes]byte
+}
+
+func (j fillJob) launch(s *core.Stream) error {
+	if j.dst.Dense() {
+		j.dst = flatten(j.dst)
+	}
+	size := j.dst.Elem
+	args := remap[fillMap]{newTarget(&j.dst), fillMap{newDivisor(size), j.value}}
+	k := fillRepeat
+	g, ok := args.dst.stepRepeats(size)
+	if !ok {
+		k, g = fillKernels.choose(&args.dst, texture{run: size, grain: size})
+	}
+	return launch(s, k, g, &args, writes(j.dst.Mem))
+}

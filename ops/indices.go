@@ -1,0 +1,82 @@
+package ops
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/errs"
+)
+
+// stagedIndices is the most row indices from the host that are on the device at once. Tests lower it.
+var stagedIndices = 4 << 20
+
+// runFromHost checks a list of rows on the host, and runs the selection on copies of its parts.
+func (j *selection) runFromHost(s *core.Stream) error {
+	list, err := hostIndices(j.list)
+	if err != nil {
+		return errs.In("rows", err)
+	}
+	for place, index := range list {
+		if int(index) >= j.src.Rows {
+			return errBadIndex(place, index, j.src.Rows)
+		}
+	}
+	for first := 0; first < len(list) && !j.dst.Empty(); first += stagedIndices {
+		part, n := *j, min(stagedIndices, len(list)-first)
+		if j.transposed {
+			part.dst = j.dst.Sub(0, first, j.dst.Rows, n)
+		} else {
+			part.dst = j.dst.Sub(first, 0, n, j.dst.Cols)
+		}
+		if err := part.runWith(s, list[first:first+n]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hostIndices returns a list on the host, after the copies into it if it is pinned.
+func hostIndices(list core.Span) ([]uint32, error) {
+	if !list.Mem.IsPlain() {
+		if _, err := core.Await(context.Background(), list.Mem); err != nil {
+			return nil, err
+		}
+	}
+	return elem.FromBytes[uint32](list.Mem.Host(), list.Len), nil
+}
+
+func (j *selection) runWith(s *core.Stream, list []uint32) error {
+	staged, err := stage(s, elem.Bytes(list))
+	if err != nil {
+		return err
+	}
+	j.list = core.Span{Mem: staged.Window(), Len: len(list)}
+	return errs.First(j.run(s), staged.Free())
+}
+
+// stage copies data to new memory for s to read. A stream that records takes no copy from the host,
+// so another stream makes it, and the graph keeps the memory.
+func stage(s *core.Stream, data []byte) (staged *core.Alloc, err error) {
+	request := core.Request{Size: len(data), From: data}
+	if !s.Capturing() {
+		return core.Allocate(s, request)
+	}
+	err = s.Device().WithStream(func(side *core.Stream) error {
+		staged, err = core.Allocate(side, request)
+		return err
+	})
+	if err != nil && staged != nil {
+		return nil, errs.First(err, staged.Free())
+	}
+	return staged, err
+}
+
+// raise writes a report to an alarm's slot, unless that holds one.
+func raise(slot []byte, r core.Report) {
+	words := elem.FromBytes[uint64](slot, len(r))
+	if len(slot) > 0 && atomic.CompareAndSwapUint64(&words[0], 0, r[0]) {
+		copy(words[1:], r[1:])
+	}
+}

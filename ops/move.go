@@ -1,0 +1,176 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// A move copies between two strided layouts of the same elements.
+// On a GPU, Transpose, Split, Join and Permute are all moves.
+type move struct {
+	dst, src core.Window
+	size     int // bytes that are contiguous in both
+	rank     int
+	axes     [core.MaxRank]axis // by their strides in dst, the least first
+}
+
+// An axis has its strides in bytes.
+type axis struct{ count, dst, src int }
+
+func (m *move) add(a axis) {
+	if a.count == 1 {
+		return
+	}
+	k := m.rank
+	for ; k > 0 && m.axes[k-1].dst > a.dst; k-- {
+		m.axes[k] = m.axes[k-1]
+	}
+	m.axes[k] = a
+	m.rank++
+}
+
+// remove takes out axis k and returns it.
+func (m *move) remove(k int) axis {
+	a := m.axes[k]
+	copy(m.axes[k:], m.axes[k+1:m.rank])
+	m.rank--
+	return a
+}
+
+// merge joins axes that are adjacent on both sides, to each other and to the element.
+func (m *move) merge() {
+	for k := m.rank - 1; k > 0; k-- {
+		if in, out := &m.axes[k-1], m.axes[k]; out.dst == in.count*in.dst && out.src == in.count*in.src {
+			in.count *= m.remove(k).count
+		}
+	}
+	if m.rank > 0 && m.axes[0].dst == m.size && m.axes[0].src == m.size {
+		m.size *= m.remove(0).count
+	}
+}
+
+// grains returns the bitwise or of the address and the strides, for each side.
+func (m *move) grains() (dst, src int) {
+	dst, src = int(m.dst.Addr()), int(m.src.Addr())
+	for _, a := range m.axes[:m.rank] {
+		dst, src = dst|a.dst, src|a.src
+	}
+	return dst, src
+}
+
+// count returns the product of the axes from first up to end.
+func (m *move) count(first, end int) int {
+	n := 1
+	for _, a := range m.axes[first:end] {
+		n *= a.count
+	}
+	return n
+}
+
+func (m *move) overlaps() bool {
+	if !m.dst.Overlaps(m.src) {
+		return false
+	}
+	var dst, src [core.MaxRank]level
+	for k, a := range m.axes[:m.rank] {
+		dst[k], src[k] = level{a.count, a.dst}, level{a.count, a.src}
+	}
+	return newLattice(m.dst, m.size, dst[:m.rank]...).meets(newLattice(m.src, m.size, src[:m.rank]...))
+}
+
+// axes is Axes in ptx/axes.cuh.
+type axes struct {
+	count uint64
+	axis  [core.MaxRank]struct {
+		size     divisor
+		dst, src uint64
+	}
+}
+
+func (m *move) describe(to *axes) {
+	to.count = uint64(m.rank)
+	for k, a := range m.axes[:m.rank] {
+		to.axis[k].size, to.axis[k].dst, to.axis[k].src = newDivisor(a.count), uint64(a.dst), uint64(a.src)
+	}
+}
+
+func (m *move) launch(s *core.Stream) error {
+	m.merge()
+	if m.rank <= 1 {
+		return m.asCopy().launch(s)
+	}
+	// The axis that is contiguous in src is the rows of a transpose, and the one in dst its columns.
+	rows := slices.IndexFunc(m.axes[:m.rank], func(a axis) bool { return a.src == m.size })
+	if rows > 0 && m.axes[0].dst == m.size && suitsTiles(m.size, m.axes[rows], m.axes[0]) {
+		return m.launchTiles(s, m.remove(rows), m.remove(0))
+	}
+	dst, src := m.grains()
+	width := alignment(dst|src|m.size, vectorBytes)
+	if width <= longWord && m.size >= longRun || width <= narrowWord && m.size >= vectorColumn {
+		return m.launchVectors(s)
+	}
+	return m.launchWords(s, width)
+}
+
+// asCopy returns a move along one axis, or none, as a copy between matrices of bytes.
+func (m *move) asCopy() padJob {
+	cols := axis{1, m.size, m.size}
+	if m.rank == 1 {
+		cols = m.axes[0]
+	}
+	return padJob{pair{
+		core.Matrix{Mem: m.dst, Elem: 1, Rows: m.size, Cols: cols.count, Stride: cols.dst},
+		core.Matrix{Mem: m.src, Elem: 1, Rows: m.size, Cols: cols.count, Stride: cols.src},
+	}}
+}
+
+var permuteKernels = newRemapKernels("permute").withLong("permute")
+
+// permuteMap is Permute in ptx/permute.cu.
+type permuteMap struct {
+	source
+	axes axes
+}
+
+// launchVectors takes each run as a column.
+func (m *move) launchVectors(s *core.Stream) error {
+	dst, _ := m.grains()
+	args := remap[permuteMap]{
+		dst: target{base: m.dst.Addr(), stride: uint64(dst), length: uint64(m.size), cols: uint64(m.count(0, m.rank))},
+		m:   permuteMap{source: source{base: m.src.Addr(), length: uint64(m.size)}},
+	}
+	m.describe(&args.m.axes)
+	k, g := permuteKernels.chooseVectors(&args.dst, texture{run: m.size, band: 2 * m.size})
+	return launch(s, k, g, &args, writes(m.dst), reads(m.src))
+}
+
+// permuteWords is PermuteWords in ptx/permute.cu.
+type permuteWords struct {
+	dst, src         uint64
+	words, abreast   divisor
+	count            uint64
+	dstStep, srcStep uint64
+	inner, wide      uint32
+	axes             axes
+}
+
+// launchWords has each thread move a few words, stepping along the longest axis.
+func (m *move) launchWords(s *core.Stream, width int) error {
+	longest := 0
+	for k, a := range m.axes[:m.rank] {
+		if a.count > m.axes[longest].count {
+			longest = k
+		}
+	}
+	along, steps, words := m.remove(longest), wordStroke(width).steps, m.size/width
+	abreast := columnsAbreast(words*m.count(0, longest), along.count, steps)
+	threads := words * m.count(0, m.rank) * abreast * ceilDiv(along.count, abreast*steps)
+	args := permuteWords{
+		dst: m.dst.Addr(), src: m.src.Addr(), words: newDivisor(words), abreast: newDivisor(abreast),
+		count: uint64(along.count), dstStep: uint64(along.dst), srcStep: uint64(along.src),
+		inner: uint32(longest), wide: flag(max(threads, along.count) >= wideFrom),
+	}
+	m.describe(&args.axes)
+	return launch(s, permuteKernels.words[log2(width)], linear(threads), &args, writes(m.dst), reads(m.src))
+}

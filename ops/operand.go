@@ -1,0 +1,69 @@
+package ops
+
+import (
+	"cmp"
+
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/views"
+)
+
+// matrixOf opens a view. For nil, the result carries an error.
+func matrixOf[T any](v views.View[T]) core.Matrix {
+	m := core.Open(views.MatrixOf(v))
+	m.Elem = cmp.Or(m.Elem, elem.Size[T]()) // the zero Matrix does not know it
+	return m
+}
+
+func writes(dst core.Window) core.Use { return core.Use{Name: "dst", Mem: dst, Access: core.Write} }
+func reads(src core.Window) core.Use  { return core.Use{Name: "src", Mem: src, Access: core.Read} }
+
+// A pair is the two matrices of an operation.
+type pair struct{ dst, src core.Matrix }
+
+func pairOf[D, S any](dst views.View[D], src views.View[S]) pair {
+	return pair{matrixOf(dst), matrixOf(src)}
+}
+
+// usable refuses a stream or memory that no operation could use. It comes before the check of
+// the shapes, since a view that carries an error has none.
+func (p *pair) usable(s *core.Stream) error {
+	return core.Check(s, writes(p.dst.Mem), reads(p.src.Mem))
+}
+
+// want refuses a dst of any other shape.
+func (p *pair) want(rows, cols int) error {
+	if p.dst.Rows == rows && p.dst.Cols == cols {
+		return nil
+	}
+	return badShape("dst is %s, want %s for a %s src", shapeOf(p.dst), core.Shape(rows, cols), shapeOf(p.src))
+}
+
+// goMatrices returns the pair for Go code, given the bytes of dst and src.
+func (p *pair) goMatrices(mem [][]byte) (dst, src cpuops.Matrix) {
+	return goMatrix(p.dst, mem[0]), goMatrix(p.src, mem[1])
+}
+
+func goMatrix(m core.Matrix, data []byte) cpuops.Matrix {
+	return cpuops.Matrix{Data: data, Elem: m.Elem, Rows: m.Rows, Cols: m.Cols, Stride: m.Stride}
+}
+
+func shapeOf(m core.Matrix) string { return core.Shape(m.Rows, m.Cols) }
+
+// height returns the bytes in a column.
+func height(m *core.Matrix) int { return m.Rows * m.Elem }
+
+// pitch returns the bytes from one column to the next, or 0 if there is no next.
+func pitch(m *core.Matrix) int {
+	if m.Cols <= 1 {
+		return 0
+	}
+	return m.Stride * m.Elem
+}
+
+// flatten returns a dense matrix as one column.
+func flatten(m core.Matrix) core.Matrix {
+	m.Rows, m.Cols, m.Stride = m.Rows*m.Cols, 1, m.Rows*m.Cols
+	return m
+}

@@ -1,0 +1,59 @@
+package ops
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// Pad puts src in the top left of dst, which is at least as large, and zeros elsewhere.
+func Pad[T any](s *driver.Stream, dst, src views.View[T]) error {
+	return errs.In("ops.Pad", pad((*core.Stream)(s), pairOf(dst, src)))
+}
+
+// Copy sets dst[i,j] = src[i,j]. The two have the same shape, and any strides.
+func Copy[T any](s *driver.Stream, dst, src views.View[T]) error {
+	return errs.In("ops.Copy", copyMatrix((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
+}
+
+func pad(s *core.Stream, p pair) error {
+	if err := p.usable(s); err != nil {
+		return err
+	}
+	if p.dst.Rows < p.src.Rows || p.dst.Cols < p.src.Cols {
+		return badShape("dst is %s, which does not hold a %s src", shapeOf(p.dst), shapeOf(p.src))
+	}
+	return runPair(s, padJob{p}, &p)
+}
+
+func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
+	p := pair{dst, src}
+	if err := errs.First(p.usable(s), p.want(src.Rows, src.Cols)); err != nil {
+		return err
+	}
+	return runPair(s, padJob{p}, &p)
+}
+
+type padJob struct{ pair }
+
+func (j padJob) inGo(mem [][]byte) { cpuops.Pad(j.goMatrices(mem)) }
+
+var padKernels = newRemapKernels("pad").withLong("pad")
+
+// padMap is Pad in ptx/pad.cu.
+type padMap struct {
+	source
+	cols uint64
+}
+
+func (j padJob) launch(s *core.Stream) error {
+	dst, src := j.dst, j.src
+	if dst.Rows == src.Rows && dst.Dense() && src.Dense() {
+		dst, src = flatten(dst), flatten(src)
+	}
+	m := padMap{newSource(&src), uint64(src.Cols)}
+	x := texture{run: max(height(&src), height(&dst)/2), grain: m.grain() | height(&src)}
+	return launchRemap(s, padKernels, &dst, m, x, writes(dst.Mem), reads(src.Mem))
+}

@@ -1,0 +1,89 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// Permute reorders axes as NumPy's transpose does: axis k of dst is axis axes[k] of src.
+// axes names each axis once, counting from 0. The two arrays may differ in their order.
+func Permute[T any](s *driver.Stream, dst, src views.Array[T], axes ...int) error {
+	return errs.In("ops.Permute", permute((*core.Stream)(s), permuteJob{dst: arrayOf(dst), src: arrayOf(src)}, axes))
+}
+
+func arrayOf[T any](array views.Array[T]) core.Array {
+	a := core.Open(array)
+	a.Rank = array.Rank() // the zero Array has one axis
+	return a
+}
+
+type permuteJob struct {
+	dst, src core.Array
+	axes     [core.MaxRank]int
+}
+
+func permute(s *core.Stream, j permuteJob, axes []int) error {
+	if err := core.Check(s, writes(j.dst.Mem), reads(j.src.Mem)); err != nil {
+		return err
+	}
+	if err := checkAxes(axes, &j.src); err != nil {
+		return err
+	}
+	copy(j.axes[:], axes)
+	var want [core.MaxRank]int
+	for k, from := range axes {
+		want[k] = j.src.Dims[from]
+	}
+	if !slices.Equal(dimsOf(&j.dst), want[:len(axes)]) {
+		return badShape("dst is %s, want %s for axes %v of a %s src",
+			core.Shape(dimsOf(&j.dst)...), core.Shape(want[:len(axes)]...), slices.Clone(axes), core.Shape(dimsOf(&j.src)...))
+	}
+	if m := j.move(); m.overlaps() {
+		return errOverlap(core.Shape(dimsOf(&j.dst)...), core.Shape(dimsOf(&j.src)...), m.dst, m.src)
+	}
+	return run(s, j, writes(j.dst.Mem), reads(j.src.Mem))
+}
+
+func dimsOf(a *core.Array) []int { return a.Dims[:a.Rank] }
+
+// checkAxes clones axes for its messages, so that the caller's slice can stay on the stack.
+func checkAxes(axes []int, src *core.Array) error {
+	if len(axes) != src.Rank {
+		return badShape("axes %v name %d axes, but the %s src has %d", slices.Clone(axes), len(axes), core.Shape(dimsOf(src)...), src.Rank)
+	}
+	for k, from := range axes {
+		if from < 0 || from >= src.Rank {
+			return badShape("axes %v name axis %d, but src has axes 0 to %d", slices.Clone(axes), from, src.Rank-1)
+		}
+		if slices.Contains(axes[:k], from) {
+			return badShape("axes %v name axis %d twice", slices.Clone(axes), from)
+		}
+	}
+	return nil
+}
+
+func (j *permuteJob) move() move {
+	size := j.src.Elem
+	m := move{dst: j.dst.Mem, src: j.src.Mem, size: size}
+	for k, count := range dimsOf(&j.dst) {
+		m.add(axis{count, j.dst.Strides[k] * size, j.src.Strides[j.axes[k]] * size})
+	}
+	return m
+}
+
+func (j permuteJob) launch(s *core.Stream) error {
+	m := j.move()
+	return m.launch(s)
+}
+
+func (j permuteJob) inGo(mem [][]byte) {
+	array := func(a *core.Array, data []byte) cpuops.Array {
+		return cpuops.Array{Data: data, Elem: a.Elem, Dims: dimsOf(a), Strides: a.Strides[:a.Rank]}
+	}
+	cpuops.Permute(array(&j.dst, mem[0]), array(&j.src, mem[1]), j.axes[:j.dst.Rank])
+}

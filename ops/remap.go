@@ -1,0 +1,99 @@
+package ops
+
+import "github.com/purecuda/purecuda/internal/core"
+
+// wordKernels are the kernels of one family for words of 1, 2, 4, 8 and 16 bytes.
+type wordKernels [5]kernel
+
+func newWordKernels(family string) wordKernels {
+	var k wordKernels
+	for i, width := range [...]string{"1", "2", "4", "8", "16"} {
+		k[i] = newKernel(family + "_" + width)
+	}
+	return k
+}
+
+// wordStroke is wordSteps in ptx/vector.cuh.
+func wordStroke(width int) stroke { return stroke{width, [...]int{16, 16, 8, 8, 4}[log2(width)]} }
+
+// longStroke agrees with copy_long in ptx/runs.cuh.
+var longStroke = stroke{vectorBytes, 4}
+
+// remapKernels are what ptx/remap.cuh makes of a map. A map whose runs are elements has no long kernel.
+type remapKernels struct {
+	words      wordKernels
+	runs, long kernel
+}
+
+func newRemapKernels(family string) *remapKernels {
+	return &remapKernels{words: newWordKernels(family), runs: newKernel(family + "_runs")}
+}
+
+func (k *remapKernels) withLong(family string) *remapKernels {
+	k.long = newKernel(family + "_long")
+	return k
+}
+
+// source is Source in ptx/remap.cuh, which every map starts with.
+type source struct{ base, stride, length uint64 }
+
+func newSource(src *core.Matrix) source {
+	return source{src.Mem.Addr(), uint64(pitch(src)), uint64(height(src))}
+}
+
+// A texture is what the choice of a kernel needs to know of a map.
+type texture struct {
+	run   int // the usual number of bytes that are contiguous in both dst and src
+	grain int // the bitwise or of the numbers that the starts and ends of runs are sums of
+	band  int // the bytes of all columns of dst to write before more of any, so that src is read from cache; or 0
+}
+
+// grain is the source's part of texture.grain.
+func (s source) grain() int { return int(s.base | s.stride) }
+
+// remap is Remap in ptx/remap.cuh.
+type remap[M any] struct {
+	dst target
+	m   M
+}
+
+// launchRemap fills dst from the map m.
+func launchRemap[M any](s *core.Stream, kernels *remapKernels, dst *core.Matrix, m M, x texture, uses ...core.Use) error {
+	args := remap[M]{newTarget(dst), m}
+	k, g := kernels.choose(&args.dst, x)
+	return launch(s, k, g, &args, uses...)
+}
+
+// choose picks a kernel, and lays its threads over t.
+func (k *remapKernels) choose(t *target, x texture) (kernel, grid) {
+	width := t.alignment(alignment(x.grain|int(t.length), vectorBytes))
+	if x.band == 0 {
+		x.band = 2 * (int(t.length) + lineBytes)
+	}
+	if width <= longWord && k.long != nil && x.run >= longRun ||
+		width <= narrowWord && k.runs != nil && x.run >= vectorRun && t.length >= vectorColumn {
+		return k.chooseVectors(t, x)
+	}
+	return k.words[log2(width)], t.stepWords(width, x.band)
+}
+
+// chooseVectors is choose among the kernels that realign vectors.
+func (k *remapKernels) chooseVectors(t *target, x texture) (kernel, grid) {
+	if k.long != nil && x.run >= longRun {
+		const step = warpThreads * vectorBytes
+		return k.long, t.stepAlong(longStroke, warpThreads, step, lineBytes, x.band)
+	}
+	return k.runs, t.stepAlong(stroke{vectorBytes, runSteps}, targetThreads, sectorBytes, sectorBytes, x.band)
+}
+
+// stepWords lays threads that write words of that width over t.
+func (t *target) stepWords(width, band int) grid {
+	s := wordStroke(width)
+	// Stepping across consults the map of rows only once, but cannot line a warp's stores up with memory.
+	short := min(int(t.length), band) <= acrossWords*width
+	if int(t.cols) >= s.steps && (short || t.alignment(lineBytes) == lineBytes && int(t.cols) >= 4*s.steps) {
+		return t.stepAcross(s, band)
+	}
+	cut := min(lineBytes, warpThreads*width)
+	return t.stepAlong(s, targetThreads, cut, cut, band)
+}

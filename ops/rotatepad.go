@@ -1,0 +1,60 @@
+package ops
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// RotatePad rotates each column of src up by one, so that r[i] = src[(i+1) % rows], cuts it into blocks of
+// domain rows, and pads each block with zeros so that together they fill a column of dst.
+func RotatePad[T any](s *driver.Stream, dst, src views.View[T], domain int) error {
+	return errs.In("ops.RotatePad", rotatePad((*core.Stream)(s), pairOf(dst, src), domain))
+}
+
+func rotatePad(s *core.Stream, p pair, domain int) error {
+	if err := p.usable(s); err != nil {
+		return err
+	}
+	if domain < 1 || p.src.Rows%domain != 0 {
+		return badShape("a domain of %d does not cut the %d rows of src into whole blocks", domain, p.src.Rows)
+	}
+	blocks := p.src.Rows / domain
+	if blocks == 0 {
+		return p.want(0, p.src.Cols)
+	}
+	if p.dst.Cols != p.src.Cols || p.dst.Rows < p.src.Rows || p.dst.Rows%blocks != 0 {
+		return badShape("dst is %s, want %d columns of %d equal blocks of at least %d rows for a %s src",
+			shapeOf(p.dst), p.src.Cols, blocks, domain, shapeOf(p.src))
+	}
+	return runPair(s, rotatePadJob{p, domain}, &p)
+}
+
+type rotatePadJob struct {
+	pair
+	domain int
+}
+
+func (j rotatePadJob) inGo(mem [][]byte) {
+	dst, src := j.goMatrices(mem)
+	cpuops.RotatePad(dst, src, j.domain)
+}
+
+var rotatePadKernels = newRemapKernels("rotatepad").withLong("rotatepad")
+
+// rotatePadMap is RotatePad in ptx/rotatepad.cu.
+type rotatePadMap struct {
+	source
+	padded       divisor
+	domain, size uint64
+}
+
+func (j rotatePadJob) launch(s *core.Stream) error {
+	size := j.src.Elem
+	domain, padded := j.domain*size, height(&j.dst)/(j.src.Rows/j.domain)
+	m := rotatePadMap{newSource(&j.src), newDivisor(padded), uint64(domain), uint64(size)}
+	x := texture{run: padded / 2, grain: m.grain() | size}
+	return launchRemap(s, rotatePadKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
+}

@@ -1,0 +1,138 @@
+package ops
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// Split gives each limb of src a column of its own. An E is n limbs of type B, and dst[i, n*j+k] is limb k of src[i,j].
+func Split[B, E any](s *driver.Stream, dst views.View[B], src views.View[E]) error {
+	return errs.In("ops.Split", limbJob{whole: matrixOf(src)}.withColumns((*core.Stream)(s), matrixOf(dst)))
+}
+
+// Join is the inverse of [Split].
+func Join[E, B any](s *driver.Stream, dst views.View[E], src views.View[B]) error {
+	return errs.In("ops.Join", limbJob{whole: matrixOf(dst), join: true}.withColumns((*core.Stream)(s), matrixOf(src)))
+}
+
+// SplitPlanar is [Split] into planes: limb k of src[i,j] goes to (i,j) in plane k of dst.
+func SplitPlanar[B, E any](s *driver.Stream, dst views.Planar[B], src views.View[E]) error {
+	return errs.In("ops.SplitPlanar", limbJob{whole: matrixOf(src)}.withPlanes((*core.Stream)(s), planesOf(dst)))
+}
+
+// JoinPlanar is the inverse of [SplitPlanar].
+func JoinPlanar[E, B any](s *driver.Stream, dst views.View[E], src views.Planar[B]) error {
+	return errs.In("ops.JoinPlanar", limbJob{whole: matrixOf(dst), join: true}.withPlanes((*core.Stream)(s), planesOf(src)))
+}
+
+func planesOf[B any](planar views.Planar[B]) core.Planar {
+	p := core.Open(planar)
+	p.Elem = cmp.Or(p.Elem, elem.Size[B]()) // the zero Planar does not know it
+	return p
+}
+
+// A limbJob moves between whole elements and their limbs, in either direction.
+type limbJob struct {
+	whole  core.Matrix
+	planes core.Planar
+	join   bool
+}
+
+// directed returns what belongs to the planes and to the whole elements as dst's and src's.
+func directed[T any](j *limbJob, planes, whole T) (dst, src T) {
+	if j.join {
+		return whole, planes
+	}
+	return planes, whole
+}
+
+// limbs checks the memory, and returns how many limbs of that size make an element.
+func (j *limbJob) limbs(s *core.Stream, mem core.Window, size int) (int, error) {
+	dst, src := directed(j, mem, j.whole.Mem)
+	if err := core.Check(s, writes(dst), reads(src)); err != nil {
+		return 0, err
+	}
+	if size == 0 || j.whole.Elem == 0 || j.whole.Elem%size != 0 {
+		return 0, badShape("an element of %d bytes is no whole number of limbs of %d bytes", j.whole.Elem, size)
+	}
+	return j.whole.Elem / size, nil
+}
+
+func (j *limbJob) mismatch(have, want string, limbs int) error {
+	planes, whole := directed(j, "dst", "src")
+	return badShape("%s is %s, want %s for a %s %s with %d limbs to an element", planes, have, want, shapeOf(j.whole), whole, limbs)
+}
+
+func (j limbJob) withColumns(s *core.Stream, m core.Matrix) error {
+	limbs, err := j.limbs(s, m.Mem, m.Elem)
+	if err != nil {
+		return err
+	}
+	if m.Rows != j.whole.Rows || m.Cols%limbs != 0 || m.Cols/limbs != j.whole.Cols {
+		return j.mismatch(shapeOf(m), core.Shape(j.whole.Rows, limbs*j.whole.Cols), limbs)
+	}
+	j.planes = core.Planar{Mem: m.Mem, Elem: m.Elem, Rows: m.Rows, Cols: j.whole.Cols, Stride: limbs * m.Stride, Limbs: limbs, PlaneStride: m.Stride}
+	return j.run(s)
+}
+
+func (j limbJob) withPlanes(s *core.Stream, p core.Planar) error {
+	limbs, err := j.limbs(s, p.Mem, p.Elem)
+	if err != nil {
+		return err
+	}
+	// Only the zero Planar has no limbs, and it suits every element.
+	if p.Rows != j.whole.Rows || p.Cols != j.whole.Cols || cmp.Or(p.Limbs, limbs) != limbs {
+		return j.mismatch(planarShape(p.Rows, p.Cols, p.Limbs), planarShape(j.whole.Rows, j.whole.Cols, limbs), limbs)
+	}
+	j.planes = p
+	return j.run(s)
+}
+
+func planarShape(rows, cols, limbs int) string {
+	return fmt.Sprintf("%dx%d in %d planes", rows, cols, limbs)
+}
+
+func (j *limbJob) run(s *core.Stream) error {
+	m := j.move()
+	if m.overlaps() {
+		dst, src := directed(j, core.Shape(j.planes.Rows, j.planes.Cols*j.planes.Limbs), shapeOf(j.whole))
+		return errOverlap(dst, src, m.dst, m.src)
+	}
+	return run(s, *j, writes(m.dst), reads(m.src))
+}
+
+func (j *limbJob) move() move {
+	p := &j.planes
+	m := move{size: p.Elem}
+	m.dst, m.src = directed(j, p.Mem, j.whole.Mem)
+	add := func(count, planes, whole int) {
+		dst, src := directed(j, planes, whole)
+		m.add(axis{count, dst, src})
+	}
+	add(p.Limbs, p.PlaneStride*p.Elem, p.Elem)
+	add(p.Rows, p.Elem, j.whole.Elem)
+	add(p.Cols, p.Stride*p.Elem, pitch(&j.whole))
+	return m
+}
+
+func (j limbJob) launch(s *core.Stream) error {
+	m := j.move()
+	return m.launch(s)
+}
+
+func (j limbJob) inGo(mem [][]byte) {
+	limbData, wholeData := directed(&j, mem[0], mem[1]) // the exchange is its own inverse
+	planes := cpuops.Planar{Matrix: goMatrix(j.planes.Plane(0), limbData), Limbs: j.planes.Limbs, PlaneStride: j.planes.PlaneStride}
+	if j.join {
+		cpuops.JoinPlanar(goMatrix(j.whole, wholeData), planes)
+	} else {
+		cpuops.SplitPlanar(planes, goMatrix(j.whole, wholeData))
+	}
+}

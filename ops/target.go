@@ -1,0 +1,91 @@
+package ops
+
+import "github.com/purecuda/purecuda/internal/core"
+
+// These agree with ptx/target.cuh and ptx/vector.cuh.
+const (
+	targetThreads = 256
+	vectorBytes   = 16
+)
+
+// Memory moves in sectors, and a warp's access is fastest within one line.
+const sectorBytes, lineBytes, warpThreads = 32, 128, 32
+
+// wideFrom is the number of threads, or bytes in a column, from which kernels count in 64 bits.
+// Tests lower it.
+var wideFrom = 1 << 30
+
+// target is Target in ptx/target.cuh.
+type target struct {
+	base, stride, length, cols uint64
+	lanes, middle, upper       divisor
+	middleBytes, bandBytes     uint64
+	step                       uint64
+	middleCols, upperCols      uint32
+	mask, steps                uint32
+	across, wide               uint32
+}
+
+// A stroke is the work of one thread: so many units, each that many bytes.
+type stroke struct{ unit, steps int }
+
+func newTarget(dst *core.Matrix) target {
+	return target{base: dst.Mem.Addr(), stride: uint64(pitch(dst)), length: uint64(height(dst)), cols: uint64(dst.Cols)}
+}
+
+// alignment returns the alignment of every column's start, up to most.
+func (t *target) alignment(most int) int { return alignment(int(t.base|t.stride), most) }
+
+// stepAcross has each thread write the same place in several columns.
+// All columns get their first band bytes before any gets more.
+func (t *target) stepAcross(s stroke, band int) grid {
+	units, cols := int(t.length)/s.unit, int(t.cols)
+	lanes := min(units, ceilDiv(band, s.unit))
+	abreast := columnsAbreast(lanes, cols, s.steps)
+	groups := ceilDiv(cols, abreast*s.steps)
+	t.across, t.step = 1, uint64(abreast)
+	t.middleCols, t.upperCols, t.bandBytes = 1, uint32(abreast*s.steps), uint64(lanes*s.unit)
+	return t.count(s, lanes, abreast, groups, ceilDiv(units, lanes))
+}
+
+// columnsAbreast returns how many columns of that many lanes make one step: whole warps, and a block or more.
+func columnsAbreast(lanes, cols, steps int) int {
+	abreast := max(warpThreads/alignment(lanes, warpThreads), targetThreads>>log2(lanes))
+	return min(abreast, ceilDiv(cols, steps))
+}
+
+// stepAlong has each thread write several places in one column. A step is about lanes units, and is a multiple of
+// period bytes. Steps start at multiples of cut in memory; cut divides period. band is as for stepAcross.
+func (t *target) stepAlong(s stroke, lanes, period, cut, band int) grid {
+	units := ceilDiv(int(t.length)+cut-t.alignment(cut), s.unit)
+	lanes = roundUp(min(lanes, ceilDiv(band, s.unit*s.steps)), period/s.unit)
+	pieces := ceilDiv(units, lanes*s.steps)
+	lanes = roundUp(ceilDiv(units, pieces*s.steps), period/s.unit)
+	pieceBytes := lanes * s.steps * s.unit
+	pieces = ceilDiv(units, lanes*s.steps)
+	bands := ceilDiv(pieces, ceilDiv(band, pieceBytes))
+	pieces = ceilDiv(pieces, bands)
+	t.mask, t.step = uint32(cut-1), uint64(lanes*s.unit)
+	t.upperCols, t.middleBytes, t.bandBytes = 1, uint64(pieceBytes), uint64(pieces*pieceBytes)
+	return t.count(s, lanes, pieces, int(t.cols), bands)
+}
+
+// count sets the digits of a thread's number, and returns a grid that has them all.
+func (t *target) count(s stroke, lanes, middle, upper, bands int) grid {
+	t.lanes, t.middle, t.upper = newDivisor(lanes), newDivisor(middle), newDivisor(upper)
+	t.steps = uint32(s.steps)
+	threads := lanes * middle * upper * bands
+	t.wide = flag(max(threads, int(t.bandBytes)*bands) >= wideFrom)
+	return linear(threads)
+}
+
+func linear(threads int) grid {
+	return grid{blocks: ceilDiv(threads, targetThreads), threads: targetThreads}
+}
+
+func flag(set bool) uint32 {
+	if set {
+		return 1
+	}
+	return 0
+}

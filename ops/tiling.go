@@ -1,0 +1,149 @@
+package ops
+
+import (
+	"math"
+
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+var transposeKernels, interleaveKernels = newTileKernels("transpose"), newTileKernels("interleave")
+
+// suitsTiles reports whether a transpose gains from going through shared memory.
+func suitsTiles(size int, rows, cols axis) bool {
+	gappy := func(count, stride int) bool { return count*size < tinyColumn && stride != count*size }
+	return size <= tileElement && rows.count*cols.count*size > tinyMatrix && !gappy(rows.count, cols.src) && !gappy(cols.count, rows.dst)
+}
+
+// A tiling cuts the matrices of a transpose into tiles.
+type tiling struct {
+	size               int
+	rows, cols         axis
+	dstGrain, srcGrain int // the bitwise or of the addresses of the matrices
+	tileRows, tileCols int
+}
+
+// shape sets the size of a tile: near square, or else all of the short side and as much of the other as fits.
+func (t *tiling) shape() {
+	// Tiles start at multiples of a sector, and of a line if elements are small.
+	unit := max(sectorBytes/alignment(t.size, sectorBytes), min(lineBytes/alignment(t.size, lineBytes), lineBytes/t.size))
+	fit := func(count, length int) int { return min(count, max(tileBytes/length/unit, 1)*unit) }
+	side := int(math.Sqrt(float64(tileBytes / t.size)))
+	switch rows, cols := t.rows.count, t.cols.count; {
+	case rows <= cols && rows <= side+side/2 && rows*t.size*unit <= 2*tileBytes:
+		t.tileRows = rows
+		t.tileCols = fit(cols, rows*t.size+vectorBytes*int(flag(!t.denseSrc())))
+	case cols <= side+side/2 && cols*t.size*unit <= 2*tileBytes:
+		t.tileCols, t.tileRows = cols, fit(rows, cols*t.size)
+	default:
+		t.tileCols = evenly(cols, roundUp(side, unit), unit)
+		most := tileBytes / (t.tileCols * t.size)
+		if most < unit {
+			unit = 1
+		}
+		t.tileRows = evenly(rows, roundUp(most, unit), unit)
+	}
+}
+
+// evenly returns the size of the fewest equal parts of n that are at most most, in whole units unless one part is all.
+func evenly(n, most, unit int) int { return min(roundUp(ceilDiv(n, ceilDiv(n, most)), unit), n) }
+
+// denseSrc and denseDst report whether a tile is one run on that side.
+func (t *tiling) denseSrc() bool {
+	return t.tileRows == t.rows.count && t.cols.src == t.rows.count*t.size
+}
+func (t *tiling) denseDst() bool {
+	return t.tileCols == t.cols.count && t.rows.dst == t.cols.count*t.size
+}
+
+// dstRuns returns the runs that a block writes, and the multiple of bytes at which they are cut.
+func (t *tiling) dstRuns() (r runs, cut int) {
+	length := t.tileCols * t.size
+	switch {
+	case t.denseDst():
+		return newRuns(1, t.tileRows*length, 0, t.dstGrain|t.tileRows*length), vectorBytes
+	case t.tileCols == t.cols.count:
+		return newRuns(t.tileRows, length, t.rows.dst, t.dstGrain|t.rows.dst), vectorBytes
+	}
+	return runs{t.tileRows, length / vectorBytes, t.rows.dst}, sectorBytes
+}
+
+// skew returns the most bytes by which the part of a run of dst that a block writes starts before its tile.
+func (t *tiling) skew() int {
+	if t.tileCols == t.cols.count {
+		return 0
+	}
+	return sectorBytes - alignment(t.dstGrain|t.rows.dst, sectorBytes)
+}
+
+// srcRuns returns the runs that a block reads from that many columns, and their pitch in shared memory.
+func (t *tiling) srcRuns(cols int) (r runs, pitch int) {
+	length := t.tileRows * t.size
+	if t.denseSrc() {
+		return newRuns(1, cols*length, t.cols.src, t.srcGrain|length), length
+	}
+	grain := t.srcGrain | t.cols.src
+	if t.tileRows < t.rows.count {
+		grain |= length
+	}
+	r = newRuns(cols, length, t.cols.src, grain)
+	return r, tilePitch(r, t.size)
+}
+
+// cut is Cut in ptx/transpose.cu.
+type cut struct {
+	step       uint64
+	each       int32
+	last       uint32
+	rest       int32
+	tileLength uint32
+}
+
+func newCut(count, each, tiles, size, stride int) cut {
+	return cut{uint64(each * stride), int32(each), uint32(tiles - 1), int32(count - (tiles-1)*each), uint32(each * size)}
+}
+
+// transposeArgs is Transpose in ptx/transpose.cu.
+type transposeArgs struct {
+	dst, src            uint64
+	tile                tile
+	rows, cols          cut
+	halo, dense         uint32
+	width               smallDivisor
+	group, down, groups divisor
+	batch               axes
+}
+
+// launchTiles transposes rows and cols, which have been removed from m, for each index along the other axes.
+func (m *move) launchTiles(s *core.Stream, rows, cols axis) error {
+	t := tiling{size: m.size, rows: rows, cols: cols}
+	t.dstGrain, t.srcGrain = m.grains()
+	t.shape()
+	var args transposeArgs
+	g := t.plan(&args)
+	g.blocks *= m.count(0, m.rank)
+	args.dst, args.src = m.dst.Addr(), m.src.Addr()-uint64(int(args.halo)*cols.src)
+	m.describe(&args.batch)
+	kernels := transposeKernels
+	if t.denseDst() {
+		kernels = interleaveKernels
+	}
+	return launch(s, kernels.choose(t.size, t.dstGrain|t.srcGrain|rows.dst|cols.src), g, &args, writes(m.dst), reads(m.src))
+}
+
+// plan fills in the tiling's part of the arguments, and returns the grid for one matrix.
+func (t *tiling) plan(args *transposeArgs) grid {
+	halo := ceilDiv(t.skew(), t.size)
+	dst, cut := t.dstRuns()
+	src, pitch := t.srcRuns(t.tileCols + halo)
+	var threads int
+	args.tile, threads = newTile(dst, src, t.size, pitch, cut)
+	args.halo, args.dense, args.width = uint32(halo), flag(t.denseSrc()), newSmallDivisor(t.tileCols)
+
+	down, across := ceilDiv(t.rows.count, t.tileRows), ceilDiv(t.cols.count+halo, t.tileCols)
+	args.rows = newCut(t.rows.count, t.tileRows, down, t.size, t.rows.dst)
+	args.cols = newCut(t.cols.count, t.tileCols, across, t.size, t.cols.src)
+	groups := ceilDiv(across, tileGroup)
+	group := ceilDiv(across, groups)
+	args.group, args.down, args.groups = newDivisor(group), newDivisor(down), newDivisor(groups)
+	return grid{group * down * groups, threads, sharedBytes((t.tileCols + halo) * pitch)}
+}

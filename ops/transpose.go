@@ -1,0 +1,34 @@
+package ops
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/views"
+)
+
+// Transpose sets dst[j,i] = src[i,j].
+func Transpose[T any](s *driver.Stream, dst, src views.View[T]) error {
+	return errs.In("ops.Transpose", transpose((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
+}
+
+func transpose(s *core.Stream, dst, src core.Matrix) error {
+	p := pair{dst, src}
+	if err := errs.First(p.usable(s), p.want(src.Cols, src.Rows)); err != nil {
+		return err
+	}
+	return runPair(s, transposeJob{p}, &p)
+}
+
+type transposeJob struct{ pair }
+
+func (j transposeJob) inGo(mem [][]byte) { cpuops.Transpose(j.goMatrices(mem)) }
+
+func (j transposeJob) launch(s *core.Stream) error {
+	size := j.src.Elem
+	m := move{dst: j.dst.Mem, src: j.src.Mem, size: size}
+	m.add(axis{j.src.Cols, size, pitch(&j.src)})
+	m.add(axis{j.src.Rows, pitch(&j.dst), size})
+	return m.launch(s)
+}

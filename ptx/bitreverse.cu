@@ -1,0 +1,111 @@
+// BitReverse. Every kernel reads all that it will overwrite before it writes
+// any of it, so dst may be src.
+#include "remap.cuh"
+#include "tile.cuh"
+
+// Reversed reverses the low bits of a number, from 0 to 32 of them.
+struct Reversed {
+  u32 bits;
+  INLINE u32 operator()(u32 i) const { return __funnelshift_lc(__brev(i), 0, bits); }
+};
+
+struct Reversal {
+  char* dst;
+  const char* src;
+  u64 dstStride, srcStride;  // bytes from one column to the next
+};
+
+struct Squares : Reversal {
+  Tile tile;
+  u32 sideBits, middleBits;
+  u32 nearBits;  // of the middle, at each end, that neighbouring blocks differ in
+  u32 second;    // in place: where the second tile is in shared memory
+};
+
+// bitreverse sees a row index as high, middle and low bits. The rows with one
+// middle are a square whose runs are contiguous; they go, transposed and with
+// the runs of both sides in reversed order, to the square with the reversed
+// middle. In place, one block swaps the two squares.
+template <class Element>
+INLINE void bitreverse(const Squares& a) {
+  const Tile& t = a.tile;
+  u32 col = blockIdx.x >> a.middleBits, block = blockIdx.x - (col << a.middleBits);
+  // The lowest bits of the block go to both ends of the middle, so that blocks
+  // in flight together are neighbours in dst as well as in src.
+  u32 ends = (1 << a.nearBits) - 1;
+  u32 middle = block & ends | block >> 2 * a.nearBits << a.nearBits | Reversed{a.middleBits}(block >> a.nearBits & ends);
+  u32 mirror = Reversed{a.middleBits}(middle);
+  if (a.second && mirror < middle) return;
+
+  int squares = a.second && mirror != middle ? 2 : 1;
+  u32 side = 1 << a.sideBits, size = t.size.value;
+  Extent run = {0, int(side * size)};
+  auto source = [&](int i) { return a.src + col * a.srcStride + (i ? mirror : middle) * u64(run.hi); };
+  auto square = [&](int i) { return origin(source(i)) + i * a.second; };
+  Reversed reversed = {a.sideBits};
+#pragma unroll 1
+  for (int i = 0; i < squares; i++)
+    read_tile<Element>(t, source(i), side, run.hi, run, [&](u32 r) { return square(i) + reversed(r) * t.pitch; });
+  __syncthreads();
+#pragma unroll 1
+  for (int i = 0; i < squares; i++)
+    write_tile<Element>(t, a.dst + col * a.dstStride + (i ? middle : mirror) * u64(run.hi), side, run, 0,
+                        [&](u32 r, u32 e) { return square(i) + reversed(r) * size + e * t.pitch; });
+}
+
+struct Short : Reversal {
+  u64 cols;
+  Tile tile;
+  u32 tileCols;
+  u32 bits;
+};
+
+// bitreverse_short takes several whole columns to a tile. A dense side is one run.
+template <class Element>
+INLINE void bitreverse_short(const Short& a) {
+  const Tile& t = a.tile;
+  u64 col = u64(blockIdx.x) * a.tileCols;
+  u32 cols = min(a.cols - col, u64(a.tileCols)), size = t.size.value, height = size << a.bits;
+  const char* src = a.src + col * a.srcStride;
+
+  bool dense = a.srcStride == height;
+  int length = dense ? cols * height : height;
+  read_tile<Element>(t, src, dense ? 1 : cols, length, {0, length}, [&](u32 r) { return origin(src) + r * t.pitch; });
+  __syncthreads();
+
+  dense = a.dstStride == height;
+  length = dense ? cols * height : height;
+  write_tile<Element>(t, a.dst + col * a.dstStride, dense ? 1 : cols, {0, length}, 0, [&](u32 r, u32 e) {
+    return origin(src) + (r + (e >> a.bits)) * t.pitch + Reversed{a.bits}(e) * size;
+  });
+}
+
+struct Swap : Source {
+  Divisor size;  // bytes in an element
+  u64 bits;
+};
+
+// bitreverse_swap needs no tile: its elements are large, or its columns tiny. The thread
+// of the lesser of two rows moves the same word of both.
+template <class Word>
+INLINE void bitreverse_swap(const Remap<Swap>& a) {
+  constexpr int steps = wordSteps<Word> / 2;
+  const Target& dst = a.dst;
+  Place<u64> at(dst, sizeof(Word));
+  u64 row = a.map.size.quotient(at.x), mirror = __brevll(row) >> (64 - a.map.bits);
+  if (!at.inside(dst) || mirror < row) return;
+  u64 other = at.x + (mirror - row) * a.map.size.value;
+  Word first[steps] = {}, second[steps] = {};
+  each_step<steps>(at.j, dst.step, dst.cols, [&](int i, u64 j) {
+    const char* column = a.map.base + j * a.map.stride;
+    first[i] = load<Word>(column + at.x), second[i] = load<Word>(column + other);
+  });
+  each_step<steps>(at.j, dst.step, dst.cols, [&](int i, u64 j) {
+    char* column = dst.base + j * dst.stride;
+    store(column + other, first[i]), store(column + at.x, second[i]);
+  });
+}
+
+WORD_KERNELS(bitreverse_swap, Remap<Swap>, bitreverse_swap)
+TILED(bitreverse, Squares, bitreverse)
+TILED(bitreverse_short, Short, bitreverse_short)

@@ -1,0 +1,16 @@
+// Collapse: every step-th element of each column.
+#include "runs.cuh"
+
+struct Collapse : Source {
+  Divisor size;  // bytes in an element
+  u64 step;      // bytes from one picked element to the next
+
+  template <class Index>
+  INLINE Run<Index> row(Index x) const {
+    Index within = size.take(x);
+    return {x * step + within, Index(size.value) - within, false};
+  }
+};
+
+REMAP_WORDS(collapse, Collapse)
+REMAP_RUNS(collapse, Collapse)

@@ -1,0 +1,69 @@
+// Division by a number that the host knows, as one multiplication.
+// ops/divisor.go makes the constants.
+#pragma once
+
+//KNOBS
+#ifndef WS1
+#define WS1 16
+#endif
+#ifndef WS4
+#define WS4 8
+#endif
+#ifndef WS8
+#define WS8 8
+#endif
+#ifndef WS16
+#define WS16 4
+#endif
+#ifndef WB
+#define WB 4
+#endif
+#ifndef RA
+#define RA 5
+#endif
+#ifndef RB
+#define RB 4
+#endif
+#ifndef LS
+#define LS 4
+#endif
+//END
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using i64 = long long;
+
+#define INLINE __device__ __forceinline__
+
+// Divisor divides a u64 below 2^63 or a u32 below 2^31. Doubling the dividend
+// lets one formula serve every divisor, 1 included.
+struct Divisor {
+  u64 value;
+  u64 magic;
+  u32 magic32;
+  u32 shift;
+
+  INLINE u64 quotient(u64 x) const { return __umul64hi(2 * x, magic) >> shift; }
+  INLINE u32 quotient(u32 x) const { return __umulhi(2 * x, magic32) >> shift; }
+
+  // take removes the lowest digit from x and returns it.
+  template <class Index>
+  INLINE Index take(Index& x) const {
+    Index q = quotient(x), digit = x - q * Index(value);
+    x = q;
+    return digit;
+  }
+
+  template <class Index>
+  INLINE Index remainder(Index x) const { return take(x); }
+};
+
+// SmallDivisor divides positions inside a tile: dividend times divisor is below 2^31.
+struct SmallDivisor {
+  u32 value;
+  u32 magic;
+
+  INLINE u32 quotient(u32 x) const { return __umulhi(2 * x, magic); }
+};

@@ -1,0 +1,19 @@
+// Pad and Copy: src in the top left corner of dst, zeros elsewhere.
+#include "runs.cuh"
+
+struct Pad : Source {
+  u64 cols;
+
+  template <class Index>
+  INLINE Column column(Index j) const { return {j * stride, j >= Index(cols)}; }
+
+  template <class Index>
+  INLINE Run<Index> row(Index x) const {
+    bool zero = x >= Index(length);
+    return {x, zero ? ~Index(0) : Index(length) - x, zero};
+  }
+};
+
+REMAP_WORDS(pad, Pad)
+REMAP_RUNS(pad, Pad)
+REMAP_LONG(pad, Pad)

@@ -1,0 +1,70 @@
+// Kernels driven by their destination: a thread owns a few words or vectors of
+// dst, a fixed step apart, works out what belongs in them and stores each once.
+#pragma once
+
+#include "vector.cuh"
+
+constexpr int targetThreads = 256;
+
+// Target is dst, and how threads cover it; ops/target.go lays them out.
+//
+// A thread's number has four digits. The first is its lane, the last its band
+// of every column. Between them, threads that step across the columns have a
+// column and a group of columns, and those that step along one have a piece of
+// the column and the column.
+struct Target {
+  char* base;
+  u64 stride, length;  // bytes from one column to the next, and in a column
+  u64 cols;
+  Divisor lanes, middle, upper;
+  u64 middleBytes, bandBytes;
+  u64 step;  // columns across, or bytes along
+  u32 middleCols, upperCols;
+  u32 mask;  // steps along a column count from the address below it that has these bits clear
+  u32 steps;
+  u32 across;
+  u32 wide;  // whether Index must be u64; u32 halves the arithmetic
+};
+
+template <class Index>
+INLINE Index thread_number() { return Index(blockIdx.x) * targetThreads + threadIdx.x; }
+
+// Place is where a thread starts: at byte x of column j.
+template <class Index>
+struct Place {
+  Index x, j;
+
+  INLINE Place(const Target& dst, u32 unit) {
+    Index band = thread_number<Index>();
+    Index lane = dst.lanes.take(band), middle = dst.middle.take(band), upper = dst.upper.take(band);
+    // The spare threads of the last block all get the band after the last.
+    x = lane * unit + middle * Index(dst.middleBytes) + band * Index(dst.bandBytes);
+    j = middle * dst.middleCols + upper * dst.upperCols;
+  }
+
+  INLINE bool inside(const Target& dst) const { return x < Index(dst.length) + dst.mask && j < Index(dst.cols); }
+};
+
+// each_step calls visit(i, first + i*step) for those of the steps that are below end.
+template <int Steps, class Index, class Visit>
+INLINE void each_step(Index first, Index step, Index end, Visit visit) {
+#pragma unroll
+  for (int i = 0; i < Steps; i++)
+    if (first + i * step < end) visit(i, first + i * step);
+}
+
+// wordSteps is how many words a thread moves: enough in flight to hide the
+// latency of memory, and few enough for its registers.
+template <class Word>
+constexpr int wordSteps = sizeof(Word) <= 2 ? WS1 : sizeof(Word) == 4 ? WS4 : sizeof(Word) == 8 ? WS8 : WS16;
+
+#define TARGET_KERNEL(name, Args, blocks, body) \
+  extern "C" __global__ void __launch_bounds__(targetThreads, blocks) name(Args args) { body(args); }
+
+// WORD_KERNELS makes a kernel of body<Word>(Args) for each width.
+#define WORD_KERNELS(name, Args, body)         \
+  TARGET_KERNEL(name##_1, Args, WB, body<u8>)   \
+  TARGET_KERNEL(name##_2, Args, WB, body<u16>)  \
+  TARGET_KERNEL(name##_4, Args, WB, body<u32>)  \
+  TARGET_KERNEL(name##_8, Args, WB, body<u64>)  \
+  TARGET_KERNEL(name##_16, Args, WB, body<Vector>)

@@ -6,7 +6,7 @@ import "math/bits"
 func BitReverse(dst, src Matrix) {
 	switch {
 	case dst.empty():
-	case dst.Rows <= indexBatch && dst.Rows*dst.Elem <= blockBytes:
+	case dst.Rows*dst.Elem <= blockBytes/8:
 		reverseShort(dst, src)
 	default:
 		reverseTiled(dst, src)
@@ -39,50 +39,28 @@ func reverseShort(dst, src Matrix) {
 func reverseTiled(dst, src Matrix) {
 	side := min(tileSide(dst.Elem), 1<<(bits.TrailingZeros(uint(dst.Rows))/2))
 	middles := dst.Rows / (side * side)
+	square := func(m Matrix, col, middle int) lines {
+		return lines{m.at(middle*side, col), side, side * m.Elem, middles * side * m.Elem, true}
+	}
+	w := writingFor(dst.size())
+	if &dst.Data[0] == &src.Data[0] {
+		w = cached // it has just been read
+	}
 	parallel(middles*dst.Cols, dst.size(), func(start, end int) {
-		s := squares{dst.Elem, side, middles, newTile(dst.Elem, side, side)}
-		one, other := newTile(dst.Elem, side, side), newTile(dst.Elem, side, side)
-		defer s.turned.free()
-		defer one.free()
-		defer other.free()
 		for k := start; k < end; k++ {
-			to, from := dst.column(k/middles), src.column(k/middles)
-			middle := k % middles
+			col, middle := k/middles, k%middles
 			mirror := reverse(middle, middles)
 			if middle > mirror {
 				continue
 			}
-			s.read(one, from, middle)
+			one := load(square(src, col, middle))
 			if middle < mirror {
-				s.read(other, from, mirror)
-				s.write(to, middle, other)
+				other := load(square(src, col, mirror))
+				transposeOut(square(dst, col, middle), other.lines, dst.Elem, w)
+				other.free()
 			}
-			s.write(to, mirror, one)
+			transposeOut(square(dst, col, mirror), one.lines, dst.Elem, w)
+			one.free()
 		}
 	})
-}
-
-// squares moves the squares of reverseTiled between a column and tiles.
-type squares struct {
-	size, side, middles int
-	turned              *tile
-}
-
-// line returns the line of a square that belongs at line k of a tile.
-func (s squares) line(column []byte, middle, k int) []byte {
-	bytes := s.side * s.size
-	return column[(reverse(k, s.side)*s.middles+middle)*bytes:][:bytes]
-}
-
-func (s squares) read(t *tile, column []byte, middle int) {
-	for k := range s.side {
-		copy(t.data[k*t.pitch:], s.line(column, middle, k))
-	}
-}
-
-func (s squares) write(column []byte, middle int, t *tile) {
-	transposeCached(s.turned.data, t.data, s.size, axis{s.side, s.size, t.pitch}, axis{s.side, t.pitch, s.size})
-	for k := range s.side {
-		copy(s.line(column, middle, k), s.turned.data[k*t.pitch:])
-	}
 }

@@ -24,7 +24,7 @@ func TransposeSquare(m Matrix) {
 
 // clone copies m into a tile, which the caller frees.
 func clone(m Matrix) (Matrix, *tile) {
-	buffer := newTile(1, m.size(), 1)
+	buffer := newTile(1, m.size())
 	saved := Matrix{buffer.data, m.Elem, m.Rows, m.Cols, m.Rows}
 	Copy(saved, m)
 	return saved, buffer

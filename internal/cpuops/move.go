@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/purecuda/purecuda/internal/hostmem"
 )
 
 // An axis is n steps through two layouts at once, of dst bytes in one and src bytes in the other.
 type axis struct{ n, dst, src int }
+
+// once is the axis of one point.
+var once = axis{n: 1}
 
 // maxAxes is the most axes that move takes.
 const maxAxes = 8
@@ -147,16 +152,33 @@ func (p *plan) moveBlock(dst, src []byte, k int) {
 		to, from = to+first*a.dst, from+first*a.src
 		block[i].n = min(p.extent[i], a.n-first)
 	}
-	moveNested(dst[to:], src[from:], min(p.size-skip, blockBytes), block[:p.rank])
+	moveNested(dst[to:], src[from:], min(p.size-skip, blockBytes), block[:p.rank], writingFor(p.bytes))
 }
 
-func moveNested(dst, src []byte, size int, axes []axis) {
+func moveNested(dst, src []byte, size int, axes []axis, w writing) {
 	if len(axes) == 2 {
-		movePlane(dst, src, size, axes[0], axes[1])
+		movePlane(dst, src, size, axes[0], axes[1], w)
 		return
 	}
 	outer := axes[len(axes)-1]
 	for i := range outer.n {
-		moveNested(dst[i*outer.dst:], src[i*outer.src:], size, axes[:len(axes)-1])
+		moveNested(dst[i*outer.dst:], src[i*outer.src:], size, axes[:len(axes)-1], w)
+	}
+}
+// shortLoop is the length below which an inner loop costs more to start than to run.
+const shortLoop = 16
+
+// movePlane copies the runs at the points of two axes, at most about a block in all. a is the faster axis in dst.
+func movePlane(dst, src []byte, size int, a, b axis, w writing) {
+	switch {
+	case a.src == 0 && a.dst == size && a.n >= shortLoop:
+		for j := range b.n {
+			copy(dst[j*b.dst:][:size], src[j*b.src:])
+			hostmem.Repeat(dst[j*b.dst:][:a.n*size], size)
+		}
+	case a.dst == size && b.src == size && size < 4*cacheLine:
+		transposePlane(dst, src, size, a, b, w)
+	default:
+		copyPlane(dst, src, size, a, b)
 	}
 }

@@ -12,6 +12,8 @@ var (
 	blockBytes = 128 << 10
 	// workerBytes is the least work that pays for waking a thread.
 	workerBytes = 512 << 10
+	// streamBytes is the size from which a result is not worth keeping in the cache.
+	streamBytes = 16 << 20
 )
 
 // turnsPerWorker is how many ranges a worker gets on average: enough to make up for a slow core.

@@ -20,7 +20,7 @@ func SelectRows(dst, src Matrix, rows []byte) *BadIndex {
 		return nil
 	}
 	// Reading the indices costs as much as using them once, so a panel has several columns.
-	height := min(dst.Rows, indexBatch)
+	height := min(dst.Rows, blockBytes/indexBytes)
 	list := indexList{data: rows}
 	grid(dst, height, max(cacheWays, blockBytes/(height*dst.Elem)), func(p panel) {
 		list.pick(p.of(dst), src.sub(0, p.col, src.Rows, p.cols), p.row)
@@ -34,10 +34,10 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 		return nil
 	}
 	// A panel reads few columns, so that their pages stay mapped, but enough to write whole cache lines.
-	width := min(dst.Rows, max(ceilDiv(2*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
+	width := min(dst.Rows, max(ceilDiv(GW*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
 	list := indexList{data: rows}
-	grid(dst, width, min(indexBatch, ceilDiv(blockBytes, width*dst.Elem)), func(p panel) {
-		buffer := newTile(1, p.cols*dst.Elem, p.rows)
+	grid(dst, width, min(dst.Cols, ceilDiv(GB*blockBytes, width*dst.Elem)), func(p panel) {
+		buffer := newTile(1, p.rows*p.cols*dst.Elem)
 		defer buffer.free()
 		picked := Matrix{buffer.data, dst.Elem, p.cols, p.rows, p.cols}
 		list.pick(picked, src.sub(0, p.row, src.Rows, p.rows), p.col)
@@ -46,8 +46,7 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 	return list.bad.Load()
 }
 
-// indexBatch is the most rows that pick takes.
-const indexBatch = 1024
+const indexBytes = 4
 
 // An indexList is row indices, and the first bad one found so far.
 type indexList struct {
@@ -58,9 +57,10 @@ type indexList struct {
 // pick is SelectRows for a panel, whose indices start at first. It works from its own copy of them, so the ones
 // that it checks are the ones that it uses.
 func (l *indexList) pick(dst, src Matrix, first int) {
-	var batch [indexBatch]uint32
-	rows := batch[:dst.Rows]
-	copy(elem.Bytes(rows), l.data[first*elem.Size[uint32]():])
+	batch := newTile(1, dst.Rows*indexBytes)
+	defer batch.free()
+	copy(batch.at(0), l.data[first*indexBytes:])
+	rows := elem.FromBytes[uint32](batch.at(0), dst.Rows)
 	for k := 0; k < len(rows); k++ {
 		good := slices.IndexFunc(rows[k:], func(row uint32) bool { return int(row) >= src.Rows })
 		if good < 0 {
@@ -84,3 +84,4 @@ func (l *indexList) report(place int, row uint32) {
 		}
 	}
 }
+var GB, GW = 4, 1

@@ -30,6 +30,7 @@ type frame struct {
 	usesOnly bool // arguments are only looked at for their memory
 	uses     []argUse
 	launch   backend.Launch
+	call     call
 }
 
 type argUse struct {
@@ -143,7 +144,9 @@ func (a Args) note(w Window, access Access) {
 		if f.usesOnly {
 			index = -1
 		}
-		f.uses = append(f.uses, argUse{Use{Mem: w, Access: access}, index})
+		f.uses = append(f.uses, argUse{}) // and filled in place, which is much faster than a copy
+		u := &f.uses[len(f.uses)-1]
+		u.Mem, u.Access, u.index = w, access, index
 	}
 }
 
@@ -200,7 +203,8 @@ func (a Args) Launch(shape backend.Shape) error {
 	defer f.recycle()
 	err := f.err
 	if err == nil {
-		err = f.run(shape)
+		f.launch.Shape = shape
+		err = f.run()
 	}
 	if err != nil && f.kernel != nil {
 		return errs.In("kernel "+f.kernel.signature.Name, err)
@@ -208,7 +212,7 @@ func (a Args) Launch(shape backend.Shape) error {
 	return err
 }
 
-func (f *frame) run(shape backend.Shape) error {
+func (f *frame) run() error {
 	k := f.kernel
 	if k == nil {
 		return errNilKernel
@@ -218,11 +222,11 @@ func (f *frame) run(shape backend.Shape) error {
 	} else if f.given > len(params) {
 		return errs.New(errs.Argument, "got %d arguments, want %d", f.given, len(params))
 	}
-	c, err := begin(f.stream)
-	if err != nil {
+	c := &f.call
+	if err := c.enter(f.stream); err != nil {
 		return err
 	}
-	defer c.end()
+	defer c.leave()
 	dev := c.st.dev
 	if home := k.module.r.dev; home != dev {
 		return errs.New(errs.WrongDevice, "it is loaded on %s, but the stream is on %s", home.name, dev.name)
@@ -241,7 +245,7 @@ func (f *frame) run(shape backend.Shape) error {
 		}
 	}
 	l := &f.launch
-	l.Shape, l.Function, l.Layout = shape, k.handle, k.signature.Params
+	l.Function, l.Layout = k.handle, k.signature.Params
 	if err := k.checkShape(dev, &l.Shape); err != nil || l.Grid[0] == 0 {
 		return err
 	}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"runtime"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -33,13 +34,18 @@ type call struct {
 var calls = sync.Pool{New: func() any { return new(call) }}
 
 func begin(s *Stream) (*call, error) {
-	st, err := s.enter()
-	if err != nil {
+	c := calls.Get().(*call)
+	if err := c.enter(s); err != nil {
+		calls.Put(c)
 		return nil, err
 	}
-	c := calls.Get().(*call)
-	c.st = st
 	return c, nil
+}
+
+// enter and leave are begin and end for a call that is not from the pool.
+func (c *call) enter(s *Stream) (err error) {
+	c.st, err = s.enter()
+	return err
 }
 
 // beginWith is begin, with the memory held.
@@ -124,18 +130,39 @@ func (c *call) holdResource(o *owner) (bool, error) {
 	if o.r.permanent {
 		return true, nil
 	}
-	if !o.hold() {
+	open, joined := o.holdFor(c.st)
+	if !open {
 		return false, nil
 	}
 	c.held = append(c.held, o.r)
-	if c.st.capture != nil {
+	switch {
+	case c.st.capture != nil:
 		c.st.capture.keep(o.r)
-		return true, nil
+	case !joined:
+		return true, o.r.join(c.st)
 	}
-	return true, o.r.join(c.st)
+	return true, nil
+}
+
+// holdFor is hold, and under the same lock tells whether st is a user already, as it nearly always is.
+func (o *owner) holdFor(st *stream) (open, joined bool) {
+	r := o.r
+	r.mu.Lock()
+	if open = !r.closed; open {
+		r.holds++
+		joined = r.findUser(st) != nil
+	}
+	r.mu.Unlock()
+	runtime.KeepAlive(o)
+	return open, joined
 }
 
 func (c *call) end() {
+	c.leave()
+	calls.Put(c)
+}
+
+func (c *call) leave() {
 	for _, r := range c.held {
 		r.used(c.st)
 		r.release()
@@ -146,8 +173,7 @@ func (c *call) end() {
 	c.st.leave()
 	clear(c.held)
 	clear(c.leases)
-	*c = call{held: c.held[:0], leases: c.leases[:0]}
-	calls.Put(c)
+	c.st, c.held, c.leases = nil, c.held[:0], c.leases[:0]
 }
 
 // Check reports the error that work on s with this memory would be refused with, and enqueues nothing.

@@ -57,6 +57,8 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	for _, p := range k.signature.Params {
 		k.paramBytes = max(k.paramBytes, p.Offset+p.Size)
 	}
+	fillIn(&k.signature.RequiredThreads)
+	fillIn(&k.signature.RequiredCluster)
 	k.sharedAllowed.Store(int64(defaultSharedBytes - attributes.SharedBytes))
 	m.kernels[name] = k
 	return k, nil
@@ -149,7 +151,7 @@ func (k *Kernel) SuggestBlock(sharedBytes int) (threads, blocks int, err error) 
 	}
 	defer k.module.r.release()
 	largest, smallest := k.attributes.MaxThreadsPerBlock, 1
-	if required := volume(k.signature.RequiredThreads); required > 0 {
+	if required := volume(&k.signature.RequiredThreads); required > 0 {
 		largest, smallest = required, required
 	}
 	for size := largest; size >= smallest; size = (size - 1) / d.props.WarpSize * d.props.WarpSize {
@@ -164,51 +166,56 @@ func (k *Kernel) SuggestBlock(sharedBytes int) (threads, blocks int, err error) 
 	return threads, blocks * d.props.Multiprocessors, nil
 }
 
-func volume(d [3]int) int { return d[0] * d[1] * d[2] }
+// volume, like the other helpers of checkShape, takes a pointer: copying an array that was just written stalls the processor.
+func volume(d *[3]int) int { return d[0] * d[1] * d[2] }
 
 // checkShape refuses a launch that the kernel or the device cannot take. A Y or Z of 0 becomes 1.
 func (k *Kernel) checkShape(d *Device, s *backend.Shape) error {
 	fillIn(&s.Grid)
 	fillIn(&s.Block)
-	if err := checkDims("grid", s.Grid, 0, d.props.MaxGrid); err != nil {
+	if err := checkDims("grid", &s.Grid, 0, &d.props.MaxGrid); err != nil {
 		return err
 	}
 	if s.Grid[0] == 0 && s.Block[0] == 0 {
 		return nil // the zero config, which launches nothing
 	}
-	if err := checkDims("block", s.Block, 1, d.props.MaxBlock); err != nil {
+	if err := checkDims("block", &s.Block, 1, &d.props.MaxBlock); err != nil {
 		return err
 	}
-	if threads := volume(s.Block); threads > k.attributes.MaxThreadsPerBlock {
+	if threads := volume(&s.Block); threads > k.attributes.MaxThreadsPerBlock {
 		return errs.New(errs.Argument, "block %s has %d threads, but the kernel takes at most %d", Shape(s.Block[:]...), threads, k.attributes.MaxThreadsPerBlock)
 	}
-	if want := k.signature.RequiredThreads; want[0] != 0 && fillIn(&want) != s.Block {
+	if want := &k.signature.RequiredThreads; want[0] != 0 && *want != s.Block {
 		return errs.New(errs.Argument, "block is %s, but the kernel requires %s", Shape(s.Block[:]...), Shape(want[:]...))
 	}
-	if err := errs.First(k.allowShared(d, s.SharedBytes), k.checkCluster(d, s)); err != nil || !s.Cooperative {
+	if err := k.allowShared(d, s.SharedBytes); err != nil {
+		return err
+	}
+	if err := k.checkCluster(d, s); err != nil || !s.Cooperative {
 		return err
 	}
 	if !d.props.Cooperative {
 		return errs.New(errs.Unsupported, "%s has no cooperative launches", d.name)
 	}
-	resident, err := k.occupancy(d, volume(s.Block), s.SharedBytes)
-	if most := resident * d.props.Multiprocessors; err == nil && volume(s.Grid) > most {
-		return errs.New(errs.Argument, "a cooperative grid must run all at once, and %s runs %d such blocks, not %d", d.name, most, volume(s.Grid))
+	resident, err := k.occupancy(d, volume(&s.Block), s.SharedBytes)
+	if most := resident * d.props.Multiprocessors; err == nil && volume(&s.Grid) > most {
+		return errs.New(errs.Argument, "a cooperative grid must run all at once, and %s runs %d such blocks, not %d", d.name, most, volume(&s.Grid))
 	}
 	return err
 }
 
 func (k *Kernel) checkCluster(d *Device, s *backend.Shape) error {
-	want := k.signature.RequiredCluster
-	if s.Cluster == [3]int{} && want[0] == 0 {
+	want, given := &k.signature.RequiredCluster, s.Cluster[0]|s.Cluster[1]|s.Cluster[2] != 0
+	if !given && want[0] == 0 {
 		return nil
 	}
 	if !d.props.Clusters {
 		return errs.New(errs.Unsupported, "clusters need a GPU of compute capability 9.0 or later, and %s has none", d.name)
 	}
-	cluster := fillIn(&want)
-	if s.Cluster != [3]int{} {
-		if cluster = fillIn(&s.Cluster); want[0] != 0 && cluster != want {
+	cluster := *want
+	if given {
+		fillIn(&s.Cluster)
+		if cluster = s.Cluster; want[0] != 0 && cluster != *want {
 			return errs.New(errs.Argument, "cluster is %s, but the kernel requires %s", Shape(cluster[:]...), Shape(want[:]...))
 		}
 	}
@@ -220,16 +227,15 @@ func (k *Kernel) checkCluster(d *Device, s *backend.Shape) error {
 	return nil
 }
 
-func fillIn(d *[3]int) [3]int {
+func fillIn(d *[3]int) {
 	for axis := 1; axis < 3; axis++ {
 		if d[axis] == 0 {
 			d[axis] = 1
 		}
 	}
-	return *d
 }
 
-func checkDims(what string, d [3]int, least int, most [3]int) error {
+func checkDims(what string, d *[3]int, least int, most *[3]int) error {
 	for axis, n := range d {
 		if n < least || n > most[axis] {
 			return errs.New(errs.Argument, "%s is %s, but %c must be from %d to %d", what, Shape(d[:]...), "XYZ"[axis], least, most[axis])

@@ -58,6 +58,16 @@ func TestCompileErrorHasFileAndLine(t *testing.T) {
 	assert.Equal(t, before, tree(t))
 }
 
+func TestRelocatableCode(t *testing.T) {
+	nvcctest.Real(t)
+	inFolder(t, map[string]string{"k.cu": "// put stores.\n__global__ void put(float* out, int n) { *out = n; }\n"})
+	mustRun(t, "k.cu", "--", "-rdc=true")
+	assert.Contains(t, tree(t)["k_gen.go"], `// Put stores.
+//
+// It launches put in k.cu.
+func Put(s *driver.Stream, cfg driver.LaunchConfig, out devmem.Mem[float32], n int) error {`)
+}
+
 // TestAnotherModule runs gen as its users do, and has Go check a substitution.
 func TestAnotherModule(t *testing.T) {
 	nvcctest.Real(t)

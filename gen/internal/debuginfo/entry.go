@@ -56,6 +56,8 @@ func read(cubin []byte) ([]*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	// With -rdc the cubin is relocatable, but only its addresses need that, and debug/elf cannot do it.
+	file.Type = elf.ET_EXEC
 	data, err := file.DWARF()
 	if err != nil {
 		return nil, err

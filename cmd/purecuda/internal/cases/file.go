@@ -1,0 +1,148 @@
+package cases
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/purecuda/purecuda/cmd/purecuda/internal/sheet"
+)
+
+// A File is what a cases file holds.
+type File struct {
+	Cases   []Case
+	Ignored []string // the columns that mean nothing here
+}
+
+// A field is a column of the file, bound to its place in one case.
+type field struct {
+	column string
+	text   *string
+	number *int
+	list   *[]int
+	joiner string // between the numbers of a list
+}
+
+func (c *Case) fields() []field {
+	return []field{
+		{column: "name", text: &c.Name},
+		{column: "op", text: (*string)(&c.Op)},
+		{column: "elem", number: &c.Elem},
+		{column: "rows", number: &c.Rows},
+		{column: "cols", number: &c.Cols},
+		{column: "a", number: &c.A},
+		{column: "b", number: &c.B},
+		{column: "srcoffset", number: &c.Src.Offset},
+		{column: "srcgap", number: &c.Src.Gap},
+		{column: "dstoffset", number: &c.Dst.Offset},
+		{column: "dstgap", number: &c.Dst.Gap},
+		{column: "dims", list: &c.Dims, joiner: "x"},
+		{column: "axes", list: &c.Axes, joiner: " "},
+	}
+}
+
+func columns() []string {
+	var names []string
+	for _, f := range new(Case).fields() {
+		names = append(names, f.column)
+	}
+	return names
+}
+
+// Read reads a cases file, and checks every case in it. An error names the line.
+func Read(r io.Reader) (File, error) {
+	table, err := sheet.Read(r, "name", "op", "elem")
+	if err != nil {
+		return File{}, err
+	}
+	file := File{Ignored: slices.DeleteFunc(slices.Clone(table.Columns), func(name string) bool {
+		return name == "" || slices.Contains(columns(), name)
+	})}
+	lines := map[string]int{}
+	for _, row := range table.Rows {
+		c, err := parse(row)
+		if err == nil && lines[c.Name] > 0 {
+			err = fmt.Errorf("line %d has the name %q too", lines[c.Name], c.Name)
+		}
+		if err != nil {
+			return File{}, fmt.Errorf("line %d: %w", row.Line, err)
+		}
+		file.Cases, lines[c.Name] = append(file.Cases, c), row.Line
+	}
+	if len(file.Cases) == 0 {
+		return File{}, fmt.Errorf("no case follows the header on line %d", table.HeaderLine)
+	}
+	return file, nil
+}
+
+// aliases are the names in package ops that differ from the benchmark's.
+var aliases = map[Op]Op{"selectrows": Select, "selectrowstransposed": Gather}
+
+func parse(row sheet.Row) (Case, error) {
+	var c Case
+	for _, f := range c.fields() {
+		if err := f.set(row.Cell(f.column)); err != nil {
+			return Case{}, fmt.Errorf("%s: %w", f.column, err)
+		}
+	}
+	if c.Name == "" {
+		return Case{}, errors.New("the name is missing")
+	}
+	if strings.ContainsFunc(c.Name, unicode.IsControl) {
+		return Case{}, fmt.Errorf("the name %q holds a line break or another control character", c.Name)
+	}
+	if c.Op = Op(sheet.Key(string(c.Op))); aliases[c.Op] != "" {
+		c.Op = aliases[c.Op]
+	}
+	_, err := c.Plan()
+	return c, err
+}
+
+func (f field) set(cell string) (err error) {
+	switch {
+	case cell == "":
+	case f.text != nil:
+		*f.text = cell
+	case f.number != nil:
+		*f.number, err = sheet.Whole(cell)
+	default:
+		for _, part := range strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune("xX× ", r) }) {
+			n, err := strconv.Atoi(part)
+			if err != nil {
+				return fmt.Errorf("%q is not a list of whole numbers such as %q", cell, strings.Join([]string{"2", "3", "1"}, f.joiner))
+			}
+			*f.list = append(*f.list, n)
+		}
+	}
+	return err
+}
+
+func (f field) String() string {
+	switch {
+	case f.text != nil:
+		return *f.text
+	case f.list != nil:
+		return strings.ReplaceAll(strings.Trim(fmt.Sprint(*f.list), "[]"), " ", f.joiner)
+	case *f.number == 0:
+		return ""
+	}
+	return strconv.Itoa(*f.number)
+}
+
+// Write writes a cases file.
+func Write(w io.Writer, all []Case) error {
+	records := [][]string{columns()}
+	for _, c := range all {
+		var record []string
+		for _, f := range c.fields() {
+			record = append(record, f.String())
+		}
+		records = append(records, record)
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}

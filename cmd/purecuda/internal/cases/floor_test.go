@@ -1,0 +1,60 @@
+package cases
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func planOf(t require.TestingT, c Case) Plan {
+	plan, err := c.Plan()
+	require.NoError(t, err, "%+v", c)
+	return plan
+}
+
+// The formulas are those of floor_bytes in bench/peers.py.
+func TestFloorIsThatOfThePeers(t *testing.T) {
+	for _, c := range builtin(t) {
+		want := 2 * c.Elem * c.Rows * c.Cols
+		switch c.Op {
+		case Pad:
+			want = c.Elem * c.Cols * (c.Rows + c.A)
+		case RotatePad:
+			want = c.Elem * c.Cols * (c.Rows + c.Rows/c.A*c.B)
+		case Lift:
+			want = c.Elem * c.Cols * c.B
+		case Collapse:
+			want = c.Cols * (c.Rows / c.A) * (c.Elem + max(c.Elem, min(c.A*c.Elem, 64)))
+		case Gather, Select:
+			want = c.Cols * c.A * (c.Elem + max(c.Elem, 64))
+		case Fill:
+			want /= 2
+		case Broadcast:
+			want = c.Elem * (c.Rows*c.Cols + c.A*c.B)
+		case Permute:
+			want = 2 * c.Elem * product(c.Dims...)
+		}
+		assert.Equal(t, want, planOf(t, c).Floor, c.Name)
+	}
+}
+
+func TestGapsCountEveryBurstTouched(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		number := func(name string, lo, hi int) int { return rapid.IntRange(lo, hi).Draw(t, name) }
+		c := Case{Op: Fill, Elem: number("elem", 1, 20), Rows: number("rows", 1, 20), Cols: number("cols", 2, 150)}
+		c.Dst = Placement{Offset: number("offset", 0, 70), Gap: number("gap", 1, 100)}
+		bursts := map[int]bool{}
+		for j := range c.Cols {
+			for b := range c.Rows * c.Elem {
+				bursts[((c.Dst.Offset+j*(c.Rows+c.Dst.Gap))*c.Elem+b)/64] = true
+			}
+		}
+		slack := 0.0
+		if c.Dst.Gap*c.Elem < 64 {
+			slack = 2 * 63 // as in a dense matrix, the bursts at its two ends count only in part
+		}
+		assert.InDelta(t, 64*len(bursts), planOf(t, c).Floor, slack)
+	})
+}

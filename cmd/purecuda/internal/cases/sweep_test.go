@@ -1,0 +1,36 @@
+package cases
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestSweepDependsOnSeedAndNumberAlone(t *testing.T) {
+	assert.Equal(t, Sweep(5, 7), Sweep(50, 7)[:5])
+	assert.NotEqual(t, Sweep(5, 7), Sweep(5, 8))
+}
+
+func TestSweepCoversItsRanges(t *testing.T) {
+	all := Sweep(2000, 1)
+	sizes := map[int]bool{}
+	var aspects []float64
+	var odd, offset, gapped int
+	for _, c := range all {
+		p := planOf(t, c)
+		assert.GreaterOrEqual(t, c.Elem*max(p.Src.Rows*p.Src.Cols, p.Dst.Rows*p.Dst.Cols), 256<<20, c.Name)
+		assert.GreaterOrEqual(t, p.Floor, 256<<20, c.Name)
+		assert.LessOrEqual(t, p.Src.Block()+p.Dst.Block(), 8<<30, c.Name)
+		sizes[c.Elem] = true
+		aspects = append(aspects, float64(p.Dst.Rows)/float64(p.Dst.Cols))
+		odd, offset, gapped = odd+p.Dst.Rows%2, offset+min(c.Src.Offset, 1), gapped+min(c.Dst.Gap, 1)
+	}
+	assert.Len(t, sizes, 64)
+	assert.Less(t, slices.Min(aspects), 1.2e-8)
+	assert.Greater(t, slices.Max(aspects), 0.8e8)
+	assert.Greater(t, min(odd, offset, gapped), len(all)/5)
+	for _, op := range Ops() {
+		assert.Equal(t, !slices.Contains([]Op{TransposeInPlace, UploadRows, DownloadRows}, Op(op)), slices.Contains(opsOf(all), op), op)
+	}
+}

@@ -25,6 +25,12 @@ linters:
       require-explanation: true
       require-specific: true
 
+  exclusions:
+    rules:
+      # A deferred release fails only after a fault, which the next call reports again.
+      - linters: [errcheck]
+        source: '^\s*defer .*\.(Free|Close)\(\)'
+
 formatters:
   enable:
     - gofmt

@@ -19,6 +19,7 @@ import (
 //   - "cuda" or "cuda:1" is the first GPU, or the one of that number.
 //   - "cpu" runs package ops as parallel Go, and kernels on an interpreter.
 //   - "emu" is an emulated GPU. It runs all PTX on the interpreter with every check on.
+//     "emu:1" to "emu:7" are further ones in the same machine.
 //   - "auto" is the first GPU, or the CPU where there is no driver or no GPU.
 //     A driver that is present but broken is an error.
 //
@@ -60,9 +61,12 @@ func Devices() ([]*Device, error) {
 func absent(err error) bool { return errors.Is(err, ErrNoDriver) || errors.Is(err, ErrNoDevice) }
 
 var (
-	cpu = sync.OnceValue(func() *Device { return (*Device)(core.NewDevice("cpu", host.NewCPU(), nil)) })
-	emu = sync.OnceValue(func() *Device {
-		return (*Device)(core.NewDevice("emu", host.NewEmulators(1, host.Config{})[0], nil))
+	cpu  = sync.OnceValue(func() *Device { return (*Device)(core.NewDevice("cpu", host.NewCPU(), nil)) })
+	emus = sync.OnceValues(func() (all []*Device, _ error) {
+		for _, be := range host.NewEmulators(8, host.Config{}) {
+			all = append(all, (*Device)(core.NewDevice(be.Name(), be, nil)))
+		}
+		return all, nil
 	})
 	gpus = sync.OnceValues(func() (all []*Device, err error) {
 		found, err := cuda.Devices()
@@ -82,34 +86,32 @@ func open(name string) (*Device, error) {
 }
 
 func find(name string) (*Device, error) {
-	switch name {
-	case "cpu":
+	kind, digits, numbered := strings.Cut(name, ":")
+	n, err := strconv.ParseUint(digits, 10, 31)
+	switch {
+	case numbered && err != nil:
+	case kind == "cuda":
+		return nth(gpus, int(n))
+	case kind == "emu":
+		return nth(emus, int(n))
+	case name == "cpu":
 		return cpu(), nil
-	case "emu":
-		return emu(), nil
-	case "cuda":
-		return gpu(0)
-	case "auto":
-		if d, err := gpu(0); !absent(err) {
+	case name == "auto":
+		if d, err := nth(gpus, 0); !absent(err) {
 			return d, err
 		}
 		return cpu(), nil
 	}
-	if digits, ok := strings.CutPrefix(name, "cuda:"); ok {
-		if n, err := strconv.ParseUint(digits, 10, 31); err == nil {
-			return gpu(int(n))
-		}
-	}
-	return nil, errs.New(ErrArgument, `no device has such a name; use "auto", "cuda", "cuda:N", "cpu" or "emu"`)
+	return nil, errs.New(ErrArgument, `no device has such a name; use "auto", "cuda", "cuda:N", "cpu", "emu" or "emu:N"`)
 }
 
-func gpu(n int) (*Device, error) {
-	all, err := gpus()
+func nth(list func() ([]*Device, error), n int) (*Device, error) {
+	all, err := list()
 	if err != nil {
 		return nil, err
 	}
 	if n >= len(all) {
-		return nil, errs.New(ErrNoDevice, "there is no GPU %d: the driver has %d, numbered from 0", n, len(all))
+		return nil, errs.New(ErrNoDevice, "there is no GPU %d: there are %d, numbered from 0", n, len(all))
 	}
 	return all[n], nil
 }

@@ -18,6 +18,7 @@ type Report [4]uint64
 type alarm struct {
 	slot     *Alloc
 	describe func(Report) error
+	onHost   interface{ report() error } // if not nil, it stands in for the slot
 }
 
 // A lazyAlarm is made when it is first watched.
@@ -33,7 +34,7 @@ func (l *lazyAlarm) ensure(d *Device, describe func(Report) error) (*alarm, erro
 		if err != nil {
 			return nil, err
 		}
-		l.p.CompareAndSwap(nil, &alarm{slot, describe}) // the collector frees slots
+		l.p.CompareAndSwap(nil, &alarm{slot: slot, describe: describe}) // the collector frees slots
 	}
 	return l.get(), nil
 }
@@ -42,6 +43,9 @@ func (l *lazyAlarm) ensure(d *Device, describe func(Report) error) (*alarm, erro
 func (a *alarm) read() error {
 	if a == nil {
 		return nil
+	}
+	if a.onHost != nil {
+		return a.onHost.report()
 	}
 	side := a.slot.r.dev.side
 	c, err := beginWith(side, []Use{{Mem: a.slot.Window()}})

@@ -99,7 +99,7 @@ func NewEmulators(n int, c Config) []*Device {
 	all := make([]*Device, n)
 	for i := range all {
 		name := "emu"
-		if n > 1 {
+		if i > 0 {
 			name = fmt.Sprintf("emu:%d", i)
 		}
 		all[i] = w.newDevice(name)
@@ -107,7 +107,7 @@ func NewEmulators(n int, c Config) []*Device {
 	return all
 }
 
-// Name returns "cpu", "emu", or for one of several emulators, such as "emu:1".
+// Name returns "cpu", "emu", or for the emulators after the first, such as "emu:1".
 func (d *Device) Name() string { return d.name }
 
 // The limits are those of compute capability 8.0.

@@ -1,0 +1,142 @@
+// A stand-in for NVIDIA's driver with two GPUs, whose memory is the host's and whose work is done at once.
+// It insists on the right context in every call, as the strictest real driver might.
+//
+// INIT is the result of cuInit, POOLS whether there are memory pools, and PEERS whether the GPUs reach each other.
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#ifndef INIT
+#define INIT 0
+#endif
+#ifndef POOLS
+#define POOLS 1
+#endif
+#ifndef PEERS
+#define PEERS 1
+#endif
+
+typedef struct { void *ctx; } Owned; // a stream, an event or a module
+typedef struct { void *ctx; char name[64]; } Function;
+
+static char contexts[2];
+static __thread void *current;
+static int fault, peers_enabled;
+
+#define NEED(context) do { if (fault) return fault; if (!current || current != (context)) return 201; } while (0)
+
+static int make(Owned **out) {
+    NEED(current);
+    *out = malloc(sizeof **out);
+    (*out)->ctx = current;
+    return 0;
+}
+static int use(Owned *o) { NEED(o->ctx); return 0; }
+static int destroy(Owned *o) { NEED(o->ctx); free(o); return 0; }
+
+int cuInit(unsigned flags) { return INIT; }
+int cuDriverGetVersion(int *v) { *v = 12020; return 0; }
+int cuGetErrorString(int code, const char **text) { *text = "the fake's words"; return 0; }
+int cuDeviceGetCount(int *n) { *n = 2; return 0; }
+int cuDeviceGet(int *d, int ordinal) { *d = ordinal; return 0; }
+int cuDeviceGetName(char *name, int room, int d) { snprintf(name, room, "Fake GPU %d", d); return 0; }
+int cuDeviceGetUuid(char *uuid, int d) { for (int i = 0; i < 16; i++) uuid[i] = i; return 0; }
+int cuDeviceTotalMem(unsigned *bytes, int d) { abort(); }
+int cuDeviceTotalMem_v2(size_t *bytes, int d) { *bytes = 8ull << 30; return 0; }
+int cuDeviceCanAccessPeer(int *can, int d, int peer) { *can = PEERS; return 0; }
+int cuDeviceGetAttribute(int *value, int attribute, int d) {
+    switch (attribute) {
+    case 11: *value = 4096; break;  // the largest pitch
+    case 75: *value = 7; break;     // the compute capability
+    case 76: *value = 5; break;
+    case 115: *value = POOLS; break;
+    case 120: return 1;             // clusters are unknown
+    default: *value = 1024;
+    }
+    return 0;
+}
+
+int cuDevicePrimaryCtxRetain(void **ctx, int d) { *ctx = &contexts[d]; return 0; }
+int cuCtxGetCurrent(void **ctx) { *ctx = current; return 0; }
+int cuCtxSetCurrent(void *ctx) { current = ctx; return 0; }
+int cuCtxEnablePeerAccess(void *peer, unsigned flags) { NEED(current); return peers_enabled++ ? 704 : 0; }
+
+int cuStreamCreateWithPriority(Owned **s, unsigned flags, int priority) { return flags == 1 && priority <= 0 ? make(s) : 1; }
+int cuStreamSynchronize(Owned *s) { return use(s); }
+int cuStreamWaitEvent(Owned *s, Owned *e, unsigned flags) { return use(s); }
+int cuStreamDestroy_v2(Owned *s) { return destroy(s); }
+int cuLaunchHostFunc(Owned *s, void (*f)(void *), void *data) { NEED(s->ctx); f(data); return 0; }
+int cuEventCreate(Owned **e, unsigned flags) { return make(e); }
+int cuEventRecord(Owned *e, Owned *s) { return e->ctx == s->ctx ? use(s) : 400; }
+int cuEventQuery(Owned *e) { return use(e); }
+int cuEventSynchronize(Owned *e) { return use(e); }
+int cuEventElapsedTime(float *millis, Owned *from, Owned *to) { *millis = 1.5; return use(to); }
+int cuEventDestroy_v2(Owned *e) { return destroy(e); }
+
+// Pages that are never touched cost nothing, so gigabytes can be had. The size is kept a page before the memory.
+int cuMemAlloc(unsigned *p, unsigned size) { abort(); }
+int cuMemAlloc_v2(char **p, size_t size) {
+    NEED(current);
+    char *base = mmap(0, size + 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (base == MAP_FAILED) return 2;
+    *(size_t *)base = size + 4096;
+    *p = base + 4096;
+    return 0;
+}
+int cuMemFree_v2(char *p) { NEED(current); return munmap(p - 4096, *(size_t *)(p - 4096)) ? 1 : 0; }
+int cuMemGetInfo_v2(size_t *free, size_t *total) { NEED(current); *free = *total = 8ull << 30; return 0; }
+int cuMemHostAlloc(char **p, size_t size, unsigned flags) { return cuMemAlloc_v2(p, size); }
+int cuMemFreeHost(char *p) { return cuMemFree_v2(p); }
+int cuMemHostGetDevicePointer_v2(void **d, void *p, unsigned flags) { NEED(current); *d = p; return 0; }
+#if POOLS
+int cuMemPoolCreate(Owned **pool, void *props) { return make(pool); }
+int cuMemPoolSetAttribute(Owned *pool, int attribute, uint64_t *value) { return use(pool); }
+int cuMemPoolGetAttribute(Owned *pool, int attribute, uint64_t *value) { *value = 0; return use(pool); }
+int cuMemPoolSetAccess(Owned *pool, void *access, size_t n) { NEED(current); return 0; }
+int cuMemPoolTrimTo(Owned *pool, size_t keep) { return use(pool); }
+int cuMemAllocFromPoolAsync(char **p, size_t size, Owned *pool, Owned *s) { NEED(s->ctx); NEED(pool->ctx); return cuMemAlloc_v2(p, size); }
+int cuMemFreeAsync(char *p, Owned *s) { NEED(s->ctx); return cuMemFree_v2(p); }
+#endif
+
+int cuMemsetD8Async(char *p, unsigned char value, size_t n, Owned *s) { NEED(s->ctx); memset(p, value, n); return 0; }
+int cuMemcpyAsync(char *dst, char *src, size_t n, Owned *s) { NEED(s->ctx); memcpy(dst, src, n); return 0; }
+
+typedef struct { size_t x, y; int type; char *host, *device; void *array; size_t pitch; } Side;
+typedef struct { Side src, dst; size_t width, height; } Copy2D;
+static char *start(Side *s) { return s->type == 1 ? s->host : s->device; }
+int cuMemcpy2DAsync_v2(Copy2D *c, Owned *s) {
+    NEED(s->ctx);
+    if (c->src.pitch > 4096 || c->dst.pitch > 4096) return 1;
+    for (size_t i = 0; i < c->height; i++) memcpy(start(&c->dst) + i * c->dst.pitch, start(&c->src) + i * c->src.pitch, c->width);
+    return 0;
+}
+
+int cuModuleLoadDataEx(Owned **m, const char *image, unsigned n, int *options, void **values) {
+    if (strstr(image, ".version 8.7")) return 222;
+    if (!strstr(image, "bogus")) return make(m);
+    for (unsigned i = 0; i < n; i++)
+        if (options[i] == 5) strcpy(values[i], "line 5; error: bogus\nfatal: gave up\n");
+    return 218;
+}
+int cuModuleUnload(Owned *m) { return destroy(m); }
+int cuModuleGetFunction(Function **f, Owned *m, const char *name) {
+    NEED(m->ctx);
+    *f = calloc(1, sizeof **f);
+    (*f)->ctx = m->ctx;
+    snprintf((*f)->name, sizeof (*f)->name, "%s", name);
+    return 0;
+}
+int cuFuncGetAttribute(int *value, int attribute, Function *f) { NEED(f->ctx); *value = attribute == 0 ? 1024 : 0; return 0; }
+
+int cuLaunchKernel(Function *f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                   unsigned shared, Owned *s, void **params, void **extra) {
+    NEED(s->ctx);
+    if (f->ctx != s->ctx) return 400;
+    if (!strcmp(f->name, "poke")) fault = 700;
+    if (strcmp(f->name, "saxpy")) return 0;
+    float a = *(float *)params[1], *x = *(float **)params[2], *y = *(float **)params[3];
+    for (size_t i = 0; i < *(int *)params[0] && i < (size_t)gx * gy * gz * bx * by * bz; i++) y[i] += a * x[i];
+    return 0;
+}

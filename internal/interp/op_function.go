@@ -27,11 +27,11 @@ var approximations = map[string]struct {
 	"rcp":   {"f32 f64", func(x float64) float64 { return 1 / x }},
 	"rsqrt": {"f32 f64", func(x float64) float64 { return 1 / math.Sqrt(x) }},
 	"sqrt":  {"f32", math.Sqrt},
-	"sin":   {"f32", math.Sin},
-	"cos":   {"f32", math.Cos},
-	"lg2":   {"f32", func(x float64) float64 { return math.Log(x) * math.Log2E }},
-	"ex2":   {"f32 " + halfTypes, math.Exp2},
-	"tanh":  {"f32 " + halfTypes, math.Tanh},
+	"sin":   {"f32", ieee.Sin},
+	"cos":   {"f32", ieee.Cos},
+	"lg2":   {"f32", ieee.Log2},
+	"ex2":   {"f32 " + halfTypes, ieee.Exp2},
+	"tanh":  {"f32 " + halfTypes, ieee.Tanh},
 }
 
 func decodeApproximate(d *decoder) action {

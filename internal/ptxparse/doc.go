@@ -2,7 +2,8 @@
 //
 // Scan finds a module's kernels and variables and skips all else, so it accepts
 // whatever a driver does. Parse builds the whole syntax tree. Neither knows what
-// an instruction means. Both accept a BOM, CRLF line ends and a final NUL.
+// an instruction means. Both accept a BOM, CRLF line ends and a final NUL. Link
+// joins the trees of modules that were compiled separately.
 package ptxparse
 
 import "fmt"

@@ -43,6 +43,9 @@ type lexer struct {
 func newLexer(src []byte) lexer {
 	text, _, _ := strings.Cut(string(src), "\x00") // a driver stops at a NUL too
 	l := lexer{src: strings.TrimPrefix(text, "\ufeff"), line: 1}
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		l.failAt(1, "the text is UTF-16; save it as UTF-8")
+	}
 	l.next()
 	return l
 }

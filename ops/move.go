@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/lattice"
 )
 
 // A move copies between two strided layouts of the same elements.
@@ -72,11 +73,11 @@ func (m *move) overlaps() bool {
 	if !m.dst.Overlaps(m.src) {
 		return false
 	}
-	var dst, src [core.MaxRank]level
+	var dst, src [core.MaxRank]lattice.Level
 	for k, a := range m.axes[:m.rank] {
-		dst[k], src[k] = level{a.count, a.dst}, level{a.count, a.src}
+		dst[k], src[k] = lattice.Level{Count: a.count, Stride: a.dst}, lattice.Level{Count: a.count, Stride: a.src}
 	}
-	return newLattice(m.dst, m.size, dst[:m.rank]...).meets(newLattice(m.src, m.size, src[:m.rank]...))
+	return lattice.New(m.dst, m.size, dst[:m.rank]...).Meets(lattice.New(m.src, m.size, src[:m.rank]...))
 }
 
 // axes is Axes in ptx/axes.cuh.

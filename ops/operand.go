@@ -6,6 +6,8 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/cpuops"
 	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/lattice"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -38,6 +40,18 @@ func (p *pair) want(rows, cols int) error {
 		return nil
 	}
 	return badShape("dst is %s, want %s for a %s src", shapeOf(p.dst), core.Shape(rows, cols), shapeOf(p.src))
+}
+
+// apart refuses a dst that shares an element with src.
+func (p *pair) apart() error {
+	if !lattice.Overlap(&p.dst, &p.src) {
+		return nil
+	}
+	return errOverlap(shapeOf(p.dst), shapeOf(p.src), p.dst.Mem, p.src.Mem)
+}
+
+func errOverlap(dstShape, srcShape string, dst, src core.Window) error {
+	return errs.New(ErrOverlap, "the %s dst overlaps the %s src, which starts %+d bytes from it", dstShape, srcShape, int64(src.Addr()-dst.Addr()))
 }
 
 // goMatrices returns the pair for Go code, given the bytes of dst and src.

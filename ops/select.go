@@ -6,6 +6,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/cpuops"
 	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/lattice"
 	"github.com/purecuda/purecuda/internal/open"
 	"github.com/purecuda/purecuda/views"
 )
@@ -59,7 +60,7 @@ func (j *selection) runWatched(s *core.Stream) error {
 	if err := core.Check(s, core.Use{Name: "rows", Mem: j.list.Mem}); err != nil || j.dst.Empty() {
 		return err
 	}
-	if list := core.Line(j.list.Mem); overlap(&j.dst, &list) {
+	if list := core.Line(j.list.Mem); lattice.Overlap(&j.dst, &list) {
 		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.list.Len)
 	}
 	return core.Watch(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {

@@ -16,8 +16,6 @@ const (
 	// runSteps and repeatSteps are how many vectors a thread of those kernels writes.
 	runSteps    = 4
 	repeatSteps = 16
-	// cacheBytes is how much of src may be read again and again from the cache.
-	cacheBytes = 8388608
 	// selectBand is the fewest bytes of a row that SelectRowsTransposed writes together.
 	selectBand = 64
 
@@ -38,3 +36,6 @@ const (
 	// reversedNearBits is how many bits of a row BitReverse keeps together, beyond a tile, on each side.
 	reversedNearBits = 3
 )
+
+// cacheBytes is how much of src may be read again and again from the cache. Tests lower it.
+var cacheBytes = 8 << 20

@@ -1,0 +1,135 @@
+package nccl
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/nccl/internal/link"
+)
+
+// A batch is calls that are checked and held, to be submitted together. A lone call is a batch of one.
+type batch struct {
+	calls []link.Call
+	held  []held // one for each call
+	// derived is memory that later work on the first call's stream fills from what the calls bring.
+	derived core.Window
+
+	// Room for submit, kept so that it allocates nothing.
+	comms  []*Comm
+	links  []link.Link
+	claims []claim
+}
+
+type held struct {
+	core.Hold
+	comm     *Comm
+	stream   *core.Stream
+	dst, src core.Window
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+func newBatch() *batch { return batches.Get().(*batch) }
+
+func (b *batch) release() {
+	for i := range b.held {
+		b.held[i].Release()
+	}
+	*b = batch{calls: emptied(b.calls), held: emptied(b.held), comms: emptied(b.comms), links: emptied(b.links), claims: emptied(b.claims)}
+	batches.Put(b)
+}
+
+func emptied[T any](s []T) []T {
+	clear(s)
+	return s[:0]
+}
+
+// start enqueues the request, or adds it to the group that ctx carries.
+func (c *Comm) start(ctx context.Context, s *driver.Stream, r *request) error {
+	if ctx == nil {
+		return errNilContext
+	}
+	if g := groupOf(ctx); g != nil {
+		return g.add(ctx, c, s, r)
+	}
+	b := newBatch()
+	defer b.release()
+	if err := b.add(c, s, r); err != nil {
+		return err
+	}
+	return b.submit(ctx)
+}
+
+func (b *batch) add(c *Comm, s *driver.Stream, r *request) error {
+	if err := c.checkStream(s); err != nil {
+		return err
+	}
+	if len(b.held) > 0 && b.held[0].comm.transport != c.transport {
+		return errs.New(errs.WrongDevice, "a group cannot have calls on both %v and %v", b.held[0].comm.dev, c.dev)
+	}
+	if err := r.complete(c); err != nil {
+		return err
+	}
+	stream, dst, src := (*core.Stream)(s), r.dst.Mem, r.src.Mem
+	hold, err := c.guest.Hold(stream, core.Use{Name: "dst", Mem: dst, Access: core.Write}, core.Use{Name: "src", Mem: src})
+	if err != nil {
+		return err
+	}
+	b.held = append(b.held, held{hold, c, stream, dst, src})
+	b.calls = append(b.calls, link.Call{Terms: r.Terms, Link: c.link, Stream: hold.Handle(), Dst: dst.Addr(), Src: src.Addr()})
+	return nil
+}
+
+func (b *batch) submit(ctx context.Context) error {
+	if err := errs.First(ctx.Err(), b.checkClaims(), b.checkSelfSends()); err != nil || len(b.calls) == 0 {
+		return err
+	}
+	taken, err := b.takeTurns(ctx)
+	defer func() {
+		for _, c := range taken {
+			c.endTurn()
+		}
+	}()
+	if err != nil {
+		return err
+	}
+	if err := taken[0].transport.Submit(ctx, b.links, b.calls); err != nil {
+		return err
+	}
+	b.castDoubts()
+	return nil
+}
+
+func (b *batch) castDoubts() {
+	for i := range b.held {
+		h := &b.held[i]
+		d := h.comm.doubtsOn(h.stream)
+		d.onStreams.CastOnStream(h.stream)
+		d.onMemory.CastOnMemory(h.stream, h.dst)
+		if i == 0 {
+			d.onMemory.CastOnMemory(h.stream, b.derived)
+		}
+	}
+}
+
+// takeTurns takes the turn of each communicator in the batch, and lists its link. It returns those that it took.
+func (b *batch) takeTurns(ctx context.Context) ([]*Comm, error) {
+	for i := range b.held {
+		if c := b.held[i].comm; !slices.Contains(b.comms, c) {
+			b.comms = append(b.comms, c)
+		}
+	}
+	slices.SortFunc(b.comms, func(x, y *Comm) int { return cmp.Compare(x.serial, y.serial) })
+	for i, c := range b.comms {
+		if err := c.takeTurn(ctx); err != nil {
+			return b.comms[:i], err
+		}
+		b.links = append(b.links, c.link)
+	}
+	return b.comms, nil
+}

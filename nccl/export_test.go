@@ -1,0 +1,42 @@
+package nccl
+
+import (
+	"context"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/nccl/internal/link"
+	"github.com/purecuda/purecuda/nccl/internal/native"
+)
+
+// JoinNative joins through the NCCL library whatever the device is, so that a fake library needs no GPU.
+func JoinNative(ctx context.Context, dev *driver.Device, rank, size int) (*Comm, error) {
+	id, err := newID(dev, native.Transport{})
+	if err != nil {
+		return nil, err
+	}
+	return join(ctx, dev, id, rank, size)
+}
+
+// RawID returns the ncclUniqueId.
+func RawID(id ID) []byte { return id.raw[:] }
+
+// CountSentBytes returns a counter of the bytes that c gives to Send from now on.
+func CountSentBytes(c *Comm) *int {
+	counter := &counting{Transport: c.transport}
+	c.transport = counter
+	return &counter.sent
+}
+
+type counting struct {
+	link.Transport
+	sent int
+}
+
+func (c *counting) Submit(ctx context.Context, links []link.Link, calls []link.Call) error {
+	for _, call := range calls {
+		if call.Src != 0 {
+			c.sent += call.Bytes()
+		}
+	}
+	return c.Transport.Submit(ctx, links, calls)
+}

@@ -1,0 +1,150 @@
+package native
+
+import (
+	"math"
+	"structs"
+	"unsafe"
+
+	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/nccl/internal/link"
+)
+
+var (
+	procAllGather          = dl.Proc{Lib: &library, Name: "ncclAllGather"}
+	procAllReduce          = dl.Proc{Lib: &library, Name: "ncclAllReduce"}
+	procAllToAll           = dl.Proc{Lib: &library, Name: "ncclAlltoAll"}
+	procBroadcast          = dl.Proc{Lib: &library, Name: "ncclBroadcast"}
+	procCommAbort          = dl.Proc{Lib: &library, Name: "ncclCommAbort"}
+	procCommDestroy        = dl.Proc{Lib: &library, Name: "ncclCommDestroy"}
+	procCommGetAsyncError  = dl.Proc{Lib: &library, Name: "ncclCommGetAsyncError"}
+	procCommInitRankConfig = dl.Proc{Lib: &library, Name: "ncclCommInitRankConfig"}
+	procCommSplit          = dl.Proc{Lib: &library, Name: "ncclCommSplit"}
+	procGetErrorString     = dl.Proc{Lib: &library, Name: "ncclGetErrorString"}
+	procGetLastError       = dl.Proc{Lib: &library, Name: "ncclGetLastError"}
+	procGetUniqueID        = dl.Proc{Lib: &library, Name: "ncclGetUniqueId"}
+	procGetVersion         = dl.Proc{Lib: &library, Name: "ncclGetVersion"}
+	procGroupEnd           = dl.Proc{Lib: &library, Name: "ncclGroupEnd"}
+	procGroupStart         = dl.Proc{Lib: &library, Name: "ncclGroupStart"}
+	procRecv               = dl.Proc{Lib: &library, Name: "ncclRecv"}
+	procReduce             = dl.Proc{Lib: &library, Name: "ncclReduce"}
+	procReduceScatter      = dl.Proc{Lib: &library, Name: "ncclReduceScatter"}
+	procSend               = dl.Proc{Lib: &library, Name: "ncclSend"}
+)
+
+// A config is the start of an ncclConfig_t. NCCL gives the fields past size their defaults.
+type config struct {
+	_              structs.HostLayout
+	size           uint64
+	magic          uint32
+	version        uint32
+	blocking       int32
+	cgaClusterSize int32
+	minCTAs        int32
+	maxCTAs        int32
+	netName        uintptr
+	splitShare     int32
+	trafficClass   int32
+}
+
+const (
+	configMagic = 0xcafebeef
+	undefined   = math.MinInt32
+)
+
+func newConfig(blocking, splitShare int32) config {
+	return config{
+		size: uint64(unsafe.Sizeof(config{})), magic: configMagic, version: oldestVersion,
+		blocking: blocking, splitShare: splitShare,
+		cgaClusterSize: undefined, minCTAs: undefined, maxCTAs: undefined, trafficClass: undefined,
+	}
+}
+
+func uniqueID() (id link.ID, err error) {
+	err = check(&procGetUniqueID)(procGetUniqueID.Call3(uintptr(unsafe.Pointer(&id)), 0, 0))
+	return id, err
+}
+
+// A handle is an ncclComm_t.
+type handle uintptr
+
+func initRank(out *handle, size int, id link.ID, rank int, cfg config) error {
+	return check(&procCommInitRankConfig)(procCommInitRankConfig.CallStruct(id[:], 2,
+		uintptr(unsafe.Pointer(out)), uintptr(size), uintptr(rank), uintptr(unsafe.Pointer(&cfg))))
+}
+
+// clone makes a child with all the ranks of h. A thread of NCCL's may write *out until h is no longer in progress.
+func (h handle) clone(out *handle, rank int, cfg config) error {
+	const color = 0
+	return check(&procCommSplit)(procCommSplit.Call6(
+		uintptr(h), color, uintptr(rank), uintptr(unsafe.Pointer(out)), uintptr(unsafe.Pointer(&cfg)), 0))
+}
+
+// status returns the communicator's asynchronous error. NCCL writes it to *cell, which spares an allocation.
+func (h handle) status(cell *result) error {
+	p := &procCommGetAsyncError
+	if err := check(p)(p.Call3(uintptr(h), uintptr(unsafe.Pointer(cell)), 0)); err != nil {
+		return err
+	}
+	return cell.err(p.Name)
+}
+
+// abort and destroy take the zero handle too. If they fail, nothing is left to try.
+func (h handle) abort()   { _, _ = procCommAbort.Call3(uintptr(h), 0, 0) }
+func (h handle) destroy() { _, _ = procCommDestroy.Call3(uintptr(h), 0, 0) }
+
+// grouped runs f, on a locked thread, as one of NCCL's groups. It ends the group even if f fails,
+// or the thread would swallow the calls of every goroutine that comes to it.
+func grouped(f func() error) error {
+	if err := check(&procGroupStart)(procGroupStart.Call3(0, 0, 0)); err != nil {
+		return err
+	}
+	err := f()
+	if endErr := check(&procGroupEnd)(procGroupEnd.Call3(0, 0, 0)); err == nil {
+		return endErr
+	}
+	return err
+}
+
+// enqueue makes the call on h, which has size ranks.
+func (h handle) enqueue(c *link.Call, size int) error {
+	count, comm, stream := uintptr(c.Bytes()/c.Type.Size()), uintptr(h), uintptr(c.Stream)
+	dst, src, kind, op, peer := uintptr(c.Dst), uintptr(c.Src), uintptr(c.Type), uintptr(c.Op), uintptr(c.Peer)
+	if count == 0 {
+		return nil
+	}
+	switch c.Kind {
+	case link.AllReduce:
+		return invoke(&procAllReduce, src, dst, count, kind, op, comm, stream)
+	case link.Reduce:
+		return invoke(&procReduce, src, dst, count, kind, op, peer, comm, stream)
+	case link.ReduceScatter:
+		return invoke(&procReduceScatter, src, dst, count, kind, op, comm, stream)
+	case link.Broadcast:
+		return invoke(&procBroadcast, src, dst, count, kind, peer, comm, stream)
+	case link.AllGather:
+		return invoke(&procAllGather, src, dst, count, kind, comm, stream)
+	case link.Send:
+		return invoke(&procSend, src, count, kind, peer, comm, stream)
+	case link.Recv:
+		return invoke(&procRecv, dst, count, kind, peer, comm, stream)
+	}
+	if hasAllToAll {
+		return invoke(&procAllToAll, src, dst, count, kind, comm, stream)
+	}
+	return grouped(func() (err error) {
+		for peer := uintptr(0); peer < uintptr(size) && err == nil; peer++ {
+			offset := peer * uintptr(c.Bytes())
+			if err = invoke(&procSend, src+offset, count, kind, peer, comm, stream); err == nil {
+				err = invoke(&procRecv, dst+offset, count, kind, peer, comm, stream)
+			}
+		}
+		return err
+	})
+}
+
+// invoke calls p with up to eight arguments, none of which points to Go memory.
+func invoke(p *dl.Proc, args ...uintptr) error {
+	var a [8]uintptr
+	copy(a[:], args)
+	return check(p)(p.Call12(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], 0, 0, 0, 0))
+}

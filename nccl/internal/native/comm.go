@@ -1,0 +1,186 @@
+package native
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/nccl/internal/link"
+)
+
+// A comm is a link made of two of NCCL's communicators.
+//
+// A call may wait for other ranks, above all the first, which connects to them. If a communicator blocks,
+// such a call cannot be ended: aborting frees what it is using. If it does not block, each call starts a thread,
+// which costs several launches. So the calls go to work, which blocks, and which shares its resources and its
+// abort flag with its parent, guard. Guard does not block and is never in a call, so it can always be aborted.
+type comm struct {
+	dev         backend.Device
+	size        int
+	guard, work handle
+	released    chan struct{} // closed when both are gone
+
+	// Enter gets a function that was made once, since making one for each submission would allocate.
+	calls      []link.Call
+	issueCalls func() error
+
+	mu      sync.Mutex
+	caller  context.Context // of the submission under way, or nil
+	idle    sync.Cond       // caller has become nil
+	failure error
+	ended   bool // aborted or closed: only a submission under way may still use the handles
+	cell    result
+}
+
+// Submit makes the calls on one thread, as NCCL's groups demand.
+func (Transport) Submit(ctx context.Context, links []link.Link, calls []link.Call) error {
+	var failure, err error
+	for _, l := range links {
+		failure = errs.First(failure, l.(*comm).begin(ctx))
+	}
+	if first := links[0].(*comm); failure == nil {
+		first.calls = calls
+		err = first.dev.Enter(first.issueCalls)
+		first.calls = nil
+	}
+	for _, l := range links {
+		failure = errs.First(failure, l.(*comm).end())
+	}
+	// A call that an abort has ended fails in some arbitrary way, or not at all.
+	cause := errs.First(failure, err)
+	if cause == nil {
+		return nil
+	}
+	for _, l := range links {
+		l.Abort(cause)
+	}
+	return errs.First(failure, links[0].Err())
+}
+
+func (c *comm) begin(ctx context.Context) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.failure == nil {
+		c.caller = ctx
+	}
+	return c.failure
+}
+
+func (c *comm) end() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.caller = nil
+	c.idle.Broadcast()
+	return c.failure
+}
+
+func (c *comm) issue() error {
+	if len(c.calls) == 1 {
+		return enqueueAll(c.calls)
+	}
+	return grouped(func() error { return enqueueAll(c.calls) })
+}
+
+func enqueueAll(calls []link.Call) error {
+	for i := range calls {
+		c := calls[i].Link.(*comm)
+		if err := c.work.enqueue(&calls[i], c.size); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// watch aborts the link when NCCL reports a failure, which would leave its kernels spinning,
+// and when a submission outlasts its context. Looking now and then keeps that cost out of each call.
+func (c *comm) watch() {
+	const period = 20 * time.Millisecond
+	tick := time.NewTicker(period)
+	defer tick.Stop()
+	for range tick.C {
+		if !c.look() {
+			return
+		}
+	}
+}
+
+// look reports whether there is still anything to watch.
+func (c *comm) look() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.poll(); c.caller != nil && c.caller.Err() != nil {
+		c.abort(c.caller.Err())
+	}
+	return !c.ended
+}
+
+func (c *comm) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.poll()
+	return c.failure
+}
+
+func (c *comm) poll() {
+	if c.ended {
+		return
+	}
+	if err := c.work.status(&c.cell); err != nil {
+		c.abort(err)
+	}
+}
+
+func (c *comm) Abort(cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.abort(cause)
+}
+
+// abort leaves the work to a goroutine: NCCL ends the kernels at once, but returns only when the graphs that hold them are gone.
+func (c *comm) abort(cause error) {
+	if c.ended {
+		return
+	}
+	c.ended, c.failure = true, link.Aborted(cause)
+	first, second := c.work, c.guard
+	if c.caller != nil {
+		first, second = second, first
+	}
+	go c.release(func() {
+		first.abort()
+		c.mu.Lock()
+		for c.caller != nil {
+			c.idle.Wait()
+		}
+		c.mu.Unlock()
+		second.abort()
+	})
+}
+
+func (c *comm) Close() {
+	c.mu.Lock()
+	sound := !c.ended
+	c.ended = true
+	c.mu.Unlock()
+	if sound {
+		c.release(func() {
+			c.work.destroy()
+			c.guard.destroy()
+		})
+	}
+	<-c.released
+}
+
+// release runs free, which gives both communicators back, with the device's context current.
+func (c *comm) release(free func()) {
+	defer close(c.released)
+	err := c.dev.Enter(func() error {
+		free()
+		return nil
+	})
+	if err != nil {
+		free() // NCCL finds the context by itself, and a blocked call must end come what may
+	}
+}

@@ -1,0 +1,79 @@
+package nccl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/nccl/internal/link"
+)
+
+// Split returns a new communicator of the ranks that give the same color, ordered by key and then by their rank in c.
+// All ranks of c call it; one that gives a negative color joins none, and gets nil.
+// The two communicators fail and close independently.
+func (c *Comm) Split(ctx context.Context, color, key int) (*Comm, error) {
+	const call = "Comm.Split"
+	if err := errs.First(checkWait(ctx), c.check()); err != nil {
+		return nil, errs.In(call, err)
+	}
+	child, err := c.split(ctx, color, key)
+	return child, errs.In(call, err)
+}
+
+// A choice is what one rank gives to Split.
+type choice struct{ Color, Key, Rank int64 }
+
+// split has the ranks agree over c and then join anew. NCCL's own split has a stage that no abort can end.
+func (c *Comm) split(ctx context.Context, color, key int) (*Comm, error) {
+	mine := choice{int64(color), int64(key), int64(c.rank)}
+	team, err := gatherValues(ctx, c, mine)
+	if err != nil {
+		return nil, err
+	}
+	team = slices.DeleteFunc(team, func(other choice) bool { return other.Color != mine.Color })
+	slices.SortStableFunc(team, func(a, b choice) int { return cmp.Compare(a.Key, b.Key) })
+	rank := slices.Index(team, mine)
+
+	var id ID
+	var idErr error // the others must not be left waiting for a rank that has no ID to give
+	if color >= 0 && rank == 0 {
+		id, idErr = newID(c.dev, c.transport)
+	}
+	ids, err := gatherValues(ctx, c, id.raw)
+	if err := errs.First(idErr, err); err != nil || color < 0 {
+		return nil, err
+	}
+	if id = (ID{c.transport, ids[team[0].Rank]}); id.raw == (link.ID{}) {
+		return nil, errors.New("the first rank of this color could not make an ID")
+	}
+	return join(ctx, c.dev, id, rank, len(team))
+}
+
+// gatherValues returns the value of every rank.
+func gatherValues[T any](ctx context.Context, c *Comm, value T) (all []T, err error) {
+	all = make([]T, c.size)
+	all[c.rank] = value
+	err = (*core.Device)(c.dev).WithStream(func(private *core.Stream) (err error) {
+		s := (*driver.Stream)(private)
+		buffer, err := devmem.Upload(s, all)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errs.First(err, buffer.Free()) }()
+		gather := describe[T](link.AllGather, buffer, buffer.Range(c.rank, c.rank+1))
+		gather.Purpose = "Split"
+		if err := c.start(ctx, s, &gather); err != nil {
+			return err
+		}
+		if err := c.outcome(ctx, private.Sync(ctx)); err != nil {
+			return err
+		}
+		return buffer.CopyTo(s, all)
+	})
+	return all, err
+}

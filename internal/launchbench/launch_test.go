@@ -1,0 +1,27 @@
+package launchbench
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/purecuda/purecuda/driver"
+)
+
+var oneWarp = driver.LaunchConfig{Grid: driver.Dim3{X: 1}, Block: driver.Dim3{X: side}}
+
+func generated(l *lane) error { return launchAxpy(l.s, oneWarp, side, 2, l.x, l.y) }
+
+// BenchmarkGenerated times a launcher that gen wrote.
+func BenchmarkGenerated(b *testing.B) { newContest(b, 1).run(b, generated) }
+
+// BenchmarkEightStreams times eight goroutines against eight C threads.
+func BenchmarkEightStreams(b *testing.B) { newContest(b, 8).run(b, generated) }
+
+// BenchmarkByHand times Kernel.Launch, whose arguments are of type any.
+func BenchmarkByHand(b *testing.B) {
+	c := newContest(b, 1)
+	kernel, err := launchAxpyKernel.On(c.lanes[0].s.Device())
+	require.NoError(b, err)
+	c.run(b, func(l *lane) error { return kernel.Launch(l.s, oneWarp, side, float32(2), l.x, l.y) })
+}

@@ -234,18 +234,6 @@ func (w *warp) findSpan(s *span, in *instr, a *access, lane int, addr uint64) {
 	}
 }
 
-// sharedVariable returns the variable nearest to an address, or an index of -1.
-func (b *block) sharedVariable(addr uint64) (v sharedVariable, index int) {
-	k := b.launch.kernel
-	switch i := (addr+sharedSpacing/2)/sharedSpacing - 1; {
-	case i == 0:
-		return sharedVariable{k.shared[0].name, k.sharedEnd, b.launch.SharedBytes}, 0
-	case i < uint64(len(k.shared)):
-		return k.shared[i], int(i)
-	}
-	return v, -1
-}
-
 func (w *warp) accessFault(s *span, in *instr, a *access, lane int, addr uint64, cause error) *Fault {
 	offset, name := addr-s.base, "the kernel's parameters"
 	at := fmt.Sprintf("%#x", addr)

@@ -65,6 +65,8 @@ func (b *block) start(index int64) {
 		fillPoison(b.shared)
 		b.races.restart()
 	}
+	reserved := b.launch.kernel.reserved
+	clear(b.shared[reserved.start:][:reserved.size])
 	for _, w := range b.warps {
 		w.reset()
 	}

@@ -13,11 +13,12 @@ import (
 )
 
 //go:generate testdata/compile.sh speed.cu speed.ptx -arch=compute_60
+//go:generate testdata/compile.sh printf.cu printf.ptx -arch=compute_60
 //go:generate testdata/compile.sh correct.cu correct.ptx -arch=compute_80
 //go:generate testdata/compile.sh bugs.cu bugs.ptx -arch=compute_80 -lineinfo
 //go:generate testdata/compile.sh bugs.cu bugs_debug.ptx --cuda=13.0 -arch=compute_90 -G
 
-//go:embed testdata/*.ptx testdata/bugs.cu
+//go:embed testdata
 var testdata embed.FS
 
 func readFile(t testing.TB, name string) string {

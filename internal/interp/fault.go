@@ -86,17 +86,26 @@ func (e *UnsupportedError) Error() string {
 
 func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
 
-// newFault describes a fault of one lane at an instruction of the given frame.
-func (w *warp) newFault(kind FaultKind, in *instr, lane int, format string, args ...any) *Fault {
+// callStack returns an instruction of the current frame, and then the calls that led to it.
+func (w *warp) callStack(in *instr) []*instr {
 	stack := []*instr{in}
 	for f := w.frame; f != nil && f.call != nil; f = f.caller {
 		stack = append(stack, f.call)
 	}
+	return stack
+}
+
+// newFault describes a fault of one lane at an instruction of the current frame.
+func (w *warp) newFault(kind FaultKind, in *instr, lane int, format string, args ...any) *Fault {
+	return w.faultAt(kind, w.callStack(in), lane, fmt.Sprintf(format, args...))
+}
+
+func (w *warp) faultAt(kind FaultKind, stack []*instr, lane int, detail string) *Fault {
 	l := w.block.launch
 	return &Fault{
 		Kind: kind, Kernel: l.kernel.signature.Name,
 		Block: w.block.coords, Thread: coordsOf(int64(w.thread(lane)), l.Block),
-		Line: in.text.Line, Source: l.kernel.program.source(stack...), Detail: fmt.Sprintf(format, args...),
+		Line: stack[0].text.Line, Source: l.kernel.program.source(stack...), Detail: detail,
 	}
 }
 
@@ -106,8 +115,10 @@ func (w *warp) fail(kind FaultKind, in *instr, lane int, format string, args ...
 	panic(w.newFault(kind, in, lane, format, args...))
 }
 
-// where names the place of an instruction, for the detail of a fault.
-func (p *Program) where(in *instr) string { return formatLine(in.text.Line, p.source(in)) }
+// where names the place of a call stack's first instruction, for the detail of a fault.
+func (p *Program) where(stack ...*instr) string {
+	return formatLine(stack[0].text.Line, p.source(stack...))
+}
 
 // source returns the innermost line of a call stack that is not in a library's
 // header, since a fault in __shfl_sync is its caller's.

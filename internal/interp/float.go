@@ -98,7 +98,7 @@ func nan64(a, b, c uint64) uint64 {
 func single(x uint64) float32 { return math.Float32frombits(uint32(x)) }
 
 func fromSingle(x float32) uint64 {
-	if x != x { //nolint:gocritic,staticcheck // the test for NaN
+	if x != x { // a NaN
 		return nan32
 	}
 	return uint64(math.Float32bits(x))

@@ -24,6 +24,7 @@ type frame struct {
 type stack struct {
 	data   []byte
 	stride int
+	taints []taint // by word of a lane's part
 }
 
 func (s *stack) lane(lane int) []byte { return s.data[lane*s.stride:][:s.stride] }
@@ -32,7 +33,7 @@ func (s *stack) reserve(size int) {
 	if size <= s.stride {
 		return
 	}
-	grown := stack{stride: alignUp(max(size, min(2*s.stride, MaxLocalBytes)), maxAccessBytes)}
+	grown := stack{stride: alignUp(max(size, min(2*s.stride, MaxLocalBytes)), maxAccessBytes), taints: s.taints}
 	grown.data = make([]byte, warpSize*grown.stride)
 	for lane := range warpSize {
 		copy(grown.lane(lane), s.lane(lane))

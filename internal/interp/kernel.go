@@ -18,16 +18,11 @@ type Kernel struct {
 	shared      []sharedVariable // the first stands for all dynamic ones
 	sharedEnd   int              // of the static ones, with the padding that block.shared has
 	sharedBytes int
-	grain       int // the size of the smallest access that may touch shared memory
+	reserved    sharedVariable // the driver's part of shared memory, if the kernel uses it
+	grain       int            // the size of the smallest access that may touch shared memory
 	localBytes  int
 
 	idle sync.Pool // of *block
-}
-
-// sharedVariable is a part of block.shared.
-type sharedVariable struct {
-	name        string
-	start, size int
 }
 
 // SharedBytes returns the static shared memory of one block.
@@ -139,7 +134,7 @@ func (l *linker) function(index int) *function {
 }
 
 func (l *linker) drain() {
-	for i := 0; i < len(l.queue); i++ {
+	for i := 0; i < len(l.queue); i++ { //nolint:intrange // decoding adds to the queue
 		if f := l.queue[i]; f.code == nil && f.builtin == nil && f.err == nil {
 			f.err = l.decode(f)
 		}
@@ -160,21 +155,4 @@ func (d *decoder) constant(x uint64) operand {
 		d.constantAt[x] = index
 	}
 	return operand{slot: ^index}
-}
-
-// sharedAddress gives a .shared variable its place on first use.
-func (d *decoder) sharedAddress(v *ptxparse.Declaration) uint64 {
-	index, ok := d.sharedAt[v]
-	if !ok && v.Linkage != ptxparse.Extern {
-		total := alignUp(d.sharedBytes, v.Align) + v.Size
-		if total > MaxSharedBytes || len(d.shared) > MaxSharedVariables {
-			d.malformed("with %s, shared memory passes the limit of %d bytes or %d variables", v.Name, MaxSharedBytes, MaxSharedVariables)
-			return 0
-		}
-		index = len(d.shared)
-		d.sharedAt[v] = index
-		d.shared = append(d.shared, sharedVariable{v.Name, d.sharedEnd, v.Size})
-		d.sharedBytes, d.sharedEnd = total, alignUp(d.sharedEnd+v.Size, maxAccessBytes)
-	}
-	return uint64(index+1) * sharedSpacing
 }

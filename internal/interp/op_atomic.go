@@ -35,6 +35,7 @@ var atomicTypes = map[string]string{
 
 func decodeAtomic(d *decoder) action {
 	a := access{kind: updates, strong: true, release: d.memoryOrder("relaxed"), space: spaces[d.option(sharedSpaces+"global")]}
+	d.cacheHints()
 	op := d.choice("add and or xor exch cas inc dec min max")
 	u := &update{count: d.vectorLength(), t: d.dtype(atomicTypes[op]), compare: op == "cas"}
 	if u.t == b128 {

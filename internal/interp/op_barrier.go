@@ -1,6 +1,10 @@
 package interp
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/purecuda/purecuda/internal/ptxparse"
+)
 
 const barrierCount = 16
 
@@ -29,7 +33,7 @@ func decodeBarrier(d *decoder) action {
 	d.flag("cta")
 	mode := d.choice("sync arrive red")
 	use := &barrierUse{aligned: d.is("bar") || d.flag("aligned"), arrive: mode == "arrive"}
-	all := d.in.text.Operands
+	var all []ptxparse.Operand
 	if mode == "red" {
 		all = d.operands(3, 4)
 		d.read(all[len(all)-1], pred)

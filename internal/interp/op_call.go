@@ -144,6 +144,8 @@ func (w *warp) giveResults(f *frame, m mask) {
 // end is one side of the passing of a value: a register, or else an offset in the stack.
 type end struct {
 	register *vec
+	frame    *frame // that holds the register
+	slot     int32
 	offset   int
 }
 
@@ -151,14 +153,14 @@ func (f *frame) end(formal variable) end {
 	if formal.inFrame {
 		return end{offset: f.base + formal.offset}
 	}
-	return end{register: &f.regs[formal.slot]}
+	return end{register: &f.regs[formal.slot], frame: f, slot: formal.slot}
 }
 
 func (w *warp) actual(in *instr, v variable) end {
 	if v.inFrame {
 		return w.frame.end(v)
 	}
-	return end{register: w.arg(in, int(v.slot))}
+	return end{register: w.arg(in, int(v.slot)), frame: w.frame, slot: in.args[v.slot].slot}
 }
 
 func (w *warp) pass(to, from end, size int, m mask) {
@@ -168,6 +170,9 @@ func (w *warp) pass(to, from end, size int, m mask) {
 			copy(stack[to.offset:][:size], stack[from.offset:])
 		} else {
 			w.put(to, lane, size, w.get(from, lane, size))
+		}
+		if w.tainted {
+			w.passTaint(to, from, size, lane)
 		}
 	}
 }

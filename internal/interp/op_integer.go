@@ -63,7 +63,7 @@ func decodeMul(d *decoder) action {
 	case part == "lo":
 		return binary(func(a, b uint64) uint64 { return a * b })
 	case part == "hi":
-		return binary(func(a, b uint64) uint64 { return n.highProduct(a, b) })
+		return binary(n.highProduct)
 	case t == s32:
 		return binary(func(a, b uint64) uint64 { return uint64(int64(int32(a)) * int64(int32(b))) })
 	default:
@@ -145,19 +145,17 @@ func (n integer) max(a, b uint64) uint64 { return max(n.key(a), n.key(b)) ^ n.si
 func decodeMinMax(d *decoder) action {
 	t, least := d.dtype(integerTypes+packedTypes), d.is("min")
 	d.bind(t, t, t)
-	n := t.integer
-	floor := uint64(n.lowest())
-	if relu := among(t.name, "s32 s16x2") && d.flag("relu"); relu {
-		floor = 0
-	} else if t.parts == 1 && least {
-		return binary(func(a, b uint64) uint64 { return n.min(a, b) })
-	} else if t.parts == 1 {
-		return binary(func(a, b uint64) uint64 { return n.max(a, b) })
+	extreme := t.max
+	if least {
+		extreme = t.min
 	}
-	return packedBinary(t, func(a, b, _ uint64) uint64 {
-		if least {
-			return n.max(n.min(a, b), floor)
-		}
-		return n.max(n.max(a, b), floor)
-	})
+	switch {
+	case among(t.name, "s32 s16x2") && d.flag("relu"):
+		return packedBinary(t, func(a, b, _ uint64) uint64 { return t.max(extreme(a, b), 0) })
+	case t.parts > 1:
+		return packedBinary(t, func(a, b, _ uint64) uint64 { return extreme(a, b) })
+	}
+	// Flipping every bit reverses the order, so one inlined loop serves both.
+	n, flip := t.integer, -boolBit(least)
+	return binary(func(a, b uint64) uint64 { return n.max(a^flip, b^flip) ^ flip })
 }

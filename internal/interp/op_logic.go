@@ -73,7 +73,7 @@ func decodeShr(d *decoder) action {
 	return binary(func(a, b uint64) uint64 { return a & n.ones >> uint32(b) })
 }
 
-// shiftLimit takes .clamp or .wrap, which say what a count over 31 means.
+// shiftLimit is .clamp or .wrap, as the bits of a count that matter.
 type shiftLimit uint32
 
 func (d *decoder) shiftLimit() shiftLimit {

@@ -7,6 +7,17 @@ func (d *decoder) cacheHints() {
 	d.option("L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last L1::no_allocate")
 	d.option("L2::evict_normal L2::evict_first L2::evict_last")
 	d.option("L2::64B L2::128B L2::256B")
+	if text := *d.in.text; len(text.Operands) > 2 && d.flag("L2::cache_hint") {
+		text.Operands = text.Operands[:len(text.Operands)-1] // the policy
+		d.in.text = &text
+	}
+}
+
+// decodeCreatePolicy decodes the making of a cache policy, which nothing here reads.
+func decodeCreatePolicy(d *decoder) action {
+	d.modifiers = d.modifiers[:0]
+	d.write(d.operands(1, 4)[0], b64)
+	return func(w *warp, in *instr, m mask) { w.arg(in, 0).fill(0, m) }
 }
 
 // transfer is a load or a store of count elements, which are its first arguments.
@@ -75,7 +86,9 @@ func (t *transfer) load(w *warp, in *instr, m mask) {
 		if races != nil && p.space == sharedSpace {
 			races.read(w, in, t.access, p)
 		}
-		t.moveAll(w, in, p)
+		if t.moveAll(w, in, p); w.tainted && p.space == localSpace {
+			w.loadTaint(in, p, t.count, t.size)
+		}
 	}
 }
 
@@ -118,6 +131,9 @@ func (t *transfer) store(w *warp, in *instr, m mask) {
 			t.storeWatched(w, in, p)
 		} else {
 			t.moveAll(w, in, p)
+		}
+		if w.tainted && p.space == localSpace {
+			w.storeTaint(in, p, t.count, t.size)
 		}
 		w.block.wrote = w.block.wrote || p.space == globalSpace
 	}

@@ -65,6 +65,9 @@ func (d *decoder) special(o ptxparse.Operand) action {
 	case hasAxis && shared != nil:
 		return func(w *warp, in *instr, m mask) { w.arg(in, 0).fill(uint64(shared(w.block)[axis]), m) }
 	case o.Selector != "":
+	case o.Name == "%reserved_smem_offset_1":
+		addr := d.sharedAddress(reservedShared)
+		return func(w *warp, in *instr, m mask) { w.arg(in, 0).fill(addr, m) }
 	case ofWarp != nil:
 		return func(w *warp, in *instr, m mask) { w.arg(in, 0).fill(ofWarp(w), m) }
 	case ofLane != nil:

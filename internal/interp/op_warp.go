@@ -72,8 +72,10 @@ func (mode shuffleMode) finish(w *warp, in *instr, m mask, x *exchange) {
 	}
 	w.setPred(in.preds[0], valid, m)
 	result := taint{inherited, x.taint.shuffle}
-	result.add(taint{undefined, in}, m)
-	w.setTaint(in.args[0], result, m)
+	if undefined != 0 {
+		result.add(taint{undefined, w.callStack(in)}, m)
+	}
+	w.setTaint(w.frame, in.args[0].slot, result, m)
 }
 
 func decodeVote(d *decoder) action {

@@ -33,7 +33,7 @@ func init() { // not an initialiser, since decoding a call leads back here
 		// op_memory.go, op_atomic.go, op_async.go and op_mbarrier.go
 		"ld": decodeLoad, "ldu": decodeLoad, "st": decodeStore, "prefetch": decodePrefetch, "prefetchu": decodePrefetch,
 		"atom": decodeAtomic, "red": decodeAtomic, "membar": decodeFence, "fence": decodeFence,
-		"cp": decodeCopyAsync, "mbarrier": decodeMbarrier,
+		"cp": decodeCopyAsync, "mbarrier": decodeMbarrier, "createpolicy": decodeCreatePolicy,
 
 		// op_barrier.go and op_warp.go
 		"bar": decodeBarrier, "barrier": decodeBarrier, "shfl": decodeShuffle, "vote": decodeVote,

@@ -69,10 +69,6 @@ func (r *raceDetector) stamp(w *warp, in *instr, a *access) stamp {
 	return stamp(r.now)<<timeShift | stamp(in.id)<<idShift | stamp(boolBit(a.strong))*strongBit | stamp(w.thread(0))
 }
 
-func (r *raceDetector) cellsAt(offset, size uint64) []cell {
-	return r.cells[offset>>(r.grainLog&63) : (offset+size)>>(r.grainLog&63)]
-}
-
 // conflict reports whether an access since the last barrier races with a new one.
 func (r *raceDetector) conflict(old, now stamp) bool {
 	return old&now&strongBit == 0 && !r.ordered(old, now.thread())
@@ -81,11 +77,11 @@ func (r *raceDetector) conflict(old, now stamp) bool {
 func (r *raceDetector) read(w *warp, in *instr, a *access, p *place) {
 	base, recent := r.stamp(w, in, a), stamp(r.barrier)<<timeShift
 	const threadMask, warpMask = 1<<threadBits - 1, 1<<threadBits - warpSize
-	for m := p.lanes; m != 0; m = m.rest() {
-		lane := m.first()
-		now, cells := base+stamp(lane), r.cellsAt(p.offsets[lane], a.size)
-		for i := range cells {
-			c := &cells[i]
+	cells, grainLog := r.cells, r.grainLog&63
+	for part := range a.size >> grainLog {
+		for m := p.lanes; m != 0; m = m.rest() {
+			lane := m.first()
+			now, c := base+stamp(lane), &cells[p.offsets[lane]>>grainLog+part]
 			if c.write >= recent && r.conflict(c.write, now) {
 				w.raceFault(in, a, lane, p.offsets[lane], c.write, writes)
 			}
@@ -102,11 +98,11 @@ func (r *raceDetector) read(w *warp, in *instr, a *access, p *place) {
 // a flag, so a lane that changes nothing does not race with another write.
 func (r *raceDetector) write(w *warp, in *instr, a *access, p *place, changed mask) {
 	base, recent := r.stamp(w, in, a), stamp(r.barrier)<<timeShift
-	for m := p.lanes; m != 0; m = m.rest() {
-		lane := m.first()
-		now, cells := base+stamp(lane), r.cellsAt(p.offsets[lane], a.size)
-		for i := range cells {
-			c := &cells[i]
+	cells, grainLog := r.cells, r.grainLog&63
+	for part := range a.size >> grainLog {
+		for m := p.lanes; m != 0; m = m.rest() {
+			lane := m.first()
+			now, c := base+stamp(lane), &cells[p.offsets[lane]>>grainLog+part]
 			if c.write >= recent && (changed.has(lane) || c.write.time() == inFlight) && r.conflict(c.write, now) {
 				w.raceFault(in, a, lane, p.offsets[lane], c.write, writes)
 			}
@@ -122,7 +118,7 @@ func (r *raceDetector) write(w *warp, in *instr, a *access, p *place, changed ma
 
 // retime changes the time of the latest write to some bytes.
 func (r *raceDetector) retime(offset, size uint64, time uint32) {
-	cells := r.cellsAt(offset, size)
+	cells := r.cells[offset>>r.grainLog : (offset+size)>>r.grainLog]
 	for i := range cells {
 		cells[i].write = stamp(time)<<timeShift | stamp(uint32(cells[i].write))
 	}

@@ -1,6 +1,11 @@
 package interp
 
-import "github.com/purecuda/purecuda/internal/interp/ieee"
+import (
+	"strings"
+
+	"github.com/purecuda/purecuda/internal/interp/ieee"
+	"github.com/purecuda/purecuda/internal/ptxparse"
+)
 
 // dtype is the type in an instruction's name, such as the s32 of add.s32.
 type dtype struct {
@@ -41,32 +46,38 @@ func (t *dtype) size() int { return t.bits / 8 }
 
 func (t *dtype) isFloat() bool { return t.format != ieee.Format{} }
 
-var dtypes = map[string]*dtype{}
+var floatFormats = map[string]ieee.Format{
+	"e4m3": ieee.E4M3, "e5m2": ieee.E5M2, "f16": ieee.F16, "bf16": ieee.BF16, "tf32": ieee.TF32, "f32": ieee.F32, "f64": ieee.F64,
+}
 
-func newType(name string, bits, parts int, format ieee.Format) *dtype {
-	t := &dtype{name: name, bits: bits, parts: parts, format: format}
-	t.ones = 1<<(bits/parts) - 1
+// dtypes holds every type, by name.
+var dtypes = func() map[string]*dtype {
+	all := map[string]*dtype{}
+	for name := range strings.FieldsSeq(memoryTypes + packedTypes + halfTypes + "pred tf32 e4m3x2 e5m2x2") {
+		all[name] = newType(name)
+	}
+	return all
+}()
+
+func newType(name string) *dtype {
+	part, packed := strings.CutSuffix(name, "x2")
+	t := &dtype{name: name, bits: 8 * ptxparse.TypeSize(name), parts: 1, format: floatFormats[part]}
+	if packed {
+		t.parts = 2
+	}
+	t.ones = 1<<(t.bits/t.parts) - 1
 	if name[0] == 's' {
 		t.sign = t.ones>>1 + 1
 	}
-	dtypes[name] = t
 	return t
 }
 
-func newInteger(name string, bits int) *dtype { return newType(name, bits, 1, ieee.Format{}) }
-
 var (
-	pred           = newInteger("pred", 1)
-	_, u8, s8      = newInteger("b8", 8), newInteger("u8", 8), newInteger("s8", 8)
-	_, u16, s16    = newInteger("b16", 16), newInteger("u16", 16), newInteger("s16", 16)
-	b32, u32, s32  = newInteger("b32", 32), newInteger("u32", 32), newInteger("s32", 32)
-	b64, u64, s64  = newInteger("b64", 64), newInteger("u64", 64), newInteger("s64", 64)
-	b128           = newInteger("b128", 128)
-	_, _           = newType("u16x2", 32, 2, ieee.Format{}), newType("s16x2", 32, 2, ieee.Format{})
-	_, _           = newType("e4m3x2", 16, 2, ieee.E4M3), newType("e5m2x2", 16, 2, ieee.E5M2)
-	_, _           = newType("f16", 16, 1, ieee.F16), newType("f16x2", 32, 2, ieee.F16)
-	_, _           = newType("bf16", 16, 1, ieee.BF16), newType("bf16x2", 32, 2, ieee.BF16)
-	tf32, f32, f64 = newType("tf32", 32, 1, ieee.TF32), newType("f32", 32, 1, ieee.F32), newType("f64", 64, 1, ieee.F64)
+	pred, u8, b128 = dtypes["pred"], dtypes["u8"], dtypes["b128"]
+	u16, s16       = dtypes["u16"], dtypes["s16"]
+	b32, u32, s32  = dtypes["b32"], dtypes["u32"], dtypes["s32"]
+	b64, u64, s64  = dtypes["b64"], dtypes["u64"], dtypes["s64"]
+	tf32, f32, f64 = dtypes["tf32"], dtypes["f32"], dtypes["f64"]
 )
 
 // Sets of types, as decoder.dtype takes them.

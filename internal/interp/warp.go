@@ -71,6 +71,7 @@ func newWarp(b *block, index int) *warp {
 func (w *warp) reset() {
 	w.live = 1<<min(w.block.launch.threads-w.thread(0), warpSize) - 1
 	w.started, w.tainted, w.carry, w.clock = false, false, 0, 0
+	w.stack.taints = w.stack.taints[:0]
 	w.steps, w.slice, w.polls, w.polledGlobal, w.lastPolled = 0, timeSlice, 0, false, [4]uint64{}
 }
 

@@ -19,7 +19,7 @@ func TypeSize(name string) int {
 	case "f16x2", "bf16x2", "u16x2", "s16x2", "tf32":
 		return 4
 	}
-	if len(name) < 2 || !strings.Contains("bsuf", name[:1]) {
+	if len(name) < 2 || !strings.ContainsAny(name[:1], "bsuf") {
 		return 0
 	}
 	return typeBytes[name[1:]]

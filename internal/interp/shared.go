@@ -1,0 +1,49 @@
+package interp
+
+import "github.com/purecuda/purecuda/internal/ptxparse"
+
+// sharedVariable is a part of block.shared.
+type sharedVariable struct {
+	name        string
+	start, size int
+}
+
+// reservedShared is where the driver lets cooperative groups keep the barriers of
+// tiles wider than a warp. It starts as zeros, and counts against no limit.
+var reservedShared = &ptxparse.Declaration{Name: "the shared memory reserved for cooperative groups", Size: 288}
+
+// sharedAddress gives a .shared variable its place on first use.
+func (d *decoder) sharedAddress(v *ptxparse.Declaration) uint64 {
+	index, ok := d.sharedAt[v]
+	if !ok && v.Linkage != ptxparse.Extern {
+		index = d.placeShared(v)
+	}
+	return uint64(index+1) * sharedSpacing
+}
+
+func (d *decoder) placeShared(v *ptxparse.Declaration) (index int) {
+	placed := sharedVariable{v.Name, d.sharedEnd, v.Size}
+	if v == reservedShared {
+		d.reserved = placed
+	} else if total := alignUp(d.sharedBytes, v.Align) + v.Size; total <= MaxSharedBytes && len(d.shared) <= MaxSharedVariables {
+		d.sharedBytes = total
+	} else {
+		d.malformed("with %s, shared memory passes the limit of %d bytes or %d variables", v.Name, MaxSharedBytes, MaxSharedVariables)
+		return 0
+	}
+	d.sharedAt[v] = len(d.shared)
+	d.shared, d.sharedEnd = append(d.shared, placed), alignUp(d.sharedEnd+v.Size, maxAccessBytes)
+	return d.sharedAt[v]
+}
+
+// sharedVariable returns the variable nearest to an address, or an index of -1.
+func (b *block) sharedVariable(addr uint64) (v sharedVariable, index int) {
+	k := b.launch.kernel
+	switch i := (addr+sharedSpacing/2)/sharedSpacing - 1; {
+	case i == 0:
+		return sharedVariable{k.shared[0].name, k.sharedEnd, b.launch.SharedBytes}, 0
+	case i < uint64(len(k.shared)):
+		return k.shared[i], int(i)
+	}
+	return v, -1
+}

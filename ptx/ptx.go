@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-//go:generate go run ../gen -nvcc ../tools/nvcc.sh -ptx-only bitreverse.cu broadcast.cu collapse.cu fill.cu pad.cu permute.cu rotatepad.cu select.cu transpose.cu
+//go:generate go run ../gen -nvcc ../tools/nvcc.sh -ptx-only bitreverse.cu broadcast.cu collapse.cu fill.cu inplace_copy.cu inplace_square.cu pad.cu permute.cu rotatepad.cu select.cu transpose.cu
 
 //go:embed *.ptx
 var files embed.FS

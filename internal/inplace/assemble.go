@@ -66,11 +66,9 @@ func newAssembly(b *bands) *assembly {
 	return a
 }
 
-func (r Rect) end() int { return r.Offset + (r.Cols-1)*r.Stride + r.Rows }
-
 // covers reports whether writing the result as far as the home of piece i reaches the place.
 func (a *assembly) covers(i, at int) bool {
-	return !a.places[at].Scratch && a.places[at].Offset < a.pieces[i].home.end()
+	return !a.places[at].Scratch && a.places[at].Offset < a.pieces[i].home.End()
 }
 
 func (a *assembly) fitsAny(at int) bool {
@@ -100,7 +98,7 @@ func (a *assembly) reach(start int) (end int, inTheWay []int) {
 	return end, inTheWay
 }
 
-// stepAside moves pieces into empty places: if it can, into one that the result reaches only after the piece has left.
+// stepAside moves pieces into empty places. The later a piece is due, the further it goes, so few move twice.
 func (a *assembly) stepAside(pieces []int) []Move {
 	a.empty = slices.DeleteFunc(a.empty, func(at int) bool { return at < a.cleared })
 	slices.Sort(a.empty)
@@ -110,10 +108,13 @@ func (a *assembly) stepAside(pieces []int) []Move {
 		at, from := a.empty[len(a.empty)-1], a.source(i)
 		a.empty = a.empty[:len(a.empty)-1]
 		a.pieces[i].at, a.places[at].piece = at, i
-		moves[k] = Move{a.source(i), from}
+		moves[k] = Move{a.source(i).flat(), from.flat()}
 	}
 	return moves
 }
+
+// flat returns a place, which is dense, as one column.
+func (r Rect) flat() Rect { return dense(r.Scratch, r.Offset, r.Rows*r.Cols, 1) }
 
 // source returns where piece i is.
 func (a *assembly) source(i int) Rect {

@@ -16,12 +16,15 @@ type Rect struct {
 	Offset, Rows, Cols, Stride int // in the plan's elements
 }
 
+// End returns the offset after the last element.
+func (r Rect) End() int { return r.Offset + (r.Cols-1)*r.Stride + r.Rows }
+
 // A Move copies Src to Dst, or transposes it.
 type Move struct{ Dst, Src Rect }
 
 // A Step is moves that can run at once: none of them writes what another reads or writes.
 type Step struct {
-	Transposes bool
+	Transposes bool // then there is one move
 	Moves      []Move
 }
 
@@ -55,9 +58,8 @@ func New(rows, cols, elem, limit int) Plan {
 
 func throughScratch(rows, cols, elem int) Plan {
 	p := Plan{Elem: elem, Scratch: rows * cols * elem}
-	result := dense(true, 0, cols, rows)
-	p.transpose(result, dense(false, 0, rows, cols))
-	p.copy(Move{dense(false, 0, cols, rows), result})
+	p.transpose(dense(true, 0, cols, rows), dense(false, 0, rows, cols))
+	p.copy(Move{dense(false, 0, rows*cols, 1), dense(true, 0, rows*cols, 1)})
 	return p
 }
 

@@ -1,0 +1,114 @@
+package ops
+
+import (
+	"errors"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/inplace"
+	"github.com/purecuda/purecuda/views"
+)
+
+// TransposeInPlace transposes a dense m in its own memory, and returns the result as a dense matrix there.
+//
+// It is for matrices too large to have twice. A square needs no other memory and takes about as long as
+// [Transpose]. Any other shape takes about three times as long, and scratch memory of at most 5% of the matrix or
+// 64 MiB, whichever is more. If that is not to be had, m is left as it was.
+func TransposeInPlace[T any](s *driver.Stream, m views.Matrix[T]) (views.Matrix[T], error) {
+	c := matrixOf(m)
+	err := errs.In("ops.TransposeInPlace", transposeInPlace((*core.Stream)(s), c))
+	if err != nil {
+		return core.Seal[views.Matrix[T]](core.Matrix{Mem: core.Failed(err)}), err
+	}
+	c.Rows, c.Cols, c.Stride = c.Cols, c.Rows, c.Cols
+	return core.Seal[views.Matrix[T]](c), nil
+}
+
+// scratchLimit is a variable so that tests can give small matrices the plans of large ones.
+var scratchLimit = inplace.ScratchLimit
+
+func transposeInPlace(s *core.Stream, m core.Matrix) error {
+	use := core.Use{Name: "m", Mem: m.Mem, Access: core.Write}
+	switch err := core.Check(s, use); {
+	case err != nil:
+		return err
+	case !m.Dense():
+		return badShape("m is %s with stride %d, so it is not dense", shapeOf(m), m.Stride)
+	case m.Empty() || m.Rows == 1 || m.Cols == 1:
+		return nil
+	case m.Rows == m.Cols && m.Elem <= squareTileBytes:
+		return run(s, squareJob{m}, use)
+	}
+	plan := inplace.New(m.Rows, m.Cols, m.Elem, scratchLimit(m.Mem.Size()))
+	scratch, err := core.Allocate(s, core.Request{Size: plan.Scratch})
+	if err != nil {
+		return errs.In("scratch memory", err)
+	}
+	j := planJob{plan, m.Mem, scratch.Window()}
+	return errs.First(run(s, j, use, writes(j.scratch)), scratch.Free())
+}
+
+// A planJob transposes in place in many steps.
+type planJob struct {
+	inplace.Plan
+	matrix, scratch core.Window
+}
+
+func (j planJob) inGo(mem [][]byte) { cpuops.Follow(j.Plan, mem[0], mem[1]) }
+
+func (j planJob) launch(s *core.Stream) error {
+	if err := j.loadKernels(s.Device()); err != nil {
+		return err
+	}
+	for _, step := range j.Steps {
+		if err := j.take(s, step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errRehearsed = errors.New("the recording is not needed")
+
+// loadKernels loads what the steps launch. That takes device memory, so it must not be left until the matrix is
+// half done. Only a launch chooses a transpose's kernel, so one of each kind is recorded and thrown away.
+func (j planJob) loadKernels(dev *core.Device) error {
+	if _, err := copyPiecesKernel().On(dev); err != nil || j.Scratch == j.matrix.Size() {
+		return err // the one transpose of a matrix that fits the scratch comes first
+	}
+	_, err := dev.Capture(func(s *core.Stream) error {
+		seen := map[inplace.Move]bool{}
+		for _, step := range j.Steps {
+			kind := step.Moves[0]
+			kind.Dst.Offset, kind.Src.Offset = kind.Dst.Offset%vectorBytes, kind.Src.Offset%vectorBytes
+			if step.Transposes && !seen[kind] {
+				if err := j.take(s, step); err != nil {
+					return err
+				}
+				seen[kind] = true
+			}
+		}
+		return errRehearsed
+	})
+	if errors.Is(err, errRehearsed) {
+		return nil
+	}
+	return err
+}
+
+func (j planJob) take(s *core.Stream, step inplace.Step) error {
+	if !step.Transposes {
+		return j.copyPieces(s, step.Moves)
+	}
+	return transpose(s, j.open(step.Moves[0].Dst), j.open(step.Moves[0].Src))
+}
+
+func (j planJob) open(r inplace.Rect) core.Matrix {
+	mem := j.matrix
+	if r.Scratch {
+		mem = j.scratch
+	}
+	return core.Matrix{Mem: mem.Sub(r.Offset*j.Elem, (r.End()-r.Offset)*j.Elem), Elem: j.Elem, Rows: r.Rows, Cols: r.Cols, Stride: r.Stride}
+}

@@ -1,0 +1,102 @@
+package ops
+
+import (
+	"context"
+
+	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/views"
+)
+
+// UploadRows sets dst[i,j] = host[i*cols + j]: host is the matrix in row-major order.
+//
+// The matrix is transposed piece by piece while the next piece travels, through at most 32 MiB of device memory.
+// As in [devmem.Copy], a plain slice has been read when the call returns, and pinned memory is read in the background.
+func UploadRows[T any](s *driver.Stream, dst views.View[T], host devmem.Span[T]) error {
+	return errs.In("ops.UploadRows", rowsJob{m: matrixOf(dst), up: true}.start((*core.Stream)(s), open.Span(host)))
+}
+
+// DownloadRows is the inverse of [UploadRows]. A plain slice has been written when the call returns.
+func DownloadRows[T any](s *driver.Stream, host devmem.Span[T], src views.View[T]) error {
+	return errs.In("ops.DownloadRows", rowsJob{m: matrixOf(src)}.start((*core.Stream)(s), open.Span(host)))
+}
+
+// A rowsJob copies between a matrix and its rows on the host, which are the columns of its transpose.
+type rowsJob struct {
+	m, host core.Matrix
+	up      bool
+}
+
+// dstAndSrc returns something of the matrix's and something of the host's as dst and src.
+func dstAndSrc[T any](up bool, matrix, host T) (dst, src T) {
+	if up {
+		return matrix, host
+	}
+	return host, matrix
+}
+
+func (j rowsJob) start(s *core.Stream, host core.Span) error {
+	j.host = core.Matrix{Mem: host.Mem, Elem: j.m.Elem, Rows: j.m.Cols, Cols: j.m.Rows, Stride: j.m.Cols}
+	uses := []core.Use{reads(j.m.Mem), {Name: "host", Mem: host.Mem, Access: core.Access(!j.up)}}
+	if j.up {
+		uses[0] = writes(j.m.Mem)
+	}
+	if err := errs.First(core.Check(s, uses...), j.check(s, host)); err != nil || j.m.Empty() {
+		return err
+	}
+	dst, src := dstAndSrc(j.up, j.m, j.host)
+	switch {
+	case !host.Mem.OnHost():
+		return transpose(s, dst, src)
+	case j.m.Dense() && min(j.m.Rows, j.m.Cols) == 1:
+		return core.Copy(s, flatten(dst), flatten(src))
+	case host.Mem.IsPlain():
+		uses = uses[:1]
+	}
+	if err := run(s, j, uses...); err != nil {
+		return err
+	}
+	return j.finish(s)
+}
+
+func (j rowsJob) check(s *core.Stream, host core.Span) error {
+	switch {
+	case host.Len != j.m.Rows*j.m.Cols:
+		return badShape("host has %d elements, want %d for a %s matrix", host.Len, j.m.Rows*j.m.Cols, shapeOf(j.m))
+	case host.Mem.OnHost() && host.Mem.Overlaps(j.m.Mem):
+		return errs.New(ErrOverlap, "the %s matrix lies in the memory of host", shapeOf(j.m))
+	case host.Mem.IsPlain() && !j.m.Empty():
+		return s.CheckLive("a copy with a plain Go slice")
+	}
+	return nil
+}
+
+func (j rowsJob) inGo(mem [][]byte) {
+	cpuops.Transpose(dstAndSrc(j.up, goMatrix(j.m, mem[0]), goMatrix(j.host, j.host.Mem.Host())))
+}
+
+// finish gives the job the ending of an ordinary copy.
+func (j rowsJob) finish(s *core.Stream) error {
+	switch {
+	case !j.up:
+		// The first element is first in both orders. Downloading it again waits if the host is a plain slice,
+		// and passes on the errors that are due to the next download out of the matrix's buffer.
+		return core.Copy(s, j.host.Sub(0, 0, 1, 1), j.m.Sub(0, 0, 1, 1))
+	case j.host.Mem.IsPlain() && s.Device().RunsGo():
+		return atMark(s, func(e *core.Event) error { return e.Sync(context.Background()) })
+	}
+	return nil
+}
+
+// atMark calls f with an event that follows the stream's work so far.
+func atMark(s *core.Stream, f func(*core.Event) error) error {
+	e, err := s.Mark()
+	if err != nil {
+		return err
+	}
+	return errs.First(f(e), e.Close())
+}

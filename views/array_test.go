@@ -1,0 +1,149 @@
+package views_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/driver/drivertest"
+	. "github.com/purecuda/purecuda/internal/testkit"
+	"github.com/purecuda/purecuda/views"
+)
+
+// inside returns the offsets, in a dense array of dims, of the box from lo up to hi. All three list the slowest axis first.
+func inside(dims, lo, hi []int) (offsets []uint32) {
+	for offset := range product(dims) {
+		in := true
+		for axis, rest := len(dims)-1, offset; axis >= 0; axis, rest = axis-1, rest/dims[axis] {
+			in = in && lo[axis] <= rest%dims[axis] && rest%dims[axis] < hi[axis]
+		}
+		if in {
+			offsets = append(offsets, uint32(offset))
+		}
+	}
+	return offsets
+}
+
+func product(dims []int) int {
+	n := 1
+	for _, dim := range dims {
+		n *= dim
+	}
+	return n
+}
+
+// factors returns up to four sizes whose product is n.
+func factors(r *rand.Rand, n int) (dims []int) {
+	for range r.IntN(4) {
+		dim := 1 + r.IntN(n)
+		for n%dim != 0 {
+			dim--
+		}
+		dims, n = append(dims, dim), n/dim
+	}
+	return append(dims, n)
+}
+
+func TestArrayPartsHoldTheRightElements(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s, r, reshaped := dev.Stream(), rand.New(rand.NewPCG(3, 4)), 0
+		for range 150 {
+			rank, order := r.IntN(9), views.Order(r.IntN(2))
+			dims, lo, hi := make([]int, rank), make([]int, rank), make([]int, rank)
+			for k := range dims {
+				dims[k] = 1 + r.IntN(2+8/rank)
+				if hi[k] = dims[k]; r.IntN(3) == 0 {
+					lo[k] = r.IntN(dims[k])
+					hi[k] = lo[k] + 1 + r.IntN(dims[k]-lo[k])
+				}
+			}
+			want, all := inside(dims, lo, hi), Ramp(0, product(dims))
+			if order == views.ColMajor {
+				slices.Reverse(dims)
+				slices.Reverse(lo)
+				slices.Reverse(hi)
+			}
+			buffer := Upload(t, s, all)
+			a := Must(views.NewArray(buffer, order, dims...))
+			for axis := range dims {
+				a = a.Range(axis, lo[axis], hi[axis])
+			}
+			require.Equal(t, want, values(a.Values(s)), "%v", a)
+			if m := a.Matrix(); m.Err() == nil {
+				require.Equal(t, want, values(m.Array(order).Values(s)), "%v", a)
+			}
+			if b := a.Reshape(factors(r, len(want))...); b.Err() == nil {
+				require.Equal(t, want, values(b.Values(s)), "%v as %v", a, b)
+				reshaped++
+			} else {
+				require.Less(t, len(want), len(all), "a dense array takes any shape")
+			}
+
+			require.NoError(t, a.CopyFrom(s, Ramp(1e6, len(want))))
+			for i, offset := range want {
+				all[offset] = uint32(1e6 + i)
+			}
+			require.Equal(t, all, Must(buffer.Download(s)), "%v", a)
+		}
+		assert.Greater(t, reshaped, 75)
+	})
+}
+
+func TestArrayIndexesByItsOrder(t *testing.T) {
+	s := drivertest.NewGPU(t).Stream()
+	x := Upload(t, s, Ramp(0, 24))
+	row, col := Must(views.NewArray(x, views.RowMajor, 2, 3, 4)), Must(views.NewArray(x, views.ColMajor, 2, 3, 4))
+	assert.Equal(t, [][]int{{12, 4, 1}, {1, 2, 6}}, [][]int{row.Strides(), col.Strides()})
+	assert.Equal(t, []uint32{14, 13}, []uint32{Must(row.At(s, 1, 0, 2)), Must(col.At(s, 1, 0, 2))})
+	assert.Equal(t, "Array[uint32] 3x4 row-major on emu", row.Index(1).String())
+	assert.Equal(t, []string{"Matrix[uint32] 4x6 on emu", "Matrix[uint32] 2x12 on emu"}, []string{row.Matrix().String(), col.Matrix().String()})
+	assert.Equal(t, []int{4, 6}, row.Reshape(-1, 6).Dims())
+	assert.Equal(t, []int{6, 2}, row.Range(2, 1, 3).Reshape(6, 2).Dims())
+
+	var firsts []uint32
+	for i, part := range col.All() {
+		require.NoError(t, part.Set(s, uint32(100+i), 1, 2))
+		firsts = append(firsts, Must(part.Index(0).Index(0).At(s)))
+	}
+	assert.Equal(t, []uint32{0, 6, 12, 18}, firsts)
+	assert.Equal(t, uint32(103), Must(row.At(s, 1, 2, 3)))
+}
+
+func TestReinterpretArrayRescalesTheFastestDimension(t *testing.T) {
+	s := drivertest.NewGPU(t).Stream()
+	x := Upload(t, s, Ramp(0, 24))
+	pairs := Must(views.ReinterpretArray[[2]uint32](Must(views.NewArray(x, views.RowMajor, 2, 3, 4)).Range(1, 1, 2)))
+	assert.Equal(t, []int{2, 1, 2}, pairs.Dims())
+	assert.Equal(t, [][2]uint32{{4, 5}, {6, 7}, {16, 17}, {18, 19}}, values(pairs.Values(s)))
+	assert.Equal(t, []int{8, 3, 4}, Must(views.ReinterpretArray[byte](Must(views.NewArray(x, views.ColMajor, 2, 3, 4)))).Dims())
+}
+
+func TestBadArraysAreRefused(t *testing.T) {
+	s := drivertest.NewGPU(t).Stream()
+	a, x, err := views.AllocArray[uint32](s, views.RowMajor, 2, 3, 4)
+	require.NoError(t, err)
+	defer x.Free()
+	for text, err := range map[string]error{
+		"up to 8 dimensions, not 9":          Err(views.NewArray(x, views.RowMajor, 1, 1, 1, 1, 1, 1, 2, 3, 4)),
+		"5x5 has 25 elements":                a.Reshape(5, 5).Err(),
+		"-1x-1 has a negative size":          a.Reshape(-1, -1).Err(),
+		"2x3x2 has gaps":                     a.Range(2, 0, 2).Reshape(12).Err(),
+		"not evenly spaced":                  a.Range(1, 0, 2).Matrix().Err(),
+		"axis 3 is out of range":             a.Range(3, 0, 0).Reshape(0).Err(),
+		"[2:5] is out of range for axis 2":   a.Range(2, 2, 5).Matrix().Err(),
+		"index [0 3 0] is out of range":      Err(a.At(s, 0, 3, 0)),
+		"index [0 0] is out of range":        a.Set(s, 1, 0, 0),
+		"the fastest dimension is 16 bytes":  Err(views.ReinterpretArray[[3]uint32](a)),
+		"Array.CopyTo: shape 2x3x4 has 24":   a.CopyTo(s, make([]uint32, 23)),
+		"the strides of shape 0x4294967296x": Err(views.NewArray(x.Range(0, 0), views.RowMajor, 0, 1<<32, 1<<32)),
+	} {
+		Refused(t, err, devmem.ErrRange, text)
+	}
+	Refused(t, Err(views.NewArray(x, 2, 24)), driver.ErrArgument, "order 2")
+	Refused(t, a.ReadOnly().Reshape(24).CopyFrom(s, Ramp(0, 24)), devmem.ErrReadOnly)
+}

@@ -1,0 +1,72 @@
+package views_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/views"
+)
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func ExampleMatrix() {
+	s := driver.CPU().Stream()
+	buf, err := devmem.Upload(s, []int32{1, 2, 3, 4, 5, 6})
+	check(err)
+	defer buf.Free()
+
+	m, err := views.NewMatrix(buf, 3, 2) // the columns are 1 2 3 and 4 5 6
+	check(err)
+	lower := m.Chunk(1, 2)
+	host := make([]int32, 4)
+	check(lower.CopyTo(s, host))
+	fmt.Println(lower, host)
+	fmt.Println(m.Chunk(2, 2).Col(0).Err())
+	// Output:
+	// Matrix[int32] 2x2 with stride 3 on cpu [2 3 5 6]
+	// Matrix.Chunk: 2 rows from offset 2 on do not fit in 3
+}
+
+func ExampleArray() {
+	s := driver.CPU().Stream()
+	batch, buf, err := views.AllocArray[float32](s, views.RowMajor, 8, 3, 32, 32)
+	check(err)
+	defer buf.Free()
+
+	image := batch.Index(5)
+	fmt.Println(image.Range(0, 1, 3).Reshape(2, -1))
+	fmt.Println(image.Index(0).Matrix())
+	// Output:
+	// Array[float32] 2x1024 row-major on cpu
+	// Matrix[float32] 32x32 on cpu
+}
+
+func ExamplePlanar() {
+	s := driver.CPU().Stream()
+	p, buf, err := views.AllocPlanar[uint32](s, 3, 1, 2) // three elements of two limbs
+	check(err)
+	defer buf.Free()
+
+	check(p.Set(s, 1, 0, []uint32{7, 8}))
+	fmt.Println(buf.Download(s))
+	// Output: [0 7 0 0 8 0] <nil>
+}
+
+func ExampleTagged() {
+	s := driver.CPU().Stream()
+	union, err := views.NewUnion(int32(0), float64(0))
+	check(err)
+	mixed, buf, err := views.AllocTagged(s, union, 2)
+	check(err)
+	defer buf.Free()
+
+	check(mixed.CopyFrom(s, []any{2.5, int32(7)}))
+	fmt.Println(mixed.At(s, 0))
+	// Output: 2.5 <nil>
+}

@@ -22,9 +22,9 @@ func newRunner(t *testing.T, dev *driver.Device, calls int) *Runner {
 
 // The plans and package ops were written apart, so each tests the other.
 func TestEveryCaseIsRight(t *testing.T) {
-	builtin, err := cases.Builtin()
+	all, err := cases.Builtin()
 	require.NoError(t, err)
-	all := append(builtin, cases.Sweep(60, 1)...)
+	all = append(all, cases.Sweep(60, 1)...)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		scale := map[driver.Kind]float64{driver.KindEmulated: 2e-6, driver.KindCPU: 1e-4, driver.KindCUDA: 1e-2}[dev.Kind()]
 		r := newRunner(t, dev, 1)

@@ -2,7 +2,6 @@ package cases
 
 import (
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -54,9 +53,11 @@ func columns() []string {
 	return names
 }
 
+var required = []string{"name", "op", "elem"}
+
 // Read reads a cases file, and checks every case in it. An error names the line.
 func Read(r io.Reader) (File, error) {
-	table, err := sheet.Read(r, "name", "op", "elem")
+	table, err := sheet.Read(r, required...)
 	if err != nil {
 		return File{}, err
 	}
@@ -85,16 +86,21 @@ var aliases = map[Op]Op{"selectrows": Select, "selectrowstransposed": Gather}
 
 func parse(row sheet.Row) (Case, error) {
 	var c Case
+	for _, column := range required {
+		if row.Cell(column) == "" {
+			return Case{}, fmt.Errorf("the %s is missing", column)
+		}
+	}
 	for _, f := range c.fields() {
 		if err := f.set(row.Cell(f.column)); err != nil {
 			return Case{}, fmt.Errorf("%s: %w", f.column, err)
 		}
 	}
-	if c.Name == "" {
-		return Case{}, errors.New("the name is missing")
-	}
-	if strings.ContainsFunc(c.Name, unicode.IsControl) {
+	switch {
+	case strings.ContainsFunc(c.Name, unicode.IsControl):
 		return Case{}, fmt.Errorf("the name %q holds a line break or another control character", c.Name)
+	case sheet.IsComment(c.Name):
+		return Case{}, fmt.Errorf("the name %q starts as a comment does", c.Name)
 	}
 	if c.Op = Op(sheet.Key(string(c.Op))); aliases[c.Op] != "" {
 		c.Op = aliases[c.Op]

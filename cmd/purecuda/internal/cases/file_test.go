@@ -41,6 +41,8 @@ var refusals = map[string]string{
 	",copy,4,2,2":                         "the name is missing",
 	"good,copy,4,2,2":                     `line 2 has the name "good" too`,
 	"\"x\ny\",copy,4,2,2":                 "holds a line break",
+	"Total,,9":                            "the op is missing",
+	" #x,copy,4,2,2":                      "starts as a comment does",
 	"x,flip,4,2,2":                        `op "flip" is not one of bitreverse, `,
 	"x,copy,65,2,2":                       "elem is 65, want 1 to 64 bytes",
 	"x,copy,4,two,2":                      `rows: "two" is not a whole number`,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -124,9 +125,14 @@ func (t *Table) checkHeader() error {
 	return nil
 }
 
+// comment matches a line that starts with #, unless that is a row whose first cell is like "#1".
+var comment = regexp.MustCompile(`(?m)^#([^\d\n].*)?$`)
+
+// IsComment reports whether a line that starts with text is skipped.
+func IsComment(text string) bool { return comment.MatchString(text) }
+
 func (t *Table) readRows(body string, separator rune) error {
-	r := newReader(body, separator)
-	r.Comment = '#'
+	r := newReader(comment.ReplaceAllString(body, ""), separator)
 	for {
 		cells, err := r.Read()
 		if errors.Is(err, io.EOF) {

@@ -62,6 +62,13 @@ func TestReadTakesWhatSpreadsheetsSave(t *testing.T) {
 	}
 }
 
+func TestNumberedRowIsNoComment(t *testing.T) {
+	table, err := Read(strings.NewReader("name,size\n#a,1\n#\n#2,2\n"), "name")
+	require.NoError(t, err)
+	require.Len(t, table.Rows, 1)
+	assert.Equal(t, "#2", table.Rows[0].Cell("name"))
+}
+
 func TestReadNamesLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                  "no line is a header with the columns name, size",
@@ -83,7 +90,7 @@ func TestReadNamesLineAndCause(t *testing.T) {
 
 func TestWhole(t *testing.T) {
 	for cell, want := range map[string]int{
-		"0": 0, "007": 7, "+4": 4, "4.0": 4, "4,00": 4, "16,384": 16384, "16.384": 16384, "16384.000": 16384, "1,000,000": 1e6,
+		"4E+00": 4, "1,63840e4": 16384, "0": 0, "007": 7, "+4": 4, "4.0": 4, "4,00": 4, "16,384": 16384, "16.384": 16384, "16384.000": 16384, "1,000,000": 1e6,
 		"1.048.576,00": 1 << 20, "1\u202f048\u202f576": 1 << 20, "1'048'576": 1 << 20, "1_048_576": 1 << 20, "10,48,576": 1 << 20,
 	} {
 		got, err := Whole(cell)
@@ -93,7 +100,7 @@ func TestWhole(t *testing.T) {
 	for cell, want := range map[string]string{
 		"4.000": "units or thousands", "6.71E+07": "may have been rounded", "99999999999999999999": "too large",
 		"-4": "not a whole number", "4.5": "not a whole number", "0.125": "not a whole number", "1,024.500": "not a whole number",
-		"4k": "not a whole number", "": "not a whole number",
+		"1.25E+01": "not a whole number", "4k": "not a whole number", "": "not a whole number",
 	} {
 		_, err := Whole(cell)
 		assert.ErrorContains(t, err, want, cell)

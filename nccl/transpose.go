@@ -7,6 +7,7 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/lattice"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
@@ -62,8 +63,8 @@ func newTransposer[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, s
 	if err := core.Check((*core.Stream)(s), core.Use{Name: "dst", Mem: to.Mem, Access: core.Write}, core.Use{Name: "src", Mem: from.Mem}); err != nil {
 		return nil, err
 	}
-	if to.Mem.Overlaps(from.Mem) {
-		return nil, errs.New(errs.Overlap, "dst and src share memory")
+	if lattice.Overlap(&to, &from) {
+		return nil, errs.New(errs.Overlap, "dst and src share an element")
 	}
 	if _, err := core.Count(from.Rows, to.Rows); err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func (j squareJob) launch(s *core.Stream) error {
 	group := ceilDiv(tiles, groups)
 	words := ceilDiv(side*m.Elem, word)
 	width := ceilDiv(words, ceilDiv(words, mostWidth))
-	depth := min(roundUp(side, word), roundUp(max(1, squareThreads/width), word))
+	depth := min(roundUp(side, word), max(1, squareThreads/width/word)*word)
 	args := squareArgs{
 		base: m.Mem.Addr(), n: uint64(m.Rows), stride: uint64(pitch(m)),
 		group: newDivisor(group), distances: newDivisor(distances), size: newSmallDivisor(m.Elem), width: newSmallDivisor(width),

@@ -31,6 +31,24 @@ INLINE T& global(char* p) {
 template <class T>
 INLINE T& local(u32 at) { return *reinterpret_cast<T*>(shared + at); }
 
+template <class T, class Step>
+INLINE T advance(T& x, Step step) { return (x += step) - step; }
+
+// in_batches calls put(n, get(n)) for every step-th n up to end: Batch gets at a time while there are that many,
+// and then fewer. Loads with conditions would not all be in flight together.
+template <int Batch, class Get, class Put>
+INLINE void in_batches(u32 n, u32 end, u32 step, Get get, Put put) {
+#pragma unroll 1
+  for (; n + (Batch - 1) * step < end; n += Batch * step) {
+    u32 values[Batch];
+#pragma unroll
+    for (int i = 0; i < Batch; i++) values[i] = get(n + i * step);
+#pragma unroll
+    for (int i = 0; i < Batch; i++) put(n + i * step, values[i]);
+  }
+  if constexpr (Batch > 1) in_batches<Batch / 2>(n, end, step, get, put);
+}
+
 // Unit is the largest type that divides both the elements and their addresses.
 template <class Unit>
 struct Tile {
@@ -56,18 +74,20 @@ struct Tile {
     return place(j) + x - j * a.size.value;
   }
 
-  // eachLoose calls visit(j, x) for the units that whole words leave out.
-  template <class Visit>
-  INLINE void eachLoose(Visit visit) const {
-    constexpr u32 perEnd = 4 / sizeof(Unit);
+  // moveLoose calls put(j, x, get(j, x)) for the units that whole words leave out, and perhaps get for others.
+  template <class Get, class Put>
+  INLINE void moveLoose(Get get, Put put) const {
+    constexpr u32 perEnd = 4 / sizeof(Unit), perColumn = 2 * perEnd;
     if (((u64(first) | a.stride | bytes) & loose) == 0) return;
-#pragma unroll 4
-    for (u32 n = threadIdx.x; n < 2 * perEnd * cols; n += blockDim.x) {
-      u32 j = n / (2 * perEnd), x = n % perEnd * sizeof(Unit), start = min(head(j), bytes);
-      bool tail = n & perEnd;
-      if (tail) x += start + (bytes - start & ~3);
-      if (x < (tail ? bytes : start)) visit(j, x);
-    }
+    auto locate = [&](u32 n) {  // past the column if the unit is not loose
+      u32 x = n % perEnd * sizeof(Unit), start = head(n / perColumn);
+      if (n & perEnd) return start > bytes ? bytes : x + start + (bytes - start & ~3);
+      return x < start ? x : bytes;
+    };
+    in_batches<4>(
+        threadIdx.x, perColumn * cols, blockDim.x,
+        [&](u32 n) { return get(n / perColumn, min(locate(n), bytes - u32(sizeof(Unit)))); },
+        [&](u32 n, u32 unit) { if (locate(n) < bytes) put(n / perColumn, locate(n), unit); });
   }
 };
 
@@ -77,23 +97,17 @@ struct Tile {
 
 template <class Unit>
 INLINE void read(const Tile<Unit>& t, u32 word, u32 first) {
-  constexpr int inFlight = INFLIGHT;
   const Square& a = t.a;
 #pragma unroll 1
   for (u32 x = t.head(first) + 4 * word; x + 4 <= t.bytes; x += 4 * a.width.value) {
     char* p = t.column(first) + x;
     u32 at = t.place(first) + x;
-#pragma unroll 1
-    for (u32 j = first; j < t.cols; j += inFlight * a.depth) {
-      u32 words[inFlight];
-#pragma unroll
-      for (int i = 0; i < inFlight; i++, p += a.depth * a.stride) words[i] = j + i * a.depth < t.cols ? global<u32>(p) : 0;
-#pragma unroll
-      for (int i = 0; i < inFlight; i++, at += a.depth * a.pitch)
-        if (j + i * a.depth < t.cols) local<u32>(at) = words[i];
-    }
+    in_batches<INFLIGHT>(
+        first, t.cols, a.depth, [&](u32) { return global<u32>(advance(p, a.depth * a.stride)); },
+        [&](u32, u32 w) { local<u32>(advance(at, a.depth * a.pitch)) = w; });
   }
-  t.eachLoose([&](u32 j, u32 x) { local<Unit>(t.place(j) + x) = global<Unit>(t.column(j) + x); });
+  t.moveLoose([&](u32 j, u32 x) { return global<Unit>(t.column(j) + x); },
+              [&](u32 j, u32 x, u32 unit) { local<Unit>(t.place(j) + x) = unit; });
 }
 
 template <class Unit>
@@ -106,15 +120,16 @@ INLINE void write(const Tile<Unit>& t, const Tile<Unit>& mirror, u32 word, u32 f
     u32 from[units];
 #pragma unroll
     for (int i = 0; i < units; i++) from[i] = mirror.across(x + i * sizeof(Unit));
-#pragma unroll 4
-    for (u32 j = first; j < t.cols; j += a.depth, p += a.depth * a.stride) {
+    auto gather = [&](u32 j) {
       u32 w = 0;
 #pragma unroll
-      for (int i = 0; i < units; i++) w |= u32(local<Unit>(from[i] + j * a.size.value)) << 32 / units * i;
-      global<u32>(p) = w;
-    }
+      for (int i = 0; i < units; i++) w += u32(local<Unit>(from[i] + j * a.size.value)) << 32 / units * i;
+      return w;
+    };
+    in_batches<4>(first, t.cols, a.depth, gather, [&](u32, u32 w) { global<u32>(advance(p, a.depth * a.stride)) = w; });
   }
-  t.eachLoose([&](u32 j, u32 x) { global<Unit>(t.column(j) + x) = local<Unit>(mirror.across(x) + j * a.size.value); });
+  t.moveLoose([&](u32 j, u32 x) { return local<Unit>(mirror.across(x) + j * a.size.value); },
+              [&](u32 j, u32 x, u32 unit) { global<Unit>(t.column(j) + x) = unit; });
 }
 
 template <class Unit>
@@ -136,6 +151,6 @@ INLINE void swap_tiles(const Square& a) {
   if (d) write(one, other, word, first);
 }
 
-extern "C" __global__ void __launch_bounds__(512) inplace_square_1(Square a) { swap_tiles<u8>(a); }
-extern "C" __global__ void __launch_bounds__(512) inplace_square_2(Square a) { swap_tiles<u16>(a); }
-extern "C" __global__ void __launch_bounds__(512) inplace_square_4(Square a) { swap_tiles<u32>(a); }
+extern "C" __global__ void __launch_bounds__(512, 3) inplace_square_1(Square a) { swap_tiles<u8>(a); }
+extern "C" __global__ void __launch_bounds__(512, 3) inplace_square_2(Square a) { swap_tiles<u16>(a); }
+extern "C" __global__ void __launch_bounds__(512, 3) inplace_square_4(Square a) { swap_tiles<u32>(a); }

@@ -81,11 +81,10 @@ func TestAnotherModule(t *testing.T) {
 		"go.sum":      string(sums),
 		"field/fp.go": "package field\ntype Element [2]uint32\n",
 		"k.cu":        "struct Fp { unsigned v[2]; };\nstruct Job { int n; Fp x; };\n__global__ void put(Fp* out, Job job) { *out = job.x; }\n",
+		"generate.go": "package main\n//go:generate go run github.com/purecuda/purecuda/gen -type Fp=example.com/app/field.Element k.cu\n",
 		"main.go": `package main
 
 import ("fmt"; "example.com/app/field"; "github.com/purecuda/purecuda/devmem"; "github.com/purecuda/purecuda/driver")
-
-//go:generate go run github.com/purecuda/purecuda/gen -type Fp=example.com/app/field.Element k.cu
 
 func main() {
 	s := driver.CPU().Stream()

@@ -57,11 +57,13 @@ func free(w core.Window) error {
 
 // Slice returns all of the buffer.
 func (b *Buffer[T]) Slice() Slice[T] {
-	if b == nil || b.all.Device() == nil {
+	if !b.valid() {
 		return failed[T](errNilMemory)
 	}
 	return b.all
 }
+
+func (b *Buffer[T]) valid() bool { return b != nil && core.Peek(&b.all).Mem.Alloc() != nil }
 
 // Len is [Slice.Len].
 func (b *Buffer[T]) Len() int { return b.Slice().Len() }

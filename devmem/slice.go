@@ -112,12 +112,23 @@ func (x Slice[T]) download(s *driver.Stream) ([]T, error) {
 
 // AddTo gives the slice's pointer as a kernel's next argument.
 func (x Slice[T]) AddTo(args driver.Args, access driver.Access) {
-	core.Args(args).Pointer(x.core().Mem, core.Access(access))
+	x.addTo(args, access)
+}
+
+func (x *Slice[T]) addTo(args driver.Args, access driver.Access) {
+	core.Args(args).Pointer(&core.Peek(x).Mem, core.Access(access))
 }
 
 // AddArg is mem.AddTo(args, access), but leaves mem on the caller's stack and takes nil as an error.
 func AddArg[T any](args driver.Args, mem Mem[T], access driver.Access) {
-	SliceOf(mem).AddTo(args, access)
+	// The usual cases avoid SliceOf, whose copies would be a third of what a launch costs in Go.
+	if b, ok := mem.(*Buffer[T]); ok && b.valid() {
+		b.all.addTo(args, access)
+	} else if x, ok := mem.(Slice[T]); ok {
+		x.addTo(args, access)
+	} else {
+		SliceOf(mem).AddTo(args, access)
+	}
 }
 
 // String gives the type, the length and the device.

@@ -69,8 +69,10 @@ func (a Args) Launch(cfg LaunchConfig) error {
 			add(a, memory)
 		}
 	}
-	return errs.In("driver.Launch", a.core().Launch(backend.Shape{
-		Grid: cfg.Grid.array(), Block: cfg.Block.array(), Cluster: cfg.Cluster.array(),
-		SharedBytes: cfg.SharedBytes, Cooperative: cfg.Cooperative,
-	}))
+	var shape backend.Shape
+	cfg.Grid.store(&shape.Grid)
+	cfg.Block.store(&shape.Block)
+	cfg.Cluster.store(&shape.Cluster)
+	shape.SharedBytes, shape.Cooperative = cfg.SharedBytes, cfg.Cooperative
+	return errs.In("driver.Launch", a.core().Launch(shape))
 }

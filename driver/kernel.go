@@ -13,7 +13,7 @@ func (k *Kernel) core() *core.Kernel { return (*core.Kernel)(k) }
 // Dim3 is the size of a grid, a block or a cluster. A Y or Z left at 0 counts as 1.
 type Dim3 struct{ X, Y, Z int }
 
-func (d Dim3) array() [3]int { return [3]int{d.X, d.Y, d.Z} }
+func (d Dim3) store(to *[3]int) { to[0], to[1], to[2] = d.X, d.Y, d.Z }
 
 // A LaunchConfig says how many threads run a kernel, and what they get.
 type LaunchConfig struct {

@@ -138,7 +138,7 @@ func (a Args) next() (*frame, *ptxparse.Param) {
 }
 
 // note lists w as the memory of the last argument.
-func (a Args) note(w Window, access Access) {
+func (a Args) note(w *Window, access Access) {
 	if f := a.open(); f != nil {
 		index := f.given - 1
 		if f.usesOnly {
@@ -146,7 +146,7 @@ func (a Args) note(w Window, access Access) {
 		}
 		f.uses = append(f.uses, argUse{}) // and filled in place, which is much faster than a copy
 		u := &f.uses[len(f.uses)-1]
-		u.Mem, u.Access, u.index = w, access, index
+		u.Mem, u.Access, u.index = *w, access, index
 	}
 }
 
@@ -179,7 +179,7 @@ func (a Args) Field(offset int) {
 	switch f := a.open(); {
 	case f == nil || f.usesOnly:
 	case f.field < 0:
-		f.refuse("Field outside BeginStruct and EndStruct")
+		f.err = errs.New(errs.Argument, "Field outside BeginStruct and EndStruct")
 	case offset < 0:
 		f.refuse("offset %d is negative", offset)
 	default:

@@ -146,8 +146,8 @@ func (a Args) Dynamic(arg any) {
 }
 
 // Pointer gives the address of w.
-func (a Args) Pointer(w Window, access Access) {
-	addr := w.Addr()
+func (a Args) Pointer(w *Window, access Access) {
+	addr := w.address()
 	a.put(elem.BytesOf(&addr), integer, func() string { return "a device pointer" })
 	a.note(w, access)
 }
@@ -155,5 +155,5 @@ func (a Args) Pointer(w Window, access Access) {
 // AddDescriptor gives d, a pointer-free struct that describes w to a kernel. what is its name, such as "a Matrix".
 func AddDescriptor[D any](a Args, what string, d D, w Window, access Access) {
 	a.put(elem.BytesOf(&d), descriptor, func() string { return what + " descriptor" })
-	a.note(w, access)
+	a.note(&w, access)
 }

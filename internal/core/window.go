@@ -43,7 +43,9 @@ func (w Window) Device() *Device {
 }
 
 // Addr returns the address at which a kernel finds the first byte, or 0 for plain memory.
-func (w Window) Addr() uint64 {
+func (w Window) Addr() uint64 { return w.address() }
+
+func (w *Window) address() uint64 {
 	if w.alloc == nil || w.alloc.addr == 0 {
 		return 0
 	}

@@ -77,12 +77,17 @@ func (s *alarms) add(all ...*alarm) {
 	}
 }
 
-// readAfter calls wait and then reads the alarms that were due before it. Those that it does not get to stay due.
-func (s *alarms) readAfter(wait func() error) error {
+func (s *alarms) take() []*alarm {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	due := s.due
 	s.due = nil
-	s.mu.Unlock()
+	return due
+}
+
+// readAfter calls wait and then reads the alarms that were due before it. Those that it does not get to stay due.
+func (s *alarms) readAfter(wait func() error) error {
+	due := s.take()
 	err := wait()
 	for len(due) > 0 && err == nil {
 		err, due = due[0].read(), due[1:]

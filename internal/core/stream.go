@@ -90,6 +90,9 @@ func (d *Device) WithStream(f func(*Stream) error) error {
 func destroyStream(r *resource) error {
 	defer r.finish()
 	st, be := r.stream, r.dev.be
+	// The slot lists the stream among its users, so it is not collected while the stream points to it.
+	st.alarm.p.Store(nil)
+	st.pending.take()
 	if st.borrowed {
 		return nil
 	}
@@ -101,7 +104,7 @@ func destroyStream(r *resource) error {
 	st.destroyed = true
 	last, err := st.record()
 	if err != nil {
-		return errs.First(err, be.SyncStream(st.handle, backend.Library), be.DestroyStream(st.handle))
+		return errs.First(err, st.outlast(backend.Program), be.DestroyStream(st.handle)) // later work counts on this wait
 	}
 	st.last = last
 	runtime.AddCleanup(st, r.dev.recycle, last)

@@ -32,11 +32,13 @@ func (d *device) Wait(s backend.Stream, e backend.Event) error {
 	return d.callOn(uintptr(s), "cuStreamWaitEvent", func() cu.Result { return cu.StreamWaitEvent(cu.Stream(s), cu.Event(e), 0) })
 }
 
-func (d *device) SyncEvent(e backend.Event, w backend.Waiter) error {
-	if w == backend.Background { // the driver would spin, and hold a thread
-		return backend.Poll(context.Background(), func() (bool, error) { return d.EventDone(e, w) })
+func (d *device) SyncEvent(e backend.Event, w backend.Waiter) (err error) {
+	if w != backend.Background && spin(func() {
+		err = d.callOn(uintptr(e), "cuEventSynchronize", func() cu.Result { return cu.EventSynchronize(cu.Event(e)) })
+	}) {
+		return err
 	}
-	return d.callOn(uintptr(e), "cuEventSynchronize", func() cu.Result { return cu.EventSynchronize(cu.Event(e)) })
+	return backend.Poll(context.Background(), func() (bool, error) { return d.EventDone(e, w) })
 }
 
 func (d *device) EventDone(e backend.Event, _ backend.Waiter) (done bool, err error) {

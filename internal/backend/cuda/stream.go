@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -37,8 +38,38 @@ func (d *device) DestroyStream(s backend.Stream) error {
 	return d.call("cuStreamDestroy_v2", func() cu.Result { return cu.StreamDestroyV2(cu.Stream(s)) })
 }
 
-func (d *device) SyncStream(s backend.Stream, _ backend.Waiter) error {
-	return d.callOn(uintptr(s), "cuStreamSynchronize", func() cu.Result { return cu.StreamSynchronize(cu.Stream(s)) })
+// spinning counts the goroutines that wait inside the driver, where each spins on a thread of its own.
+// Past a few of them, the others poll and sleep.
+var (
+	spinning     atomic.Int32
+	mostSpinning = int32(max(1, runtime.GOMAXPROCS(0)-1))
+)
+
+// spin runs wait, unless too many goroutines are spinning already.
+func spin(wait func()) bool {
+	defer spinning.Add(-1)
+	if spinning.Add(1) > mostSpinning {
+		return false
+	}
+	wait()
+	return true
+}
+
+func (d *device) SyncStream(s backend.Stream, w backend.Waiter) (err error) {
+	if spin(func() {
+		err = d.callOn(uintptr(s), "cuStreamSynchronize", func() cu.Result { return cu.StreamSynchronize(cu.Stream(s)) })
+	}) {
+		return err
+	}
+	// Polling the stream itself might never end, if others keep giving it work.
+	e, err := d.NewEvent(backend.Ordering)
+	if err != nil {
+		return err
+	}
+	if err = d.Record(e, s); err == nil {
+		err = d.SyncEvent(e, w)
+	}
+	return errs.First(err, d.DestroyEvent(e))
 }
 
 // A process can make few C callbacks, so one serves all host functions and finds each by its number.

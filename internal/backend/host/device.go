@@ -58,7 +58,7 @@ func newWorld(name string, strict bool, c Config) *world {
 	}
 }
 
-// A Device is the CPU or an emulated GPU.
+// A Device is the CPU or an emulated GPU. It implements backend.Device, which documents its methods.
 type Device struct {
 	*world
 	name    string
@@ -121,7 +121,6 @@ const (
 	warpSize           = 32
 )
 
-// Properties implements backend.Device, as do the other methods that lack a comment.
 func (d *Device) Properties() backend.Properties {
 	name := "purecuda emulated GPU"
 	if !d.strict {

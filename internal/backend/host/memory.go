@@ -132,6 +132,13 @@ func (d *Device) Usage() (pool, free int, err error) {
 	return pool, free, err
 }
 
+// Allocations returns how many allocations of any kind the devices of d's machine have.
+func (d *Device) Allocations() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.memory.live)
+}
+
 // Prefetch and Advise have nothing to do either: the host and the device share all memory.
 func (d *Device) Prefetch(_ backend.Stream, addr uint64, size int, _ bool) error {
 	return d.Advise(addr, size, backend.NoAdvice)

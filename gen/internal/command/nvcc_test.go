@@ -58,13 +58,13 @@ func TestCompileErrorHasFileAndLine(t *testing.T) {
 	assert.Equal(t, before, tree(t))
 }
 
-func TestRelocatableCode(t *testing.T) {
+func TestRelocatableCodeFromAnOddFile(t *testing.T) {
 	nvcctest.Real(t)
-	inFolder(t, map[string]string{"k.cu": "// put stores.\n__global__ void put(float* out, int n) { *out = n; }\n"})
-	mustRun(t, "k.cu", "--", "-rdc=true")
+	inFolder(t, map[string]string{"k.CU": "\r// put stores.\r__global__ void put(float* out, int n) { *out = n; }\r"})
+	mustRun(t, "k.CU", "--", "-rdc=true")
 	assert.Contains(t, tree(t)["k_gen.go"], `// Put stores.
 //
-// It launches put in k.cu.
+// It launches put in k.CU.
 func Put(s *driver.Stream, cfg driver.LaunchConfig, out devmem.Mem[float32], n int) error {`)
 }
 

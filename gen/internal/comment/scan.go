@@ -29,7 +29,7 @@ var (
 
 // scan cuts C++ text into tokens, finely enough to tell comments from code.
 func scan(text string) []token {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
 	var tokens []token
 	line, startsLine := 1, true
 	for text != "" {

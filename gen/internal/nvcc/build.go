@@ -43,6 +43,9 @@ func (c Compiler) NewBuild(source string, opts Options) (*Build, error) {
 	if strings.HasPrefix(b.source, "-") {
 		b.source = "./" + b.source
 	}
+	if filepath.Ext(source) != ".cu" { // nvcc does not know .CU
+		b.args = append(b.args, "-x", "cu")
+	}
 	for _, folder := range opts.Includes {
 		if folder, err = realPath(folder); err != nil {
 			return nil, fmt.Errorf("-I: %w", err)

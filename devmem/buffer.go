@@ -10,7 +10,7 @@ import (
 // A Buffer owns device memory. It has the methods of a [Slice] of all of it.
 type Buffer[T any] struct{ all Slice[T] }
 
-func (*Buffer[T]) mem(T)  {}
+func (*Buffer[T]) mem(T)  {} //nolint:unused // it seals Mem
 func (*Buffer[T]) span(T) {}
 
 // Alloc returns n zeroed elements on the stream's device.

@@ -116,7 +116,8 @@ func TestMirrorResizesFillsAndCompares(t *testing.T) {
 		assert.Equal(t, []int{n + 1, 3 * n}, []int{m.Len(), m.Cap()})
 		other := Keep(t, Must(devmem.NewMirror(want)))
 		assert.True(t, Must(m.Equal(other)))
-		assert.True(t, Must(m.Equal(m)))
+		same := m
+		assert.True(t, Must(m.Equal(same)))
 		Must(other.WriteHost())[n][2]++
 		assert.False(t, Must(m.Equal(other)))
 

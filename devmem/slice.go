@@ -21,7 +21,7 @@ type Mem[T any] interface {
 // from being collected. The zero Slice is empty, suits every device, and is a null pointer to a kernel.
 type Slice[T any] core.Opaque[Slice[T], core.Span]
 
-func (Slice[T]) mem(T)  {}
+func (Slice[T]) mem(T)  {} //nolint:unused // it seals Mem
 func (Slice[T]) span(T) {}
 
 func (x Slice[T]) core() core.Span { return core.Open(x) }

@@ -10,7 +10,7 @@ import (
 // A Var owns one value in device memory, such as a counter or the result of a reduction.
 type Var[T any] struct{ buffer *Buffer[T] }
 
-func (*Var[T]) mem(T)  {}
+func (*Var[T]) mem(T)  {} //nolint:unused // it seals Mem
 func (*Var[T]) span(T) {}
 
 // NewVar returns a copy of value on the stream's device.

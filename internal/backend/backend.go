@@ -6,13 +6,17 @@ package backend
 
 import "time"
 
-// Handles to a back end's objects. Zero is never a valid one.
 type (
-	Stream   uintptr
-	Event    uintptr
-	Module   uintptr
+	// Stream is a handle to a queue of work. Zero is the legacy null stream; for the other handles it means none.
+	Stream uintptr
+	// Event is a handle to a point in a stream.
+	Event uintptr
+	// Module is a handle to loaded code.
+	Module uintptr
+	// Function is a handle to a kernel.
 	Function uintptr
-	Graph    uintptr
+	// Graph is a handle to recorded work that is ready to launch.
+	Graph uintptr
 )
 
 // A Device is one GPU, real or emulated, or the CPU.

@@ -66,7 +66,7 @@ func (e *Error) Format(f fmt.State, verb rune) {
 }
 
 // Is matches the kind of error that the code stands for.
-func (e *Error) Is(target error) bool { return target != nil && target == kindOf(e.Code) } //nolint:errorlint // the kinds are leaves
+func (e *Error) Is(target error) bool { return target != nil && target == kindOf(e.Code) }
 
 func kindOf(code int) error {
 	switch code {

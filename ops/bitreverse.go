@@ -132,7 +132,7 @@ type reverseSwap struct {
 func (j *bitReverseJob) launchSwaps(s *core.Stream) error {
 	size := j.src.Elem
 	args := remap[reverseSwap]{newTarget(&j.dst), reverseSwap{newSource(&j.src), newDivisor(size), uint64(log2(j.src.Rows))}}
-	width := args.dst.alignment(alignment(args.m.grain()|size, vectorBytes))
+	width := args.dst.alignment(alignment(int(args.m.base|args.m.stride)|size, vectorBytes))
 	g := args.dst.stepAcross(stroke{width, wordStroke(width).steps / 2}, height(&j.dst))
 	return launch(s, reverseSwapKernels[log2(width)], g, &args, writes(j.dst.Mem), reads(j.src.Mem))
 }

@@ -76,7 +76,7 @@ func (j broadcastJob) launch(s *core.Stream) error {
 func launchBroadcast(s *core.Stream, dst, src *core.Matrix) error {
 	period := height(src)
 	m := broadcastMap{newSource(src), newDivisor(period), newDivisor(src.Cols)}
-	x := texture{run: period, grain: m.grain() | period}
+	x := m.texture(period, period)
 	if dst.Cols > src.Cols {
 		x.band = max(cacheBytes/8/src.Cols, longRun)
 	}

@@ -52,6 +52,7 @@ func (j collapseJob) launch(s *core.Stream) error {
 	}
 	size := j.src.Elem
 	m := collapseMap{newSource(&j.src), newDivisor(size), uint64(j.step * size)}
-	x := texture{run: size, grain: m.grain() | size}
+	x := m.texture(size, size)
+	x.stride = max(x.stride, j.step*size)
 	return launchRemap(s, collapseKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
 }

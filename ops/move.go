@@ -108,8 +108,8 @@ func (m *move) launch(s *core.Stream) error {
 	}
 	dst, src := m.grains()
 	width := alignment(dst|src|m.size, vectorBytes)
-	if width <= longWord && m.size >= longRun || width <= narrowWord && m.size >= vectorColumn {
-		return m.launchVectors(s)
+	if m.size >= vectorColumn {
+		return m.launchRuns(s, width)
 	}
 	return m.launchWords(s, width)
 }
@@ -134,15 +134,19 @@ type permuteMap struct {
 	axes axes
 }
 
-// launchVectors takes each run as a column.
-func (m *move) launchVectors(s *core.Stream) error {
+// launchRuns takes each run as a column, unless words of that width do better.
+func (m *move) launchRuns(s *core.Stream, width int) error {
+	// The map places the columns, so the stride only tells their alignment.
 	dst, _ := m.grains()
 	args := remap[permuteMap]{
-		dst: target{base: m.dst.Addr(), stride: uint64(dst), length: uint64(m.size), cols: uint64(m.count(0, m.rank))},
+		dst: target{base: m.dst.Addr(), stride: uint64(alignment(dst, lineBytes)), length: uint64(m.size), cols: uint64(m.count(0, m.rank))},
 		m:   permuteMap{source: source{base: m.src.Addr(), length: uint64(m.size)}},
 	}
 	m.describe(&args.m.axes)
-	k, g := permuteKernels.chooseVectors(&args.dst, texture{run: m.size, band: 2 * m.size})
+	k, g := permuteKernels.chooseVectors(&args.dst, texture{run: m.size, band: 2 * m.size}, width)
+	if k == nil {
+		return m.launchWords(s, width)
+	}
 	return launch(s, k, g, &args, writes(m.dst), reads(m.src))
 }
 
@@ -170,7 +174,7 @@ func (m *move) launchWords(s *core.Stream, width int) error {
 	args := permuteWords{
 		dst: m.dst.Addr(), src: m.src.Addr(), words: newDivisor(words), abreast: newDivisor(abreast),
 		count: uint64(along.count), dstStep: uint64(along.dst), srcStep: uint64(along.src),
-		inner: uint32(longest), wide: flag(max(threads, along.count) >= wideFrom),
+		inner: uint32(longest), wide: flag(threads >= wideFrom),
 	}
 	m.describe(&args.axes)
 	return launch(s, permuteKernels.words[log2(width)], linear(threads), &args, writes(m.dst), reads(m.src))

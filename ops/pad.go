@@ -54,6 +54,6 @@ func (j padJob) launch(s *core.Stream) error {
 		dst, src = flatten(dst), flatten(src)
 	}
 	m := padMap{newSource(&src), uint64(src.Cols)}
-	x := texture{run: max(height(&src), height(&dst)/2), grain: m.grain() | height(&src)}
+	x := m.texture(max(height(&src), height(&dst)/2), height(&src))
 	return launchRemap(s, padKernels, &dst, m, x, writes(dst.Mem), reads(src.Mem))
 }

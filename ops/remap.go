@@ -43,13 +43,16 @@ func newSource(src *core.Matrix) source {
 
 // A texture is what the choice of a kernel needs to know of a map.
 type texture struct {
-	run   int // the usual number of bytes that are contiguous in both dst and src
-	grain int // the bitwise or of the numbers that the starts and ends of runs are sums of
-	band  int // the bytes of all columns of dst to write before more of any, so that src is read from cache; or 0
+	run    int // the usual number of bytes that are contiguous in both dst and src
+	grain  int // the bitwise or of the numbers that the starts and ends of runs are sums of
+	stride int // the largest in src
+	band   int // the bytes of all columns of dst to write before more of any, so that src is read from cache; or 0
 }
 
-// grain is the source's part of texture.grain.
-func (s source) grain() int { return int(s.base | s.stride) }
+// texture returns the texture of a map from s whose runs are about that long, and start and end at multiples of grain.
+func (s source) texture(run, grain int) texture {
+	return texture{run: run, grain: grain | int(s.base|s.stride), stride: int(s.stride)}
+}
 
 // remap is Remap in ptx/remap.cuh.
 type remap[M any] struct {
@@ -70,20 +73,25 @@ func (k *remapKernels) choose(t *target, x texture) (kernel, grid) {
 	if x.band == 0 {
 		x.band = 2 * (int(t.length) + lineBytes)
 	}
-	if width <= longWord && k.long != nil && x.run >= longRun ||
-		width <= narrowWord && k.runs != nil && x.run >= vectorRun && t.length >= vectorColumn {
-		return k.chooseVectors(t, x)
+	if kernel, g := k.chooseVectors(t, x, width); kernel != nil {
+		return kernel, g
 	}
-	return k.words[log2(width)], t.stepWords(width, x.band)
+	g := t.stepWords(width, x.band)
+	t.wide |= flag(x.stride >= wideFrom)
+	return k.words[log2(width)], g
 }
 
-// chooseVectors is choose among the kernels that realign vectors.
-func (k *remapKernels) chooseVectors(t *target, x texture) (kernel, grid) {
-	if k.long != nil && x.run >= longRun {
-		const step = warpThreads * vectorBytes
-		return k.long, t.stepAlong(longStroke, warpThreads, step, lineBytes, x.band)
+// chooseVectors is choose among the kernels that realign vectors. It returns nil if words of that width do better.
+func (k *remapKernels) chooseVectors(t *target, x texture, width int) (kernel, grid) {
+	switch {
+	case k.long != nil && width <= longWord && x.run >= longRun:
+		return k.long, t.stepAlong(longStroke, warpThreads, warpThreads*vectorBytes, lineBytes, x.band)
+	case k.runs != nil && width <= narrowWord && x.run >= vectorRun && int(t.length) >= vectorColumn && x.stride < wideFrom:
+		if g := t.stepAlong(stroke{vectorBytes, runSteps}, targetThreads, sectorBytes, sectorBytes, x.band); t.wide == 0 {
+			return k.runs, g
+		}
 	}
-	return k.runs, t.stepAlong(stroke{vectorBytes, runSteps}, targetThreads, sectorBytes, sectorBytes, x.band)
+	return nil, grid{}
 }
 
 // stepWords lays threads that write words of that width over t.

@@ -55,6 +55,6 @@ func (j rotatePadJob) launch(s *core.Stream) error {
 	size := j.src.Elem
 	domain, padded := j.domain*size, height(&j.dst)/(j.src.Rows/j.domain)
 	m := rotatePadMap{newSource(&j.src), newDivisor(padded), uint64(domain), uint64(size)}
-	x := texture{run: padded / 2, grain: m.grain() | size}
+	x := m.texture(padded/2, size)
 	return launchRemap(s, rotatePadKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
 }

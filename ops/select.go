@@ -128,7 +128,7 @@ func (j selection) launch(s *core.Stream) error {
 	if j.alarms[0].Size() > 0 {
 		m.unchecked, m.alarms = uint64(j.list.Len), [2]uint64{j.alarms[0].Addr(), j.alarms[1].Addr()}
 	}
-	kernels, x := selectKernels, texture{run: size, grain: m.grain() | size}
+	kernels, x := selectKernels, m.texture(size, size)
 	if j.transposed {
 		// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
 		kernels, x.band = selectTransposedKernels, roundUp(max(cacheBytes/max(j.src.Rows, 1), 1), selectBand)

@@ -11,9 +11,9 @@ const (
 // Memory moves in sectors, and a warp's access is fastest within one line.
 const sectorBytes, lineBytes, warpThreads = 32, 128, 32
 
-// wideFrom is the number of threads, or bytes in a column, from which kernels count in 64 bits.
-// Tests lower it.
-var wideFrom = 1 << 30
+// wideFrom is the number of threads, or of bytes in a column or a stride, from which kernels count in 64 bits.
+// It leaves room for the spare threads of the last block. Tests lower it.
+var wideFrom = 1<<31 - 1<<24
 
 // target is Target in ptx/target.cuh.
 type target struct {
@@ -43,7 +43,7 @@ func (t *target) stepAcross(s stroke, band int) grid {
 	lanes := min(units, ceilDiv(band, s.unit))
 	abreast := columnsAbreast(lanes, cols, s.steps)
 	groups := ceilDiv(cols, abreast*s.steps)
-	t.across, t.step = 1, uint64(abreast)
+	t.across, t.mask, t.step, t.middleBytes = 1, 0, uint64(abreast), 0
 	t.middleCols, t.upperCols, t.bandBytes = 1, uint32(abreast*s.steps), uint64(lanes*s.unit)
 	return t.count(s, lanes, abreast, groups, ceilDiv(units, lanes))
 }
@@ -75,7 +75,7 @@ func (t *target) count(s stroke, lanes, middle, upper, bands int) grid {
 	t.lanes, t.middle, t.upper = newDivisor(lanes), newDivisor(middle), newDivisor(upper)
 	t.steps = uint32(s.steps)
 	threads := lanes * middle * upper * bands
-	t.wide = flag(max(threads, int(t.bandBytes)*bands) >= wideFrom)
+	t.wide = flag(max(threads, int(t.bandBytes)*bands, int(t.stride), int(t.cols)) >= wideFrom)
 	return linear(threads)
 }
 

@@ -24,8 +24,8 @@ type tiling struct {
 
 // shape sets the size of a tile: near square, or else all of the short side and as much of the other as fits.
 func (t *tiling) shape() {
-	// Tiles start at multiples of a sector, and of a line if elements are small.
-	unit := max(sectorBytes/alignment(t.size, sectorBytes), min(lineBytes/alignment(t.size, lineBytes), lineBytes/t.size))
+	// Tiles start at multiples of a sector, and span about a line if elements are small.
+	unit := max(sectorBytes/alignment(t.size, sectorBytes), 1<<log2(max(lineBytes/t.size, 1)))
 	fit := func(count, length int) int { return min(count, max(tileBytes/length/unit, 1)*unit) }
 	side := int(math.Sqrt(float64(tileBytes / t.size)))
 	switch rows, cols := t.rows.count, t.cols.count; {

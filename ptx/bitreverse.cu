@@ -91,19 +91,16 @@ template <class Word>
 INLINE void bitreverse_swap(const Remap<Swap>& a) {
   constexpr int steps = wordSteps<Word> / 2;
   const Target& dst = a.dst;
-  Place<u64> at(dst, sizeof(Word));
+  Place<u64> at = locate(dst, sizeof(Word));
   u64 row = a.map.size.quotient(at.x), mirror = __brevll(row) >> (64 - a.map.bits);
   if (!at.inside(dst) || mirror < row) return;
   u64 other = at.x + (mirror - row) * a.map.size.value;
-  Word first[steps] = {}, second[steps] = {};
-  each_step<steps>(at.j, dst.step, dst.cols, [&](int i, u64 j) {
-    const char* column = a.map.base + j * a.map.stride;
-    first[i] = load<Word>(column + at.x), second[i] = load<Word>(column + other);
-  });
-  each_step<steps>(at.j, dst.step, dst.cols, [&](int i, u64 j) {
-    char* column = dst.base + j * dst.stride;
-    store(column + other, first[i]), store(column + at.x, second[i]);
-  });
+  u32 step = dst.step, left = min(dst.cols - at.j, u64(steps * step));
+  char* to = dst.base + at.j * dst.stride;
+  const char* from = a.map.base + at.j * a.map.stride;
+  move_steps<Word, 2 * steps>(
+      [&](int i) { return load<Word>(from + i / 2 * (step * a.map.stride) + (i % 2 ? at.x : other), i / 2 * step < left); },
+      [&](int i, Held<Word> w) { store<Word>(to + i / 2 * (step * dst.stride) + (i % 2 ? other : at.x), w, i / 2 * step < left); });
 }
 
 WORD_KERNELS(bitreverse_swap, Remap<Swap>, bitreverse_swap)

@@ -6,12 +6,12 @@ struct Broadcast : Source {
   Divisor cols;
 
   template <class Index>
-  INLINE Column column(Index j) const { return {cols.remainder(j) * stride, false}; }
+  INLINE Column column(Index j, bool wanted) const { return {scaled(cols.remainder(j), stride), !wanted}; }
 
   template <class Index>
-  INLINE Run<Index> row(Index x) const {
+  INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = period.remainder(x);
-    return {within, Index(period.value) - within, false};
+    return {within, Index(period.value) - within, !wanted};
   }
 };
 

@@ -6,9 +6,9 @@ struct Collapse : Source {
   u64 step;      // bytes from one picked element to the next
 
   template <class Index>
-  INLINE Run<Index> row(Index x) const {
+  INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = size.take(x);
-    return {x * step + within, Index(size.value) - within, false};
+    return {scaled(x, step) + within, Index(size.value) - within, !wanted};
   }
 };
 

@@ -22,13 +22,13 @@ struct Pattern : Source {
   }
 
   template <class Index>
-  INLINE Run<Index> row(Index x) const {
+  INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = size.remainder(x);
-    return {within, Index(size.value) - within, false};
+    return {within, Index(size.value) - within, !wanted};
   }
 
-  template <class Word, class Index>
-  INLINE Word fetch(Column, Run<Index> run) const { return *reinterpret_cast<const Word*>(base + u32(run.offset)); }
+  template <class Word>
+  INLINE Held<Word> fetch(const char* p, bool wanted) const { return wanted ? *reinterpret_cast<const Word*>(p) : Word{}; }
 };
 
 template <class Word>

@@ -1,14 +1,15 @@
 // Pad and Copy: src in the top left corner of dst, zeros elsewhere.
 #include "runs.cuh"
 
+// Whatever is not wanted is outside dst, and so outside src too.
 struct Pad : Source {
   u64 cols;
 
   template <class Index>
-  INLINE Column column(Index j) const { return {j * stride, j >= Index(cols)}; }
+  INLINE Column column(Index j, bool) const { return {scaled(j, stride), j >= Index(cols)}; }
 
   template <class Index>
-  INLINE Run<Index> row(Index x) const {
+  INLINE Run<Index> row(Index x, bool) const {
     bool zero = x >= Index(length);
     return {x, zero ? ~Index(0) : Index(length) - x, zero};
   }

@@ -18,26 +18,27 @@ struct PermuteWords {
   Axes axes;
 };
 
+// start_words moves at to a thread's first word, and returns that word's index along the axis of the steps.
 template <class Word, class Index>
-INLINE void move_words(const PermuteWords& a) {
-  constexpr int steps = wordSteps<Word>;
-  Index number = thread_number<Index>(), step = a.abreast.value;
-  u64 x = a.words.take(number) * u64(sizeof(Word));
-  Offsets at = {x, x};
+INLINE u64 start_words(const PermuteWords& a, Offsets& at) {
+  Index number = thread_number<Index>();
+  at.dst = at.src = a.words.take(number) * u64(sizeof(Word));
   a.axes.advance(at, number, 0, a.inner);
-  Index first = a.abreast.take(number);
+  u64 first = a.abreast.take(number);
   a.axes.advance(at, number, a.inner, a.axes.count);
-  first += number * steps * step;
-
-  Word words[steps] = {};
-  each_step<steps, Index>(first, step, a.count, [&](int i, Index k) { words[i] = load<Word>(a.src + at.src + k * a.srcStride); });
-  each_step<steps, Index>(first, step, a.count, [&](int i, Index k) { store(a.dst + at.dst + k * a.dstStride, words[i]); });
+  return first + u64(number) * wordSteps<Word> * a.abreast.value;
 }
 
 template <class Word>
 INLINE void permute_words(const PermuteWords& a) {
-  if (a.wide) move_words<Word, u64>(a);
-  else move_words<Word, u32>(a);
+  Offsets at;
+  u64 first = a.wide ? start_words<Word, u64>(a, at) : start_words<Word, u32>(a, at);
+  if (first >= a.count) return;
+  u32 step = a.abreast.value, left = min(a.count - first, u64(wordSteps<Word> * step));
+  char* dst = a.dst + at.dst + first * a.dstStride;
+  const char* src = a.src + at.src + first * a.srcStride;
+  move_steps<Word, wordSteps<Word>>([&](int i) { return load<Word>(src + i * (step * a.srcStride), i * step < left); },
+                                    [&](int i, Held<Word> w) { store<Word>(dst + i * (step * a.dstStride), w, i * step < left); });
 }
 
 // Permute takes each run as a column.
@@ -45,13 +46,13 @@ struct Permute : Source {
   Axes axes;
 
   template <class Index>
-  INLINE Column column(Index j) const { return {axes.locate(j).src, false}; }
+  INLINE Column column(Index j, bool wanted) const { return {axes.locate(j).src, !wanted}; }
 
   template <class Index>
   INLINE u64 start(const Target&, Index j) const { return axes.locate(j).dst; }
 
   template <class Index>
-  INLINE Run<Index> row(Index x) const { return {x, Index(length) - x, false}; }
+  INLINE Run<Index> row(Index x, bool wanted) const { return {x, Index(length) - x, !wanted}; }
 };
 
 WORD_KERNELS(permute, PermuteWords, permute_words)

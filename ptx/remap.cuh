@@ -1,8 +1,9 @@
 // Operations in which each byte of dst is zero or a byte of src. A map says which:
 //
 //   struct Map : Source {
-//     // The run that byte x of a column of dst lies in.
-//     template <class Index> Run<Index> row(Index x) const;
+//     // The run that byte x of a column of dst lies in. One that is not wanted is
+//     // zero, and x may then be anything.
+//     template <class Index> Run<Index> row(Index x, bool wanted) const;
 //   };
 //
 // This file moves aligned words, and runs.cuh vectors at any alignment;
@@ -31,7 +32,7 @@ struct Source {
   u64 stride, length;  // bytes from one column to the next, and in a column
 
   template <class Index>
-  INLINE Column column(Index j) const { return {j * stride, false}; }
+  INLINE Column column(Index j, bool wanted) const { return {scaled(j, stride), !wanted}; }
 
   // start returns the offset of column j in dst, for the kernels of runs.cuh.
   template <class Index>
@@ -41,10 +42,8 @@ struct Source {
   template <class Index>
   INLINE u64 depth(Column, Run<Index> run) const { return run.offset; }
 
-  template <class Word, class Index>
-  INLINE Word fetch(Column column, Run<Index> run) const {
-    return column.zero || run.zero ? Word{} : load<Word>(base + run.offset + column.offset);
-  }
+  template <class Word>
+  INLINE Held<Word> fetch(const char* p, bool wanted) const { return load<Word>(p, wanted); }
 
   // finish is called by every thread, after its share of dst.
   INLINE void finish() const {}
@@ -56,30 +55,63 @@ struct Remap {
   Map map;
 };
 
-template <class Word, class Index, class Map>
-INLINE void copy_words(const Target& dst, const Map& map) {
-  constexpr int steps = wordSteps<Word>;
-  Place<Index> at(dst, sizeof(Word));
-  if (!at.inside(dst)) return;
-  Word words[steps] = {};
-  Index step = dst.step;
-  if (dst.across) {
-    Run<Index> run = map.row(at.x);
-    each_step<steps, Index>(at.j, step, dst.cols, [&](int i, Index j) { words[i] = map.template fetch<Word>(map.column(j), run); });
-    each_step<steps, Index>(at.j, step, dst.cols, [&](int i, Index j) { store(dst.base + at.x + j * dst.stride, words[i]); });
-  } else {
-    Column column = map.column(at.j);
-    char* p = dst.base + at.j * dst.stride;
-    Index first = at.x - misalignment(p, dst.mask);  // before the column, it wraps round to past its end
-    each_step<steps, Index>(first, step, dst.length, [&](int i, Index x) { words[i] = map.template fetch<Word>(column, map.row(x)); });
-    each_step<steps, Index>(first, step, dst.length, [&](int i, Index x) { store(p + x, words[i]); });
-  }
+// copy_across and copy_along consult the map once for what their steps have in common.
+template <class Word, class Map>
+INLINE void copy_across(const Target& dst, const Map& map, Place<u32> at) {
+  Run<u32> run = map.row(at.x, true);
+  char* p = settled(dst.base + at.x);
+  const char* from = settled(map.base + run.offset);
+  auto j = [&](int i) { return at.j + i * u32(dst.step); };
+  auto wanted = [&](int i) { return j(i) < u32(dst.cols); };
+  auto fetch = [&](int i) {
+    Column column = map.column(j(i), wanted(i));
+    return map.template fetch<Word>(from + column.offset, !column.zero && !run.zero);
+  };
+  move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Held<Word> w) { store<Word>(p + scaled(j(i), dst.stride), w, wanted(i)); });
+}
+
+template <class Word, class Map>
+INLINE void copy_along(const Target& dst, const Map& map, Place<u32> at) {
+  Column column = map.column(at.j, true);
+  char* p = settled(dst.base + scaled(at.j, dst.stride));
+  const char* from = settled(map.base + column.offset);
+  // Before the column's start, x wraps round to past its end.
+  auto x = [&](int i) { return at.x - misalignment(p, dst.mask) + i * u32(dst.step); };
+  auto wanted = [&](int i) { return x(i) < u32(dst.length); };
+  auto fetch = [&](int i) {
+    Run<u32> run = map.row(x(i), wanted(i));
+    return map.template fetch<Word>(from + run.offset, !column.zero && !run.zero);
+  };
+  move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Held<Word> w) { store<Word>(p + x(i), w, wanted(i)); });
+}
+
+// copy_wide steps either way, a few words at a time.
+template <class Word, class Map>
+INLINE void copy_wide(const Target& dst, const Map& map, Place<u64> at) {
+  constexpr int batch = 4;
+  u64 dx = dst.across ? 0 : dst.step, dj = dst.step - dx;
+  at.x -= misalignment(dst.base + at.j * dst.stride, dst.mask);
+  auto x = [&](int i) { return at.x + i * dx; };
+  auto j = [&](int i) { return at.j + i * dj; };
+  auto wanted = [&](int i) { return x(i) < dst.length && j(i) < dst.cols; };
+  auto fetch = [&](int i) {
+    Column column = map.column(j(i), wanted(i));
+    Run<u64> run = map.row(x(i), wanted(i));
+    return map.template fetch<Word>(map.base + column.offset + run.offset, !column.zero && !run.zero);
+  };
+#pragma unroll 1
+  for (int done = 0; done < wordSteps<Word>; done += batch, at.x = x(batch), at.j = j(batch))
+    move_steps<Word, batch>(fetch, [&](int i, Held<Word> w) { store<Word>(dst.base + j(i) * dst.stride + x(i), w, wanted(i)); });
 }
 
 template <class Word, class Map>
 INLINE void remap_words(const Target& dst, const Map& map) {
-  if (dst.wide) copy_words<Word, u64>(dst, map);
-  else copy_words<Word, u32>(dst, map);
+  if (dst.wide) {
+    copy_wide<Word>(dst, map, Place<u64>(dst, sizeof(Word)));
+  } else if (Place<u32> at(dst, sizeof(Word)); at.inside(dst)) {
+    if (dst.across) copy_across<Word>(dst, map, at);
+    else copy_along<Word>(dst, map, at);
+  }
   map.finish();
 }
 

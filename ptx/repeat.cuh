@@ -7,23 +7,23 @@
 // repeat takes a map whose runs are whole periods.
 template <class Map>
 INLINE void repeat(const Target& dst, const Map& map) {
-  Place<u64> at(dst, 16);
+  Place<u64> at = locate(dst, 16);
   if (!at.inside(dst)) return;
-  Column column = map.column(at.j);
+  Column column = map.column(at.j, true);
   char* p = dst.base + at.j * dst.stride;
   u64 x = at.x - misalignment(p, dst.mask);
 
-  Run<u64> run = map.row(x + dst.step);
+  Run<u64> run = map.row(x + dst.step, true);
   u64 period = run.offset + run.left;
   Vector v = pack<u8>([&](int) {
-    u8 byte = map.template fetch<u8>(column, run);
+    u32 byte = map.template fetch<u8>(map.base + column.offset + run.offset, true);
     if (++run.offset == period) run.offset = 0;
     return byte;
   });
 
   if (x < dst.length && x + (dst.steps - 1) * dst.step + 16 <= dst.length) {
 #pragma unroll 4
-    for (u32 i = 0; i < dst.steps; i++) store(p + x + i * dst.step, v);
+    for (u32 i = 0; i < dst.steps; i++) store<Vector>(p + x + i * dst.step, v);
   } else {
     each_slot(dst, x, [&](const Slot<u64>& slot) { slot.write(p, v); });
   }

@@ -8,11 +8,11 @@ struct RotatePad : Source {
   u64 size;        // bytes in an element
 
   template <class Index>
-  INLINE Run<Index> row(Index x) const {
+  INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = padded.take(x);
     Index from = x * Index(domain) + within + Index(size);
     if (from >= Index(length)) from -= Index(length);
-    bool zero = within >= Index(domain);
+    bool zero = !wanted || within >= Index(domain);
     return {from, zero ? Index(padded.value) - within : min(Index(domain) - within, Index(length) - from), zero};
   }
 };

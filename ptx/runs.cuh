@@ -32,7 +32,7 @@ struct Piece {
 // load_piece loads the run that starts at byte at of a slot, and moves at to its end.
 template <class Index, class Map>
 INLINE Piece load_piece(const Map& map, Column column, const Slot<Index>& slot, int& at) {
-  Run<Index> run = map.row(Index(slot.x + at));
+  Run<Index> run = map.row(Index(slot.x + at), true);
   int lo = at;
   at += min(run.left, Index(slot.hi - at));
   if (column.zero || run.zero) return {};
@@ -41,7 +41,7 @@ INLINE Piece load_piece(const Map& map, Column column, const Slot<Index>& slot, 
   // Whole vectors take in bytes on both sides of the run, which must be src's too.
   u64 depth = map.depth(column, run);
   if (depth < (skew + lo & 15) || depth + (at - lo + (-(skew + at) & 15)) > map.length) return {load_part(p, lo, at)};
-  return {skew + lo < 16 ? load<Vector>(p - skew) : zeros(), skew + at > 16 ? load<Vector>(p - skew + 16) : zeros(), skew};
+  return {load<Vector>(p - skew, skew + lo < 16), load<Vector>(p - skew + 16, skew + at > 16), skew};
 }
 
 template <class Index, class Map>
@@ -71,46 +71,50 @@ INLINE void each_slot(const Target& dst, Index x, Visit visit) {
 }
 
 // copy_within moves a thread's vectors at once if they all lie well inside one run, and reports whether they do.
-template <class Index, class Map>
-INLINE bool copy_within(const Target& dst, const Map& map, Column column, char* to, Index x) {
+template <class Map>
+INLINE bool copy_within(const Target& dst, const Map& map, Column column, char* to, u64 x) {
   constexpr int steps = LS, step = 32 * 16, reach = (steps - 1) * step + 16;
-  if (x >= Index(dst.length) || Index(dst.length) - x < reach) return false;
-  Run<Index> run = map.row(x);
+  if (x >= dst.length || dst.length - x < reach) return false;
+  Run<u64> run = map.row(x, true);
   bool zero = column.zero || run.zero;
   u64 depth = map.depth(column, run);
   if (run.left < reach || !zero && (depth < 16 || depth + reach + 16 > map.length)) return false;
 
   const char* p = map.base + column.offset + run.offset;
   u32 skew = misalignment(p);
-  Vector a[steps] = {}, b[steps] = {};
+  Vector a[steps], b[steps];
 #pragma unroll
   for (int i = 0; i < steps; i++) {
-    if (!zero) a[i] = load<Vector>(p - skew + i * step);
-    if (!zero && skew) b[i] = load<Vector>(p - skew + i * step + 16);
+    a[i] = load<Vector>(p - skew + i * step, !zero);
+    b[i] = load<Vector>(p - skew + i * step + 16, !zero && skew);
   }
 #pragma unroll
-  for (int i = 0; i < steps; i++) store(to + x + i * step, realign(a[i], b[i], skew));
+  for (int i = 0; i < steps; i++) store<Vector>(to + x + i * step, realign(a[i], b[i], skew));
   return true;
 }
 
-// copy_runs is for runs of any length. If they are Long, a thread consults the map once for all its vectors.
-template <bool Long, class Index, class Map>
-INLINE void copy_runs(const Target& dst, const Map& map) {
-  Place<Index> at(dst, 16);
-  if (!at.inside(dst)) return;
-  Column column = map.column(at.j);
-  char* p = dst.base + map.start(dst, at.j);
-  Index x = at.x - misalignment(p, dst.mask);
-  if (Long && copy_within(dst, map, column, p, x)) return;
-  each_slot(dst, x, [&](const Slot<Index>& slot) { slot.write(p, gather_runs(map, column, slot)); });
-}
-
-template <bool Long, class Map>
+// remap_runs is for runs of any length in a target that is not wide.
+template <class Map>
 INLINE void remap_runs(const Remap<Map>& a) {
-  if (a.dst.wide) copy_runs<Long, u64>(a.dst, a.map);
-  else copy_runs<Long, u32>(a.dst, a.map);
+  if (Place<u32> at(a.dst, 16); at.inside(a.dst)) {
+    Column column = a.map.column(at.j, true);
+    char* p = a.dst.base + a.map.start(a.dst, at.j);
+    each_slot(a.dst, at.x - misalignment(p, a.dst.mask), [&](const Slot<u32>& slot) { slot.write(p, gather_runs(a.map, column, slot)); });
+  }
   a.map.finish();
 }
 
-#define REMAP_RUNS(name, Map) TARGET_KERNEL(name##_runs, Remap<Map>, RA, remap_runs<false>)
-#define REMAP_LONG(name, Map) TARGET_KERNEL(name##_long, Remap<Map>, RB, remap_runs<true>)
+// remap_long is for long runs, so that nearly all threads consult the map once for all their vectors.
+template <class Map>
+INLINE void remap_long(const Remap<Map>& a) {
+  Place<u64> at = locate(a.dst, 16);
+  if (!at.inside(a.dst)) return;
+  Column column = a.map.column(at.j, true);
+  char* p = a.dst.base + a.map.start(a.dst, at.j);
+  u64 x = at.x - misalignment(p, a.dst.mask);
+  if (!copy_within(a.dst, a.map, column, p, x))
+    each_slot(a.dst, x, [&](const Slot<u64>& slot) { slot.write(p, gather_runs(a.map, column, slot)); });
+}
+
+#define REMAP_RUNS(name, Map) TARGET_KERNEL(name##_runs, Remap<Map>, RA, remap_runs)
+#define REMAP_LONG(name, Map) TARGET_KERNEL(name##_long, Remap<Map>, RB, remap_long)

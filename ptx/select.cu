@@ -9,12 +9,13 @@ struct Selection : Source {
   u64 unchecked;   // indices that the host could not check
   u64* alarms[2];  // the stream's and dst's; ops/select.go reads what they get
 
-  INLINE u32 index(u64 k) const { return load<u32>(list + 4 * k); }
+  INLINE u32 index(u64 k, bool wanted = true) const { return load<u32>(list + 4 * k, wanted); }
 
   // find returns where the k-th row of the list is in a column. A row that src lacks is zero.
-  INLINE Column find(u64 k) const {
-    u32 row = index(k);
-    return {row * size.value, row >= rows};
+  template <class Index>
+  INLINE Column find(Index k, bool wanted) const {
+    u32 row = index(k, wanted);
+    return {scaled<Index>(row, size.value), !wanted || row >= rows};
   }
 
   // finish reports an index that is out of range, unless one has been already.
@@ -31,21 +32,21 @@ struct Selection : Source {
 
 struct Select : Selection<false> {
   template <class Index>
-  INLINE Run<Index> row(Index x) const {
+  INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = size.take(x);
-    Column found = find(x);
+    Column found = find(x, wanted);
     return {found.offset + within, Index(size.value) - within, found.zero};
   }
 };
 
 struct SelectTransposed : Selection<true> {
   template <class Index>
-  INLINE Column column(Index j) const { return find(j); }
+  INLINE Column column(Index j, bool wanted) const { return find(j, wanted); }
 
   template <class Index>
-  INLINE Run<Index> row(Index x) const {
+  INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = size.take(x);
-    return {x * stride + within, Index(size.value) - within, false};
+    return {scaled(x, stride) + within, Index(size.value) - within, !wanted};
   }
 
   template <class Index>

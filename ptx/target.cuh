@@ -42,15 +42,27 @@ struct Place {
     j = middle * dst.middleCols + upper * dst.upperCols;
   }
 
+  template <class Narrow>
+  INLINE Place(Place<Narrow> at) : x(at.x), j(at.j) {}
+
   INLINE bool inside(const Target& dst) const { return x < Index(dst.length) + dst.mask && j < Index(dst.cols); }
 };
 
-// each_step calls visit(i, first + i*step) for those of the steps that are below end.
-template <int Steps, class Index, class Visit>
-INLINE void each_step(Index first, Index step, Index end, Visit visit) {
+// locate is for kernels that go on in 64 bits.
+INLINE Place<u64> locate(const Target& dst, u32 unit) { return dst.wide ? Place<u64>(dst, unit) : Place<u64>(Place<u32>(dst, unit)); }
+
+// scaled returns index * stride. A narrow target has narrow strides, and then that is one instruction.
+template <class Index>
+INLINE u64 scaled(Index index, u64 stride) { return u64(index) * Index(stride); }
+
+// move_steps moves a thread's words, with all of their loads in flight before the first store.
+template <class Word, int Steps, class Fetch, class Store>
+INLINE void move_steps(Fetch fetch, Store store) {
+  Held<Word> words[Steps];
 #pragma unroll
-  for (int i = 0; i < Steps; i++)
-    if (first + i * step < end) visit(i, first + i * step);
+  for (int i = 0; i < Steps; i++) words[i] = fetch(i);
+#pragma unroll
+  for (int i = 0; i < Steps; i++) store(i, words[i]);
 }
 
 // wordSteps is how many words a thread moves: enough in flight to hide the

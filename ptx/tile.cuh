@@ -80,13 +80,13 @@ INLINE void read_tile(const Tile& t, const char* src, u32 runs, int length, Exte
   u32 whole = max(min(length, readable.hi - 15) - readable.lo, 0);
 #pragma unroll 1
   for (Walker w(t.src, src); w.inside(t.src, runs);) {
-    Vector vectors[inFlight] = {};
+    Vector vectors[inFlight];
     u32 places[inFlight];
 #pragma unroll
     for (int i = 0; i < inFlight; i++, w.step(t.src)) {
       int x = w.x - (u32(w.p) & 15);
       places[i] = w.r < runs && u32(x - readable.lo) < whole ? place(w.r) + x : 0;
-      if (places[i]) vectors[i] = load<Vector>(reinterpret_cast<const char*>(w.p & ~15ULL));
+      vectors[i] = load<Vector>(reinterpret_cast<const char*>(w.p & ~15ULL), places[i]);
     }
 #pragma unroll
     for (int i = 0; i < inFlight; i++)
@@ -111,7 +111,7 @@ INLINE void write_tile(const Tile& t, char* dst, u32 runs, Extent writable, int 
   for (Walker w(t.dst, dst); w.inside(t.dst, runs); w.step(t.dst)) {
     u32 skew = (u32(w.p) - w.x) & t.mask;
     int x = w.x - skew;
-    if (u32(x - writable.lo) < whole) store(reinterpret_cast<char*>(w.p - skew), gather(w.r, x, 0, 16));
+    if (u32(x - writable.lo) < whole) store<Vector>(reinterpret_cast<char*>(w.p - skew), gather(w.r, x, 0, 16));
   }
   if (writable.lo < -int(t.mask) && writable.hi >= int(t.dst.bytes)) return;
   each_edge(t.dst, dst, runs, writable, [&](u32 r, char* p, int x, int lo, int hi) {

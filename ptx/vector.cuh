@@ -4,28 +4,9 @@
 // may be another stream's or nobody's, and is neither read nor written.
 #pragma once
 
-#include "divisor.cuh"
-
-using Vector = uint4;
+#include "word.cuh"
 
 INLINE Vector zeros() { return make_uint4(0, 0, 0, 0); }
-
-template <class T>
-INLINE u32 misalignment(T* p, u32 mask = 15) { return u32(u64(p)) & mask; }
-
-template <class Word>
-INLINE Word load(const char* p) { return __ldg(reinterpret_cast<const Word*>(p)); }
-
-// store is written in PTX because nvcc may split a uint4 store into four.
-INLINE void store(char* p, Vector v) {
-  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(p), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w));
-}
-
-template <class Word>
-INLINE void store(char* p, Word value) {
-  __builtin_assume(__isGlobal(p));
-  *reinterpret_cast<Word*>(p) = value;
-}
 
 INLINE u32 word(Vector v, int i) { return i & 2 ? (i & 1 ? v.w : v.z) : (i & 1 ? v.y : v.x); }
 
@@ -49,13 +30,13 @@ INLINE Vector load_part(const char* p, int lo, int hi) {
   p -= skew, lo += skew, hi += skew;
   u32 bytes = bytes_between(lo, hi), w[5];
 #pragma unroll
-  for (int i = 0; i < 5; i++) w[i] = has_word(bytes, i) ? load<u32>(p + 4 * i) : 0;
+  for (int i = 0; i < 5; i++) w[i] = load<u32>(p + 4 * i, has_word(bytes, i));
   if ((lo | hi) & 3) {
     u32 head = lo & ~3, tail = (hi - 1) & ~3, h[3], t[3];
 #pragma unroll
     for (int i = 0; i < 3; i++) {
-      h[i] = bytes >> head & 2 << i ? load<u8>(p + head + i + 1) : 0;
-      t[i] = bytes >> tail & 1 << i ? load<u8>(p + tail + i) : 0;
+      h[i] = load<u8>(p + head + i + 1, bytes >> head & 2 << i);
+      t[i] = load<u8>(p + tail + i, bytes >> tail & 1 << i);
     }
     u32 first = h[0] << 8 | h[1] << 16 | h[2] << 24, last = t[0] | t[1] << 8 | t[2] << 16;
 #pragma unroll
@@ -75,13 +56,12 @@ INLINE void store_part(char* p, Vector v, int lo, int hi) {
     if (hi & 2 && lo < hi) hi -= 2, store<u16>(p + hi, last);
   }
 #pragma unroll
-  for (int i = 0; i < 4; i++)
-    if (lo <= 4 * i && 4 * i < hi) store<u32>(p + 4 * i, word(v, i));
+  for (int i = 0; i < 4; i++) store<u32>(p + 4 * i, word(v, i), lo <= 4 * i && 4 * i < hi);
 }
 
 // store_clipped writes bytes [lo, hi) of a vector, for 0 <= lo < hi <= 16.
 INLINE void store_clipped(char* p, Vector v, int lo, int hi) {
-  if (hi - lo == 16) store(p, v);
+  if (hi - lo == 16) store<Vector>(p, v);
   else store_part(p, v, lo, hi);
 }
 

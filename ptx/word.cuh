@@ -1,0 +1,51 @@
+// Aligned words of 1, 2, 4, 8 or 16 bytes in global memory.
+//
+// Loads and stores are written in PTX with a predicate. From an if, nvcc makes
+// a branch for each and works out its address afresh inside; it may also split
+// the store of a vector into four.
+#pragma once
+
+#include "divisor.cuh"
+
+using Vector = uint4;
+
+template <class T>
+INLINE u32 misalignment(T* p, u32 mask = 15) { return u32(u64(p)) & mask; }
+
+// settled keeps the compiler from taking p apart and adding up its terms again at each use.
+template <class T>
+INLINE T* settled(T* p) {
+  asm("" : "+l"(p));
+  return p;
+}
+
+// Held is the registers that hold a Word.
+template <class Word> struct Registers { using Type = Word; };
+template <> struct Registers<u8> { using Type = u32; };
+template <> struct Registers<u16> { using Type = u32; };
+template <class Word> using Held = typename Registers<Word>::Type;
+
+// load returns the word at p if it is wanted, and otherwise zero.
+template <class Word>
+INLINE Held<Word> load(const char* p, bool wanted = true) {
+  Held<Word> w = {};
+  if constexpr (sizeof(Word) == 16)
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];}"
+                 : "+r"(w.x), "+r"(w.y), "+r"(w.z), "+r"(w.w) : "l"(p), "r"(u32(wanted)));
+  else if constexpr (sizeof(Word) == 8)
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u64 %0, [%1];}" : "+l"(w) : "l"(p), "r"(u32(wanted)));
+  else
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u%3 %0, [%1];}" : "+r"(w) : "l"(p), "r"(u32(wanted)), "n"(8 * sizeof(Word)));
+  return w;
+}
+
+template <class Word>
+INLINE void store(char* p, Held<Word> w, bool wanted = true) {
+  if constexpr (sizeof(Word) == 16)
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p st.global.v4.u32 [%4], {%0, %1, %2, %3};}"
+                 :: "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w), "l"(p), "r"(u32(wanted)));
+  else if constexpr (sizeof(Word) == 8)
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.global.u64 [%1], %0;}" :: "l"(w), "l"(p), "r"(u32(wanted)));
+  else
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.global.u%3 [%1], %0;}" :: "r"(w), "l"(p), "r"(u32(wanted)), "n"(8 * sizeof(Word)));
+}

@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -60,7 +61,7 @@ func (r *Runner) Run(ctx context.Context, c cases.Case) (t results.Result, err e
 		if j.picks, err = devmem.Upload(j.s, j.plan.Result.Picks); err != nil {
 			return t, err
 		}
-		defer func() { err = errors.Join(err, j.picks.Free()) }()
+		defer func() { err = cmp.Or(err, j.picks.Free()) }()
 	}
 	call := j.call()
 	if err := j.check(ctx, call); err != nil {

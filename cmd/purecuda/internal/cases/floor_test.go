@@ -58,3 +58,17 @@ func TestGapsCountEveryBurstTouched(t *testing.T) {
 		assert.InDelta(t, 64*len(bursts), planOf(t, c).Floor, slack)
 	})
 }
+
+func TestScatteredReadsCountEveryBurstTouched(t *testing.T) {
+	const kept = 640
+	for size := 1; size <= MaxElem; size++ {
+		for _, step := range []int{128, 129, 130, 132} {
+			bursts := map[int]bool{}
+			for b := range kept * size {
+				bursts[(b/size*step*size+b%size)/64] = true
+			}
+			c := Case{Op: Collapse, Elem: size, Rows: kept * step, Cols: 1, A: step}
+			assert.Equal(t, kept*size+64*len(bursts), planOf(t, c).Floor, "%+v", c)
+		}
+	}
+}

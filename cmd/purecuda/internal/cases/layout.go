@@ -38,8 +38,13 @@ func (l Layout) touched() int {
 	return total
 }
 
-// sampled returns the bytes that reading n scattered elements moves: a burst each, but no more than all there is.
-func (l Layout) sampled(n int) int { return min(l.touched(), product(n, max(l.Elem, burst))) }
+// sampled returns the bytes that reading n elements from rows a multiple of step apart moves, but no more than all there is.
+// Each takes a burst, or two if it straddles them, which is counted by its average.
+func (l Layout) sampled(n, step int) int {
+	places := l.Start | step*l.Elem | l.Stride*l.Elem | burst
+	aligned := places & -places
+	return min(l.touched(), product(n, burst+(l.Elem-1)/aligned*aligned))
+}
 
 // Strides returns the strides of a row-major array whose last axis is the matrix's columns.
 func (l Layout) Strides(dims []int) []int {

@@ -127,7 +127,7 @@ func (p *planner) lift() {
 
 func (p *planner) collapse() {
 	p.into(ceilDiv(p.Rows, p.A), p.Cols)
-	p.scattered()
+	p.scattered(p.A)
 	p.byColumn(verify.Axis{Src: p.A})
 }
 
@@ -143,11 +143,13 @@ func (p *planner) selectRows() {
 		p.into(p.A, p.Cols)
 		p.byColumn(picked)
 	}
-	p.scattered()
+	p.scattered(1)
 }
 
 // scattered sets the floor of an operation that reads only the elements that it writes.
-func (p *planner) scattered() { p.floor = p.dst.touched() + p.src.sampled(p.dst.Rows*p.dst.Cols) }
+func (p *planner) scattered(step int) {
+	p.floor = p.dst.touched() + p.src.sampled(p.dst.Rows*p.dst.Cols, step)
+}
 
 func (p *planner) broadcast() {
 	p.into(p.A, p.B)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func runBench(ctx context.Context, args []string, std Streams) error {
 	}
 	err = measure(ctx, runner.Run, out)
 	out.end(flags.sweep > 0)
-	return errors.Join(err, out.err, runner.Close())
+	return cmp.Or(err, out.err, runner.Close())
 }
 
 func open(name string) (dev *driver.Device, err error) {

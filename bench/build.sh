@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Builds the programs that run.sh runs.
+#
+# Usage: build.sh BINARIES
+set -euo pipefail
+
+mkdir -p "${1:?the folder for the programs}"
+bin=$(realpath "$1")/
+cd "$(dirname "$0")/.."
+export CGO_ENABLED=0
+go build -ldflags='-s -w' -o "$bin" ./cmd/purecuda
+go test -ldflags='-s -w' -o "$bin" -c ./devmem ./nccl ./internal/{launchbench,cpuops,interp}

@@ -1,0 +1,65 @@
+// Report turns the files that bench/run.sh writes into the tables and the chart of docs/performance.md.
+//
+// It rewrites what stands between the lines <!-- report: NAME --> and <!-- end -->, there and in the README.
+// Run it from the repository's root:
+//
+//	go run ./cmd/purecuda/internal/report
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 1 {
+		log.Fatal("report takes no arguments: it rewrites docs/performance.md, its chart and the README from bench/results")
+	}
+	files, err := render(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for path, text := range files {
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// render returns the new text of each file under root that shows results.
+func render(root string) (map[string]string, error) {
+	r, err := load(filepath.Join(root, "bench", "results"))
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{filepath.Join(root, "docs", "performance.svg"): r.chart()}
+	readme, _ := filepath.Glob(filepath.Join(root, "README.md"))
+	for _, path := range append(readme, filepath.Join(root, "docs", "performance.md")) {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if files[path], err = fillIn(string(text), r.sections()); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return files, nil
+}
+
+var marked = regexp.MustCompile(`(?s)<!-- report: (\S+) -->\n.*?<!-- end -->`)
+
+func fillIn(text string, sections map[string]string) (_ string, err error) {
+	text = marked.ReplaceAllStringFunc(text, func(old string) string {
+		name := marked.FindStringSubmatch(old)[1]
+		section, ok := sections[name]
+		if !ok {
+			err = fmt.Errorf("the report has no section %q", name)
+		}
+		return fmt.Sprintf("<!-- report: %s -->\n%s<!-- end -->", name, section)
+	})
+	return text, err
+}

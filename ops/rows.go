@@ -8,6 +8,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/cpuops"
 	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/lattice"
 	"github.com/purecuda/purecuda/internal/open"
 	"github.com/purecuda/purecuda/views"
 )
@@ -67,8 +68,8 @@ func (j rowsJob) check(s *core.Stream, host core.Span) error {
 	switch {
 	case host.Len != j.m.Rows*j.m.Cols:
 		return badShape("host has %d elements, want %d for a %s matrix", host.Len, j.m.Rows*j.m.Cols, shapeOf(j.m))
-	case host.Mem.OnHost() && host.Mem.Overlaps(j.m.Mem):
-		return errs.New(ErrOverlap, "the %s matrix lies in the memory of host", shapeOf(j.m))
+	case host.Mem.Overlaps(j.m.Mem) && (host.Mem.OnHost() || lattice.Overlap(&j.m, &j.host)):
+		return errs.New(ErrOverlap, "the %s matrix overlaps host", shapeOf(j.m))
 	case host.Mem.IsPlain() && !j.m.Empty():
 		return s.CheckLive("a copy with a plain Go slice")
 	}

@@ -8,8 +8,8 @@ import (
 
 // Sizes in bytes. They are variables so that tests can reach every path with small matrices.
 var (
-	// blockBytes is the unit of work. Two such blocks fit a core's second-level cache.
-	blockBytes = 128 << 10
+	// blockBytes is the unit of work. It fits a core's second-level cache.
+	blockBytes = 256 << 10
 	// workerBytes is the least work that pays for waking a thread.
 	workerBytes = 512 << 10
 	// streamBytes is the size from which a result is not worth keeping in the cache.

@@ -34,9 +34,9 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 		return nil
 	}
 	// A panel reads few columns, so that their pages stay mapped, but enough to write whole cache lines.
-	width := min(dst.Rows, max(ceilDiv(GW*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
+	width := min(dst.Rows, max(ceilDiv(2*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
 	list := indexList{data: rows}
-	grid(dst, width, min(dst.Cols, ceilDiv(GB*blockBytes, width*dst.Elem)), func(p panel) {
+	grid(dst, width, min(dst.Cols, ceilDiv(blockBytes, width*dst.Elem)), func(p panel) {
 		buffer := newTile(1, p.rows*p.cols*dst.Elem)
 		defer buffer.free()
 		picked := Matrix{buffer.data, dst.Elem, p.cols, p.rows, p.cols}
@@ -84,4 +84,3 @@ func (l *indexList) report(place int, row uint32) {
 		}
 	}
 }
-var GB, GW = 4, 1

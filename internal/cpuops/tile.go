@@ -31,9 +31,7 @@ func (l *lines) at(k int) []byte {
 func (l *lines) scattered() bool { return l.reversed || l.n > cacheWays && l.pitch > 4*cacheLine }
 
 // ahead returns how many lines before its turn a line is asked for, to keep the memory busy.
-func (l *lines) ahead() int { return min(ceilDiv(AH, l.bytes), 16) }
-
-var AH = 2048
+func (l *lines) ahead() int { return min(ceilDiv(64*cacheLine, l.bytes), 16) }
 
 // A tile is a buffer of lines, spaced so that they spread over all the sets of a cache.
 type tile struct{ lines }

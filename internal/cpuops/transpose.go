@@ -10,13 +10,11 @@ func transposePlane(dst, src []byte, size int, a, b axis, w writing) {
 		t := load(from)
 		defer t.free()
 		from = t.lines
-	} else if PF && from.n > cacheWays {
+	} else if from.n > cacheWays {
 		prefetch(src[:(from.n-1)*from.pitch+from.bytes])
 	}
 	transposeOut(lines{data: dst, n: b.n, bytes: a.n * size, pitch: b.dst}, from, size, w)
 }
-
-var PF = true
 
 // transposeOut transposes src, which is not scattered, into dst.
 func transposeOut(dst, src lines, size int, w writing) {
@@ -25,7 +23,7 @@ func transposeOut(dst, src lines, size int, w writing) {
 		return
 	}
 	// A few lines at a time stay in the first-level cache, and drain to memory while the next are made.
-	few := min(dst.n, max(cacheWays, ceilDiv(SB, size)))
+	few := min(dst.n, max(cacheWays, cacheLine/size))
 	t := newTile(few, dst.bytes)
 	defer t.free()
 	for done := 0; done < dst.n; done += few {
@@ -39,8 +37,6 @@ func transposeOut(dst, src lines, size int, w writing) {
 		fence()
 	}
 }
-
-var SB = 16
 
 // A stripKernel transposes in registers. At each step it takes reads more lines of src, and adds an element from
 // each of them to the same writes lines of dst.

@@ -13,8 +13,8 @@ import (
 func (r *run) headline() string {
 	var b strings.Builder
 	if s := results.Summarize(r.gpu.of(r.table)); len(s.Ranked) > 0 {
-		fmt.Fprintf(&b, "On an %s, the operations take **%.2f times** as long as a plain device copy (geometric mean of %d cases; worst %.2f).\n",
-			r.card(), s.Mean, len(s.Ranked), s.Worst().Ratio())
+		fmt.Fprintf(&b, "On an %s, the operations take **%.2f times** as long as a plain device copy (geometric mean of %s cases; worst %.2f).\n",
+			r.card(), s.Mean, counted(s), s.Worst().Ratio())
 	}
 	var best []results.Result
 	for _, c := range r.table {
@@ -25,10 +25,18 @@ func (r *run) headline() string {
 			s.Mean, s.Worst().Ratio())
 	}
 	if s := results.Summarize(r.sweep.of(r.random)); len(s.Ranked) > 0 {
-		fmt.Fprintf(&b, "Over %d random shapes, with odd sizes, offsets and strides, purecuda's median is %.2f and its worst %.2f.\n",
-			len(s.Ranked), s.Median, s.Worst().Ratio())
+		fmt.Fprintf(&b, "Over %s random shapes, with odd sizes, offsets and strides, purecuda's median is %.2f and its worst %.2f.\n",
+			counted(s), s.Median, s.Worst().Ratio())
 	}
 	return b.String()
+}
+
+// counted says how many cases a summary covers, and of how many if some have no figures.
+func counted(s results.Summary) string {
+	if s.Failed == 0 {
+		return fmt.Sprint(len(s.Ranked))
+	}
+	return fmt.Sprintf("%d of %d", len(s.Ranked), len(s.Ranked)+s.Failed)
 }
 
 func (r *run) goals() string {
@@ -101,7 +109,7 @@ func verdict(missed bool, unmeasured int) string {
 	case missed:
 		return "**missed**"
 	case unmeasured > 0:
-		return fmt.Sprintf("open: %d not measured", unmeasured)
+		return fmt.Sprintf("open: %d without a figure", unmeasured)
 	}
 	return "met"
 }

@@ -18,8 +18,8 @@ func partial(t *testing.T) *run {
 		"info.json":       {Data: []byte(`{"gpus": [{"name": "A & B"}]}`)},
 		"table.csv":       {Data: []byte("name,micros,floor,ratio\npad-odd,200,100,2\nlift-4,50,100,0.5\nsplit-16,,,\ntransposeinplace-square,120,100,1.2\n")},
 		"peers.csv":       {Data: []byte("name,copy,torch,compile,jax,cublas\npad-odd,90,800,160,400,\n")},
-		"sweep-cases.csv": {Data: []byte("name,op,elem,rows,cols,dstgap\nx,copy,3,5,7,1\ny,copy,1,1,1\n")},
-		"sweep.csv":       {Data: []byte("name,micros,floor,ratio\nx,30,10,3\ny,10,10,1\n")},
+		"sweep-cases.csv": {Data: []byte("name,op,elem,rows,cols,dstgap\nx,copy,3,5,7,1\ny,copy,1,1,1\nz,fill,1,1,1\n")},
+		"sweep.csv":       {Data: []byte("name,micros,floor,ratio\nx,30,10,3\ny,10,10,1\nz,,,\n")},
 		"gonum.txt":       {Data: []byte("cpu: C\nBenchmarkT/2x2-16 \t3\t7 x-gonum\nBenchmarkT/3x3-16 3 2.5 x-gonum\nBenchmarkU 1 9 ms\nPASS\n")},
 		"cpu.csv":         {},
 	}))
@@ -31,19 +31,19 @@ func partial(t *testing.T) *run {
 func TestSections(t *testing.T) {
 	sections := partial(t).sections()
 	for name, lines := range map[string][]string{
-		"headline": {"**1.00 times** as long as a plain device copy (geometric mean of 2 cases; worst 2.00).\nOver 2 random shapes"},
+		"headline": {"**1.00 times** as long as a plain device copy (geometric mean of 2 of 31 cases; worst 2.00).\nOver 2 of 3 random shapes"},
 		"table":    {"| pad-odd | 1000003x256, 4 B, a=1048576 | 2.00 | 200 | 100 | 800 | 160 | 400 | – |", "| split-16 | 4194304x16, 16 B, a=4 | – | – | – |"},
-		"sweep":    {"--:|\n| x | 5x7, 3 B, dstgap=1 | 3.00 | 30 | 10 |\n| y |"},
+		"sweep":    {"--:|\n| z | 1x1, 1 B | failed | – | – |\n| x | 5x7, 3 B, dstgap=1 | 3.00 | 30 | 10 |\n| y |"},
 		"scaling":  {"| a tenth | – | 0 | – | – | – |", "| the table's | pad-odd | 2 | 1.00 | 1.25 | 2.00 |"},
 		"gonum":    {"| T/2x2 | 7 |\n| T/3x3 | 2.5 |\n\n| benchmark | ms |\n|---|--:|\n| U | 9 |\n\nMeasured on: C.\n"},
 		"nccl":     {"Not measured."},
 		"goals": {
-			"| Layout table, geometric mean | open: 29 not measured | ≤ 1.05 | 1.000 |",
+			"| Layout table, geometric mean | open: 29 without a figure | ≤ 1.05 | 1.000 |",
 			"| Time over that of the fastest peer, worst (pad-odd) | **missed** | ≤ 1.02 | 1.250 |",
 			"| `TransposeInPlace`, square | met | ≤ 1.3 | 1.200 |",
-			"| Layout table on the CPU | open: 31 not measured | ≤ 3 | – |",
+			"| Layout table on the CPU | open: 31 without a figure | ≤ 3 | – |",
 			"gonum's, worst | **missed** | ≥ 3 | 2.5 |",
-			"eight C threads' | open: 1 not measured | ≤ 1.11 | – |",
+			"eight C threads' | open: 1 without a figure | ≤ 1.11 | – |",
 		},
 	} {
 		for _, line := range lines {

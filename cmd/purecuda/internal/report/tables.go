@@ -119,6 +119,11 @@ func (r *run) sweepTable() string {
 	}
 	s := results.Summarize(r.sweep.of(r.random))
 	t := newTable(2, "case", "shape", "ratio", "purecuda", "floor")
+	for _, c := range r.random {
+		if _, ran := r.sweep[c.Name]; ran && !r.sweep.result(c.Name).Measured() {
+			t.row(c.Name, shapes[c.Name], "failed", absent, absent)
+		}
+	}
 	for _, worst := range s.Ranked[:min(worstListed, len(s.Ranked))] {
 		t.row(timing(worst, worst.Name, shapes[worst.Name])...)
 	}

@@ -171,7 +171,7 @@ func (w *warp) locate(in *instr, a *access, m mask) *place {
 		for i := range p.offsets {
 			p.offsets[i] += uint64(i * w.stack.stride)
 		}
-	} else if p.region != nil && p.region.touch != nil {
+	} else if p.region != nil && p.region.recorded {
 		p.record(a.kind, size)
 	}
 	return p
@@ -274,7 +274,7 @@ func (w *warp) loadScalar(in *instr, lane int, addr uint64, size int) uint64 {
 	offset := s.start + addr - s.base
 	if s.space == localSpace {
 		offset += uint64(lane * w.stack.stride)
-	} else if s.region != nil && s.region.touch != nil {
+	} else if s.region != nil && s.region.recorded {
 		s.region.record(reads, offset, offset+uint64(size))
 	}
 	return peek(s.data, offset, size)

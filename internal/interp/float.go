@@ -36,17 +36,24 @@ func (f floatMode) plain() bool {
 }
 
 func (f floatMode) flushed(x uint64) uint64 {
-	if f.flush {
+	if x &= f.ones; f.flush {
 		return f.format.Flush(x)
 	}
-	return x & f.ones
+	return x
+}
+
+// results returns the format to round results to.
+func (f floatMode) results() ieee.Format {
+	if f.flush {
+		return f.format.Flushing()
+	}
+	return f.format
 }
 
 func (f floatMode) value(x uint64) float64 { return f.format.Value(f.flushed(x)) }
 
-// finish applies the modifiers to a rounded result.
+// finish applies .sat and .relu to a rounded result.
 func (f floatMode) finish(x uint64) uint64 {
-	x = f.flushed(x)
 	switch negative := x&f.format.Sign() != 0; {
 	case f.saturate && (negative || f.format.IsNaN(x)), f.relu && negative:
 		return 0
@@ -58,12 +65,16 @@ func (f floatMode) finish(x uint64) uint64 {
 
 // apply returns the action that runs op on each part of 1 to 3 sources, and binds them.
 func (f floatMode) apply(d *decoder, sources int, op func(a, b, c float64) uint64) action {
+	divides := d.is("div")
 	return onBits(d, f.dtype, sources, func(a, b, c uint64) uint64 {
 		result := op(f.value(a), f.value(b), f.value(c))
-		if f.dtype == f64 && f.format.IsNaN(result) {
-			return nan64(a, b, c)
+		switch {
+		case f.dtype != f64 || !f.format.IsNaN(result):
+			return f.finish(result)
+		case divides:
+			return nan64(b, a, 0)
 		}
-		return f.finish(result)
+		return nan64(a, b, c)
 	})
 }
 
@@ -85,7 +96,7 @@ const (
 )
 
 // nan64 returns the NaN that an f64 operation gives: unlike the narrower types,
-// it keeps an operand's payload.
+// it keeps an operand's payload. Of two NaNs, a division prefers the other one.
 func nan64(a, b, c uint64) uint64 {
 	for _, x := range [...]uint64{b, c, a} {
 		if ieee.F64.IsNaN(x) {

@@ -47,7 +47,7 @@ func decodeAtomic(d *decoder) action {
 	if among(u.t.name, halfTypes) {
 		d.choice("noftz")
 	}
-	u.inGlobal, u.elsewhere = reduction(op, u.t, u.t == f32), reduction(op, u.t, false)
+	u.inGlobal, u.elsewhere = reduction(op, u.t, true), reduction(op, u.t, false)
 
 	n := 2 + int(boolBit(d.is("atom"))+boolBit(u.compare))
 	all := d.operands(n, n)
@@ -66,9 +66,9 @@ func decodeAtomic(d *decoder) action {
 }
 
 // reduction returns an operation of atom, red or redux.
-func reduction(op string, t *dtype, flush bool) func(old, x uint64) uint64 {
+func reduction(op string, t *dtype, inGlobal bool) func(old, x uint64) uint64 {
 	if t.isFloat() {
-		return floatReduction(op, floatMode{dtype: t, flush: flush})
+		return floatReduction(op, t, inGlobal)
 	}
 	switch op {
 	case "add":
@@ -91,16 +91,23 @@ func reduction(op string, t *dtype, flush bool) func(old, x uint64) uint64 {
 	return func(_, x uint64) uint64 { return x }
 }
 
-func floatReduction(op string, mode floatMode) func(old, x uint64) uint64 {
+// floatReduction follows the hardware, whose adder for global memory flushes an
+// f32 and passes an f64 NaN on untouched.
+func floatReduction(op string, t *dtype, inGlobal bool) func(old, x uint64) uint64 {
+	mode := floatMode{dtype: t, flush: inGlobal && t == f32}
 	e := extremum{floatMode: mode, least: op == "min"}
-	combine := eachPart(mode.dtype, func(old, x, _ uint64) uint64 {
+	combine := eachPart(t, func(old, x, _ uint64) uint64 {
 		switch {
 		case op != "add":
 			return e.of(old, x)
-		case mode.dtype == f64:
-			return fromDouble(double(old)+double(x), old, x, 0)
+		case t == f64 && inGlobal && t.format.IsNaN(x):
+			return x
+		case t == f64 && inGlobal && t.format.IsNaN(old):
+			return old
+		case t == f64:
+			return fromDouble(double(old)+double(x), x, old, 0)
 		}
-		return mode.finish(mode.format.Add(mode.value(old), mode.value(x), ieee.NearestEven))
+		return mode.results().Add(mode.value(old), mode.value(x), ieee.NearestEven)
 	})
 	return func(old, x uint64) uint64 { return combine(old, x, 0) }
 }

@@ -66,15 +66,26 @@ func extendFrom(x uint64, n uint32, signed bool) uint64 {
 	return integer{ones, (ones ^ ones>>1) * boolBit(signed)}.extend(x)
 }
 
+// fieldNumber reads the position or the length of a bit field. PTX allows 0 to 255.
+// Past that, the 32-bit instructions wrap and the 64-bit ones do not.
+func (t *dtype) fieldNumber(x uint64) uint32 {
+	if t.bits == 32 {
+		return uint32(uint8(x))
+	}
+	return uint32(x)
+}
+
 func decodeBfe(d *decoder) action {
 	t := d.dtype(wordTypes)
 	d.bind(t, t, u32, u32)
 	if t.signed() {
 		return ternary(func(a, at, length uint64) uint64 {
-			return extendFrom(uint64(int64(t.extend(a))>>uint8(at)), uint32(uint8(length)), true)
+			return extendFrom(uint64(int64(t.extend(a))>>t.fieldNumber(at)), t.fieldNumber(length), true)
 		})
 	}
-	return ternary(func(a, at, length uint64) uint64 { return a & t.ones >> uint8(at) & lowBits(uint8(length)) })
+	return ternary(func(a, at, length uint64) uint64 {
+		return a & t.ones >> t.fieldNumber(at) & lowBits(t.fieldNumber(length))
+	})
 }
 
 func decodeBfi(d *decoder) action {
@@ -84,7 +95,8 @@ func decodeBfi(d *decoder) action {
 		result, field, into, at, length := w.arg(in, 0), w.arg(in, 1), w.arg(in, 2), w.arg(in, 3), w.arg(in, 4)
 		for ; m != 0; m = m.rest() {
 			i := m.first()
-			result[i] = pick(lowBits(uint8(length[i]))<<uint8(at[i]), field[i]<<uint8(at[i]), into[i])
+			shift := t.fieldNumber(at[i])
+			result[i] = pick(lowBits(t.fieldNumber(length[i]))<<shift, field[i]<<shift, into[i])
 		}
 	}
 }

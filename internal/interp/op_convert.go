@@ -80,11 +80,18 @@ func floatToInteger(d *decoder, to, from *dtype) action {
 	})
 }
 
-// convertFloat returns the conversion of one value, or of one part of a packed one.
+// floatConversion converts one value, or one part of a packed one.
+type floatConversion struct {
+	from, to floatMode
+	integral bool // it rounds to a whole number
+	finite   bool // an overflow gives the largest number
+}
+
 func convertFloat(d *decoder, to, from *dtype) func(a uint64) uint64 {
-	integral, how := to == from && d.has(integerRoundings), ""
+	c := floatConversion{integral: to == from && d.has(integerRoundings)}
+	how, flush := "", (to == f32 || from == f32) && d.flag("ftz")
 	switch {
-	case integral:
+	case c.integral:
 		how = d.choice(integerRoundings)
 	case to == tf32:
 		how = d.choice("rna rn rz")
@@ -93,33 +100,44 @@ func convertFloat(d *decoder, to, from *dtype) func(a uint64) uint64 {
 	case to != from:
 		how = d.option(floatRoundings)
 	}
-	flush := (to == f32 || from == f32) && d.flag("ftz")
-	in := floatMode{dtype: from, flush: flush && from == f32}
-	out := floatMode{dtype: to, flush: flush && to == f32, saturate: d.flag("sat")}
-	narrow := to != f32 && to != f64
-	out.relu = narrow && d.flag("relu")
-	finite, rounding, f := narrow && d.flag("satfinite"), roundings[how], to.format
-	shift := to.bits/to.parts - 1 - int(f.Exponent+f.Fraction) // a tf32 is laid out as an f32
-	return func(a uint64) uint64 {
-		x := in.value(a)
-		if math.IsNaN(x) && !out.saturate {
-			return convertNaN(a, f, from.format) << shift
-		}
-		if integral {
-			x = ieee.Integral(x, rounding)
-		}
-		result := f.Round(x, rounding)
-		if finite && result&f.NaN() == f.Inf() {
-			result--
-		}
-		return out.finish(result) << shift
+	c.from = floatMode{dtype: from, flush: flush && from == f32 && to.format != ieee.F16}
+	c.to = floatMode{dtype: to, rounding: roundings[how], flush: flush && to == f32, saturate: d.flag("sat")}
+	if to != f32 && to != f64 {
+		c.to.relu, c.finite = d.flag("relu"), d.flag("satfinite")
 	}
+	widens := to == f32 && from.format == ieee.BF16 || to == from && to.bits > 16
+	if widens && !c.integral && !flush && !c.to.saturate { // the bits only move, even a NaN's
+		return func(a uint64) uint64 { return a << (to.bits - from.bits) }
+	}
+	shift := to.bits/to.parts - 1 - int(to.format.Exponent+to.format.Fraction) // a tf32 is laid out as an f32
+	return func(a uint64) uint64 { return c.convert(a) << shift }
 }
 
-// convertNaN keeps a payload only where the hardware does, which is to or from f64.
-func convertNaN(a uint64, to, from ieee.Format) uint64 {
-	if to != ieee.F64 && from != ieee.F64 {
+func (c *floatConversion) convert(a uint64) uint64 {
+	x, f := c.from.value(a), c.to.results()
+	if math.IsNaN(x) && !c.to.saturate {
+		return c.nan(a)
+	}
+	if c.integral {
+		x = ieee.Integral(x, c.to.rounding)
+	}
+	result := f.Round(x, c.to.rounding)
+	if c.finite && result&f.NaN() == f.Inf() {
+		result--
+	}
+	return c.to.finish(result)
+}
+
+// nan keeps a payload only where the hardware does.
+func (c *floatConversion) nan(a uint64) uint64 {
+	to, from := c.to.format, c.from.format
+	switch {
+	case c.to.rounding == ieee.NearestAway: // it treats a NaN as it does infinity
+		return a&c.from.ones>>(from.Fraction-to.Fraction) - boolBit(c.finite)
+	case to != ieee.F64 && from != ieee.F64:
 		return to.NaN()
+	case c.from.flush:
+		a = from.NaN()
 	}
 	payload := a << (64 - from.Fraction) >> (64 - to.Fraction)
 	return boolBit(a&from.Sign() != 0)*to.Sign() | to.Inf() | 1<<(to.Fraction-1) | payload

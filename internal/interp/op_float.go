@@ -27,7 +27,7 @@ func decodeFloatArithmetic(d *decoder) action {
 		d.bind(t, []*dtype{t, t, t}[:sources]...)
 		return native
 	}
-	f, rounding := t.format, mode.rounding
+	f, rounding := mode.results(), mode.rounding
 	return mode.apply(d, sources, map[string]func(a, b, c float64) uint64{
 		"add": func(a, b, _ float64) uint64 { return f.Add(a, b, rounding) },
 		"sub": func(a, b, _ float64) uint64 { return f.Add(a, -b, rounding) },
@@ -77,7 +77,7 @@ func decodeFloatDiv(d *decoder) action {
 		if how == "approx" && math.Abs(b) > 0x1p126 { // it multiplies by a reciprocal, which is flushed
 			b = math.Copysign(math.Inf(1), b)
 		}
-		return t.format.Div(a, b, mode.rounding)
+		return mode.results().Div(a, b, mode.rounding)
 	})
 }
 

@@ -13,9 +13,9 @@ func decodeRcpSqrt(d *decoder) action {
 	t := d.dtype("f32 f64")
 	mode := floatMode{dtype: t, rounding: roundings[d.choice(floatRoundings)], flush: d.flushes(t)}
 	if d.is("rcp") {
-		return mode.apply(d, 1, func(a, _, _ float64) uint64 { return t.format.Div(1, a, mode.rounding) })
+		return mode.apply(d, 1, func(a, _, _ float64) uint64 { return mode.results().Div(1, a, mode.rounding) })
 	}
-	return mode.apply(d, 1, func(a, _, _ float64) uint64 { return t.format.Sqrt(a, mode.rounding) })
+	return mode.apply(d, 1, func(a, _, _ float64) uint64 { return mode.results().Sqrt(a, mode.rounding) })
 }
 
 // approximations are given their exact value, rounded. The hardware's tables are
@@ -42,7 +42,7 @@ func decodeApproximate(d *decoder) action {
 	if t == f64 && mode.flush {
 		return onBits(d, t, 1, func(a, _, _ uint64) uint64 { return coarse(function.exact, a) })
 	}
-	return mode.apply(d, 1, func(a, _, _ float64) uint64 { return t.format.Round(function.exact(a), ieee.NearestEven) })
+	return mode.apply(d, 1, func(a, _, _ float64) uint64 { return mode.results().Round(function.exact(a), ieee.NearestEven) })
 }
 
 // coarse applies a function to the upper word of an f64, as the first guess of a

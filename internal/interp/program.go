@@ -155,8 +155,8 @@ func (p *Program) initialise(v *ptxparse.Declaration) error {
 // immediate returns the bits of a constant used as a value of type t.
 func immediate(c ptxparse.Constant, t *dtype) uint64 {
 	switch {
-	case c.Kind == ptxparse.Float32 && t.bits == 32, c.Kind == ptxparse.Float64 && t.bits == 64:
-		return c.Bits
+	case c.Kind == ptxparse.Float32 && t.bits >= 32, c.Kind == ptxparse.Float64 && t.bits == 64:
+		return c.Bits // the driver does not widen 0f3F800000 for an f64
 	case t.isFloat() && t.parts == 1:
 		return t.format.Round(c.Float(), ieee.NearestEven)
 	case c.Kind == ptxparse.Float64:

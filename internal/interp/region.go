@@ -31,9 +31,10 @@ func (t *Touch) set(kind accessKind) *byteset.Set {
 // region is a worker's view of a Region.
 type region struct {
 	Region
-	lock  *sync.Mutex // held for atomic and volatile accesses
-	touch *Touch
-	runs  [updates + 1]struct{ start, end uint64 } // of each kind, not yet added to touch
+	lock     *sync.Mutex // held for atomic and volatile accesses
+	recorded bool        // its accesses go into the footprint
+	touch    Touch
+	runs     [updates + 1]struct{ start, end uint64 } // of each kind, not yet added to touch
 }
 
 // regionLocks serve every launch, since two may update the same memory at once.
@@ -80,9 +81,7 @@ func (c *regionCache) find(l *launch, addr uint64) (*region, error) {
 		if _, ok := l.kernel.program.constant[r.Base]; ok {
 			r.ReadOnly = true
 		}
-		if l.Footprint && r.Base != workspaceAddress {
-			r.touch = &Touch{}
-		}
+		r.recorded = l.Footprint && r.Base != workspaceAddress
 		if c.byBase == nil {
 			c.byBase = map[uint64]*region{}
 		}
@@ -102,24 +101,29 @@ func (l *launch) findRegion(addr uint64) (Region, error) {
 	return l.Memory.Find(addr)
 }
 
-// report adds the worker's footprint to the launch's.
+// report moves the worker's footprint to the launch's.
 func (c *regionCache) report(l *launch) {
+	if !l.Footprint {
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.Footprint && l.touched == nil {
+	if l.touched == nil {
 		l.touched = map[uint64]*Touch{}
 	}
 	for base, r := range c.byBase {
-		if r.touch == nil {
+		if !r.recorded {
 			continue
 		}
 		if l.touched[base] == nil {
-			l.touched[base] = r.touch
+			l.touched[base] = &Touch{}
 		}
 		for kind, run := range r.runs {
-			ours := r.touch.set(accessKind(kind))
-			ours.Add(run.start, run.end-run.start)
-			l.touched[base].set(accessKind(kind)).Merge(ours)
+			all := l.touched[base].set(accessKind(kind))
+			all.Add(run.start, run.end-run.start)
+			all.Merge(r.touch.set(accessKind(kind)))
 		}
+		r.touch = Touch{}
+		clear(r.runs[:])
 	}
 }

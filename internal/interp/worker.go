@@ -16,6 +16,9 @@ const (
 	maxResidentBlocks, maxResidentThreads = 132 * 32, 132 * 2048
 	// maxTurnsAfterFault ends the wait of blocks that poll for one that has faulted.
 	maxTurnsAfterFault = 1 << 16
+	// blocksPerReport is how often a worker hands in its footprint. Its own is full
+	// of gaps and grows with the grid; merged with the others', it is a few ranges.
+	blocksPerReport = 64
 )
 
 // worker runs blocks on one goroutine. It starts them in order and, as a rule,
@@ -25,6 +28,7 @@ type worker struct {
 	resident []*block
 	spare    *block
 	memory   regionCache
+	started  int // blocks
 	executed int64
 
 	stalls          int // turns in a row in which no block got anywhere
@@ -53,6 +57,9 @@ func (k *worker) admit() bool {
 		return false
 	}
 	k.progressed()
+	if k.started++; k.started%blocksPerReport == 0 {
+		k.memory.report(k.launch)
+	}
 	b := k.spare
 	if k.spare = nil; b == nil {
 		b = newBlock(k)

@@ -26,6 +26,7 @@ const (
 type Format struct {
 	Exponent, Fraction uint8 // in bits
 	finite             bool  // the top exponent holds numbers, save for one NaN
+	flushing           bool
 }
 
 // The formats.
@@ -38,6 +39,13 @@ var (
 	F32  = Format{Exponent: 8, Fraction: 23}
 	F64  = Format{Exponent: 11, Fraction: 52}
 )
+
+// Flushing returns the format in which a result too small to be normal becomes
+// zero. As on a GPU, it is first rounded to the full number of digits.
+func (f Format) Flushing() Format {
+	f.flushing = true
+	return f
+}
 
 // Sign returns the sign bit.
 func (f Format) Sign() uint64 { return 1 << ((f.Exponent + f.Fraction) & 63) }
@@ -104,7 +112,7 @@ func (f Format) Round(x float64, mode Rounding) uint64 {
 		return f.NaN()
 	case f == F64:
 		return raw
-	case f == F32 && mode == NearestEven:
+	case mode == NearestEven && (f == F32 || f == F32.Flushing() && math.Abs(x) >= 0x1p-126):
 		return uint64(math.Float32bits(float32(x)))
 	case math.IsInf(x, 0):
 		return f.Inf() | raw>>63*f.Sign()
@@ -128,7 +136,10 @@ func (f Format) Scaled(negative bool, magnitude uint64, exponent int, mode Round
 	zeros := bits.LeadingZeros64(magnitude)
 	magnitude <<= zeros
 	biased := exponent + 63 - zeros + f.bias()
-	drop := 63 - int(f.Fraction) + max(1-biased, 0)
+	drop := 63 - int(f.Fraction)
+	if !f.flushing {
+		drop += max(1-biased, 0)
+	}
 
 	kept, rest := uint64(0), uint64(1) // rest is a fraction of the last place
 	if drop <= 64 {
@@ -138,6 +149,12 @@ func (f Format) Scaled(negative bool, magnitude uint64, exponent int, mode Round
 	const half = 1 << 63
 	if outward && rest != 0 || mode == NearestAway && rest >= half || mode == NearestEven && rest|kept&1 > half {
 		kept++
+	}
+	if f.flushing && biased < 1 {
+		if carried := kept >> (f.Fraction + 1); biased+int(carried) < 1 {
+			return sign
+		}
+		return sign | f.smallestNormal()
 	}
 	// The leading one of a normal number carries into the exponent.
 	result := uint64(min(max(biased, 1)-1, 1<<f.Exponent))<<f.Fraction + kept

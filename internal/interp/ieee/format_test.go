@@ -102,6 +102,16 @@ func TestRoundAndScaledAgreeWithExactArithmetic(t *testing.T) {
 	})
 }
 
+func TestFlushingRoundsToFullPrecisionFirst(t *testing.T) {
+	const smallest = 0x00800000
+	for x, want := range map[float64][2]uint64{ // to nearest, and up
+		0x1p-126: {smallest, smallest}, 0x1.ffffffp-127: {smallest, smallest}, 0x1.fffffe8p-127: {0, smallest},
+		0x1.fffffep-127: {0, 0}, 0x1.ffffffp-128: {0, 0}, -0x1p-140: {F32.Sign(), F32.Sign()},
+	} {
+		assert.Equal(t, want, [2]uint64{F32.Flushing().Round(x, NearestEven), F32.Flushing().Round(x, Up)}, "%x", x)
+	}
+}
+
 func TestIntegral(t *testing.T) {
 	for mode, want := range map[Rounding][]float64{
 		NearestEven: {2, -2, 3}, TowardZero: {2, -2, 2}, Down: {2, -3, 2}, Up: {3, -2, 3}, NearestAway: {3, -3, 3},

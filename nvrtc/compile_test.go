@@ -74,12 +74,12 @@ func TestNames(t *testing.T) {
 	needLibrary(t)
 	p, err := nvrtc.Compile("namespace n { template <class T> __global__ void k(T*) {} }", nvrtc.Names("n::k<float>"))
 	require.NoError(t, err)
-	name, err := p.Name("n::k<float>")
+	name, err := p.Symbol("n::k<float>")
 	require.NoError(t, err)
 	assert.Equal(t, "_ZN1n1kIfEEvPT_", name)
 	assert.Contains(t, p.PTX(), ".entry "+name)
 
-	_, err = p.Name("n::k<int>")
+	_, err = p.Symbol("n::k<int>")
 	require.ErrorIs(t, err, driver.ErrArgument)
 	assert.ErrorContains(t, err, "n::k<float>")
 }
@@ -153,7 +153,7 @@ func TestNilProgramIsEmpty(t *testing.T) {
 	var p *nvrtc.Program
 	assert.Empty(t, p.Image())
 	assert.Empty(t, p.Arch()+p.Log()+p.PTX())
-	_, err := p.Name("k")
+	_, err := p.Symbol("k")
 	assert.ErrorIs(t, err, driver.ErrArgument)
 }
 

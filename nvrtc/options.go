@@ -108,7 +108,7 @@ func IncludeDirs(dirs ...string) Option {
 }
 
 // Names lists C++ expressions for kernels or variables, such as "scale<float>" or "&math::table".
-// Templates among them are instantiated, and [Program.Name] gives the name that each has in the module.
+// Templates among them are instantiated, and [Program.Symbol] gives the name that each has in the module.
 func Names(exprs ...string) Option {
 	return func(cfg *config) error {
 		cfg.names = append(cfg.names, exprs...)

@@ -30,12 +30,12 @@ func (p *Program) Arch() string { return p.value().arch }
 // Log returns the compiler's warnings.
 func (p *Program) Log() string { return p.value().log }
 
-// Name returns the name in the module of an expression that was given to [Names].
-func (p *Program) Name(expr string) (string, error) {
+// Symbol returns the name in the module of an expression that was given to [Names].
+func (p *Program) Symbol(expr string) (string, error) {
 	names := p.value().names
 	name, ok := names[expr]
 	if !ok {
-		return "", badArgument("nvrtc.Program.Name: %q is not among those given to Names: %q", expr, slices.Sorted(maps.Keys(names)))
+		return "", badArgument("nvrtc.Program.Symbol: %q is not among those given to Names: %q", expr, slices.Sorted(maps.Keys(names)))
 	}
 	return name, nil
 }

@@ -27,7 +27,7 @@ func runAffine(t *testing.T, dev *driver.Device, target nvrtc.Option) {
 	const expr = "affine<int, 3>"
 	p, err := nvrtc.Compile(affine, target, nvrtc.Names(expr))
 	require.NoError(t, err)
-	name, err := p.Name(expr)
+	name, err := p.Symbol(expr)
 	require.NoError(t, err)
 	module, err := dev.LoadModule(p.Image())
 	require.NoError(t, err)

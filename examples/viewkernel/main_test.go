@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"slices"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestSimulate(t *testing.T) {
 
 // A fault is sticky, so this test has an emulated GPU to itself.
 func TestMissingBorderFailsABoundsCheck(t *testing.T) {
-	s := drivertest.NewGPU(t, drivertest.AllowLeaks()).Stream()
+	s := drivertest.NewGPU(t, drivertest.AllowLeaks(), drivertest.Output(io.Discard)).Stream()
 	m, _, err := views.AllocMatrix[float32](s, 3, 3)
 	require.NoError(t, err)
 	require.NoError(t, Diffuse(s, driver.Linear(1), m.Range(0, 1, 0, 1), m.Range(1, 3, 0, 3), Material{}))

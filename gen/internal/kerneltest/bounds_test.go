@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -101,7 +102,8 @@ func TestLineInfoBlamesTheKernelAndNotTheHeader(t *testing.T) {
 	assert.ErrorContains(t, s.Sync(), "peek.cu:5")
 }
 
-// A real GPU prints the complaint, and is then lost to the process. So each case runs in a child.
+// A real GPU prints the complaint, and is then of no more use to the process. So each case takes a child
+// and a context, and there is just one for each form of message.
 func TestChecksOnARealGPU(t *testing.T) {
 	const caseEnv = "PURECUDA_TEST_CHECK"
 	dev := drivertest.RealGPU(t)
@@ -111,12 +113,13 @@ func TestChecksOnARealGPU(t *testing.T) {
 	}
 	self, err := os.Executable()
 	require.NoError(t, err)
-	contexts := make(chan struct{}, 4) // each takes GPU memory
+	forms := []Misuse{MisuseNone, MisuseMisalignedCast, MisuseMatrixRange, MisuseArrayIndex}
 	for n, tt := range checks {
+		if !slices.Contains(forms, tt.how) {
+			continue
+		}
 		t.Run(strconv.Itoa(n), func(t *testing.T) {
 			t.Parallel()
-			contexts <- struct{}{}
-			defer func() { <-contexts }()
 			child := exec.CommandContext(t.Context(), self, "-test.v", "-test.run=^TestChecksOnARealGPU$")
 			child.Env = append(os.Environ(), fmt.Sprintf("%s=%d", caseEnv, n))
 			out, err := child.CombinedOutput()

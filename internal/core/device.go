@@ -72,7 +72,7 @@ func (d *Device) Start() error {
 		if err != nil {
 			return err
 		}
-		made.st.makePermanent()
+		made.makePermanent()
 		*s = made
 	}
 	d.started.Store(true)

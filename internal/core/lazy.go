@@ -28,7 +28,7 @@ func (l *LazyModule) On(d *Device) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.r.makePermanent()
+	m.makePermanent()
 	d.lazyModules[l] = m
 	return m, nil
 }

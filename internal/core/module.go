@@ -179,7 +179,7 @@ func (m *Module) Global(name string) (Window, error) {
 	if err != nil {
 		return Window{}, err
 	}
-	a := &Alloc{owner: m.owner, addr: addr, size: size, kind: Global, module: m}
+	a := &Alloc{owner: owner{r: m.r}, addr: addr, size: size, kind: Global, module: m}
 	m.globals[name] = a
 	return a.Window(), nil
 }

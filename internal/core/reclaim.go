@@ -141,7 +141,7 @@ func (d *Device) drain() error {
 	all := d.registry.all()
 	for _, r := range all {
 		// Cleanups have rarely run when runtime.GC returns, but weak pointers are already nil.
-		if r.owner.Value() == nil {
+		if !r.permanent && r.owned.Value() == nil {
 			_, _ = r.close() // a fault shows again below
 		}
 	}

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"runtime"
-	"slices"
 	"sync"
 	"weak"
 
@@ -32,54 +30,12 @@ type resource struct {
 	inline  [2]user       // backs users in the usual case
 	ready   backend.Event // what a stream must wait for before its first use
 
-	cleanup  runtime.Cleanup
 	finished sync.WaitGroup
 
 	// These belong to the registry.
 	listed     bool
 	prev, next *resource
-	owner      weak.Pointer[owner]
-}
-
-// An owner is the program's handle on a resource. When it is collected, the resource is closed.
-type owner struct{ r *resource }
-
-// adopt makes o the owner of r. what describes r in a leak report.
-func (o *owner) adopt(r *resource, what description) {
-	o.r = r
-	r.users = r.inline[:0]
-	r.finished.Add(1)
-	r.cleanup = runtime.AddCleanup(o, forgotten, r)
-	r.dev.ledger.add(r, what)
-}
-
-// makePermanent ties r to its device for good. A cleanup would keep that device from ever being collected.
-func (r *resource) makePermanent() {
-	r.permanent = true
-	r.cleanup.Stop()
-}
-
-// forgotten only queues the work, since all of the process's cleanups share a few goroutines.
-func forgotten(r *resource) {
-	go r.close() //nolint:errcheck // nobody is left to tell
-}
-
-// close closes the resource for the program, and reports whether it was open.
-func (o *owner) close() (wasOpen bool, err error) {
-	wasOpen, err = o.r.close()
-	if wasOpen {
-		o.r.cleanup.Stop()
-		o.r.dev.ledger.remove(o.r)
-	}
-	runtime.KeepAlive(o)
-	return wasOpen, err
-}
-
-// hold keeps the resource from being disposed of until release, unless it is closed.
-func (o *owner) hold() bool {
-	ok := o.r.hold()
-	runtime.KeepAlive(o)
-	return ok
+	owned      weak.Pointer[tether] // nil once the owner has been collected
 }
 
 func (r *resource) hold() bool {
@@ -154,50 +110,4 @@ func afterUse(giveBack func() error) func(*resource) error {
 		}()
 		return nil
 	}
-}
-
-// The registry lists the resources that may stand between the program and free memory.
-type registry struct {
-	mu    sync.Mutex
-	first *resource
-}
-
-func (g *registry) add(o *owner) {
-	r := o.r
-	r.owner, r.listed = weak.Make(o), true
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if r.next = g.first; r.next != nil {
-		r.next.prev = r
-	}
-	g.first = r
-}
-
-func (g *registry) remove(r *resource) {
-	if !r.listed {
-		return
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if r.prev != nil {
-		r.prev.next = r.next
-	} else {
-		g.first = r.next
-	}
-	if r.next != nil {
-		r.next.prev = r.prev
-	}
-	r.prev, r.next = nil, nil
-}
-
-// all returns the resources, oldest first.
-func (g *registry) all() []*resource {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	var all []*resource
-	for r := g.first; r != nil; r = r.next {
-		all = append(all, r)
-	}
-	slices.Reverse(all)
-	return all
 }

@@ -27,7 +27,7 @@ const (
 	WriteCombined = PinFlag(backend.WriteCombined)
 )
 
-// AllocPinned returns n zeroed elements of pinned memory. Pinning is slow, about 0.4 s a GiB, so keep and reuse it.
+// AllocPinned returns n zeroed elements of pinned memory. Pinning is slow, so keep and reuse it.
 func AllocPinned[T any](dev *driver.Device, n int, flags ...PinFlag) (*Pinned[T], error) {
 	return pin[T]("devmem.AllocPinned", n, flags, (*core.Device)(dev).AllocPinned)
 }

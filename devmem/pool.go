@@ -28,7 +28,7 @@ func ResetPeak(dev *driver.Device) error {
 }
 
 // Trim waits for pending frees to take effect, and gives the driver back all the memory that is kept for reuse.
-// Until then the pool keeps what is freed, which makes the next allocation a hundred times as fast.
+// Until then the pool keeps what is freed, which spares the next allocation a slow call into the system.
 func Trim(dev *driver.Device) error { return errs.In("devmem.Trim", (*core.Device)(dev).Trim()) }
 
 // SetLimit makes allocations on dev fail with [driver.ErrOutOfMemory] if they would bring the memory in use

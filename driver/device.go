@@ -19,6 +19,14 @@ const (
 	KindEmulated
 )
 
+// String returns "cuda", "cpu" or "emu".
+func (k Kind) String() string {
+	if k < KindCUDA || k > KindEmulated {
+		return "none"
+	}
+	return [...]string{KindCUDA: "cuda", KindCPU: "cpu", KindEmulated: "emu"}[k]
+}
+
 // Kind tells what the device is.
 func (d *Device) Kind() Kind {
 	switch {

@@ -3,6 +3,8 @@
 // A [Device] is an NVIDIA GPU, the CPU, or an emulated GPU. The CUDA driver is loaded at run time,
 // so a program builds with CGO_ENABLED=0 and needs no toolkit.
 //
+// [Args], [LazyModule] and what goes with them serve the launchers that gen writes. Few programs use them directly.
+//
 // # Rules
 //
 // These hold in all of purecuda. Packages devmem, views and ops add their own.

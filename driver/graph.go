@@ -15,6 +15,7 @@ func (g *Graph) core() *core.Graph { return (*core.Graph)(g) }
 
 // Capture returns, as a graph, the work that record enqueues on s. None of it runs yet.
 // The stream is private, so no other goroutine's work joins the graph, and it is closed when record returns.
+// Work that record gives to any other stream runs at once, and is not part of the graph.
 //
 // What needs the host or another stream is refused there with [ErrUnsupported]: Sync, events, host functions,
 // copies with plain slices, and a Mirror. Memory that record allocates is ordinary memory: it is made

@@ -23,6 +23,8 @@ func TestOpenGivesOneDeviceForEachName(t *testing.T) {
 		dev := Must(driver.Open(tt.names[0]))
 		assert.Equal(t, tt.names[0], dev.String())
 		assert.Equal(t, tt.kind, dev.Kind())
+		assert.Equal(t, tt.names[0][:3], dev.Kind().String())
+		assert.Regexp(t, "^stream 0x[0-9a-f]+ of "+tt.names[0]+"$", dev.Stream().String())
 		for _, name := range tt.names {
 			assert.Same(t, dev, Must(driver.Open(name)))
 		}

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/errs"
@@ -36,7 +37,10 @@ func (d *Device) NewStream(opts ...StreamOption) (*Stream, error) {
 // Device returns the device that the stream runs on.
 func (s *Stream) Device() *Device { return (*Device)(s.core().Device()) }
 
-// Sync waits until the work enqueued so far has ended, and reports what went wrong in it.
+// String gives the stream's handle, by which the emulator's reports know it, and its device.
+func (s *Stream) String() string { return fmt.Sprintf("stream %#x of %v", s.Handle(), s.Device()) }
+
+// Sync waits until the work enqueued so far has ended, and reports what went wrong in it, whichever goroutine enqueued it.
 func (s *Stream) Sync() error { return errs.In("Stream.Sync", s.core().Sync(context.Background())) }
 
 // SyncContext is Sync, but returns ctx's error once ctx ends. That ends the wait, not the work.

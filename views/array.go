@@ -234,6 +234,11 @@ func (a Array[T]) CopyTo(s *driver.Stream, host []T) error {
 	return errs.In("Array.CopyTo", a.copy(s, outOfView, host))
 }
 
+// Download is CopyTo into a new slice.
+func (a Array[T]) Download(s *driver.Stream) ([]T, error) {
+	return download(s, "Array.Download", a.core().Mem, a.Len(), func(host []T) error { return a.copy(s, outOfView, host) })
+}
+
 func (a Array[T]) copy(s *driver.Stream, d direction, host []T) error {
 	c := a.core()
 	if err := errs.First(d.check(s, c.Mem), exactly(plain(host), c.Dims[:c.Rank]...)); err != nil {

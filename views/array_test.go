@@ -78,7 +78,7 @@ func TestArrayPartsHoldTheRightElements(t *testing.T) {
 				require.Equal(t, want, values(m.Array(order).Values(s)), "%v", a)
 			}
 			if b := a.Reshape(factors(r, len(want))...); b.Err() == nil {
-				require.Equal(t, want, values(b.Values(s)), "%v as %v", a, b)
+				require.Equal(t, want, Must(b.Download(s)), "%v as %v", a, b)
 				reshaped++
 			} else {
 				require.Less(t, len(want), len(all), "a dense array takes any shape")

@@ -8,6 +8,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/elem"
 	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/hostmem"
 	"github.com/purecuda/purecuda/internal/open"
 )
 
@@ -62,6 +63,28 @@ func (m Matrix[T]) CopyFrom(s *driver.Stream, host []T) error {
 // CopyTo copies to host, dense and column-major, and so waits for the stream's earlier work.
 func (m Matrix[T]) CopyTo(s *driver.Stream, host []T) error {
 	return errs.In("Matrix.CopyTo", m.copyDense(s, outOfView, plain(host)))
+}
+
+// Download is CopyTo into a new slice.
+func (m Matrix[T]) Download(s *driver.Stream) ([]T, error) { return m.download(s, "Matrix.Download") }
+
+func (m Matrix[T]) download(s *driver.Stream, call string) ([]T, error) {
+	return download(s, call, m.core().Mem, m.Rows()*m.Cols(), func(host []T) error { return m.copyDense(s, outOfView, plain(host)) })
+}
+
+// download returns the n elements that copyTo fetches from w.
+func download[T any](s *driver.Stream, call string, w core.Window, n int, copyTo func([]T) error) ([]T, error) {
+	if err := outOfView.check(s, w); err != nil {
+		return nil, errs.In(call, err)
+	}
+	host, err := hostmem.Make[T](n)
+	if err == nil {
+		err = copyTo(host)
+	}
+	if err != nil {
+		return nil, errs.In(call, err)
+	}
+	return host, nil
 }
 
 // CopyFromStride is CopyFrom for a host matrix whose columns start stride elements apart.

@@ -2,6 +2,8 @@ package views_test
 
 import (
 	"fmt"
+	"image"
+	"image/color"
 	"log"
 
 	"github.com/purecuda/purecuda/devmem"
@@ -24,13 +26,29 @@ func ExampleMatrix() {
 	m, err := views.NewMatrix(buf, 3, 2) // the columns are 1 2 3 and 4 5 6
 	check(err)
 	lower := m.Chunk(1, 2)
-	host := make([]int32, 4)
-	check(lower.CopyTo(s, host))
+	host, err := lower.Download(s)
+	check(err)
 	fmt.Println(lower, host)
 	fmt.Println(m.Chunk(2, 2).Col(0).Err())
 	// Output:
 	// Matrix[int32] 2x2 with stride 3 on cpu [2 3 5 6]
 	// Matrix.Chunk: 2 rows from offset 2 on do not fit in 3
+}
+
+func ExampleReinterpret() {
+	s := driver.CPU().Stream()
+	whole := image.NewNRGBA(image.Rect(0, 0, 8, 8))
+	whole.SetNRGBA(3, 2, color.NRGBA{R: 255, A: 255})
+	img := whole.SubImage(image.Rect(2, 2, 6, 5)).(*image.NRGBA)
+
+	pixels, buf, err := views.AllocMatrix[color.NRGBA](s, img.Rect.Dx(), img.Rect.Dy())
+	check(err)
+	defer buf.Free()
+	bytes, err := views.Reinterpret[byte](pixels)
+	check(err)
+	check(bytes.CopyFromStride(s, img.Pix, img.Stride))
+	fmt.Println(pixels.At(s, 1, 0))
+	// Output: {255 0 0 255} <nil>
 }
 
 func ExampleArray() {
@@ -39,9 +57,9 @@ func ExampleArray() {
 	check(err)
 	defer buf.Free()
 
-	image := batch.Index(5)
-	fmt.Println(image.Range(0, 1, 3).Reshape(2, -1))
-	fmt.Println(image.Index(0).Matrix())
+	one := batch.Index(5)
+	fmt.Println(one.Range(0, 1, 3).Reshape(2, -1))
+	fmt.Println(one.Index(0).Matrix())
 	// Output:
 	// Array[float32] 2x1024 row-major on cpu
 	// Matrix[float32] 32x32 on cpu

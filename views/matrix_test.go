@@ -86,11 +86,12 @@ func TestSlicingKeepsTheParentsStride(t *testing.T) {
 	m := ramp(t, s, 5, 4)
 	part := m.Range(1, 5, 1, 4).Chunk(1, 2)
 	assert.Equal(t, "Matrix[uint32] 2x3 with stride 5 on emu", part.String())
-	assert.Equal(t, []uint32{7, 8, 12, 13, 17, 18}, values(part.Values(s)))
+	assert.Equal(t, []uint32{7, 8, 12, 13, 17, 18}, Must(part.Download(s)))
 	assert.Equal(t, []uint32{12, 13}, Must(part.Col(1).Slice().Download(s)))
 
 	v := m.Vector().Chunk(3, 10).Range(1, 4)
 	assert.Equal(t, []int{3, 3, 1, 20}, []int{v.Len(), v.Rows(), v.Cols(), v.Stride()})
+	assert.Equal(t, Ramp(4, 3), Must(v.Download(s)))
 	require.NoError(t, v.Set(s, 2, 99))
 	assert.Equal(t, []uint32{99, 99}, []uint32{Must(v.At(s, 2)), Must(m.At(s, 1, 1))})
 	assert.Equal(t, "Vector[uint32] 3 on emu, read-only", v.ReadOnly().String())

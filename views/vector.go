@@ -97,6 +97,11 @@ func (v Vector[T]) CopyTo(s *driver.Stream, host []T) error {
 	return errs.In("Vector.CopyTo", v.Matrix().copyDense(s, outOfView, plain(host)))
 }
 
+// Download is [Matrix.Download].
+func (v Vector[T]) Download(s *driver.Stream) ([]T, error) {
+	return v.Matrix().download(s, "Vector.Download")
+}
+
 // At is [Matrix.At].
 func (v Vector[T]) At(s *driver.Stream, i int) (T, error) {
 	return v.Matrix().element(i, 0).get(s, "Vector.At")

@@ -22,7 +22,8 @@ typedef struct { void *ctx; } Owned; // a stream, an event or a module
 typedef struct { void *ctx; char name[64]; } Function;
 
 static char contexts[2];
-static __thread void *current;
+static __thread void *current, *pushed[8];
+static __thread int depth;
 static int fault, peers_enabled;
 
 #define NEED(context) do { if (fault) return fault; if (!current || current != (context)) return 201; } while (0)
@@ -61,6 +62,8 @@ int cuDeviceGetAttribute(int *value, int attribute, int d) {
 int cuDevicePrimaryCtxRetain(void **ctx, int d) { *ctx = &contexts[d]; return 0; }
 int cuCtxGetCurrent(void **ctx) { *ctx = current; return 0; }
 int cuCtxSetCurrent(void *ctx) { current = ctx; return 0; }
+int cuCtxPushCurrent_v2(void *ctx) { pushed[depth++] = current; current = ctx; return 0; }
+int cuCtxPopCurrent_v2(void **ctx) { current = pushed[--depth]; return 0; }
 int cuCtxEnablePeerAccess(void *peer, unsigned flags) { NEED(current); return peers_enabled++ ? 704 : 0; }
 
 int cuStreamCreateWithPriority(Owned **s, unsigned flags, int priority) { return flags == 1 && priority <= 0 ? make(s) : 1; }

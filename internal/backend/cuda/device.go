@@ -78,20 +78,17 @@ func takeCells() *cells { return spareCells.Get().(*cells) }
 func (d *device) Enter(f func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	c := takeCells()
-	r := cu.CtxGetCurrent(&c.ctx)
-	before := c.ctx
-	spareCells.Put(c)
-	if r != cu.Success {
-		return d.check("cuCtxGetCurrent", r)
+	if r := cu.CtxPushCurrentV2(d.ctx); r != cu.Success {
+		return d.check("cuCtxPushCurrent_v2", r)
 	}
-	if before != d.ctx {
-		if r := cu.CtxSetCurrent(d.ctx); r != cu.Success {
-			return d.check("cuCtxSetCurrent", r)
-		}
-		defer cu.CtxSetCurrent(before)
-	}
+	defer popContext()
 	return f()
+}
+
+func popContext() {
+	c := takeCells()
+	cu.CtxPopCurrentV2(&c.ctx)
+	spareCells.Put(c)
 }
 
 // call makes one driver call with the context current.
@@ -100,7 +97,7 @@ func (d *device) call(name string, f func() cu.Result) error {
 }
 
 // callOn is call for a function that takes a stream or an event, and so finds the context by itself.
-// That saves three calls in four. Where a driver wants the context all the same, it is given from then on.
+// That saves two calls in three. Where a driver wants the context all the same, it is given from then on.
 func (d *device) callOn(handle uintptr, name string, f func() cu.Result) error {
 	// The null streams stand for the current context, and a failed call may spoil a capture.
 	if handle <= uintptr(cu.StreamPerThread) || d.needsContext.Load() || d.captures.Load() > 0 {

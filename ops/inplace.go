@@ -13,9 +13,9 @@ import (
 
 // TransposeInPlace transposes a dense m in its own memory, and returns the result as a dense matrix there.
 //
-// It is for matrices too large to have twice. A square needs no other memory and takes about as long as
-// [Transpose]. Any other shape takes about three times as long, and scratch memory of at most 5% of the matrix or
-// 64 MiB, whichever is more. If that is not to be had, m is left as it was.
+// It is for matrices too large to have twice. A square takes one pass, as [Transpose] does. Any other shape takes
+// up to three, and scratch memory of at most 5% of the matrix or 64 MiB, whichever is more. If that is not to be
+// had, m is left as it was.
 func TransposeInPlace[T any](s *driver.Stream, m views.Matrix[T]) (views.Matrix[T], error) {
 	c := matrixOf(m)
 	err := errs.In("ops.TransposeInPlace", transposeInPlace((*core.Stream)(s), c))
@@ -38,7 +38,7 @@ func transposeInPlace(s *core.Stream, m core.Matrix) error {
 		return badShape("m is %s with stride %d, so it is not dense", shapeOf(m), m.Stride)
 	case m.Empty() || m.Rows == 1 || m.Cols == 1:
 		return nil
-	case m.Rows == m.Cols && m.Elem <= squareTileBytes:
+	case m.Rows == m.Cols && m.Elem <= squareElement:
 		return run(s, squareJob{m}, use)
 	}
 	plan := inplace.New(m.Rows, m.Cols, m.Elem, scratchLimit(m.Mem.Size()))

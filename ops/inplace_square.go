@@ -11,11 +11,16 @@ var squareKernels = [...]kernel{newKernel("inplace_square_1"), newKernel("inplac
 
 var (
 	// squareTileBytes is the most that a tile has, with its padding. Two fit the shared memory of every GPU.
-	squareTileBytes = 22 << 10
+	squareTileBytes = 24 << 10
 	// squareGroup is how many tiles lie side by side among the blocks in flight.
-	squareGroup   = 32
-	squareThreads = 256
+	squareGroup = 8
+	// squareSteps is steps in ptx/inplace_square.cu.
+	squareSteps = 8
+	squareUnit  = 128
 )
+
+// squareElement is the size of the largest element of which a block holds a square.
+const squareElement = 1024
 
 // A squareJob transposes a square in place.
 type squareJob struct{ m core.Matrix }
@@ -24,42 +29,49 @@ func (j squareJob) inGo(mem [][]byte) { cpuops.TransposeSquare(goMatrix(j.m, mem
 
 // squareArgs is Square in ptx/inplace_square.cu.
 type squareArgs struct {
-	base, n, stride           uint64
-	group, distances          divisor
-	size, width               smallDivisor
-	depth, tiles, side, pitch uint32
+	base, n, stride, step uint64
+	group, distances      divisor
+	size, width, depth    smallDivisor
+	tiles, side, pitch    uint32
 }
 
 func (j squareJob) launch(s *core.Stream) error {
-	const word, mostWidth = 4, 128
 	m := &j.m
-	side := min(m.Rows, squareSide(m.Elem))
+	unit := alignment(int(m.Mem.Addr())|m.Elem, 4)
+	side := min(m.Rows, squareSide(m.Elem, unit))
 	tiles, columnPitch := ceilDiv(m.Rows, side), squarePitch(side, m.Elem)
 	groups, distances := ceilDiv(tiles, squareGroup), tiles/2+1
 	group := ceilDiv(tiles, groups)
-	words := ceilDiv(side*m.Elem, word)
-	width := ceilDiv(words, ceilDiv(words, mostWidth))
-	depth := min(roundUp(side, word), max(1, squareThreads/width/word)*word)
+	width, depth := squareThreads(side, m.Elem, unit)
 	args := squareArgs{
-		base: m.Mem.Addr(), n: uint64(m.Rows), stride: uint64(pitch(m)),
+		base: m.Mem.Addr(), n: uint64(m.Rows), stride: uint64(pitch(m)), step: uint64(depth * pitch(m)),
 		group: newDivisor(group), distances: newDivisor(distances), size: newSmallDivisor(m.Elem), width: newSmallDivisor(width),
-		depth: uint32(depth), tiles: uint32(tiles), side: uint32(side), pitch: uint32(columnPitch),
+		depth: newSmallDivisor(depth), tiles: uint32(tiles), side: uint32(side), pitch: uint32(columnPitch),
 	}
-	k := squareKernels[log2(alignment(int(args.base)|m.Elem, word))]
-	return launch(s, k, grid{group * distances * groups, width * depth, 2 * roundUp(side*columnPitch, word)}, &args, writes(m.Mem))
+	g := grid{blocks: group * distances * groups, threads: width * depth, sharedBytes: 2 * roundUp(side*columnPitch, 4)}
+	return launch(s, squareKernels[log2(unit)], g, &args, writes(m.Mem))
 }
 
-// squareSide returns the side of the largest tile that fits, with columns of whole pairs of sectors if it can.
-func squareSide(size int) int {
+// squareThreads returns the threads along and across the columns of a tile. Whole warps take a word each. The
+// columns of a thread must be equally misaligned, as every fourth is.
+func squareThreads(side, size, unit int) (width, depth int) {
+	return roundUp(side*size, lineBytes) / 4, roundUp(ceilDiv(side, squareSteps), 4/unit)
+}
+
+// squareSide returns the side of the largest tile that fits a block, with columns of whole cache lines if it can.
+func squareSide(size, unit int) int {
+	const mostThreads = 1024
 	side := int(math.Sqrt(float64(squareTileBytes / size)))
-	for side > 1 && side*squarePitch(side, size) > squareTileBytes {
-		side--
+	for ; side > 1; side-- {
+		if width, depth := squareThreads(side, size, unit); width*depth <= mostThreads && side*squarePitch(side, size) <= squareTileBytes {
+			break
+		}
 	}
-	unit := 2 * sectorBytes / alignment(size, 2*sectorBytes)
-	for unit > side {
-		unit /= 2
+	aligned := squareUnit / alignment(size, squareUnit)
+	for aligned > side {
+		aligned /= 2
 	}
-	return side / unit * unit
+	return side / aligned * aligned
 }
 
 // squarePitch returns the bytes from one column of a tile to the next. It leaves room for three bytes of

@@ -10,12 +10,13 @@ struct Square {
   char* base;
   u64 n;       // rows, and columns
   u64 stride;  // bytes from one column to the next
+  u64 step;    // the same for a thread's columns
   // A block takes tile (i, i + d) of the tiles by tiles, wrapping round. Blocks
   // go through a group of i, then d, so that those in flight are neighbours on both sides.
   Divisor group, distances;
   SmallDivisor size;   // bytes in an element
   SmallDivisor width;  // threads along a column
-  u32 depth;           // threads across the columns
+  SmallDivisor depth;  // threads across the columns
   u32 tiles, side;
   u32 pitch;  // bytes from one column to the next in shared memory
 };
@@ -31,28 +32,11 @@ INLINE T& global(char* p) {
 template <class T>
 INLINE T& local(u32 at) { return *reinterpret_cast<T*>(shared + at); }
 
-template <class T, class Step>
-INLINE T advance(T& x, Step step) { return (x += step) - step; }
-
-// in_batches calls put(n, get(n)) for every step-th n up to end: Batch gets at a time while there are that many,
-// and then fewer. Loads with conditions would not all be in flight together.
-template <int Batch, class Get, class Put>
-INLINE void in_batches(u32 n, u32 end, u32 step, Get get, Put put) {
-#pragma unroll 1
-  for (; n + (Batch - 1) * step < end; n += Batch * step) {
-    u32 values[Batch];
-#pragma unroll
-    for (int i = 0; i < Batch; i++) values[i] = get(n + i * step);
-#pragma unroll
-    for (int i = 0; i < Batch; i++) put(n + i * step, values[i]);
-  }
-  if constexpr (Batch > 1) in_batches<Batch / 2>(n, end, step, get, put);
-}
-
 // Unit is the largest type that divides both the elements and their addresses.
 template <class Unit>
 struct Tile {
   static constexpr u32 loose = sizeof(Unit) < 4 ? 3 : 0;  // the bits by which a column can be misaligned
+  static constexpr u32 perColumn = 8 / sizeof(Unit);      // units in the two words at a column's ends
 
   const Square& a;
   char* first;
@@ -74,62 +58,110 @@ struct Tile {
     return place(j) + x - j * a.size.value;
   }
 
-  // moveLoose calls put(j, x, get(j, x)) for the units that whole words leave out, and perhaps get for others.
-  template <class Get, class Put>
-  INLINE void moveLoose(Get get, Put put) const {
-    constexpr u32 perEnd = 4 / sizeof(Unit), perColumn = 2 * perEnd;
-    if (((u64(first) | a.stride | bytes) & loose) == 0) return;
-    auto locate = [&](u32 n) {  // past the column if the unit is not loose
-      u32 x = n % perEnd * sizeof(Unit), start = head(n / perColumn);
-      if (n & perEnd) return start > bytes ? bytes : x + start + (bytes - start & ~3);
-      return x < start ? x : bytes;
-    };
-    in_batches<4>(
-        threadIdx.x, perColumn * cols, blockDim.x,
-        [&](u32 n) { return get(n / perColumn, min(locate(n), bytes - u32(sizeof(Unit)))); },
-        [&](u32 n, u32 unit) { if (locate(n) < bytes) put(n / perColumn, locate(n), unit); });
+  // looseAt is the place in its column of the n-th unit that whole words may leave out. It is past the end if they do not.
+  INLINE u32 looseAt(u32 n) const {
+    u32 x = n % (perColumn / 2) * sizeof(Unit), start = head(n / perColumn);
+    if (n / perColumn >= cols) return bytes;
+    if (n & perColumn / 2) return start > bytes ? bytes : x + start + (bytes - start & ~3);
+    return x < start ? x : bytes;
   }
 };
 
 #ifndef INFLIGHT
-#define INFLIGHT 16
+#define INFLIGHT 8
 #endif
+#ifndef MINB
+#define MINB 1
+#endif
+#ifndef ROT
+#define ROT 1
+#endif
+constexpr int steps = INFLIGHT;
 
+// Words is a thread's share of a tile on its way to shared memory: one word of each of its columns.
+// With fewer columns than steps it repeats the last, since loads with conditions are not all in flight together.
 template <class Unit>
-INLINE void read(const Tile<Unit>& t, u32 word, u32 first) {
-  const Square& a = t.a;
-#pragma unroll 1
-  for (u32 x = t.head(first) + 4 * word; x + 4 <= t.bytes; x += 4 * a.width.value) {
+struct Words {
+  const Tile<Unit>& t;
+  u32 x, first, last;
+  u32 values[steps];
+
+  INLINE bool any() const { return first < t.cols && x + 4 <= t.bytes; }
+
+  INLINE Words(const Tile<Unit>& t, u32 word, u32 first) : t(t), x(t.head(first) + 4 * word), first(first) {
+    if (!any()) return;
+    last = t.a.depth.quotient(t.cols - 1 - first);
     char* p = t.column(first) + x;
-    u32 at = t.place(first) + x;
-    in_batches<INFLIGHT>(
-        first, t.cols, a.depth, [&](u32) { return global<u32>(advance(p, a.depth * a.stride)); },
-        [&](u32, u32 w) { local<u32>(advance(at, a.depth * a.pitch)) = w; });
+#pragma unroll
+    for (u32 i = 0; i < steps; i++) values[i] = global<u32>(p + min(i, last) * t.a.step);
   }
-  t.moveLoose([&](u32 j, u32 x) { return global<Unit>(t.column(j) + x); },
-              [&](u32 j, u32 x, u32 unit) { local<Unit>(t.place(j) + x) = unit; });
-}
+
+  INLINE void keep() const {
+    if (!any()) return;
+    u32 at = t.place(first) + x, step = t.a.depth.value * t.a.pitch;
+#pragma unroll
+    for (u32 i = 0; i < steps; i++) local<u32>(at + min(i, last) * step) = values[i];
+  }
+};
+
+// Loose is the same for the units that whole words leave out.
+template <class Unit>
+struct Loose {
+  static constexpr int count = Tile<Unit>::loose ? steps * Tile<Unit>::perColumn / 32 : 0;
+
+  const Tile<Unit>& t;
+  u32 values[count + 1];
+
+  template <class Visit>
+  static INLINE void each(const Tile<Unit>& t, Visit visit) {
+    if (((u64(t.first) | t.a.stride | t.bytes) & t.loose) == 0) return;
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+      u32 n = threadIdx.x + i * blockDim.x, x = t.looseAt(n);
+      if (x < t.bytes) visit(i, n / t.perColumn, x);
+    }
+  }
+
+  INLINE Loose(const Tile<Unit>& t) : t(t), values{} {
+    each(t, [&](int i, u32 j, u32 x) { values[i] = global<Unit>(t.column(j) + x); });
+  }
+
+  INLINE void keep() const {
+    each(t, [&](int i, u32 j, u32 x) { local<Unit>(t.place(j) + x) = values[i]; });
+  }
+};
 
 template <class Unit>
 INLINE void write(const Tile<Unit>& t, const Tile<Unit>& mirror, u32 word, u32 first) {
   constexpr int units = 4 / sizeof(Unit);
   const Square& a = t.a;
+  auto gather = [&](u32 x, u32 j) {
+    u32 w = 0;
+#pragma unroll
+    for (int k = 0; k < units; k++) w += u32(local<Unit>(mirror.across(x + k * sizeof(Unit)) + j * a.size.value)) << 32 / units * k;
+    return w;
+  };
+  char* column = t.column(first);
+  u32 x = t.head(first) + 4 * word, j = first, depth = a.depth.value;
+  if (ROT && units == 1 && (u64(t.first) | a.stride) & 127) {
+    // The threads turn round the column so that each warp writes within one cache line.
+#pragma unroll 2
+    for (; j < t.cols; j += depth, column += a.step) {
+      x = 4 * word - (u32(u64(column)) & 127), x = min(x, x + 4 * a.width.value);
+      if (x < t.bytes) global<u32>(column + x) = gather(x, j);
+    }
+  } else if (x + 4 <= t.bytes) {
+    char* p = column + x;
 #pragma unroll 1
-  for (u32 x = t.head(first) + 4 * word; x + 4 <= t.bytes; x += 4 * a.width.value) {
-    char* p = t.column(first) + x;
-    u32 from[units];
+    for (; j + 3 * depth < t.cols; j += 4 * depth) {
+      u32 words[] = {gather(x, j), gather(x, j + depth), gather(x, j + 2 * depth), gather(x, j + 3 * depth)};
 #pragma unroll
-    for (int i = 0; i < units; i++) from[i] = mirror.across(x + i * sizeof(Unit));
-    auto gather = [&](u32 j) {
-      u32 w = 0;
-#pragma unroll
-      for (int i = 0; i < units; i++) w += u32(local<Unit>(from[i] + j * a.size.value)) << 32 / units * i;
-      return w;
-    };
-    in_batches<4>(first, t.cols, a.depth, gather, [&](u32, u32 w) { global<u32>(advance(p, a.depth * a.stride)) = w; });
+      for (u32 w : words) global<u32>(p) = w, p += a.step;
+    }
+#pragma unroll 1
+    for (; j < t.cols; j += depth, p += a.step) global<u32>(p) = gather(x, j);
   }
-  t.moveLoose([&](u32 j, u32 x) { return local<Unit>(mirror.across(x) + j * a.size.value); },
-              [&](u32 j, u32 x, u32 unit) { global<Unit>(t.column(j) + x) = unit; });
+  Loose<Unit>::each(t, [&](int, u32 j, u32 x) { global<Unit>(t.column(j) + x) = local<Unit>(mirror.across(x) + j * a.size.value); });
 }
 
 template <class Unit>
@@ -144,13 +176,17 @@ INLINE void swap_tiles(const Square& a) {
   Tile<Unit> other = {a, a.base + row * a.stride + col * size, rows, cols * size, (a.side * a.pitch + 3) & ~3};
 
   u32 first = a.width.quotient(threadIdx.x), word = threadIdx.x - first * a.width.value;
-  read(one, word, first);
-  if (d) read(other, word, first);
+  if (!d) other.cols = 0;
+  // All the loads are in flight together.
+  Words<Unit> words[] = {{one, word, first}, {other, word, first}};
+  Loose<Unit> loose[] = {one, other};
+  words[0].keep(), words[1].keep(), loose[0].keep(), loose[1].keep();
   __syncthreads();
+  if (!d) other.origin = 0;
+  write(one, other, word, first);
   write(other, one, word, first);
-  if (d) write(one, other, word, first);
 }
 
-extern "C" __global__ void __launch_bounds__(512, 3) inplace_square_1(Square a) { swap_tiles<u8>(a); }
-extern "C" __global__ void __launch_bounds__(512, 3) inplace_square_2(Square a) { swap_tiles<u16>(a); }
-extern "C" __global__ void __launch_bounds__(512, 3) inplace_square_4(Square a) { swap_tiles<u32>(a); }
+extern "C" __global__ void __launch_bounds__(MINB == 3 ? 768 : 1024, MINB == 3 ? 2 : MINB) inplace_square_1(Square a) { swap_tiles<u8>(a); }
+extern "C" __global__ void __launch_bounds__(MINB == 3 ? 768 : 1024, MINB == 3 ? 2 : MINB) inplace_square_2(Square a) { swap_tiles<u16>(a); }
+extern "C" __global__ void __launch_bounds__(MINB == 3 ? 768 : 1024, MINB == 3 ? 2 : MINB) inplace_square_4(Square a) { swap_tiles<u32>(a); }

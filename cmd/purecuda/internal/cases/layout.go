@@ -24,9 +24,18 @@ func (l Layout) part(rows, cols int) Layout {
 	return l
 }
 
+// below returns the rows from that one on.
+func (l Layout) below(row int) Layout {
+	l.Rows, l.Start = l.Rows-row, l.Start+row*l.Elem
+	return l
+}
+
 // touched returns the bytes that a pass over the matrix moves: with gaps, those of every burst that holds a part of it.
 func (l Layout) touched() int {
 	column, pitch := l.Rows*l.Elem, l.Stride*l.Elem
+	if column == 0 {
+		return 0
+	}
 	if pitch-column < burst || l.Cols == 1 {
 		return l.Extent()
 	}

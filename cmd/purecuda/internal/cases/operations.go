@@ -121,7 +121,7 @@ func (p *planner) lift() {
 	}
 	p.within()
 	p.dst = p.dst.part(p.B, p.Cols)
-	p.floor = p.dst.touched()
+	p.floor = p.dst.part(p.A, p.Cols).touched() + p.dst.below(p.A).touched()
 	p.byColumn(verify.Axis{Src: 1, Period: p.A})
 }
 

@@ -61,8 +61,8 @@ func run(w io.Writer, s *driver.Stream) error {
 
 // show waits for the stream, and prints a matrix row by row.
 func show(w io.Writer, s *driver.Stream, title string, m views.Matrix[float32]) error {
-	host := make([]float32, m.Rows()*m.Cols())
-	if err := m.CopyTo(s, host); err != nil {
+	host, err := m.Download(s)
+	if err != nil {
 		return err
 	}
 	fmt.Fprintf(w, "%s, %dx%d:\n", title, m.Rows(), m.Cols())

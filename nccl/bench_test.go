@@ -95,6 +95,9 @@ func newMatch(p process) *match {
 	m.order = testkit.Keep(p.t, testkit.Must(devmem.NewVar(m.s, 0)))
 	m.addContests(32)
 	m.addContests(1024)
+	if p.size == 1 { // where smaller calls only measure the host
+		m.addContests(4096)
+	}
 	return m
 }
 
@@ -174,10 +177,13 @@ type lap struct{ returned, ended float64 }
 
 // bout runs the raw call before and after ours, so that neither gains from its place.
 func (m *match) bout(c contest) (ours, raw lap) {
+	calls := 8.0 // processes that share a GPU wait milliseconds for their turn on it
+	if m.Size() == 1 {
+		calls = 32
+	}
 	run := func(call func() error, total *lap) error {
-		const calls = 8
 		start := time.Now()
-		for range calls {
+		for range int(calls) {
 			if err := call(); err != nil {
 				return err
 			}

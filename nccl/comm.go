@@ -163,6 +163,7 @@ var errAbortCalled = errors.New("the program called Abort")
 
 // Abort ends this rank's work and the calls that wait on it, without waiting itself. Close must still follow.
 // The other ranks find out when they next need this one, or by their deadlines.
+// It does nothing to a communicator that is nil, closed or aborted already.
 func (c *Comm) Abort() {
 	if c.valid() {
 		c.link.Abort(errAbortCalled)

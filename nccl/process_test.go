@@ -1,7 +1,6 @@
 package nccl_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -59,20 +58,18 @@ func newProcess(t testing.TB, size int) (p process, child bool) {
 func (p process) spawn(first int) {
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(p.t.Name()), "/", "$/^") + "$"
 	args := []string{"-test.v", "-test.run", pattern}
-	if _, benchmark := p.t.(*testing.B); benchmark {
+	_, benchmark := p.t.(*testing.B)
+	if benchmark {
 		args = []string{"-test.run", "^$", "-test.bench", pattern, "-test.benchtime", "1x"}
 	}
 	for rank := first; rank < p.size; rank++ {
-		var output bytes.Buffer
 		cmd := exec.CommandContext(within(p.t, 5*longWait), testkit.Must(os.Executable()), args...)
 		cmd.Env = append(append(os.Environ(), environment(rank)...), fmt.Sprint(rankVariable, "=", rank), folderVariable+"="+p.folder)
-		cmd.Stdout, cmd.Stderr = &output, &output
+		if cmd.Stderr = p.t.Output(); !benchmark || testing.Verbose() { // a benchmark would show it even on success
+			cmd.Stdout = cmd.Stderr
+		}
 		require.NoError(p.t, cmd.Start())
-		p.t.Cleanup(func() {
-			if err := cmd.Wait(); !assert.NoError(p.t, err) || testing.Verbose() {
-				p.t.Logf("rank %d:\n%s", rank, &output)
-			}
-		})
+		p.t.Cleanup(func() { assert.NoError(p.t, cmd.Wait(), "rank %d", rank) })
 	}
 }
 

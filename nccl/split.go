@@ -28,7 +28,8 @@ func (c *Comm) Split(ctx context.Context, color, key int) (*Comm, error) {
 // A choice is what one rank gives to Split.
 type choice struct{ Color, Key, Rank int64 }
 
-// split has the ranks agree over c and then join anew. NCCL's own split has a stage that no abort can end.
+// split has the ranks agree over c and then join anew. That way a context can end every stage, which it could not
+// in NCCL's own split of a communicator that blocks.
 func (c *Comm) split(ctx context.Context, color, key int) (*Comm, error) {
 	mine := choice{int64(color), int64(key), int64(c.rank)}
 	team, err := gatherValues(ctx, c, mine)

@@ -112,6 +112,7 @@ func TestTransposeSendsEachElementOnceWithAShardOfScratch(t *testing.T) {
 		{dealt(16, 2), dealt(8, 2)},
 		{dealt(16, 8), dealt(24, 8)},
 		{dealt(10, 3), dealt(11, 3)},
+		{dealt(17, 16), dealt(31, 16)},
 		{[]int{1, 9, 0, 1}, []int{1, 0, 0, 9}},
 	} {
 		ranks, rows, cols := emulatedRanks(t, len(test.dstCols)), sum(test.dstCols), sum(test.srcCols)

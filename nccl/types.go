@@ -23,10 +23,11 @@ const (
 // String returns the name of the constant.
 func (op Op) String() string { return link.Op(op).String() }
 
-// Float16 is the bits of an IEEE 754 half-precision number. To reduce uint16 memory as such, use devmem.Reinterpret.
+// Float16 is the bits of an IEEE 754 half-precision number: CUDA's __half, which launchers take as a uint16.
+// It only tells a reduction what the bits mean. To reduce what a kernel has written, use devmem.Reinterpret.
 type Float16 uint16
 
-// BFloat16 is the upper half of the bits of a float32.
+// BFloat16 is [Float16] for CUDA's __nv_bfloat16, which is the upper half of math.Float32bits.
 type BFloat16 uint16
 
 // numberType returns the type of NCCL's that t is, or is a pair of. Any other t is so many bytes, and not a number.

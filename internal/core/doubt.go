@@ -32,24 +32,28 @@ func (d *Doubt) report() error {
 
 // CastOnStream makes the next Sync of s report the doubt. s is valid.
 func (d *Doubt) CastOnStream(s *Stream) {
-	s.st.pending.dropSettled()
-	s.st.arm(nil, &d.alarm)
+	if !s.st.pending.sift(d) {
+		s.st.arm(nil, &d.alarm)
+	}
 }
 
 // CastOnMemory makes the next download out of w's allocation report the doubt. s is valid, and writes w.
 func (d *Doubt) CastOnMemory(s *Stream, w Window) {
-	if w.size > 0 && w.alloc != nil {
-		w.alloc.pending.dropSettled()
+	if w.size > 0 && w.alloc != nil && (!w.alloc.pending.sift(d) || s.st.capture != nil) {
 		s.st.arm(&w.alloc.pending, &d.alarm)
 	}
 }
 
-// dropSettled keeps doubts from piling up where nobody reads them.
-func (s *alarms) dropSettled() {
+// sift reports whether d is due already. If not it drops the settled doubts, which would pile up where nobody reads them.
+func (s *alarms) sift(d *Doubt) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if slices.Contains(s.due, &d.alarm) {
+		return true
+	}
 	s.due = slices.DeleteFunc(s.due, func(a *alarm) bool {
-		d, ok := a.onHost.(*Doubt)
-		return ok && d.settled.Load()
+		other, ok := a.onHost.(*Doubt)
+		return ok && other.settled.Load()
 	})
+	return false
 }

@@ -63,7 +63,7 @@ func (b *block) start(index int64) {
 	b.running, b.barriers, b.printed, b.lastPrinted = 1<<len(b.warps)-1, [barrierCount]barrier{}, nil, nil
 	if b.races != nil {
 		fillPoison(b.shared)
-		b.races.restart()
+		b.races.syncBlock()
 	}
 	reserved := b.launch.kernel.reserved
 	clear(b.shared[reserved.start:][:reserved.size])

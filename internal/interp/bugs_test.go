@@ -27,7 +27,7 @@ var plantedBugs = []struct {
 	{"misaligned", 37, Misaligned, 0, 37, "st.", 300, true, "is not aligned to 8 bytes"},
 	{"after_free", 0, IllegalAddress, 0, 0, "st.", 0, true, "it was freed"},
 	{"constant_past_end", 20, IllegalAddress, 1, 16, "ld.", anywhere, false, "read of 4 bytes"},
-	{"shared_past_end", 1, IllegalAddress, 0, 63, "st.", 256, false, "offset 256 is outside the 256 bytes of _ZZ15shared_past_endE5first"},
+	{"shared_past_end", 1, IllegalAddress, 0, 63, "st.", 256, false, "offset 256 is outside the 256 bytes of first"},
 	{"dynamic_past_end", 0, IllegalAddress, 0, 25, "st.", 100, false, "the 100 bytes of dynamic shared memory"},
 	{"local_past_end", 100, IllegalAddress, 0, 7, "st.", anywhere, false, "of the thread's local memory"},
 	{"read_after_write", 1, Race, 0, 32, "ld.", 0, false, "after the write by thread (0,0,0) at PTX line"},

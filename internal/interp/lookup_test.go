@@ -34,7 +34,7 @@ func TestUnsupportedInstructionIsRefusedThoughNeverReached(t *testing.T) {
 	} {
 		err := lookUp(t, kernelText("ret; "+statement+";"))
 		assert.ErrorIs(t, err, errors.ErrUnsupported, statement)
-		assert.ErrorContains(t, err, fmt.Sprintf("kernel k: PTX line %d: the interpreter does not support %s%s", bodyLine, strings.Fields(statement)[0], reason))
+		assert.ErrorContains(t, err, fmt.Sprintf("PTX line %d: the interpreter does not support %s%s", bodyLine, strings.Fields(statement)[0], reason))
 	}
 }
 

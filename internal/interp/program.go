@@ -186,7 +186,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 	}
 	k, err := link(p, i)
 	if err != nil {
-		return nil, fmt.Errorf("kernel %s: %w", name, err)
+		return nil, err
 	}
 	p.kernels[name] = k
 	return k, nil

@@ -19,6 +19,7 @@ const (
 	// inFlight is the time of a cp.async that has not been waited for. It is later
 	// than any clock, so nothing is ordered after it.
 	inFlight = math.MaxUint32
+	lateTime = inFlight / 2
 )
 
 func (s stamp) thread() int { return int(s % (1 << threadBits)) }
@@ -47,24 +48,16 @@ func (r *raceDetector) resize(size, grain, warps int) {
 	}
 }
 
-// restart readies the detector for a new block.
-func (r *raceDetector) restart() {
-	if r.now > inFlight/2 {
-		r.forget()
-	}
-	r.syncBlock()
-}
-
-// forget starts time again before it overflows.
+// forget starts time again before it overflows, as if at a barrier.
 func (r *raceDetector) forget() {
 	clear(r.cells[:cap(r.cells)])
 	r.ordering = ordering{warps: make([]warpClock, len(r.warps))}
+	r.syncBlock()
 }
 
 func (r *raceDetector) stamp(w *warp, in *instr, a *access) stamp {
-	if r.now > inFlight-inFlight/4 {
+	if r.now > lateTime {
 		r.forget()
-		r.syncBlock()
 	}
 	return stamp(r.now)<<timeShift | stamp(in.id)<<idShift | stamp(boolBit(a.strong))*strongBit | stamp(w.thread(0))
 }

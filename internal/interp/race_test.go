@@ -86,3 +86,19 @@ func TestRacesAgreeWithAPlainAccount(t *testing.T) {
 		})
 	}
 }
+
+func TestClockStartsAgainBeforeItOverflows(t *testing.T) {
+	const body = `.shared .b32 s; setp.eq.u32 %p0, %t, 0; mov.u32 %r1, 0;
+		again: @%p0 st.shared.b32 [s], %r1; bar.sync 0; ld.shared.b32 %r0, [s]; bar.sync 0;
+		add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 50; @%p1 bra again;
+		@%p0 st.shared.b32 [s], %r1;
+		ld.shared.b32 %r0, [s];`
+	k, l, _ := prepareBody(t, body, 1, 64, 1)
+	k.idle.New = func() any {
+		b := &block{frames: make([][]*frame, len(k.functions))}
+		b.detector.now = lateTime - 20
+		return b
+	}
+	_, err := k.Run(l)
+	require.Equal(t, bodyLine+4, faultOf(t, err).Line)
+}

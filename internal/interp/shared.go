@@ -1,6 +1,11 @@
 package interp
 
-import "github.com/purecuda/purecuda/internal/ptxparse"
+import (
+	"regexp"
+	"strconv"
+
+	"github.com/purecuda/purecuda/internal/ptxparse"
+)
 
 // sharedVariable is a part of block.shared.
 type sharedVariable struct {
@@ -22,7 +27,7 @@ func (d *decoder) sharedAddress(v *ptxparse.Declaration) uint64 {
 }
 
 func (d *decoder) placeShared(v *ptxparse.Declaration) (index int) {
-	placed := sharedVariable{v.Name, d.sharedEnd, v.Size}
+	placed := sharedVariable{sourceName(v.Name), d.sharedEnd, v.Size}
 	if v == reservedShared {
 		d.reserved = placed
 	} else if total := alignUp(d.sharedBytes, v.Align) + v.Size; total <= MaxSharedBytes && len(d.shared) <= MaxSharedVariables {
@@ -34,6 +39,17 @@ func (d *decoder) placeShared(v *ptxparse.Declaration) (index int) {
 	d.sharedAt[v] = len(d.shared)
 	d.shared, d.sharedEnd = append(d.shared, placed), alignUp(d.sharedEnd+v.Size, maxAccessBytes)
 	return d.sharedAt[v]
+}
+
+var mangledLocal = regexp.MustCompile(`^_ZZ.*E(\d+)([A-Za-z_]\w*)$`)
+
+// sourceName returns the C++ name of a variable that is declared in a function, such
+// as the tile of _ZZ9transposeE4tile. Any other name is left as it is.
+func sourceName(name string) string {
+	if part := mangledLocal.FindStringSubmatch(name); part != nil && part[1] == strconv.Itoa(len(part[2])) {
+		return part[2]
+	}
+	return name
 }
 
 // sharedVariable returns the variable nearest to an address, or an index of -1.

@@ -10,6 +10,8 @@ import (
 // Elements of one or two bytes are transposed in squares, a line of which fills a 64-bit register.
 var stripKernels = [...]stripKernel{1: {8, 8, strip1}, 2: {4, 4, strip2}}
 
+func transposeThin(dst, src lines, _ int) (_, _ lines) { return dst, src }
+
 func prefetch([]byte)        {}
 func stream(dst, src []byte) { copy(dst, src) }
 func fence()                 {}

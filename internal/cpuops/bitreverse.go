@@ -14,14 +14,21 @@ func BitReverse(dst, src Matrix) {
 }
 
 // reverse returns i with its bits in the opposite order, among n numbers: a power of two.
-func reverse(i, n int) int { return int(bits.Reverse64(uint64(i)) >> (bits.LeadingZeros64(uint64(n)) + 1)) }
+func reverse(i, n int) int {
+	return int(bits.Reverse64(uint64(i)) >> (bits.LeadingZeros64(uint64(n)) + 1))
+}
+
+func reversed(n int) []uint32 {
+	all := make([]uint32, n)
+	for i := range all {
+		all[i] = uint32(reverse(i, n))
+	}
+	return all
+}
 
 // reverseShort gathers columns that the cache holds whole.
 func reverseShort(dst, src Matrix) {
-	rows := make([]uint32, dst.Rows)
-	for i := range rows {
-		rows[i] = uint32(reverse(i, dst.Rows))
-	}
+	rows := reversed(dst.Rows)
 	panels(dst, dst.Rows, func(p panel) {
 		to, from := p.of(dst), p.of(src)
 		if &to.Data[0] == &from.Data[0] {
@@ -38,9 +45,9 @@ func reverseShort(dst, src Matrix) {
 // before either is written, so it works in place.
 func reverseTiled(dst, src Matrix) {
 	side := min(tileSide(dst.Elem), 1<<(bits.TrailingZeros(uint(dst.Rows))/2))
-	middles := dst.Rows / (side * side)
+	middles, order := dst.Rows/(side*side), reversed(side)
 	square := func(m Matrix, col, middle int) lines {
-		return lines{m.at(middle*side, col), side, side * m.Elem, middles * side * m.Elem, true}
+		return lines{m.at(middle*side, col), side, side * m.Elem, middles * side * m.Elem, order}
 	}
 	w := writingFor(dst.size())
 	if &dst.Data[0] == &src.Data[0] {

@@ -22,6 +22,10 @@ func (m Matrix) at(row, col int) []byte { return m.Data[(col*m.Stride+row)*m.Ele
 // column returns the bytes of column j.
 func (m Matrix) column(j int) []byte { return m.at(0, j)[:m.Rows*m.Elem] }
 
+func (m Matrix) columns() lines {
+	return lines{data: m.Data, n: m.Cols, bytes: m.Rows * m.Elem, pitch: m.pitch()}
+}
+
 // sub returns rows by cols elements from (row, col) on, which may be anywhere if that is none.
 func (m Matrix) sub(row, col, rows, cols int) Matrix {
 	if m.Rows, m.Cols = rows, cols; !m.empty() {

@@ -165,6 +165,7 @@ func moveNested(dst, src []byte, size int, axes []axis, w writing) {
 		moveNested(dst[i*outer.dst:], src[i*outer.src:], size, axes[:len(axes)-1], w)
 	}
 }
+
 // shortLoop is the length below which an inner loop costs more to start than to run.
 const shortLoop = 16
 

@@ -207,3 +207,13 @@ func TestEmptyDstMeansNoWork(t *testing.T) {
 		}, "%+v", m)
 	}
 }
+
+func TestTransposeOfPlanesAndPixels(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		elem, few, many := rapid.IntRange(1, 2).Draw(t, "elem"), rapid.IntRange(2, 8).Draw(t, "planes"), rapid.IntRange(1000, 1100).Draw(t, "pixels")
+		pixels, planes := draw(t, elem, few, many), draw(t, elem, many, few)
+		planes.expect(t, func() { Transpose(planes.Matrix, pixels.Matrix) }, func(i, j int) []byte { return pixels.element(j, i) })
+		planes = draw(t, elem, many, few)
+		pixels.expect(t, func() { Transpose(pixels.Matrix, planes.Matrix) }, func(i, j int) []byte { return planes.element(j, i) })
+	})
+}

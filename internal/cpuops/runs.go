@@ -7,10 +7,11 @@ import "unsafe"
 
 // A unit is what one or two instructions move, at any alignment.
 type unit interface {
-	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte | struct{ lo, hi [16]byte }
+	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte | wide
 }
 
-type wide = struct{ lo, hi [16]byte }
+// wide is a struct because Go moves an array of its size through the stack, or by a call.
+type wide = struct{ Low, High [16]byte }
 
 // reach returns the address of b, which must hold that many bytes.
 func reach(b []byte, bytes int) unsafe.Pointer {

@@ -13,22 +13,22 @@ const (
 	cacheWays = 8
 )
 
-// lines is evenly spaced runs of memory, numbered in order or in bit-reversed order.
+// lines is runs of memory at multiples of a pitch.
 type lines struct {
 	data            []byte
 	n, bytes, pitch int
-	reversed        bool
+	order           []uint32 // the multiple for each line, unless that is its number
 }
 
 func (l *lines) at(k int) []byte {
-	if l.reversed {
-		k = reverse(k, l.n)
+	if l.order != nil {
+		k = int(l.order[k])
 	}
 	return l.data[k*l.pitch:][:l.bytes]
 }
 
 // scattered reports whether the lines would evict each other and defeat the processor's prefetcher.
-func (l *lines) scattered() bool { return l.reversed || l.n > cacheWays && l.pitch > 4*cacheLine }
+func (l *lines) scattered() bool { return l.order != nil || l.n > cacheWays && l.pitch > 4*cacheLine }
 
 // ahead returns how many lines before its turn a line is asked for, to keep the memory busy.
 func (l *lines) ahead() int { return min(ceilDiv(64*cacheLine, l.bytes), 16) }

@@ -52,7 +52,10 @@ func transposeCached(dst, src lines, size int) {
 		k = stripKernels[size]
 	}
 	if k.run == nil || src.n < k.reads || dst.n < k.writes {
-		copyPlane(dst.data, src.data, size, axis{src.n, size, src.pitch}, axis{dst.n, dst.pitch, size})
+		dst, src = transposeThin(dst, src, size)
+		if dst.n > 0 && src.n > 0 {
+			copyPlane(dst.data, src.data, size, axis{src.n, size, src.pitch}, axis{dst.n, dst.pitch, size})
+		}
 		return
 	}
 	to, from := reach(dst.data, (dst.n-1)*dst.pitch+src.n*size), reach(src.data, (src.n-1)*src.pitch+dst.n*size)

@@ -137,6 +137,13 @@ func (a Args) next() (*frame, *ptxparse.Param) {
 	return nil, nil // Launch reports the count
 }
 
+// addUse returns an empty use to fill in, which is much faster than appending a full one.
+func (f *frame) addUse() *argUse {
+	n := len(f.uses)
+	f.uses = slices.Grow(f.uses, 1)[:n+1] // recycle has cleared it
+	return &f.uses[n]
+}
+
 // note lists w as the memory of the last argument.
 func (a Args) note(w *Window, access Access) {
 	if f := a.open(); f != nil {
@@ -144,8 +151,7 @@ func (a Args) note(w *Window, access Access) {
 		if f.usesOnly {
 			index = -1
 		}
-		f.uses = append(f.uses, argUse{}) // and filled in place, which is much faster than a copy
-		u := &f.uses[len(f.uses)-1]
+		u := f.addUse()
 		u.Mem, u.Access, u.index = *w, access, index
 	}
 }
@@ -153,7 +159,8 @@ func (a Args) note(w *Window, access Access) {
 // Use lists memory that the kernel reaches through a raw address.
 func (a Args) Use(u Use) {
 	if f := a.open(); f != nil {
-		f.uses = append(f.uses, argUse{u, -1})
+		added := f.addUse()
+		added.Use, added.index = u, -1
 	}
 }
 

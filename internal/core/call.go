@@ -1,7 +1,6 @@
 package core
 
 import (
-	"runtime"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -130,31 +129,17 @@ func (c *call) holdResource(o *owner) (bool, error) {
 	if o.r.permanent {
 		return true, nil
 	}
-	open, joined := o.holdFor(c.st)
-	if !open {
+	if !o.hold() {
 		return false, nil
 	}
 	c.held = append(c.held, o.r)
 	switch {
 	case c.st.capture != nil:
 		c.st.capture.keep(o.r)
-	case !joined:
+	case o.r.latest.Load() != c.st:
 		return true, o.r.join(c.st)
 	}
 	return true, nil
-}
-
-// holdFor is hold, and under the same lock tells whether st is a user already, as it nearly always is.
-func (o *owner) holdFor(st *stream) (open, joined bool) {
-	r := o.r
-	r.mu.Lock()
-	if open = !r.closed; open {
-		r.holds++
-		joined = r.findUser(st) != nil
-	}
-	r.mu.Unlock()
-	runtime.KeepAlive(o)
-	return open, joined
 }
 
 func (c *call) end() {
@@ -163,16 +148,16 @@ func (c *call) end() {
 }
 
 func (c *call) leave() {
-	for _, r := range c.held {
+	for i, r := range c.held {
 		r.used(c.st)
 		r.release()
+		c.held[i] = nil
 	}
-	for _, l := range c.leases {
+	for i, l := range c.leases {
 		l.release()
+		c.leases[i] = nil
 	}
 	c.st.leave()
-	clear(c.held)
-	clear(c.leases)
 	c.st, c.held, c.leases = nil, c.held[:0], c.leases[:0]
 }
 

@@ -32,7 +32,7 @@ type Device struct {
 
 	lazyMu      sync.Mutex
 	lazyModules map[*LazyModule]*Module
-	lazyKernels sync.Map // *LazyKernel to *Kernel
+	lazyKernels atomic.Pointer[kernelSlots]
 }
 
 // NewDevice returns a device that starts on first use. ledger may be nil.
@@ -41,6 +41,7 @@ func NewDevice(name string, be backend.Device, ledger *Ledger) *Device {
 	d.small = ring{dev: d, slotBytes: smallSlotBytes, maxSlots: smallSlots}
 	d.bulk = ring{dev: d, slotBytes: d.traits.StageBytes, maxSlots: 2 * maxWorkers}
 	d.lazyModules = map[*LazyModule]*Module{}
+	d.lazyKernels.Store(new(kernelSlots))
 	return d
 }
 

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"sync/atomic"
+
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/errs"
 )
@@ -38,11 +40,17 @@ type LazyKernel struct {
 	module *LazyModule
 	name   string
 	params []string
+	slot   int // its place in each device's kernelSlots
 }
+
+// kernelSlots is a device's loaded kernels, for launches to read without a lock or a hash.
+type kernelSlots []atomic.Pointer[Kernel]
+
+var lazySlots atomic.Int64
 
 // Kernel names a kernel, and optionally its parameters for the sake of errors.
 func (l *LazyModule) Kernel(name string, params ...string) *LazyKernel {
-	return &LazyKernel{l, name, params}
+	return &LazyKernel{l, name, params, int(lazySlots.Add(1))}
 }
 
 // On returns the kernel on d.
@@ -53,18 +61,36 @@ func (l *LazyKernel) On(d *Device) (*Kernel, error) {
 	if !d.valid() {
 		return nil, errNilDevice
 	}
-	if k, ok := d.lazyKernels.Load(l); ok {
-		return k.(*Kernel), nil
+	if slots := *d.lazyKernels.Load(); l.slot < len(slots) {
+		if k := slots[l.slot].Load(); k != nil {
+			return k, nil
+		}
 	}
+	return l.load(d)
+}
+
+func (l *LazyKernel) load(d *Device) (*Kernel, error) {
 	m, err := l.module.On(d)
 	if err != nil {
 		return nil, errs.In("kernel "+l.name, err)
 	}
 	k, err := m.Kernel(l.name)
-	if err == nil {
-		d.lazyKernels.Store(l, k)
+	if err != nil {
+		return nil, err
 	}
-	return k, err
+	d.lazyMu.Lock()
+	defer d.lazyMu.Unlock()
+	slots := *d.lazyKernels.Load()
+	if l.slot >= len(slots) {
+		grown := make(kernelSlots, 2*l.slot)
+		for i := range slots {
+			grown[i].Store(slots[i].Load())
+		}
+		slots = grown
+		d.lazyKernels.Store(&grown)
+	}
+	slots[l.slot].Store(k)
+	return k, nil
 }
 
 // Args begins a launch on s.

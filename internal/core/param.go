@@ -117,6 +117,11 @@ func AddValue[T any](a Args, v T) {
 	a.put(elem.BytesOf(&v), classOfKind(t.Kind()), func() string { return "a " + t.String() })
 }
 
+// AddStruct is AddValue for the library's own structs, which need neither its check nor its copy.
+func AddStruct[T any](a Args, v *T) {
+	a.put(elem.BytesOf(v), opaque, func() string { return "a " + elem.Name[T]() })
+}
+
 // Dynamic gives a value whose type nothing has checked against the kernel's source, so its alignment counts too.
 func (a Args) Dynamic(arg any) {
 	v := reflect.ValueOf(arg)

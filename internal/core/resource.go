@@ -2,6 +2,7 @@ package core
 
 import (
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -22,10 +23,11 @@ type resource struct {
 	charged int    // bytes counted as in use
 	stream  *stream
 
+	status atomic.Int64           // oneHold for each hold, plus closedBit
+	latest atomic.Pointer[stream] // the user that joined last, whose further uses need no lock
+
 	mu      sync.Mutex
-	holds   int
 	waiters int // goroutines that wait for the users' events, which must not be recycled meanwhile
-	closed  bool
 	users   []user
 	inline  [2]user       // backs users in the usual case
 	ready   backend.Event // what a stream must wait for before its first use
@@ -38,49 +40,41 @@ type resource struct {
 	owned      weak.Pointer[tether] // nil once the owner has been collected
 }
 
+const closedBit, oneHold = 1, 2
+
 func (r *resource) hold() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.closed {
-		r.holds++
+	for {
+		status := r.status.Load()
+		if status&closedBit != 0 {
+			return false
+		}
+		if r.status.CompareAndSwap(status, status+oneHold) {
+			return true
+		}
 	}
-	return !r.closed
 }
 
 // retain adds a hold to one that the caller has.
-func (r *resource) retain() {
-	r.mu.Lock()
-	r.holds++
-	r.mu.Unlock()
-}
+func (r *resource) retain() { r.status.Add(oneHold) }
 
 func (r *resource) release() {
-	r.mu.Lock()
-	r.holds--
-	last := r.closed && r.holds == 0
-	r.mu.Unlock()
-	if last {
+	if r.status.Add(-oneHold) == closedBit {
 		_ = r.dispose(r) // the closer has returned; a fault will show in the next call
 	}
 }
 
 func (r *resource) close() (wasOpen bool, err error) {
-	r.mu.Lock()
-	wasOpen = !r.closed
-	r.closed = true
-	last := wasOpen && r.holds == 0
-	r.mu.Unlock()
-	if last {
+	before := r.status.Or(closedBit)
+	if before == 0 {
 		err = r.dispose(r)
 	}
-	return wasOpen, err
+	return before&closedBit == 0, err
 }
 
 // state reports whether the resource is closed, and whether its disposal has begun.
 func (r *resource) state() (closed, disposing bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.closed, r.closed && r.holds == 0
+	status := r.status.Load()
+	return status&closedBit != 0, status == closedBit
 }
 
 // finish ends a disposal.
@@ -90,6 +84,7 @@ func (r *resource) finish() {
 		u.st.dev.recycle(u.event)
 	}
 	r.users, r.inline = nil, [2]user{}
+	r.latest.Store(nil)
 	r.dev.budget.refund(r.charged)
 	r.dev.registry.remove(r)
 	r.finished.Done()

@@ -29,6 +29,7 @@ func (r *resource) join(st *stream) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.findUser(st) != nil {
+		r.latest.Store(st)
 		return nil
 	}
 	// The lock is kept, or another goroutine could find st listed and get its work in before the wait.
@@ -41,6 +42,7 @@ func (r *resource) join(st *stream) error {
 		r.users = slices.DeleteFunc(r.users, user.retire)
 	}
 	r.users = append(r.users, user{st: st})
+	r.latest.Store(st)
 	return nil
 }
 

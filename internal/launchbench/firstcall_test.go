@@ -14,7 +14,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	"github.com/purecuda/purecuda/ptx"
+	"github.com/purecuda/purecuda/internal/kernels"
 )
 
 // childEnv is set in a process that cold started.
@@ -74,9 +74,9 @@ func BenchmarkFirstCall(b *testing.B) {
 func BenchmarkSlowestKernel(b *testing.B) {
 	dev := drivertest.RealGPU(b)
 	cold(b, func() (longest time.Duration) {
-		for _, name := range ptx.Kernels() {
+		for _, name := range kernels.Names() {
 			start := time.Now()
-			_, err := driver.NewLazyModule(ptx.Module(name)).Kernel(name).On(dev)
+			_, err := driver.NewLazyModule(kernels.Module(name)).Kernel(name).On(dev)
 			require.NoError(b, err)
 			longest = max(longest, time.Since(start))
 		}

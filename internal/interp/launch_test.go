@@ -58,7 +58,7 @@ func TestBlocksThatWaitForOneThatFaultedEnd(t *testing.T) {
 }
 
 func TestFootprintIsExact(t *testing.T) {
-	const blocks, threads = 7, 100
+	const blocks, threads = 3 * blocksPerReport, 100
 	// Of its 16 bytes, a thread reads 0 and 1, writes 4 and updates 8 to 11.
 	k, l, out := prepareBody(t, `mov.u32 %r0, %ctaid.x; mad.lo.u32 %r0, %r0, 100, %t; mad.wide.u32 %d0, %r0, 16, %out;
 		ld.u16 %h0, [%d0]; st.u8 [%d0+4], %h0; red.add.u32 [%d0+8], 1;`, blocks, threads, 4*blocks*threads)

@@ -18,7 +18,7 @@ const (
 	maxTurnsAfterFault = 1 << 16
 	// blocksPerReport is how often a worker hands in its footprint. Its own is full
 	// of gaps and grows with the grid; merged with the others', it is a few ranges.
-	blocksPerReport = 64
+	blocksPerReport = 256
 )
 
 // worker runs blocks on one goroutine. It starts them in order and, as a rule,
@@ -57,7 +57,7 @@ func (k *worker) admit() bool {
 		return false
 	}
 	k.progressed()
-	if k.started++; k.started%blocksPerReport == 0 {
+	if k.started++; k.started%blocksPerReport == 0 && k.workers > 1 {
 		k.memory.report(k.launch)
 	}
 	b := k.spare

@@ -2,9 +2,10 @@
 // has only tests.
 //
 // TestKernels runs the CUDA C++ in kernels/, as built by nvcc 12.1 and 13.0 with
-// -O3, -use_fast_math, -lineinfo and -G. TestInstructions makes a kernel of each
-// form in the instruction table (table_*_test.go) and runs it over the cross
-// product of edge values and some seeded random ones.
+// -O3, -use_fast_math, -lineinfo and -G, and kept gzipped in testdata/ptx.
+// TestInstructions makes a kernel of each form in the instruction table
+// (table_*_test.go) and runs it over the cross product of edge values and some
+// seeded random ones.
 //
 // Every result must have the bits that a GPU gave, as kept in
 // testdata/recordings. There are two exceptions, both in tolerance_test.go.

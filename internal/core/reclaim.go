@@ -18,13 +18,11 @@ type budget struct {
 	unpooled           atomic.Int64 // bytes that the pool does not know of
 }
 
-var errOverLimit = errs.New(errs.OutOfMemory, "the limit would be passed")
-
 func (b *budget) charge(size int) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.limit > 0 && size > 0 && size > b.limit-b.inUse {
-		return errOverLimit
+		return errs.New(errs.OutOfMemory, "%s are in use, under a limit of %s", errs.Bytes(b.inUse), errs.Bytes(b.limit))
 	}
 	b.inUse += size
 	return nil
@@ -108,10 +106,9 @@ func (d *Device) withMemory(size, charged int, get func() error) error {
 		return err
 	}
 	where := fmt.Sprintf("cannot allocate %s on %s", errs.Bytes(size), d.name)
-	if s, statErr := d.Stats(); statErr == nil {
-		where += fmt.Sprintf(", with %s in use and %s of %s free", errs.Bytes(s.InUse), errs.Bytes(s.Free), errs.Bytes(s.Total))
-		if s.Limit > 0 {
-			where += ", under a limit of " + errs.Bytes(s.Limit)
+	if full := (*backend.Error)(nil); errors.As(err, &full) {
+		if s, err := d.Stats(); err == nil {
+			where += fmt.Sprintf(", with %s in use and %s of %s free", errs.Bytes(s.InUse), errs.Bytes(s.Free), errs.Bytes(s.Total))
 		}
 	}
 	return errs.In(where, err)

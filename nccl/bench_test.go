@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/dl"
 	"github.com/purecuda/purecuda/internal/testkit"
 	"github.com/purecuda/purecuda/nccl"
@@ -21,6 +22,7 @@ import (
 
 // BenchmarkAgainstRawNCCL compares each call with the bare C function, on a communicator with NCCL's defaults and a thread
 // that keeps its context. x-raw is the ratio of the times until the work has ended, x-raw-enqueue until the calls have returned.
+// x-raw-entering is x-raw against a caller that locks a thread and sets the context for each call, as any goroutine must.
 // Two ranks are two processes on one GPU. Transpose is compared with an all-to-all of its shard, so with the sending alone.
 func BenchmarkAgainstRawNCCL(b *testing.B) {
 	for _, size := range []int{1, 2} {
@@ -158,15 +160,17 @@ func (m *match) lead(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			m.ok(devmem.ResetPeak(m.Device()))
 			m.bout(m.contests[m.agree(index)]) // connects
-			var times, whole, enqueue []float64
+			var times, whole, enqueue, fair []float64
 			for b.Loop() {
-				ours, raw := m.bout(m.contests[m.agree(index)])
+				ours, raw, entering := m.bout(m.contests[m.agree(index)])
 				times, whole, enqueue = append(times, ours.ended), append(whole, ours.ended/raw.ended), append(enqueue, ours.returned/raw.returned)
+				fair = append(fair, ours.ended/entering.ended)
 			}
 			usage := testkit.Must(devmem.Usage(m.Device()))
 			b.ReportMetric(median(times), "ns/op")
 			b.ReportMetric(median(whole), "x-raw")
 			b.ReportMetric(median(enqueue), "x-raw-enqueue")
+			b.ReportMetric(median(fair), "x-raw-entering")
 			b.ReportMetric(float64(usage.Peak-usage.InUse)/float64(c.bytes), "scratch/shard")
 		})
 	}
@@ -175,9 +179,9 @@ func (m *match) lead(b *testing.B) {
 // A lap is the nanoseconds for each call of a run.
 type lap struct{ returned, ended float64 }
 
-// bout runs the raw call before and after ours, so that neither gains from its place.
-func (m *match) bout(c contest) (ours, raw lap) {
-	calls := 8.0 // processes that share a GPU wait milliseconds for their turn on it
+// bout runs the raw calls before and after ours, so that none gains from its place.
+func (m *match) bout(c contest) (ours, raw, entering lap) {
+	calls := 4.0 // processes that share a GPU wait milliseconds for their turn on it
 	if m.Size() == 1 {
 		calls = 32
 	}
@@ -194,8 +198,10 @@ func (m *match) bout(c contest) (ours, raw lap) {
 		return err
 	}
 	runRaw := func(uintptr) error { return run(c.raw, &raw) }
-	m.ok(errors.Join(m.s.Do(runRaw), run(c.ours, &ours), run(c.ours, &ours), m.s.Do(runRaw)))
-	return ours, raw
+	dev := (*core.Device)(m.Device()).Backend()
+	enter := func() error { return dev.Enter(c.raw) }
+	m.ok(errors.Join(m.s.Do(runRaw), run(enter, &entering), run(c.ours, &ours), run(c.ours, &ours), run(enter, &entering), m.s.Do(runRaw)))
+	return ours, raw, entering
 }
 
 func median(values []float64) float64 {

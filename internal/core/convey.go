@@ -1,10 +1,6 @@
 package core
 
 import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/errs"
 )
@@ -55,48 +51,34 @@ func (d *Device) StageBytes() int { return d.bulk.slotBytes }
 func (d *Device) Convey(host Matrix, up bool, rows, cols int, carry func(Piece) error) error {
 	c := conveyor{host: host, up: up, rows: rows, cols: cols, down: (host.Rows + rows - 1) / rows, carry: carry}
 	c.count = c.down * ((host.Cols + cols - 1) / cols)
-	if bytes := rows * cols * host.Elem; !host.Mem.IsPlain() || bytes > d.StageBytes() || bytes <= smallSlotBytes {
-		return c.work([]*slot{nil})
+	if bytes := rows * cols * host.Elem; host.Mem.IsPlain() && smallSlotBytes < bytes && bytes <= d.StageBytes() {
+		if ran, err := d.bulk.share(mostWorkers(), &c.dealer, c.work); ran || err != nil {
+			return err
+		}
 	}
-	workers := min(maxWorkers, runtime.GOMAXPROCS(0))
-	slots, err := d.bulk.take(min(2*workers, c.count))
-	if err != nil {
-		return err
-	}
-	if len(slots) == 0 {
-		return c.work([]*slot{nil})
-	}
-	defer d.bulk.put(slots)
-	failures := make([]error, min(workers, len(slots)))
-	var wg sync.WaitGroup
-	for k := range failures {
-		wg.Go(func() { failures[k] = c.work(slots[k*len(slots)/len(failures) : (k+1)*len(slots)/len(failures)]) })
-	}
-	wg.Wait()
-	return errs.First(failures...)
+	return c.work([]*slot{nil})
 }
 
 // A conveyor deals out pieces to any number of goroutines.
 type conveyor struct {
-	host        Matrix
-	up          bool
-	rows, cols  int // of a full piece
-	down, count int // pieces in a column, and in all
-	carry       func(Piece) error
-	dealt       atomic.Int64
+	dealer
+	host       Matrix
+	up         bool
+	rows, cols int // of a full piece
+	down       int // pieces in a column
+	carry      func(Piece) error
 }
 
 func (c *conveyor) work(slots []*slot) error {
 	for turn := 0; ; turn++ {
-		i := int(c.dealt.Add(1) - 1)
-		if i >= c.count {
+		i, ok := c.deal()
+		if !ok {
 			return nil
 		}
 		p := Piece{Row: i % c.down * c.rows, Col: i / c.down * c.cols, up: c.up, slot: slots[turn%len(slots)]}
 		p.Rows, p.Cols = min(c.rows, c.host.Rows-p.Row), min(c.cols, c.host.Cols-p.Col)
 		p.host = c.host.Sub(p.Row, p.Col, p.Rows, p.Cols)
 		if err := c.move(p); err != nil {
-			c.dealt.Store(int64(c.count))
 			return err
 		}
 	}

@@ -1,17 +1,9 @@
 package core
 
 import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/internal/hostmem"
 )
-
-// One core copies at about a sixth of the rate of the bus, so a large copy takes several, with two slots each.
-const maxWorkers = 12
 
 // upload copies from plain memory. It returns once that has been read, which may be before the stream gets there.
 func (st *stream) upload(t backend.Transfer) error {
@@ -74,7 +66,7 @@ func (st *stream) stage(t backend.Transfer, w backend.Waiter, work func(*pieces,
 	if size > ring.slotBytes {
 		const leastPiece = 256 << 10
 		ring = &st.dev.bulk
-		workers = min(maxWorkers, runtime.GOMAXPROCS(0), max(1, size/(2*leastPiece)))
+		workers = min(mostWorkers(), max(1, size/(2*leastPiece)))
 		pieceBytes = min(ring.slotBytes, max(leastPiece, size/(2*workers)))
 	}
 	// Rings belong to the host: with pinned memory on the other side, they would only add a copy.
@@ -82,37 +74,18 @@ func (st *stream) stage(t backend.Transfer, w backend.Waiter, work func(*pieces,
 		return st.direct(t, w)
 	}
 	p := cut(t, pieceBytes)
-	slots, err := ring.take(min(2*workers, p.count))
-	if err != nil {
+	if ran, err := ring.share(workers, &p.dealer, func(slots []*slot) error { return work(p, slots) }); ran || err != nil {
 		return err
 	}
-	if len(slots) == 0 {
-		return st.direct(t, w)
-	}
-	defer ring.put(slots)
-
-	workers = min(workers, len(slots))
-	failures := make([]error, workers)
-	run := func(k int) {
-		if failures[k] = work(p, slots[k*len(slots)/workers:(k+1)*len(slots)/workers]); failures[k] != nil {
-			p.stop()
-		}
-	}
-	var wg sync.WaitGroup
-	for k := 1; k < workers; k++ {
-		wg.Go(func() { run(k) })
-	}
-	run(0)
-	wg.Wait()
-	return errs.First(failures...)
+	return st.direct(t, w)
 }
 
 // pieces deals out a transfer in rectangles of a bounded size, to any number of goroutines.
 type pieces struct {
+	dealer
 	whole         backend.Transfer
 	width, height int // of a full piece
-	across, count int // pieces in one run, and in all
-	dealt         atomic.Int64
+	across        int // pieces in one run
 }
 
 func cut(t backend.Transfer, bytes int) *pieces {
@@ -123,8 +96,8 @@ func cut(t backend.Transfer, bytes int) *pieces {
 }
 
 func (p *pieces) next() (backend.Transfer, bool) {
-	i := int(p.dealt.Add(1) - 1)
-	if i >= p.count {
+	i, ok := p.deal()
+	if !ok {
 		return backend.Transfer{}, false
 	}
 	t := p.whole
@@ -133,8 +106,6 @@ func (p *pieces) next() (backend.Transfer, bool) {
 	t.Width, t.Height = min(p.width, t.Width-x), min(p.height, t.Height-y)
 	return t, true
 }
-
-func (p *pieces) stop() { p.dealt.Store(int64(p.count)) }
 
 // through splits t into a transfer into a dense buffer, and one out of it.
 func through(t backend.Transfer, buffer backend.Side) (in, out backend.Transfer) {

@@ -11,7 +11,7 @@ var copyPiecesKernel = newKernel("inplace_copy")
 
 // These are as in ptx/inplace_copy.cu.
 const (
-	piecesPerLaunch = 48
+	piecesPerLaunch = 72
 	pieceWarps      = 8
 	pieceStretch    = 2048
 )

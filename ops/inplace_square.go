@@ -7,20 +7,27 @@ import (
 	"github.com/purecuda/purecuda/internal/cpuops"
 )
 
-var squareKernels = [...]kernel{newKernel("inplace_square_1"), newKernel("inplace_square_2"), newKernel("inplace_square_4")}
-
-var (
+const (
 	// squareTileBytes is the most that a tile has, with its padding. Two fit the shared memory of every GPU.
 	squareTileBytes = 24 << 10
 	// squareGroup is how many tiles lie side by side among the blocks in flight.
 	squareGroup = 8
-	// squareSteps is steps in ptx/inplace_square.cu.
-	squareSteps = 8
-	squareUnit  = 128
+	// squareElement is the size of the largest element of which a block holds a square.
+	squareElement = 1024
 )
 
-// squareElement is the size of the largest element of which a block holds a square.
-const squareElement = 1024
+// A squareKernel moves units of so many bytes, and gives a thread at most so many columns of a tile.
+type squareKernel struct {
+	kernel
+	unit, steps int
+}
+
+var (
+	squareKernels = [...]squareKernel{
+		{newKernel("inplace_square_1"), 1, 16}, {newKernel("inplace_square_2"), 2, 16}, {newKernel("inplace_square_4"), 4, 16},
+	}
+	fewColumnsKernel = squareKernel{newKernel("inplace_square_few"), 1, 8}
+)
 
 // A squareJob transposes a square in place.
 type squareJob struct{ m core.Matrix }
@@ -37,40 +44,42 @@ type squareArgs struct {
 
 func (j squareJob) launch(s *core.Stream) error {
 	m := &j.m
-	unit := alignment(int(m.Mem.Addr())|m.Elem, 4)
-	side := min(m.Rows, squareSide(m.Elem, unit))
+	k := squareKernels[log2(alignment(int(m.Mem.Addr())|m.Elem, 4))]
+	side := k.side(m.Elem)
+	if k.unit == 1 && side <= 4*fewColumnsKernel.steps {
+		k = fewColumnsKernel
+	}
+	side = min(side, m.Rows)
 	tiles, columnPitch := ceilDiv(m.Rows, side), squarePitch(side, m.Elem)
 	groups, distances := ceilDiv(tiles, squareGroup), tiles/2+1
 	group := ceilDiv(tiles, groups)
-	width, depth := squareThreads(side, m.Elem, unit)
+	width, depth := k.threads(side, m.Elem)
 	args := squareArgs{
 		base: m.Mem.Addr(), n: uint64(m.Rows), stride: uint64(pitch(m)), step: uint64(depth * pitch(m)),
-		group: newDivisor(group), distances: newDivisor(distances), size: newSmallDivisor(m.Elem), width: newSmallDivisor(width),
-		depth: newSmallDivisor(depth), tiles: uint32(tiles), side: uint32(side), pitch: uint32(columnPitch),
+		group: newDivisor(group), distances: newDivisor(distances),
+		size: newSmallDivisor(m.Elem), width: newSmallDivisor(width), depth: newSmallDivisor(depth),
+		tiles: uint32(tiles), side: uint32(side), pitch: uint32(columnPitch),
 	}
 	g := grid{blocks: group * distances * groups, threads: width * depth, sharedBytes: 2 * roundUp(side*columnPitch, 4)}
-	return launch(s, squareKernels[log2(unit)], g, &args, writes(m.Mem))
+	return launch(s, k.kernel, g, &args, writes(m.Mem))
 }
 
-// squareThreads returns the threads along and across the columns of a tile. Whole warps take a word each. The
-// columns of a thread must be equally misaligned, as every fourth is.
-func squareThreads(side, size, unit int) (width, depth int) {
-	return roundUp(side*size, lineBytes) / 4, roundUp(ceilDiv(side, squareSteps), 4/unit)
+// threads returns the threads along and across the columns of a tile: whole warps, a word to each thread.
+// The columns of a thread must be equally misaligned, as every fourth is.
+func (k squareKernel) threads(side, size int) (width, depth int) {
+	return roundUp(side*size, lineBytes) / 4, roundUp(ceilDiv(side, k.steps), 4/k.unit)
 }
 
-// squareSide returns the side of the largest tile that fits a block, with columns of whole cache lines if it can.
-func squareSide(size, unit int) int {
+// side returns the side of the largest tile that fits a block, with columns as well aligned as they can be.
+func (k squareKernel) side(size int) int {
 	const mostThreads = 1024
 	side := int(math.Sqrt(float64(squareTileBytes / size)))
 	for ; side > 1; side-- {
-		if width, depth := squareThreads(side, size, unit); width*depth <= mostThreads && side*squarePitch(side, size) <= squareTileBytes {
+		if width, depth := k.threads(side, size); width*depth <= mostThreads && side*squarePitch(side, size) <= squareTileBytes {
 			break
 		}
 	}
-	aligned := squareUnit / alignment(size, squareUnit)
-	for aligned > side {
-		aligned /= 2
-	}
+	aligned := min(lineBytes/alignment(size, lineBytes), 1<<log2(side))
 	return side / aligned * aligned
 }
 
@@ -78,7 +87,7 @@ func squareSide(size, unit int) int {
 // misalignment, and spreads a row over the banks as if it were contiguous.
 func squarePitch(side, size int) int {
 	banks := 128
-	if size <= 2 || side == 1 { // then any odd multiple of the size does it
+	if size <= 2 { // then any odd multiple of the size does it
 		banks = 4
 	}
 	return roundUp(side*size+3-size%banks, banks) + size%banks

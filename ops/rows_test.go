@@ -70,6 +70,7 @@ func TestRowsOfPinnedMemoryMoveInTheBackgroundAndInOrder(t *testing.T) {
 			require.NoError(t, ops.UploadRows(s, turned, pinned))
 		}
 		roundTrip() // loading a kernel may wait for the device
+		require.NoError(t, ops.Fill(s, m, 5))
 
 		release := testkit.Hold(t, s)
 		require.NoError(t, ops.Fill(s, m, 7))

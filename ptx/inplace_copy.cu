@@ -16,7 +16,7 @@ struct Piece {
 struct Pieces {
   Divisor blocks;     // for a piece
   Divisor stretches;  // in a column
-  Piece piece[48];
+  Piece piece[72];
 };
 
 extern "C" __global__ void __launch_bounds__(32 * warps) inplace_copy(Pieces a) {
@@ -40,7 +40,7 @@ extern "C" __global__ void __launch_bounds__(32 * warps) inplace_copy(Pieces a) 
   }
 #pragma unroll
   for (int i = 0, at = 0; i < inFlight; i++, at += 32 * 16)
-    if (inside(at)) store(dst + at, realign(low[i], high[i], skew));
+    if (inside(at)) store<Vector>(dst + at, realign(low[i], high[i], skew));
 #pragma unroll 1
   for (int at = 0; at < min(hi, stretch); at += 32 * 16) {
     int from = max(lo - at, 0), to = min(hi - at, 16);

@@ -2,8 +2,8 @@
 // shared memory, and writes each into the other's place.
 //
 // Memory is accessed in aligned 32-bit words, whatever the element size. A
-// thread keeps to one word of the columns and steps over a multiple of four
-// columns, so its misalignment, and where it gathers from, are worked out once.
+// thread keeps to one word of columns that are equally misaligned, so where it
+// gathers from is worked out once.
 #include "divisor.cuh"
 
 struct Square {
@@ -32,16 +32,19 @@ INLINE T& global(char* p) {
 template <class T>
 INLINE T& local(u32 at) { return *reinterpret_cast<T*>(shared + at); }
 
-// Unit is the largest type that divides both the elements and their addresses.
-template <class Unit>
+// Unit is the largest type that divides both the elements and their addresses. A thread has at most Steps columns.
+template <class Unit_, int Steps>
 struct Tile {
+  using Unit = Unit_;
+  static constexpr int steps = Steps;
   static constexpr u32 loose = sizeof(Unit) < 4 ? 3 : 0;  // the bits by which a column can be misaligned
   static constexpr u32 perColumn = 8 / sizeof(Unit);      // units in the two words at a column's ends
 
   const Square& a;
   char* first;
-  u32 cols, bytes;  // in a column
-  u32 origin;       // in shared memory
+  u32 cols;
+  u32 bytes;   // in a column
+  u32 origin;  // in shared memory
 
   INLINE char* column(u32 j) const { return first + j * a.stride; }
   INLINE u32 skew(u32 j) const { return (u32(u64(first)) + j * u32(a.stride)) & loose; }
@@ -58,7 +61,7 @@ struct Tile {
     return place(j) + x - j * a.size.value;
   }
 
-  // looseAt is the place in its column of the n-th unit that whole words may leave out. It is past the end if they do not.
+  // looseAt is where in its column the n-th unit of the end words is, or past the end if a whole word has it.
   INLINE u32 looseAt(u32 n) const {
     u32 x = n % (perColumn / 2) * sizeof(Unit), start = head(n / perColumn);
     if (n / perColumn >= cols) return bytes;
@@ -67,28 +70,19 @@ struct Tile {
   }
 };
 
-#ifndef INFLIGHT
-#define INFLIGHT 8
-#endif
-#ifndef MINB
-#define MINB 1
-#endif
-#ifndef ROT
-#define ROT 1
-#endif
-constexpr int steps = INFLIGHT;
-
 // Words is a thread's share of a tile on its way to shared memory: one word of each of its columns.
 // With fewer columns than steps it repeats the last, since loads with conditions are not all in flight together.
-template <class Unit>
+template <class Tile>
 struct Words {
-  const Tile<Unit>& t;
+  static constexpr int steps = Tile::steps;
+
+  const Tile& t;
   u32 x, first, last;
   u32 values[steps];
 
   INLINE bool any() const { return first < t.cols && x + 4 <= t.bytes; }
 
-  INLINE Words(const Tile<Unit>& t, u32 word, u32 first) : t(t), x(t.head(first) + 4 * word), first(first) {
+  INLINE Words(const Tile& t, u32 word, u32 first) : t(t), x(t.head(first) + 4 * word), first(first) {
     if (!any()) return;
     last = t.a.depth.quotient(t.cols - 1 - first);
     char* p = t.column(first) + x;
@@ -105,15 +99,17 @@ struct Words {
 };
 
 // Loose is the same for the units that whole words leave out.
-template <class Unit>
+template <class Tile>
 struct Loose {
-  static constexpr int count = Tile<Unit>::loose ? steps * Tile<Unit>::perColumn / 32 : 0;
+  using Unit = typename Tile::Unit;
+  // A block has a warp for every steps columns, or more.
+  static constexpr int count = Tile::loose ? Tile::steps * Tile::perColumn / 32 : 0;
 
-  const Tile<Unit>& t;
+  const Tile& t;
   u32 values[count + 1];
 
   template <class Visit>
-  static INLINE void each(const Tile<Unit>& t, Visit visit) {
+  static INLINE void each(const Tile& t, Visit visit) {
     if (((u64(t.first) | t.a.stride | t.bytes) & t.loose) == 0) return;
 #pragma unroll
     for (int i = 0; i < count; i++) {
@@ -122,7 +118,7 @@ struct Loose {
     }
   }
 
-  INLINE Loose(const Tile<Unit>& t) : t(t), values{} {
+  INLINE Loose(const Tile& t) : t(t), values{} {
     each(t, [&](int i, u32 j, u32 x) { values[i] = global<Unit>(t.column(j) + x); });
   }
 
@@ -131,19 +127,22 @@ struct Loose {
   }
 };
 
-template <class Unit>
-INLINE void write(const Tile<Unit>& t, const Tile<Unit>& mirror, u32 word, u32 first) {
+// write fills a tile from what shared memory holds of its mirror image.
+template <class Tile>
+INLINE void write(const Tile& t, const Tile& mirror, u32 word, u32 first) {
+  using Unit = typename Tile::Unit;
   constexpr int units = 4 / sizeof(Unit);
   const Square& a = t.a;
+  auto unit = [&](u32 x, u32 j) -> u32 { return local<Unit>(mirror.across(x) + j * a.size.value); };
   auto gather = [&](u32 x, u32 j) {
     u32 w = 0;
 #pragma unroll
-    for (int k = 0; k < units; k++) w += u32(local<Unit>(mirror.across(x + k * sizeof(Unit)) + j * a.size.value)) << 32 / units * k;
+    for (int k = 0; k < units; k++) w += unit(x + k * sizeof(Unit), j) << 32 / units * k;
     return w;
   };
   char* column = t.column(first);
   u32 x = t.head(first) + 4 * word, j = first, depth = a.depth.value;
-  if (ROT && units == 1 && (u64(t.first) | a.stride) & 127) {
+  if (units == 1 && (u64(t.first) | a.stride) & 127) {
     // The threads turn round the column so that each warp writes within one cache line.
 #pragma unroll 2
     for (; j < t.cols; j += depth, column += a.step) {
@@ -161,10 +160,10 @@ INLINE void write(const Tile<Unit>& t, const Tile<Unit>& mirror, u32 word, u32 f
 #pragma unroll 1
     for (; j < t.cols; j += depth, p += a.step) global<u32>(p) = gather(x, j);
   }
-  Loose<Unit>::each(t, [&](int, u32 j, u32 x) { global<Unit>(t.column(j) + x) = local<Unit>(mirror.across(x) + j * a.size.value); });
+  Loose<Tile>::each(t, [&](int, u32 j, u32 x) { global<Unit>(t.column(j) + x) = unit(x, j); });
 }
 
-template <class Unit>
+template <class Tile>
 INLINE void swap_tiles(const Square& a) {
   u32 block = blockIdx.x, i = a.group.take(block), d = a.distances.take(block);
   i += block * u32(a.group.value);
@@ -172,21 +171,24 @@ INLINE void swap_tiles(const Square& a) {
   if (i >= (2 * d == a.tiles ? d : a.tiles)) return;
   u64 row = u64(i) * a.side, col = u64(i + d < a.tiles ? i + d : i + d - a.tiles) * a.side;
   u32 rows = min(a.n - row, u64(a.side)), cols = min(a.n - col, u64(a.side)), size = a.size.value;
-  Tile<Unit> one = {a, a.base + col * a.stride + row * size, cols, rows * size, 0};
-  Tile<Unit> other = {a, a.base + row * a.stride + col * size, rows, cols * size, (a.side * a.pitch + 3) & ~3};
+  Tile one = {a, a.base + col * a.stride + row * size, cols, rows * size, 0};
+  Tile other = {a, a.base + row * a.stride + col * size, rows, cols * size, (a.side * a.pitch + 3) & ~3};
 
   u32 first = a.width.quotient(threadIdx.x), word = threadIdx.x - first * a.width.value;
-  if (!d) other.cols = 0;
+  if (!d) other.cols = 0, other.origin = 0;  // on the diagonal, a tile is its own mirror image
   // All the loads are in flight together.
-  Words<Unit> words[] = {{one, word, first}, {other, word, first}};
-  Loose<Unit> loose[] = {one, other};
+  Words<Tile> words[] = {{one, word, first}, {other, word, first}};
+  Loose<Tile> loose[] = {one, other};
   words[0].keep(), words[1].keep(), loose[0].keep(), loose[1].keep();
   __syncthreads();
-  if (!d) other.origin = 0;
   write(one, other, word, first);
   write(other, one, word, first);
 }
 
-extern "C" __global__ void __launch_bounds__(MINB == 3 ? 768 : 1024, MINB == 3 ? 2 : MINB) inplace_square_1(Square a) { swap_tiles<u8>(a); }
-extern "C" __global__ void __launch_bounds__(MINB == 3 ? 768 : 1024, MINB == 3 ? 2 : MINB) inplace_square_2(Square a) { swap_tiles<u16>(a); }
-extern "C" __global__ void __launch_bounds__(MINB == 3 ? 768 : 1024, MINB == 3 ? 2 : MINB) inplace_square_4(Square a) { swap_tiles<u32>(a); }
+#define SQUARE(name, Unit, steps, blocks) \
+  extern "C" __global__ void __launch_bounds__(1024, blocks) name(Square a) { swap_tiles<Tile<Unit, steps>>(a); }
+
+SQUARE(inplace_square_1, u8, 16, 1)
+SQUARE(inplace_square_2, u16, 16, 1)
+SQUARE(inplace_square_4, u32, 16, 1)
+SQUARE(inplace_square_few, u8, 8, 2)  // large elements of odd sizes, of which a tile has few columns

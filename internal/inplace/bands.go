@@ -39,7 +39,7 @@ func cutBands(rows, cols, elem, room int) (bands, bool) {
 	for ; ; b.count++ { // ends at the latest with bands of one column
 		b.cutColumns(elem)
 		if b.width+b.rest <= widest && b.rest <= b.width/4 {
-			b.group = b.largestGroup()
+			b.group = b.bestGroup()
 			return b, true
 		}
 	}
@@ -59,17 +59,20 @@ func (b *bands) cutColumns(elem int) {
 	b.rest = b.cols - b.count*b.width
 }
 
-// largestGroup returns the most columns of the result that always find room. Some of the room goes to the rest,
-// to short last pieces that have moved into full places, and to a place that the written part only touches.
-func (b *bands) largestGroup() int {
-	room := b.rows * (b.width - b.rest)
-	for group := room / b.cols; group > 1 && b.strips == 1; group-- {
+// bestGroup returns the group with which a step writes the most columns of the result, in at most a few groups.
+// Some of the room goes to the rest, to short last pieces that have moved into full places, and to a place that
+// the written part only touches.
+func (b *bands) bestGroup() int {
+	const groupsPerStep = 3
+	room, best, most := b.rows*(b.width-b.rest), 1, 0
+	for group := room / b.cols; group*groupsPerStep > most && b.strips == 1; group-- {
 		short := ceilDiv(b.rows, group)*group - b.rows
-		if (group+short)*b.cols+group*b.width <= room {
-			return group
+		groups := (room - short*b.cols - group*b.width) / (group * b.cols)
+		if cols := min(groups, groupsPerStep) * group; cols > most+most/8 { // fewer pieces are worth a little
+			best, most = group, cols
 		}
 	}
-	return 1
+	return best
 }
 
 // size returns the elements in a band.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures of docs/performance.md on this machine's first GPU.
-# It takes about three minutes and 48 GiB of GPU memory, and needs gcc, NCCL, and Python with torch, jax and cupy.
+# It takes about three minutes and 40 GiB of GPU memory, and needs gcc, NCCL, and Python with torch, jax and cupy.
 #
 # Usage: run.sh BINARIES RESULTS [PART...]
 #
@@ -16,10 +16,10 @@ layout=cmd/purecuda/internal/cases/layout.csv
 
 bench() { "$bin/purecuda" bench -csv "$@" >"$out/$part.csv"; }
 
-# go_bench PACKAGE PATTERN TIME ARGUMENT... keeps the output only if the benchmarks end well.
+# go_bench PACKAGE PATTERN TIME keeps the output only if the benchmarks end well.
 go_bench() {
 	local text
-	if ! text=$(cd "$1" && "$bin/${1##*/}.test" -test.run '^$' -test.bench "$2" -test.benchtime "$3" "${@:4}"); then
+	if ! text=$(cd "$1" && "$bin/${1##*/}.test" -test.run '^$' -test.bench "$2" -test.benchtime "$3"); then
 		echo "$text" >&2
 		return 1
 	fi
@@ -39,8 +39,8 @@ measure() {
 	launch) go_bench internal/launchbench 'Generated|ByHand|EightStreams|SmallOperation' 30x ;;
 	firstcall) go_bench internal/launchbench 'FirstCall|SlowestKernel' 1x ;;
 	memory) go_bench devmem 'PlainCopy|AllocFree' 5x ;;
-	gonum) go_bench internal/cpuops AgainstGonum 3x ;;
-	interpreter) go_bench internal/interp Kernels 0.3s -test.cpu 1 ;;
+	gonum) go_bench internal/cpuops/gonumbench AgainstGonum 3x ;;
+	interpreter) GOMAXPROCS=1 go_bench internal/interp Kernels 0.3s ;;
 	nccl) go_bench nccl AgainstRawNCCL/ranks=1 100x ;;
 	*) echo "there is no part $part" >&2 && false ;;
 	esac

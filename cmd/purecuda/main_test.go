@@ -35,7 +35,8 @@ func TestInterruptKeepsWhatWasMeasured(t *testing.T) {
 	require.NoError(t, cmd.Start())
 
 	lines := bufio.NewScanner(pipe)
-	require.True(t, lines.Scan() && lines.Scan())
+	require.True(t, lines.Scan(), "the header")
+	require.True(t, lines.Scan(), "the first case")
 	assert.Regexp(t, `^sweep-1-\S+(,[\d.]+){3}$`, lines.Text())
 	require.NoError(t, cmd.Process.Signal(os.Interrupt))
 	_, err = io.Copy(io.Discard, pipe)

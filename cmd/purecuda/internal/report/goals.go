@@ -63,15 +63,15 @@ func (r *run) goals() string {
 	worst("`UploadRows`", 1.15, r.some(func(c cases.Case) bool { return c.Op == cases.UploadRows }))
 	worst("Layout table on the CPU", 3, r.cpu.of(r.table))
 	for _, g := range goGoals {
-		t.row(g.cells(r.goBenches[g.part].values(g.prefix, g.unit))...)
+		t.row(g.cells(r.goBenches[g.part].values(g.pattern, g.unit))...)
 	}
 	return t.String()
 }
 
 // A goGoal bounds one unit of some Go benchmarks, from above or from below.
 type goGoal struct {
-	name, part, prefix, unit string
-	most, least              float64
+	name, part, pattern, unit string
+	most, least               float64
 }
 
 var goGoals = []goGoal{
@@ -84,7 +84,7 @@ var goGoals = []goGoal{
 	{"Upload of a plain slice, speed over the driver's own", "memory", "PlainCopy", "up/pageable", 0, 3},
 	{"Download to a plain slice, speed over pinned", "memory", "PlainCopy", "down/pinned", 0, 0.8},
 	{"Allocating and freeing, time over the driver's", "memory", "AllocFree", "x-raw", 3, 0},
-	{"A collective, time over NCCL's own", "nccl", "", "x-raw", 1.1, 0},
+	{"A collective, time over NCCL's own", "nccl", "Reduce|Broadcast|All|SendRecv", "x-raw", 1.1, 0},
 	{"The interpreter on saxpy, million instructions a second", "interpreter", "Kernels/saxpy", "Minstr/s/core", 0, 100},
 }
 

@@ -77,10 +77,11 @@ func (b goBench) tables() string {
 	return text.String() + "Measured on: " + strings.Join(b.hardware, "; ") + ".\n"
 }
 
-// values returns what the benchmarks whose names start with prefix gave in that unit.
-func (b goBench) values(prefix, unit string) (all []float64) {
+// values returns what the benchmarks whose names match pattern gave in that unit.
+func (b goBench) values(pattern, unit string) (all []float64) {
+	names := regexp.MustCompile(pattern)
 	for _, row := range b.rows {
-		if i := slices.Index(row.units, unit); i >= 0 && strings.HasPrefix(row.name, prefix) {
+		if i := slices.Index(row.units, unit); i >= 0 && names.MatchString(row.name) {
 			all = append(all, row.values[i])
 		}
 	}

@@ -21,6 +21,7 @@ func partial(t *testing.T) *run {
 		"sweep-cases.csv": {Data: []byte("name,op,elem,rows,cols,dstgap\nx,copy,3,5,7,1\ny,copy,1,1,1\nz,fill,1,1,1\n")},
 		"sweep.csv":       {Data: []byte("name,micros,floor,ratio\nx,30,10,3\ny,10,10,1\nz,,,\n")},
 		"gonum.txt":       {Data: []byte("cpu: C\nBenchmarkT/2x2-16 \t3\t7 x-gonum\nBenchmarkT/3x3-16 3 2.5 x-gonum\nBenchmarkU 1 9 ms\nPASS\n")},
+		"memory.txt":      {Data: []byte("BenchmarkPlainCopy 1 0.9 up/pinned\n")},
 		"cpu.csv":         {},
 	}))
 	r, err := load(dir)
@@ -40,7 +41,9 @@ func TestSections(t *testing.T) {
 		"goals": {
 			"| Layout table, geometric mean | open: 29 without a figure | ≤ 1.05 | 1.000 |",
 			"| Time over that of the fastest peer, worst (pad-odd) | **missed** | ≤ 1.02 | 1.250 |",
-			"| `TransposeInPlace`, square | met | ≤ 1.3 | 1.200 |",
+			"| `TransposeInPlace`, square, worst (transposeinplace-square) | open: 2 without a figure | ≤ 1.3 | 1.200 |",
+			"| Random shapes, worst (x) | **missed** | ≤ 2 | 3.000 |",
+			"speed over pinned | met | ≥ 0.8 | 0.9 |",
 			"| Layout table on the CPU | open: 31 without a figure | ≤ 3 | – |",
 			"gonum's, worst | **missed** | ≥ 3 | 2.5 |",
 			"eight C threads' | open: 1 without a figure | ≤ 1.11 | – |",

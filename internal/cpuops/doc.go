@@ -5,4 +5,5 @@
 // dst means no work, and a small one is done on the calling goroutine.
 //
 // Most operations are a few calls of move, which copies between two strided layouts, block by block.
+// On amd64 a few inner loops are in assembly; the build tag purego leaves them out.
 package cpuops

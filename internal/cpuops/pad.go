@@ -36,28 +36,21 @@ func RotatePad(dst, src Matrix, domain int) {
 	}
 	blocks := src.Rows / domain
 	padded := dst.Rows / blocks
+	size := src.Elem
 	panels(dst, padded, func(p panel) {
-		first, n := p.row/padded, p.rows/padded
 		part, from := p.of(dst), src.sub(0, p.col, src.Rows, p.cols)
-		wraps := first+n == blocks
-		if wraps {
-			n--
+		if p.rows*size > blockBytes { // one block of one column
+			Pad(part.sub(domain, 0, padded-domain, 1), Matrix{})
+		} else if padded > domain {
+			clearBelow(part, 0)
 		}
-		padBlocks(part, from.at(first*domain, 0)[src.Elem:], n, domain, padded, src.pitch())
-		if wraps {
+		first, n := p.row/padded, p.rows/padded
+		if first+n == blocks { // the last block ends with the column's first element
+			n--
 			last := part.sub(n*padded, 0, padded, p.cols)
 			Copy(last.sub(0, 0, domain-1, p.cols), from.sub(src.Rows-domain+1, 0, domain-1, p.cols))
 			Copy(last.sub(domain-1, 0, 1, p.cols), from)
 		}
+		move(part.Data, from.at(first*domain+1, 0), domain*size, axis{n, padded * size, domain * size}, axis{p.cols, dst.pitch(), src.pitch()})
 	})
-}
-
-// padBlocks zeroes the padding of all the blocks in dst, and copies the first n in each column from src.
-func padBlocks(dst Matrix, src []byte, n, domain, padded, srcPitch int) {
-	if dst.Rows == padded && padded*dst.Elem > blockBytes {
-		Pad(dst.sub(domain, 0, padded-domain, dst.Cols), Matrix{})
-	} else if padded > domain {
-		clearBelow(dst, 0)
-	}
-	move(dst.Data, src, domain*dst.Elem, axis{n, padded * dst.Elem, domain * dst.Elem}, axis{dst.Cols, dst.pitch(), srcPitch})
 }

@@ -83,7 +83,7 @@ func (l *indexList) sort(n, height int) {
 	shift := bits.Len(uint(height / n))
 	buckets, starts := make([]uint32, n), make([]uint32, height>>shift+2)
 	for place := range buckets {
-		buckets[place] = uint32(min(int(l.row(place)), height) >> shift)
+		buckets[place] = uint32(min(uint(l.row(place)), uint(height)) >> shift)
 		starts[buckets[place]+1]++
 	}
 	for b := 1; b < len(starts); b++ {
@@ -107,7 +107,7 @@ func (l *indexList) pick(dst lines, src Matrix, first int) {
 		rows[k] = l.row(l.place(first + k))
 	}
 	for k := 0; k < len(rows); k++ {
-		good := slices.IndexFunc(rows[k:], func(row uint32) bool { return int(row) >= src.Rows })
+		good := slices.IndexFunc(rows[k:], func(row uint32) bool { return uint(row) >= uint(src.Rows) })
 		if good < 0 {
 			good = len(rows) - k
 		}

@@ -1,6 +1,9 @@
 package cpuops
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // transposePlane transposes a.n lines of src into b.n lines of dst. A side whose lines are scattered goes through a
 // tile, so that memory sees only whole lines, one after the other.
@@ -53,9 +56,7 @@ func transposeCached(dst, src lines, size int) {
 	}
 	if k.run == nil || src.n < k.reads || dst.n < k.writes {
 		dst, src = transposeThin(dst, src, size)
-		if dst.n > 0 && src.n > 0 {
-			copyPlane(dst.data, src.data, size, axis{src.n, size, src.pitch}, axis{dst.n, dst.pitch, size})
-		}
+		transposeSingly(dst, src, size)
 		return
 	}
 	to, from := reach(dst.data, (dst.n-1)*dst.pitch+src.n*size), reach(src.data, (src.n-1)*src.pitch+dst.n*size)
@@ -66,4 +67,18 @@ func transposeCached(dst, src lines, size int) {
 			k.run(unsafe.Add(to, j*dst.pitch+i*size), dst.pitch, unsafe.Add(from, i*src.pitch+j*size), src.pitch, 1)
 		}
 	}
+}
+
+// transposeSingly transposes an element at a time. One of an odd size goes as the next larger unit, whose excess the
+// following element overwrites. Only the last in each line must be moved exactly.
+func transposeSingly(dst, src lines, size int) {
+	a, b := axis{src.n, size, src.pitch}, axis{dst.n, dst.pitch, size}
+	unit := 1 << bits.Len(uint(size-1))
+	if unit == size || unit > 32 || a.n < shortLoop || b.n < 2 {
+		copyPlane(dst.data, src.data, size, a, b)
+		return
+	}
+	copyRuns(dst.data, src.data, unit, axis{a.n - 1, a.dst, a.src}, axis{b.n - 1, b.dst, b.src})
+	copyRuns(dst.data[(a.n-1)*a.dst:], src.data[(a.n-1)*a.src:], size, b, once)
+	copyRuns(dst.data[(b.n-1)*b.dst:], src.data[(b.n-1)*b.src:], size, a, once)
 }

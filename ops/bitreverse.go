@@ -2,6 +2,7 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/cpuops"
 	"github.com/purecuda/purecuda/internal/errs"
@@ -51,7 +52,7 @@ func (j bitReverseJob) launch(s *core.Stream) error {
 		return padJob(j).launch(s)
 	case j.src.Elem > tileElement || length < 4*tinyColumn && (!j.dst.Dense() || !j.src.Dense()):
 		return j.launchSwaps(s)
-	case length <= tileBytes:
+	case length <= 2*tileBytes:
 		return j.launchShort(s)
 	}
 	return j.launchSquares(s)
@@ -79,19 +80,28 @@ type reverseSquares struct {
 
 func (j *bitReverseJob) launchSquares(s *core.Stream) error {
 	size, bits, squares := j.src.Elem, log2(j.src.Rows), 1+int(flag(j.inPlace()))
-	sideBits := min(log2(reversedTileBytes/squares/size), bits) / 2
-	side, middleBits := 1<<sideBits, bits-2*sideBits
-	args := reverseSquares{reversal: j.reversal(), sideBits: uint32(sideBits), middleBits: uint32(middleBits)}
-	args.nearBits = uint32(min(reversedNearBits, middleBits/2))
-
+	args := reverseSquares{reversal: j.reversal()}
 	dstGrain, srcGrain := args.grains()
-	length, stride := side*size, height(&j.src)/side
-	src := newRuns(side, length, stride, srcGrain|length)
-	pitch := tilePitch(src, size)
-	g := grid{blocks: j.src.Cols << middleBits, sharedBytes: squares * sharedBytes(side*pitch)}
-	args.tile, g.threads = newTile(newRuns(side, length, stride, dstGrain|length), src, size, pitch, vectorBytes)
-	args.second = uint32((squares - 1) * sharedBytes(side*pitch))
-	return launch(s, reverseSquareKernels.choose(size, dstGrain|srcGrain), g, &args, writes(j.dst.Mem), reads(j.src.Mem))
+	// A side of a square has a vector to each lane of a warp, or half that if no sectors are cut.
+	want := reversedRun << flag(cutsSectors(dstGrain|size<<4))
+	sideBits := min(max(log2(2*ceilDiv(want, size)-1), log2(2*tileBytes/squares/size)/2), bits/2)
+	square := func(grain int) runs {
+		return newRuns(1<<sideBits, size<<sideBits, height(&j.src)>>sideBits, grain|size<<sideBits)
+	}
+	space := func() int { return sharedBytes(tilePitch(square(srcGrain), size) << sideBits) }
+	for squares*space() > sharedLimit(s) {
+		sideBits--
+	}
+
+	middleBits := bits - 2*sideBits
+	args.sideBits, args.middleBits, args.nearBits = uint32(sideBits), uint32(middleBits), uint32(min(reversedNearBits, middleBits/2))
+	args.second = uint32((squares - 1) * space())
+	var threads int
+	args.tile, threads = newTile(square(dstGrain), square(srcGrain), size, tilePitch(square(srcGrain), size), mostThreads/squares)
+	args.tile.cutEnds = flag(cutsSectors(dstGrain | size<<sideBits))
+	args.tile.ragged = uint32(reverseRagged) & args.tile.cutEnds
+	shape := backend.Shape{Grid: [3]int{j.src.Cols << middleBits}, Block: [3]int{threads, squares}, SharedBytes: squares * space()}
+	return launchShape(s, reverseSquareKernels.choose(size, dstGrain|srcGrain), shape, &args, writes(j.dst.Mem), reads(j.src.Mem))
 }
 
 // reverseShort is Short in ptx/bitreverse.cu.
@@ -104,21 +114,25 @@ type reverseShort struct {
 
 func (j *bitReverseJob) launchShort(s *core.Stream) error {
 	size, length := j.src.Elem, height(&j.src)
-	cols := min(tileBytes/length, j.src.Cols)
-	args := reverseShort{reversal: j.reversal(), cols: uint64(j.src.Cols), tileCols: uint32(cols), bits: uint32(log2(j.src.Rows))}
+	args := reverseShort{reversal: j.reversal(), cols: uint64(j.src.Cols), bits: uint32(log2(j.src.Rows))}
 	dstGrain, srcGrain := args.grains()
+	pitch := length
+	if !j.src.Dense() {
+		pitch = tilePitch(newRuns(1, length, int(args.srcStride), srcGrain), size)
+	}
+	cols := min(max(2*tileBytes/pitch, 1), j.src.Cols)
+	args.tileCols = uint32(cols)
 	columns := func(stride uint64, grain int) runs {
 		if int(stride) == length {
 			return newRuns(1, cols*length, length, grain)
 		}
 		return newRuns(cols, length, int(stride), grain)
 	}
-	src, pitch := columns(args.srcStride, srcGrain), length
-	if !j.src.Dense() {
-		pitch = tilePitch(src, size)
-	}
+	src := columns(args.srcStride, srcGrain)
 	g := grid{blocks: ceilDiv(j.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}
-	args.tile, g.threads = newTile(columns(args.dstStride, dstGrain), src, size, pitch, vectorBytes)
+	args.tile, g.threads = newTile(columns(args.dstStride, dstGrain), src, size, pitch, mostThreads)
+	args.tile.cutEnds = flag(cutsSectors(dstGrain | length))
+	args.tile.ragged = args.tile.cutEnds & flag(!j.dst.Dense() && !j.inPlace())
 	return launch(s, reverseShortKernels.choose(size, dstGrain|srcGrain), g, &args, writes(j.dst.Mem), reads(j.src.Mem))
 }
 
@@ -133,6 +147,7 @@ func (j *bitReverseJob) launchSwaps(s *core.Stream) error {
 	size := j.src.Elem
 	args := remap[reverseSwap]{newTarget(&j.dst), reverseSwap{newSource(&j.src), newDivisor(size), uint64(log2(j.src.Rows))}}
 	width := args.dst.alignment(alignment(int(args.m.base|args.m.stride)|size, vectorBytes))
+	args.dst.ragged &= flag(!j.inPlace()) // then the loads bring the sectors in
 	g := args.dst.stepAcross(stroke{width, wordStroke(width).steps / 2}, height(&j.dst))
 	return launch(s, reverseSwapKernels[log2(width)], g, &args, writes(j.dst.Mem), reads(j.src.Mem))
 }

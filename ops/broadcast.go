@@ -47,7 +47,7 @@ type broadcastJob struct{ pair }
 func (j broadcastJob) inGo(mem [][]byte) { cpuops.Broadcast(j.goMatrices(mem)) }
 
 var (
-	broadcastKernels = newRemapKernels("broadcast").withLong("broadcast")
+	broadcastKernels = newRemapKernels("broadcast")
 	broadcastRepeat  = newKernel("broadcast_repeat")
 )
 
@@ -67,43 +67,33 @@ func (j broadcastJob) launch(s *core.Stream) error {
 	if g, ok := args.dst.stepRepeats(period); ok {
 		return launch(s, broadcastRepeat, g, &args, writes(dst.Mem), reads(src.Mem))
 	}
-	if period > cacheBytes && dst.Rows > src.Rows {
-		return launchRepeatsAbreast(s, dst, src)
+	x := args.m.texture(period, period)
+	if period >= hugePeriod && dst.Rows > src.Rows {
+		return launch(s, broadcastKernels.long, args.dst.stepPhases(period), &args, writes(dst.Mem), reads(src.Mem))
 	}
-	return launchBroadcast(s, &dst, &src)
+	if dst.Cols > src.Cols && src.Mem.Size() > cacheBytes {
+		x.band = max(cacheBytes/8/src.Cols, 4*longRun)
+	}
+	return launchRemap(s, broadcastKernels, &dst, args.m, x, writes(dst.Mem), reads(src.Mem))
 }
 
-func launchBroadcast(s *core.Stream, dst, src *core.Matrix) error {
-	period := height(src)
-	m := broadcastMap{newSource(src), newDivisor(period), newDivisor(src.Cols)}
-	x := m.texture(period, period)
-	if dst.Cols > src.Cols {
-		x.band = max(cacheBytes/8/src.Cols, longRun)
-	}
-	return launchRemap(s, broadcastKernels, dst, m, x, writes(dst.Mem), reads(src.Mem))
-}
-
-// launchRepeatsAbreast takes the repeats in each column of dst as the columns of a matrix,
-// so that they are written band by band, and a src that no cache holds is still read only once.
-func launchRepeatsAbreast(s *core.Stream, dst, src core.Matrix) error {
-	whole := dst.Rows / src.Rows
-	for j := range dst.Cols {
-		repeats, column := dst.Sub(0, j, whole*src.Rows, 1), src.Sub(0, j%src.Cols, src.Rows, 1)
-		repeats.Rows, repeats.Cols, repeats.Stride = src.Rows, whole, src.Rows
-		if err := launchBroadcast(s, &repeats, &column); err != nil {
-			return err
-		}
-	}
-	rest := dst.Sub(whole*src.Rows, 0, dst.Rows%src.Rows, dst.Cols)
-	return run(s, broadcastJob{pair{rest, src}}, writes(rest.Mem))
+// stepPhases lays the threads of a long kernel over t so that a piece of the period goes to all its places
+// before the next piece does. Then a src that no cache holds is still read only once.
+func (t *target) stepPhases(period int) grid {
+	const lanes = targetThreads // no block has spare threads
+	piece := lanes * longStroke.steps * vectorBytes
+	bands := ceilDiv(period, piece)
+	t.mask, t.step, t.upperCols = lineBytes-1, lanes*vectorBytes, 1
+	t.middleBytes, t.bandBytes = uint64(bands*piece), uint64(piece)
+	return t.count(longStroke, lanes, ceilDiv(int(t.length)+lineBytes, bands*piece), int(t.cols), bands)
 }
 
 // stepRepeats lays threads over t that each store one vector many times, if its columns repeat often enough.
 func (t *target) stepRepeats(period int) (grid, bool) {
 	for _, cut := range [...]int{lineBytes, sectorBytes} {
 		step := period * (cut / alignment(period, cut))
-		if int(t.length) >= max(step*repeatSteps/2, vectorColumn) {
-			return t.stepAlong(stroke{vectorBytes, repeatSteps}, targetThreads, step, cut, 2*int(t.length)), true
+		if int(t.length) >= max(step*leastRepeats, vectorColumn) {
+			return t.stepAlong(stroke{vectorBytes, repeatSteps}, warpThreads, step, cut, 2*int(t.length)), true
 		}
 	}
 	return grid{}, false

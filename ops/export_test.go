@@ -11,5 +11,5 @@ func LowerLimits(t *testing.T) {
 	}
 	lower(&wideFrom, 0)
 	lower(&stagedIndices, 1000)
-	lower(&cacheBytes, 2000)
+	lower(&hugePeriod, 2000)
 }

@@ -5,14 +5,14 @@ import (
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/ptx"
+	"github.com/purecuda/purecuda/internal/kernels"
 )
 
 // A kernel is one of package ptx's. It is a module of its own, so a first call compiles nothing else.
 type kernel func() *core.LazyKernel
 
 func newKernel(name string) kernel {
-	return sync.OnceValue(func() *core.LazyKernel { return core.NewLazyModule(ptx.Module(name)).Kernel(name) })
+	return sync.OnceValue(func() *core.LazyKernel { return core.NewLazyModule(kernels.Module(name)).Kernel(name) })
 }
 
 // A grid is the size of a launch.
@@ -20,10 +20,15 @@ type grid struct{ blocks, threads, sharedBytes int }
 
 // launch enqueues a kernel whose one parameter is laid out as args, with addresses into the memory in uses.
 func launch[A any](s *core.Stream, k kernel, g grid, args *A, uses ...core.Use) error {
+	return launchShape(s, k, backend.Shape{Grid: [3]int{g.blocks}, Block: [3]int{g.threads}, SharedBytes: g.sharedBytes}, args, uses...)
+}
+
+// launchShape is launch for a grid or block of several dimensions.
+func launchShape[A any](s *core.Stream, k kernel, shape backend.Shape, args *A, uses ...core.Use) error {
 	a := k().Args(s)
 	core.AddValue(a, *args)
 	for _, u := range uses {
 		a.Use(u)
 	}
-	return a.Launch(backend.Shape{Grid: [3]int{g.blocks}, Block: [3]int{g.threads}, SharedBytes: g.sharedBytes})
+	return a.Launch(shape)
 }

@@ -104,7 +104,7 @@ func (m *move) launch(s *core.Stream) error {
 	// The axis that is contiguous in src is the rows of a transpose, and the one in dst its columns.
 	rows := slices.IndexFunc(m.axes[:m.rank], func(a axis) bool { return a.src == m.size })
 	if rows > 0 && m.axes[0].dst == m.size && suitsTiles(m.size, m.axes[rows], m.axes[0]) {
-		return m.launchTiles(s, m.remove(rows), m.remove(0))
+		return m.launchTiles(s, rows)
 	}
 	dst, src := m.grains()
 	width := alignment(dst|src|m.size, vectorBytes)
@@ -126,7 +126,7 @@ func (m *move) asCopy() padJob {
 	}}
 }
 
-var permuteKernels = newRemapKernels("permute").withLong("permute")
+var permuteKernels = &remapKernels{words: newWordKernels("permute"), runs: newKernel("permute_runs"), long: newKernel("permute_long")}
 
 // permuteMap is Permute in ptx/permute.cu.
 type permuteMap struct {
@@ -142,6 +142,7 @@ func (m *move) launchRuns(s *core.Stream, width int) error {
 		dst: target{base: m.dst.Addr(), stride: uint64(alignment(dst, lineBytes)), length: uint64(m.size), cols: uint64(m.count(0, m.rank))},
 		m:   permuteMap{source: source{base: m.src.Addr(), length: uint64(m.size)}},
 	}
+	args.dst.ragged = flag(m.ragged(0) > 0)
 	m.describe(&args.m.axes)
 	k, g := permuteKernels.chooseVectors(&args.dst, texture{run: m.size, band: 2 * m.size}, width)
 	if k == nil {
@@ -152,12 +153,30 @@ func (m *move) launchRuns(s *core.Stream, width int) error {
 
 // permuteWords is PermuteWords in ptx/permute.cu.
 type permuteWords struct {
-	dst, src         uint64
-	words, abreast   divisor
-	count            uint64
-	dstStep, srcStep uint64
-	inner, wide      uint32
-	axes             axes
+	dst, src          uint64
+	words, abreast    divisor
+	count             uint64
+	dstStep, srcStep  uint64
+	ragged            divisor
+	inner, lead, wide uint32
+	axes              axes
+}
+
+// ragged returns the bytes that dst has from one gap to the next, if no axis from end on lies between
+// the two and they may cut sectors. Otherwise it returns 0.
+func (m *move) ragged(end int) int {
+	stretch, k := m.size, 0
+	for ; k < m.rank && m.axes[k].dst == stretch; k++ {
+		stretch *= m.axes[k].count
+	}
+	grain := int(m.dst.Addr()) | stretch
+	for _, a := range m.axes[k:m.rank] {
+		grain |= a.dst
+	}
+	if k > end || k == m.rank || !cutsSectors(grain) {
+		return 0
+	}
+	return stretch
 }
 
 // launchWords has each thread move a few words, stepping along the longest axis.
@@ -168,13 +187,18 @@ func (m *move) launchWords(s *core.Stream, width int) error {
 			longest = k
 		}
 	}
+	ragged := m.ragged(longest)
 	along, steps, words := m.remove(longest), wordStroke(width).steps, m.size/width
-	abreast := columnsAbreast(words*m.count(0, longest), along.count, steps)
-	threads := words * m.count(0, m.rank) * abreast * ceilDiv(along.count, abreast*steps)
+	lead := leadThreads(m.dst.Addr(), width)
+	abreast := columnsAbreast(words*m.count(0, longest), along.count, steps, lead)
+	threads := lead + words*m.count(0, m.rank)*abreast*ceilDiv(along.count, abreast*steps)
 	args := permuteWords{
 		dst: m.dst.Addr(), src: m.src.Addr(), words: newDivisor(words), abreast: newDivisor(abreast),
 		count: uint64(along.count), dstStep: uint64(along.dst), srcStep: uint64(along.src),
-		inner: uint32(longest), wide: flag(threads >= wideFrom),
+		inner: uint32(longest), lead: uint32(lead), wide: flag(threads >= wideFrom),
+	}
+	if ragged > 0 {
+		args.ragged = newDivisor(ragged / width)
 	}
 	m.describe(&args.axes)
 	return launch(s, permuteKernels.words[log2(width)], linear(threads), &args, writes(m.dst), reads(m.src))

@@ -40,7 +40,7 @@ type padJob struct{ pair }
 
 func (j padJob) inGo(mem [][]byte) { cpuops.Pad(j.goMatrices(mem)) }
 
-var padKernels = newRemapKernels("pad").withLong("pad")
+var padKernels = newRemapKernels("pad")
 
 // padMap is Pad in ptx/pad.cu.
 type padMap struct {

@@ -13,25 +13,21 @@ func newWordKernels(family string) wordKernels {
 	return k
 }
 
-// wordStroke is wordSteps in ptx/vector.cuh.
-func wordStroke(width int) stroke { return stroke{width, [...]int{16, 16, 8, 8, 4}[log2(width)]} }
+// wordStroke is wordSteps in ptx/target.cuh.
+func wordStroke(width int) stroke { return stroke{width, [...]int{16, 8, 8, 4, 4}[log2(width)]} }
 
-// longStroke agrees with copy_long in ptx/runs.cuh.
-var longStroke = stroke{vectorBytes, 4}
+// These agree with copy_within and remap_packed in ptx/runs.cuh.
+var longStroke, packedStroke = stroke{vectorBytes, 4}, stroke{vectorBytes, 2}
 
-// remapKernels are what ptx/remap.cuh makes of a map. A map whose runs are elements has no long kernel.
+// remapKernels are the kernels of one map. Only those for words are never nil.
 type remapKernels struct {
-	words      wordKernels
-	runs, long kernel
+	words              wordKernels
+	packed, runs, long kernel
 }
 
+// newRemapKernels returns all the kernels that a map can have.
 func newRemapKernels(family string) *remapKernels {
-	return &remapKernels{words: newWordKernels(family), runs: newKernel(family + "_runs")}
-}
-
-func (k *remapKernels) withLong(family string) *remapKernels {
-	k.long = newKernel(family + "_long")
-	return k
+	return &remapKernels{newWordKernels(family), newKernel(family + "_packed"), newKernel(family + "_runs"), newKernel(family + "_long")}
 }
 
 // source is Source in ptx/remap.cuh, which every map starts with.
@@ -43,10 +39,11 @@ func newSource(src *core.Matrix) source {
 
 // A texture is what the choice of a kernel needs to know of a map.
 type texture struct {
-	run    int // the usual number of bytes that are contiguous in both dst and src
-	grain  int // the bitwise or of the numbers that the starts and ends of runs are sums of
-	stride int // the largest in src
-	band   int // the bytes of all columns of dst to write before more of any, so that src is read from cache; or 0
+	run       int  // the usual number of bytes that are contiguous in both dst and src
+	grain     int  // the bitwise or of the numbers that the starts and ends of runs are sums of
+	stride    int  // the largest in src
+	scattered bool // whether a list picks the runs
+	band      int  // the bytes of all columns of dst to write before more of any, so that src is read from cache; or 0
 }
 
 // texture returns the texture of a map from s whose runs are about that long, and start and end at multiples of grain.
@@ -76,32 +73,45 @@ func (k *remapKernels) choose(t *target, x texture) (kernel, grid) {
 	if kernel, g := k.chooseVectors(t, x, width); kernel != nil {
 		return kernel, g
 	}
-	g := t.stepWords(width, x.band)
+	g := t.stepWords(width, x)
 	t.wide |= flag(x.stride >= wideFrom)
 	return k.words[log2(width)], g
 }
 
 // chooseVectors is choose among the kernels that realign vectors. It returns nil if words of that width do better.
 func (k *remapKernels) chooseVectors(t *target, x texture, width int) (kernel, grid) {
+	length := int(t.length)
+	var narrow kernel
+	var g grid
 	switch {
-	case k.long != nil && width <= longWord && x.run >= longRun:
-		return k.long, t.stepAlong(longStroke, warpThreads, warpThreads*vectorBytes, lineBytes, x.band)
-	case k.runs != nil && width <= narrowWord && x.run >= vectorRun && int(t.length) >= vectorColumn && x.stride < wideFrom:
-		if g := t.stepAlong(stroke{vectorBytes, runSteps}, targetThreads, sectorBytes, sectorBytes, x.band); t.wide == 0 {
-			return k.runs, g
-		}
+	case k.long != nil && width < vectorBytes && x.run >= longRun*width:
+		return k.long, t.stepAlong(longStroke, warpThreads, lineBytes, lineBytes, x.band)
+	case (width == 4 || width == 8) && length >= packedColumn:
+		narrow, g = k.packed, t.stepAlong(packedStroke, warpThreads, sectorBytes, sectorBytes, x.band)
+	case width <= vectorWord && x.run >= vectorRun && length >= vectorColumn:
+		s := stroke{vectorBytes, min(runSteps, ceilDiv(min(length, x.band), lineBytes))}
+		narrow, g = k.runs, t.stepAlong(s, targetThreads, sectorBytes, sectorBytes, x.band)
 	}
-	return nil, grid{}
+	if t.wide != 0 || x.stride >= wideFrom {
+		return nil, g
+	}
+	return narrow, g
 }
 
 // stepWords lays threads that write words of that width over t.
-func (t *target) stepWords(width, band int) grid {
-	s := wordStroke(width)
-	// Stepping across consults the map of rows only once, but cannot line a warp's stores up with memory.
-	short := min(int(t.length), band) <= acrossWords*width
-	if int(t.cols) >= s.steps && (short || t.alignment(lineBytes) == lineBytes && int(t.cols) >= 4*s.steps) {
-		return t.stepAcross(s, band)
+func (t *target) stepWords(width int, x texture) grid {
+	s, length := wordStroke(width), int(t.length)
+	if x.scattered && (width > 1 || length > acrossWords) {
+		s.steps = scatteredSteps // with more, threads that are far apart in src compete for the cache
 	}
-	cut := min(lineBytes, warpThreads*width)
-	return t.stepAlong(s, targetThreads, cut, cut, band)
+	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.
+	short := length <= min(x.band, acrossWords*width) || x.band <= acrossWords*width && t.alignment(sectorBytes) == sectorBytes
+	if int(t.cols) >= s.steps && short {
+		return t.stepAcross(s, x.band)
+	}
+	cut := sectorBytes
+	if min(length, x.band) >= lineBytes*s.steps*width {
+		cut = min(lineBytes, warpThreads*width)
+	}
+	return t.stepAlong(s, warpThreads, cut, cut, x.band)
 }

@@ -42,7 +42,7 @@ func (j rotatePadJob) inGo(mem [][]byte) {
 	cpuops.RotatePad(dst, src, j.domain)
 }
 
-var rotatePadKernels = newRemapKernels("rotatepad").withLong("rotatepad")
+var rotatePadKernels = newRemapKernels("rotatepad")
 
 // rotatePadMap is RotatePad in ptx/rotatepad.cu.
 type rotatePadMap struct {

@@ -110,8 +110,8 @@ func (j selection) inGo(mem [][]byte) {
 }
 
 var (
-	selectKernels           = newRemapKernels("select")
-	selectTransposedKernels = newRemapKernels("select_transposed")
+	selectKernels           = &remapKernels{words: newWordKernels("select"), runs: newKernel("select_runs")}
+	selectTransposedKernels = &remapKernels{words: newWordKernels("select_transposed"), runs: newKernel("select_transposed_runs")}
 )
 
 // selectionMap is Selection in ptx/select.cu.
@@ -129,9 +129,10 @@ func (j selection) launch(s *core.Stream) error {
 		m.unchecked, m.alarms = uint64(j.list.Len), [2]uint64{j.alarms[0].Addr(), j.alarms[1].Addr()}
 	}
 	kernels, x := selectKernels, m.texture(size, size)
+	x.scattered = true
 	if j.transposed {
 		// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
-		kernels, x.band = selectTransposedKernels, roundUp(max(cacheBytes/max(j.src.Rows, 1), 1), selectBand)
+		kernels, x.band = selectTransposedKernels, roundUp(max(cacheBytes/max(j.src.Rows, 1), selectBand*size), sectorBytes)
 	}
 	uses := j.uses()
 	return launchRemap(s, kernels, &j.dst, m, x, uses[:]...)

@@ -18,20 +18,26 @@ var wideFrom = 1<<31 - 1<<24
 // target is Target in ptx/target.cuh.
 type target struct {
 	base, stride, length, cols uint64
+	threads                    uint64
 	lanes, middle, upper       divisor
 	middleBytes, bandBytes     uint64
 	step                       uint64
 	middleCols, upperCols      uint32
-	mask, steps                uint32
-	across, wide               uint32
+	mask, lead, steps          uint32
+	across, ragged, wide       uint32
 }
 
 // A stroke is the work of one thread: so many units, each that many bytes.
 type stroke struct{ unit, steps int }
 
 func newTarget(dst *core.Matrix) target {
-	return target{base: dst.Mem.Addr(), stride: uint64(pitch(dst)), length: uint64(height(dst)), cols: uint64(dst.Cols)}
+	t := target{base: dst.Mem.Addr(), stride: uint64(pitch(dst)), length: uint64(height(dst)), cols: uint64(dst.Cols)}
+	t.ragged = flag(!dst.Dense() && cutsSectors(int(t.base|t.stride|t.length)))
+	return t
 }
+
+// cutsSectors reports whether addresses that are sums of the numbers in a bitwise or may lie inside a sector.
+func cutsSectors(grain int) bool { return grain%raggedBytes != 0 }
 
 // alignment returns the alignment of every column's start, up to most.
 func (t *target) alignment(most int) int { return alignment(int(t.base|t.stride), most) }
@@ -41,16 +47,30 @@ func (t *target) alignment(most int) int { return alignment(int(t.base|t.stride)
 func (t *target) stepAcross(s stroke, band int) grid {
 	units, cols := int(t.length)/s.unit, int(t.cols)
 	lanes := min(units, ceilDiv(band, s.unit))
-	abreast := columnsAbreast(lanes, cols, s.steps)
+	// The cache is slow at parts of a sector. If the threads follow memory, gaps and all, one warp writes all of each.
+	if stride := int(t.stride); lanes == units && s.unit <= gapWord && stride > 0 && stride <= 2*int(t.length) {
+		lanes = stride / s.unit
+	}
+	lead := leadThreads(t.base, s.unit)
+	abreast := columnsAbreast(lanes, cols, s.steps, lead)
 	groups := ceilDiv(cols, abreast*s.steps)
-	t.across, t.mask, t.step, t.middleBytes = 1, 0, uint64(abreast), 0
+	t.across, t.mask, t.lead, t.step, t.middleBytes = 1, 0, uint32(lead), uint64(abreast), 0
 	t.middleCols, t.upperCols, t.bandBytes = 1, uint32(abreast*s.steps), uint64(lanes*s.unit)
 	return t.count(s, lanes, abreast, groups, ceilDiv(units, lanes))
 }
 
-// columnsAbreast returns how many columns of that many lanes make one step: whole warps, and a block or more.
-func columnsAbreast(lanes, cols, steps int) int {
-	abreast := max(warpThreads/alignment(lanes, warpThreads), targetThreads>>log2(lanes))
+// leadThreads returns how many threads must come before one that writes at addr for its warp to be aligned.
+func leadThreads(addr uint64, unit int) int {
+	return useLead * (int(addr%lineBytes) >> log2(unit) % warpThreads)
+}
+
+// columnsAbreast returns how many columns of that many lanes make one step. That is whole warps, and with
+// threads in the lead, which split the first and the last warp, it is several.
+func columnsAbreast(lanes, cols, steps, lead int) int {
+	abreast := warpThreads / alignment(lanes, warpThreads)
+	if lead > 0 {
+		abreast = max(abreast, abreastThreads>>log2(lanes))
+	}
 	return min(abreast, ceilDiv(cols, steps))
 }
 
@@ -75,8 +95,9 @@ func (t *target) count(s stroke, lanes, middle, upper, bands int) grid {
 	t.lanes, t.middle, t.upper = newDivisor(lanes), newDivisor(middle), newDivisor(upper)
 	t.steps = uint32(s.steps)
 	threads := lanes * middle * upper * bands
-	t.wide = flag(max(threads, int(t.bandBytes)*bands, int(t.stride), int(t.cols)) >= wideFrom)
-	return linear(threads)
+	t.wide = flag(max(threads, int(t.bandBytes)*bands, int(t.length), int(t.stride), int(t.cols)) >= wideFrom)
+	t.threads = uint64(threads)
+	return linear(threads + int(t.lead))
 }
 
 func linear(threads int) grid {

@@ -1,21 +1,24 @@
 package ops
 
+import (
+	"math/bits"
+
+	"github.com/purecuda/purecuda/internal/core"
+)
+
 // These agree with ptx/tile.cuh and ptx/element.cuh.
 const (
-	tileLoads      = 8   // vectors that a thread has in flight
 	mostThreads    = 512 // in a block
 	tileMargin     = 64  // bytes of shared memory round a tile, for its misalignment and for loads that reach past it
-	mostTileBytes  = 48 << 10
-	swizzleBytes   = 128
 	bankCycleBytes = 128
 )
 
 // tileKernels are what TILED in ptx/element.cuh makes.
-type tileKernels struct{ of1, of2, of4, of4n, of16n, ofAny kernel }
+type tileKernels struct{ of1, of2, of4, of4n, of16n, ofFew, ofAny kernel }
 
 func newTileKernels(family string) *tileKernels {
 	k := func(kind string) kernel { return newKernel(family + "_" + kind) }
-	return &tileKernels{k("1"), k("2"), k("4"), k("4n"), k("16n"), k("any")}
+	return &tileKernels{k("1"), k("2"), k("4"), k("4n"), k("16n"), k("few"), k("any")}
 }
 
 // choose returns the kernel for elements of that size, given the bitwise or of all addresses and strides.
@@ -31,6 +34,8 @@ func (k *tileKernels) choose(size, grain int) kernel {
 		return k.of2
 	case size == 1:
 		return k.of1
+	case size >= 3 && size <= fewBytes:
+		return k.ofFew
 	}
 	return k.ofAny
 }
@@ -80,32 +85,59 @@ func (r runs) side(threads int) side {
 
 // tile is Tile in ptx/tile.cuh.
 type tile struct {
-	dst, src    side
-	size        smallDivisor
-	pitch, mask uint32
+	dst, src        side
+	size            smallDivisor
+	pitch, mask     uint32
+	cutEnds, ragged uint32
 }
 
-// newTile returns a tile, and the fewest threads that have all of its loads in flight at once.
-func newTile(dst, src runs, size, pitch, cut int) (tile, int) {
+// newTile returns a tile, and the fewest threads, up to most, that have all of its loads in flight at once.
+// More would only repeat the work of starting.
+func newTile(dst, src runs, size, pitch, most int) (tile, int) {
 	// A rectangle must span the runs, or one run.
-	threads := max(ceilDiv(src.count*src.vectors, tileLoads), min(src.count, src.vectors), min(dst.count, dst.vectors), leastThreads)
-	for threads = min(roundUp(threads, warpThreads), mostThreads); threads < mostThreads; threads += warpThreads {
+	threads := max(ceilDiv(src.count*src.vectors, tileLoads), min(src.count, src.vectors), min(dst.count, dst.vectors), 2*warpThreads)
+	for threads = min(roundUp(threads, warpThreads), most); threads < most; threads += warpThreads {
 		if _, _, steps := src.rectangle(threads); steps <= tileLoads {
 			break
 		}
 	}
-	return tile{dst.side(threads), src.side(threads), newSmallDivisor(size), uint32(pitch), uint32(cut - 1)}, threads
+	return tile{dst: dst.side(threads), src: src.side(threads), size: newSmallDivisor(size), pitch: uint32(pitch), mask: vectorBytes - 1}, threads
 }
 
-// tilePitch returns the distance between runs in shared memory. It keeps their misalignment, and
-// brings an element of the next run near the banks that the next element of the same run has.
+// tilePitch returns the distance between runs in shared memory. It keeps their misalignment, and spreads
+// over the banks the lanes that gather from them.
 func tilePitch(src runs, size int) int {
 	least := src.vectors*vectorBytes + src.stride%vectorBytes
-	if least < 2*bankCycleBytes || size <= 4 {
+	switch {
+	case size < vectorBytes:
+		return spreadPitch(least, size)
+	case least < 2*bankCycleBytes:
 		return least | vectorBytes*int(flag(least%vectorBytes == 0))
 	}
+	// An element of the next run comes near the banks that the next element of the same run has.
 	return least + (size-least+vectorBytes/2)&(bankCycleBytes-vectorBytes)
 }
 
+// spreadPitch returns the one of a few pitches that puts half a warp on the most banks of a swizzled tile.
+func spreadPitch(least, size int) int {
+	best, most := least, 0
+	for pitch := least; pitch < least+4*vectorBytes && most < warpThreads/2; pitch += vectorBytes {
+		banks := uint32(0)
+		for x := uint32(0); x < warpThreads/2*vectorBytes; x += vectorBytes {
+			at := x/uint32(size)*uint32(pitch) + x%uint32(size)
+			banks |= 1 << ((at/4 ^ at/bankCycleBytes) % 32)
+		}
+		if n := bits.OnesCount32(banks); n > most {
+			best, most = pitch, n
+		}
+	}
+	return best
+}
+
 // sharedBytes returns the shared memory that a tile of that size takes.
-func sharedBytes(bytes int) int { return roundUp(bytes+tileMargin, swizzleBytes) }
+func sharedBytes(bytes int) int { return roundUp(bytes+tileMargin, bankCycleBytes) }
+
+// sharedLimit returns the most shared memory that a block on s takes.
+func sharedLimit(s *core.Stream) int {
+	return min(mostSharedBytes, s.Device().Properties().MaxSharedPerBlock)
+}

@@ -22,25 +22,35 @@ type tiling struct {
 	tileRows, tileCols int
 }
 
+// budget returns the size that a tile should have.
+func (t *tiling) budget() int {
+	short := min(t.rows.count, t.cols.count)
+	if t.size <= 2 || t.size <= fewBytes && t.size%4 != 0 || short >= 16 && short*t.size < 2*lineBytes {
+		return 2 * tileBytes
+	}
+	return tileBytes
+}
+
 // shape sets the size of a tile: near square, or else all of the short side and as much of the other as fits.
-func (t *tiling) shape() {
+func (t *tiling) shape(budget int) {
 	// Tiles start at multiples of a sector, and span about a line if elements are small.
 	unit := max(sectorBytes/alignment(t.size, sectorBytes), 1<<log2(max(lineBytes/t.size, 1)))
-	fit := func(count, length int) int { return min(count, max(tileBytes/length/unit, 1)*unit) }
-	side := int(math.Sqrt(float64(tileBytes / t.size)))
+	fit := func(count, length int) int { return min(count, max(budget/length/unit, 1)*unit) }
+	side := int(math.Sqrt(float64(budget / t.size)))
+	short := func(count int) bool { return count <= side+side/2 && count*t.size*unit <= budget+budget/2 }
 	switch rows, cols := t.rows.count, t.cols.count; {
-	case rows <= cols && rows <= side+side/2 && rows*t.size*unit <= 2*tileBytes:
+	case rows <= cols && short(rows):
 		t.tileRows = rows
 		t.tileCols = fit(cols, rows*t.size+vectorBytes*int(flag(!t.denseSrc())))
-	case cols <= side+side/2 && cols*t.size*unit <= 2*tileBytes:
+	case short(cols):
 		t.tileCols, t.tileRows = cols, fit(rows, cols*t.size)
 	default:
-		t.tileCols = evenly(cols, roundUp(side, unit), unit)
-		most := tileBytes / (t.tileCols * t.size)
+		t.tileCols = evenly(cols, max(1<<log2(side), unit), unit)
+		most := max(budget/(t.tileCols*t.size), 2)
 		if most < unit {
 			unit = 1
 		}
-		t.tileRows = evenly(rows, roundUp(most, unit), unit)
+		t.tileRows = evenly(rows, most/unit*unit, unit)
 	}
 }
 
@@ -113,13 +123,19 @@ type transposeArgs struct {
 	batch               axes
 }
 
-// launchTiles transposes rows and cols, which have been removed from m, for each index along the other axes.
-func (m *move) launchTiles(s *core.Stream, rows, cols axis) error {
+// launchTiles transposes the axis with that number and the first, for each index along the others.
+func (m *move) launchTiles(s *core.Stream, rowAxis int) error {
+	ragged := m.ragged(1) > 0
+	rows, cols := m.remove(rowAxis), m.remove(0)
 	t := tiling{size: m.size, rows: rows, cols: cols}
 	t.dstGrain, t.srcGrain = m.grains()
-	t.shape()
 	var args transposeArgs
-	g := t.plan(&args)
+	var g grid
+	for budget := t.budget(); g.blocks == 0 || g.sharedBytes > sharedLimit(s); budget /= 2 {
+		t.shape(budget)
+		g = t.plan(&args)
+	}
+	args.tile.ragged = flag(ragged)
 	g.blocks *= m.count(0, m.rank)
 	args.dst, args.src = m.dst.Addr(), m.src.Addr()-uint64(int(args.halo)*cols.src)
 	m.describe(&args.batch)
@@ -136,13 +152,18 @@ func (t *tiling) plan(args *transposeArgs) grid {
 	dst, cut := t.dstRuns()
 	src, pitch := t.srcRuns(t.tileCols + halo)
 	var threads int
-	args.tile, threads = newTile(dst, src, t.size, pitch, cut)
+	args.tile, threads = newTile(dst, src, t.size, pitch, mostThreads)
+	args.tile.mask, args.tile.cutEnds = uint32(cut-1), flag(cutsSectors(t.dstGrain|t.rows.dst|t.cols.count*t.size))
 	args.halo, args.dense, args.width = uint32(halo), flag(t.denseSrc()), newSmallDivisor(t.tileCols)
 
 	down, across := ceilDiv(t.rows.count, t.tileRows), ceilDiv(t.cols.count+halo, t.tileCols)
 	args.rows = newCut(t.rows.count, t.tileRows, down, t.size, t.rows.dst)
 	args.cols = newCut(t.cols.count, t.tileCols, across, t.size, t.cols.src)
-	groups := ceilDiv(across, tileGroup)
+	// dst is best written in order. But with few tiles down, neighbours there share a good part of their sectors of src.
+	groups := ceilDiv(across, 512)
+	if down <= 16 {
+		groups = ceilDiv(across, 32)
+	}
 	group := ceilDiv(across, groups)
 	args.group, args.down, args.groups = newDivisor(group), newDivisor(down), newDivisor(groups)
 	return grid{group * down * groups, threads, sharedBytes((t.tileCols + halo) * pitch)}

@@ -1,41 +1,55 @@
 package ops
 
-// The sizes at which one kernel or one tile gives way to another. Any of them gives the right result.
+// The sizes at which one kernel, or one way of laying out its threads, gives way to another.
+// Any of them gives the right result; these came out best on a Hopper GPU.
 const (
-	// longRun is the bytes in a run from which nearly all threads stay within one.
-	longRun = 16384
-	// vectorRun and vectorColumn are the bytes in a run and in a column from which misaligned data moves
-	// faster as realigned vectors than as narrow words.
-	vectorRun    = 16
+	// longRun is the bytes in a run from which nearly all threads stay within one, for words of one byte.
+	// Wider words are faster by themselves, so it grows with them.
+	longRun = 4096
+	// vectorRun and vectorColumn are the bytes in a run and in a column from which realigned vectors beat single bytes.
+	vectorRun    = 8
 	vectorColumn = 512
-	// narrowWord is the widest word for which that is so, and longWord the same for long runs.
-	narrowWord = 2
-	longWord   = 8
+	vectorWord   = 1
+	// packedColumn is the bytes in a column from which words of four bytes are better stored as vectors.
+	packedColumn = 1024
 	// acrossWords is the most words in a column whose threads step across the columns.
-	acrossWords = 1024
-	// runSteps and repeatSteps are how many vectors a thread of those kernels writes.
-	runSteps    = 4
-	repeatSteps = 16
-	// selectBand is the fewest bytes of a row that SelectRowsTransposed writes together.
-	selectBand = 64
+	acrossWords = 256
+	// abreastThreads is the least threads in one such step, if it does not start on a line.
+	abreastThreads = 256
+	// gapWord is the widest word for which threads cover short gaps between columns too.
+	gapWord = 2
+	// runSteps, repeatSteps and scatteredSteps are how many steps threads take in the kernels that leave it open.
+	runSteps       = 8
+	repeatSteps    = 8
+	scatteredSteps = 4
+	// leastRepeats is how often a vector must be stored to be worth gathering byte by byte.
+	leastRepeats = 4
+	// cacheBytes is how much of src may be read again and again from the cache.
+	cacheBytes = 8 << 20
+	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
+	selectBand    = 16
+	raggedBytes   = 32
+	useLead       = 1
+	reverseRagged = 0
 
-	// tileBytes is the size of a tile in shared memory.
-	tileBytes = 16384
-	// leastThreads is the size of the smallest block that works on a tile.
-	leastThreads = 64
-	// tileGroup is how many tiles blocks go across before they go down.
-	tileGroup = 16
+	// tileBytes is the usual size of a tile. Small elements and short sides take twice that, to get runs of some length.
+	tileBytes = 16 << 10
+	tileLoads = 8
+	// mostSharedBytes is what a block may take, if the device has it.
+	mostSharedBytes = 76 << 10
 	// tileElement is the size of the largest element that needs a tile to coalesce.
 	tileElement = 256
+	// fewBytes is the size of the largest misaligned element that is gathered word by word.
+	fewBytes = 9
 	// tinyMatrix is the bytes up to which a matrix is too small to give a block work.
 	tinyMatrix = 1024
 	// tinyColumn is the bytes below which a column with gaps round it holds too few vectors for a tile.
 	tinyColumn = 16
-	// reversedTileBytes is the most that a block of BitReverse holds.
-	reversedTileBytes = 32768
+	// reversedRun is the bytes that BitReverse wants in a run; it wants twice that if runs are misaligned.
+	reversedRun = 256
 	// reversedNearBits is how many bits of a row BitReverse keeps together, beyond a tile, on each side.
 	reversedNearBits = 3
 )
 
-// cacheBytes is how much of src may be read again and again from the cache. Tests lower it.
-var cacheBytes = 8 << 20
+// hugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it. Tests lower it.
+var hugePeriod = 1 << 20

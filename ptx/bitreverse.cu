@@ -37,20 +37,17 @@ INLINE void bitreverse(const Squares& a) {
   u32 mirror = Reversed{a.middleBits}(middle);
   if (a.second && mirror < middle) return;
 
-  int squares = a.second && mirror != middle ? 2 : 1;
+  // In place, each half of the block moves one square.
+  bool idle = threadIdx.y && mirror == middle;
   u32 side = 1 << a.sideBits, size = t.size.value;
   Extent run = {0, int(side * size)};
-  auto source = [&](int i) { return a.src + col * a.srcStride + (i ? mirror : middle) * u64(run.hi); };
-  auto square = [&](int i) { return origin(source(i)) + i * a.second; };
+  const char* src = a.src + col * a.srcStride + (threadIdx.y ? mirror : middle) * u64(run.hi);
+  char* dst = a.dst + col * a.dstStride + (threadIdx.y ? middle : mirror) * u64(run.hi);
+  u32 square = origin(src) + threadIdx.y * a.second;
   Reversed reversed = {a.sideBits};
-#pragma unroll 1
-  for (int i = 0; i < squares; i++)
-    read_tile<Element>(t, source(i), side, run.hi, run, [&](u32 r) { return square(i) + reversed(r) * t.pitch; });
+  if (!idle) read_tile<Element>(t, src, side, run.hi, run, [&](u32 r) { return square + reversed(r) * t.pitch; });
   __syncthreads();
-#pragma unroll 1
-  for (int i = 0; i < squares; i++)
-    write_tile<Element>(t, a.dst + col * a.dstStride + (i ? middle : mirror) * u64(run.hi), side, run, 0,
-                        [&](u32 r, u32 e) { return square(i) + reversed(r) * size + e * t.pitch; });
+  if (!idle) write_tile<Element>(t, dst, side, run, 0, [&](u32 r, u32 e) { return square + reversed(r) * size + e * t.pitch; });
 }
 
 struct Short : Reversal {
@@ -98,6 +95,7 @@ INLINE void bitreverse_swap(const Remap<Swap>& a) {
   u32 step = dst.step, left = min(dst.cols - at.j, u64(steps * step));
   char* to = dst.base + at.j * dst.stride;
   const char* from = a.map.base + at.j * a.map.stride;
+  if (dst.ragged && at.x == 0) prefetch_steps(to, dst.stride, step, left), prefetch_steps(to + dst.length - 1, dst.stride, step, left);
   move_steps<Word, 2 * steps>(
       [&](int i) { return load<Word>(from + i / 2 * (step * a.map.stride) + (i % 2 ? at.x : other), i / 2 * step < left); },
       [&](int i, Held<Word> w) { store<Word>(to + i / 2 * (step * dst.stride) + (i % 2 ? other : at.x), w, i / 2 * step < left); });

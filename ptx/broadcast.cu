@@ -18,6 +18,7 @@ struct Broadcast : Source {
 INLINE void repeat_column(const Remap<Broadcast>& a) { repeat(a.dst, a.map); }
 
 REMAP_WORDS(broadcast, Broadcast)
+REMAP_PACKED(broadcast, Broadcast)
 REMAP_RUNS(broadcast, Broadcast)
 REMAP_LONG(broadcast, Broadcast)
 TARGET_KERNEL(broadcast_repeat, Remap<Broadcast>, 4, repeat_column)

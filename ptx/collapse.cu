@@ -13,4 +13,5 @@ struct Collapse : Source {
 };
 
 REMAP_WORDS(collapse, Collapse)
+REMAP_PACKED(collapse, Collapse)
 REMAP_RUNS(collapse, Collapse)

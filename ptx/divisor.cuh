@@ -6,26 +6,20 @@
 #ifndef WS1
 #define WS1 16
 #endif
+#ifndef WS2
+#define WS2 8
+#endif
 #ifndef WS4
 #define WS4 8
 #endif
 #ifndef WS8
-#define WS8 8
+#define WS8 4
 #endif
 #ifndef WS16
 #define WS16 4
 #endif
 #ifndef WB
 #define WB 4
-#endif
-#ifndef RA
-#define RA 5
-#endif
-#ifndef RB
-#define RB 4
-#endif
-#ifndef LS
-#define LS 4
 #endif
 //END
 

@@ -16,5 +16,6 @@ struct Pad : Source {
 };
 
 REMAP_WORDS(pad, Pad)
+REMAP_PACKED(pad, Pad)
 REMAP_RUNS(pad, Pad)
 REMAP_LONG(pad, Pad)

@@ -62,7 +62,9 @@ INLINE void copy_across(const Target& dst, const Map& map, Place<u32> at) {
   char* p = settled(dst.base + at.x);
   const char* from = settled(map.base + run.offset);
   auto j = [&](int i) { return at.j + i * u32(dst.step); };
-  auto wanted = [&](int i) { return j(i) < u32(dst.cols); };
+  u32 end = min(j(dst.steps), u32(dst.cols));
+  auto wanted = [&](int i) { return j(i) < end; };
+  if (dst.ragged && (at.x == 0 || at.x + sizeof(Word) == u32(dst.length))) prefetch_steps(p + scaled(at.j, dst.stride), dst.stride, dst.step, end - at.j);
   auto fetch = [&](int i) {
     Column column = map.column(j(i), wanted(i));
     return map.template fetch<Word>(from + column.offset, !column.zero && !run.zero);
@@ -77,7 +79,9 @@ INLINE void copy_along(const Target& dst, const Map& map, Place<u32> at) {
   const char* from = settled(map.base + column.offset);
   // Before the column's start, x wraps round to past its end.
   auto x = [&](int i) { return at.x - misalignment(p, dst.mask) + i * u32(dst.step); };
-  auto wanted = [&](int i) { return x(i) < u32(dst.length); };
+  u32 end = min(x(dst.steps), u32(dst.length));
+  auto wanted = [&](int i) { return x(i) < end; };
+  prefetch_ends(dst, at, p);
   auto fetch = [&](int i) {
     Run<u32> run = map.row(x(i), wanted(i));
     return map.template fetch<Word>(from + run.offset, !column.zero && !run.zero);
@@ -85,7 +89,7 @@ INLINE void copy_along(const Target& dst, const Map& map, Place<u32> at) {
   move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Held<Word> w) { store<Word>(p + x(i), w, wanted(i)); });
 }
 
-// copy_wide steps either way, a few words at a time.
+// copy_wide steps either way, a few words at a time; the steps are a multiple of those.
 template <class Word, class Map>
 INLINE void copy_wide(const Target& dst, const Map& map, Place<u64> at) {
   constexpr int batch = 4;
@@ -100,7 +104,7 @@ INLINE void copy_wide(const Target& dst, const Map& map, Place<u64> at) {
     return map.template fetch<Word>(map.base + column.offset + run.offset, !column.zero && !run.zero);
   };
 #pragma unroll 1
-  for (int done = 0; done < wordSteps<Word>; done += batch, at.x = x(batch), at.j = j(batch))
+  for (u32 done = 0; done < dst.steps; done += batch, at.x = x(batch), at.j = j(batch))
     move_steps<Word, batch>(fetch, [&](int i, Held<Word> w) { store<Word>(dst.base + j(i) * dst.stride + x(i), w, wanted(i)); });
 }
 

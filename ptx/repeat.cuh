@@ -21,10 +21,14 @@ INLINE void repeat(const Target& dst, const Map& map) {
     return byte;
   });
 
-  if (x < dst.length && x + (dst.steps - 1) * dst.step + 16 <= dst.length) {
+  prefetch_ends(dst, at, p);
+  u64 first = x, last = dst.length - 16, cut = dst.length;
 #pragma unroll 4
-    for (u32 i = 0; i < dst.steps; i++) store<Vector>(p + x + i * dst.step, v);
-  } else {
-    each_slot(dst, x, [&](const Slot<u64>& slot) { slot.write(p, v); });
+  for (u32 i = 0; i < dst.steps; i++, x += dst.step) {
+    store<Vector>(p + x, v, x <= last);
+    if (x - last < 16) cut = x;
   }
+  // A column's start can cut only the first step.
+  if (Slot<u64> slot(first, dst.length); slot.lo) slot.write(p, v);
+  if (cut > last && cut < dst.length) store_part(p + cut, v, 0, dst.length - cut);
 }

@@ -18,5 +18,6 @@ struct RotatePad : Source {
 };
 
 REMAP_WORDS(rotatepad, RotatePad)
+REMAP_PACKED(rotatepad, RotatePad)
 REMAP_RUNS(rotatepad, RotatePad)
 REMAP_LONG(rotatepad, RotatePad)

@@ -73,7 +73,8 @@ INLINE void each_slot(const Target& dst, Index x, Visit visit) {
 // copy_within moves a thread's vectors at once if they all lie well inside one run, and reports whether they do.
 template <class Map>
 INLINE bool copy_within(const Target& dst, const Map& map, Column column, char* to, u64 x) {
-  constexpr int steps = LS, step = 32 * 16, reach = (steps - 1) * step + 16;
+  constexpr int steps = 4;
+  u32 step = dst.step, reach = (steps - 1) * step + 16;
   if (x >= dst.length || dst.length - x < reach) return false;
   Run<u64> run = map.row(x, true);
   bool zero = column.zero || run.zero;
@@ -99,6 +100,7 @@ INLINE void remap_runs(const Remap<Map>& a) {
   if (Place<u32> at(a.dst, 16); at.inside(a.dst)) {
     Column column = a.map.column(at.j, true);
     char* p = a.dst.base + a.map.start(a.dst, at.j);
+    prefetch_ends(a.dst, at, p);
     each_slot(a.dst, at.x - misalignment(p, a.dst.mask), [&](const Slot<u32>& slot) { slot.write(p, gather_runs(a.map, column, slot)); });
   }
   a.map.finish();
@@ -111,10 +113,36 @@ INLINE void remap_long(const Remap<Map>& a) {
   if (!at.inside(a.dst)) return;
   Column column = a.map.column(at.j, true);
   char* p = a.dst.base + a.map.start(a.dst, at.j);
+  prefetch_ends(a.dst, at, p);
   u64 x = at.x - misalignment(p, a.dst.mask);
   if (!copy_within(a.dst, a.map, column, p, x))
     each_slot(a.dst, x, [&](const Slot<u64>& slot) { slot.write(p, gather_runs(a.map, column, slot)); });
 }
 
-#define REMAP_RUNS(name, Map) TARGET_KERNEL(name##_runs, Remap<Map>, RA, remap_runs)
-#define REMAP_LONG(name, Map) TARGET_KERNEL(name##_long, Remap<Map>, RB, remap_long)
+// remap_packed is for runs of whole 4-byte words in a target that is not wide. It loads words and stores vectors.
+template <class Map>
+INLINE void remap_packed(const Remap<Map>& a) {
+  constexpr int steps = 2;
+  if (Place<u32> at(a.dst, 16); at.inside(a.dst)) {
+    Column column = a.map.column(at.j, true);
+    char* p = settled(a.dst.base + scaled(at.j, a.dst.stride));
+    const char* from = settled(a.map.base + column.offset);
+    prefetch_ends(a.dst, at, p);
+    u32 length = a.dst.length;
+    auto x = [&](int i) { return at.x - misalignment(p, a.dst.mask) + i * u32(a.dst.step); };
+    auto fetch = [&](int i) {
+      return pack<u32>([&](int k) {
+        Run<u32> run = a.map.row(x(i) + 4 * k, x(i) + 4 * k < length);
+        return load<u32>(from + run.offset, !column.zero && !run.zero);
+      });
+    };
+    move_steps<Vector, steps>(fetch, [&](int i, Vector v) {
+      if (Slot<u32> slot(x(i), length); !slot.empty()) slot.write(p, v);
+    });
+  }
+  a.map.finish();
+}
+
+#define REMAP_PACKED(name, Map) TARGET_KERNEL(name##_packed, Remap<Map>, 4, remap_packed)
+#define REMAP_RUNS(name, Map) TARGET_KERNEL(name##_runs, Remap<Map>, 5, remap_runs)
+#define REMAP_LONG(name, Map) TARGET_KERNEL(name##_long, Remap<Map>, 4, remap_long)

@@ -16,13 +16,16 @@ struct Target {
   char* base;
   u64 stride, length;  // bytes from one column to the next, and in a column
   u64 cols;
+  u64 threads;
   Divisor lanes, middle, upper;
   u64 middleBytes, bandBytes;
   u64 step;  // columns across, or bytes along
   u32 middleCols, upperCols;
   u32 mask;  // steps along a column count from the address below it that has these bits clear
+  u32 lead;  // spare threads before the first, which line the stores of warps up with memory
   u32 steps;
   u32 across;
+  u32 ragged;  // whether columns end in sectors that they share with a gap
   u32 wide;  // whether Index must be u64; u32 halves the arithmetic
 };
 
@@ -35,9 +38,9 @@ struct Place {
   Index x, j;
 
   INLINE Place(const Target& dst, u32 unit) {
-    Index band = thread_number<Index>();
+    // Spare threads, at either end, get the band after the last.
+    Index band = min(thread_number<Index>() - dst.lead, Index(dst.threads));
     Index lane = dst.lanes.take(band), middle = dst.middle.take(band), upper = dst.upper.take(band);
-    // The spare threads of the last block all get the band after the last.
     x = lane * unit + middle * Index(dst.middleBytes) + band * Index(dst.bandBytes);
     j = middle * dst.middleCols + upper * dst.upperCols;
   }
@@ -49,7 +52,21 @@ struct Place {
 };
 
 // locate is for kernels that go on in 64 bits.
-INLINE Place<u64> locate(const Target& dst, u32 unit) { return dst.wide ? Place<u64>(dst, unit) : Place<u64>(Place<u32>(dst, unit)); }
+INLINE Place<u64> locate(const Target& dst, u32 unit) {
+  return dst.wide ? Place<u64>(dst, unit) : Place<u64>(Place<u32>(dst, unit));
+}
+
+// prefetch_ends is called by the threads that step along the column at p. The first of them does it.
+template <class Index>
+INLINE void prefetch_ends(const Target& dst, Place<Index> at, const char* p) {
+  if (dst.ragged && at.x == 0) prefetch(p), prefetch(p + dst.length - 1);
+}
+
+// prefetch_steps is for a thread at the end of columns: it prefetches so many, stride bytes apart.
+INLINE void prefetch_steps(const char* p, u64 stride, u32 step, u32 count) {
+#pragma unroll 1
+  for (u32 i = 0; i < count; i += step, p += step * stride) prefetch(p);
+}
 
 // scaled returns index * stride. A narrow target has narrow strides, and then that is one instruction.
 template <class Index>
@@ -68,7 +85,7 @@ INLINE void move_steps(Fetch fetch, Store store) {
 // wordSteps is how many words a thread moves: enough in flight to hide the
 // latency of memory, and few enough for its registers.
 template <class Word>
-constexpr int wordSteps = sizeof(Word) <= 2 ? WS1 : sizeof(Word) == 4 ? WS4 : sizeof(Word) == 8 ? WS8 : WS16;
+constexpr int wordSteps = sizeof(Word) == 1 ? WS1 : sizeof(Word) == 2 ? WS2 : sizeof(Word) == 4 ? WS4 : sizeof(Word) == 8 ? WS8 : WS16;
 
 #define TARGET_KERNEL(name, Args, blocks, body) \
   extern "C" __global__ void __launch_bounds__(targetThreads, blocks) name(Args args) { body(args); }

@@ -26,6 +26,8 @@ struct Tile {
   SmallDivisor size;  // bytes in an element
   u32 pitch;          // bytes from one run to the next in shared memory
   u32 mask;           // runs of dst are cut at addresses that have these bits clear
+  u32 cutEnds;        // whether the ends of dst may cut vectors or sectors
+  u32 ragged;         // as in Target
 };
 
 // Extent is bytes [lo, hi) of each of a tile's runs, counted from the run's start.
@@ -48,35 +50,29 @@ struct Walker {
   INLINE void step(const Side& side) { p += side.step, r += side.stepRuns, x += side.stepBytes; }
 };
 
-// each_edge calls part(r, p, x, lo, hi) for the vectors that an extent's two ends cut:
-// bytes [lo, hi) of the one at address p, which is byte x of run r. Doing these
-// apart, a thread to each, keeps the walk over whole vectors short and uniform.
-template <class Part>
-INLINE void each_edge(const Side& side, const char* first, u32 runs, Extent extent, Part part) {
-#pragma unroll 1
-  for (u32 n = threadIdx.x; n < 2 * runs; n += blockDim.x) {
-    bool end = n >= runs;
-    u32 r = end ? n - runs : n;
-    const char* start = first + r * side.stride;
-    int edge = end ? extent.hi : extent.lo, x = edge - misalignment(start + edge);
-    int lo = max(extent.lo - x, 0), hi = min(extent.hi - x, 16);
-    // A vector that both ends cut counts as the first's.
-    if (x != edge && lo < hi && !(end && lo)) part(r, const_cast<char*>(start) + x, x, lo, hi);
-  }
-}
-
 // origin is where a tile whose first run starts at p lies, past a margin for Bytes.
 INLINE u32 origin(const char* p) { return tile_start() + 16 + misalignment(p); }
 
-#ifndef US
-#define US 8
-#endif
+// Edge is the vector that one end of an extent falls in, for the run at start.
+// Doing edges apart keeps the walk over whole vectors short and uniform.
+struct Edge {
+  int x;       // where the vector is in the run
+  int lo, hi;  // its bytes that are in the extent; none if the end does not cut it
+
+  INLINE Edge(const char* start, Extent extent, bool end) {
+    int at = end ? extent.hi : extent.lo;
+    x = at - misalignment(start + at);
+    lo = max(extent.lo - x, 0), hi = min(extent.hi - x, 16);
+    // A vector that both ends cut counts as the first's.
+    if (x == at || end && lo) hi = 0;
+  }
+};
 
 // read_tile puts the first length bytes of each run r of src at place(r). It
 // may read whatever readable covers.
 template <class Element, class Place>
 INLINE void read_tile(const Tile& t, const char* src, u32 runs, int length, Extent readable, Place place) {
-  constexpr int inFlight = US;
+  constexpr int inFlight = 8;
   u32 whole = max(min(length, readable.hi - 15) - readable.lo, 0);
 #pragma unroll 1
   for (Walker w(t.src, src); w.inside(t.src, runs);) {
@@ -93,9 +89,33 @@ INLINE void read_tile(const Tile& t, const char* src, u32 runs, int length, Exte
       if (places[i]) Element::put(places[i], vectors[i]);
   }
   if (readable.lo < -15 && readable.hi > length + 15) return;
-  each_edge(t.src, src, runs, readable, [&](u32 r, const char* p, int x, int lo, int hi) {
-    if (x > -16 && x < length) Element::put(place(r) + x, load_part(p, lo, hi));
-  });
+#pragma unroll 1
+  for (u32 n = threadIdx.x; n < 2 * runs; n += blockDim.x) {
+    const char* start = src + n / 2 * t.src.stride;
+    Edge edge(start, readable, n % 2);
+    if (edge.lo < edge.hi && edge.x > -16 && edge.x < length) Element::put(place(n / 2) + edge.x, load_part(start + edge.x, edge.lo, edge.hi));
+  }
+}
+
+// write_edges is the part of write_tile for vectors that are cut. Each takes a
+// lane to a word, so that it is one store: the cache is slow at parts of a sector.
+template <class Element, class Where>
+INLINE void write_edges(const Tile& t, char* dst, u32 runs, Extent writable, int lead, Where where) {
+  using Word = typename Element::Word;
+  constexpr u32 lanes = 16 / sizeof(Word);
+  int lane = threadIdx.x % lanes * sizeof(Word);
+  bool end = threadIdx.x / lanes % 2;
+  int at = end ? writable.hi - 1 : writable.lo;
+  if (at < -int(t.mask) - 1 || at >= int(t.dst.bytes)) return;
+#pragma unroll 1
+  for (u32 r = threadIdx.x / (2 * lanes); r < runs; r += blockDim.x / (2 * lanes)) {
+    char* start = dst + r * t.dst.stride;
+    if (t.ragged && lane == 0) prefetch(start + at);
+    Edge edge(start, writable, end);
+    bool own = edge.x + misalignment(start, t.mask) < t.dst.bytes;
+    if (own && edge.lo <= lane && lane < edge.hi)
+      store<Word>(start + edge.x + lane, gather_word<Element>(t.size, [&](u32 e) { return where(r, e); }, edge.x + lane + lead));
+  }
 }
 
 // write_tile writes the runs of dst: of each, t.dst.bytes from the cut at or
@@ -103,18 +123,13 @@ INLINE void read_tile(const Tile& t, const char* src, u32 runs, int length, Exte
 // where(r, e) in the tile, and lead bytes of elements come before the run's start.
 template <class Element, class Where>
 INLINE void write_tile(const Tile& t, char* dst, u32 runs, Extent writable, int lead, Where where) {
-  auto gather = [&](u32 r, int x, int lo, int hi) {
-    return Element::gather(t.size, [&](u32 e) { return where(r, e); }, x + lead, lo, hi);
-  };
+  if (t.cutEnds) write_edges<Element>(t, dst, runs, writable, lead, where);
   u32 whole = max(writable.hi - 15 - writable.lo, 0);
 #pragma unroll 1
   for (Walker w(t.dst, dst); w.inside(t.dst, runs); w.step(t.dst)) {
     u32 skew = (u32(w.p) - w.x) & t.mask;
     int x = w.x - skew;
-    if (u32(x - writable.lo) < whole) store<Vector>(reinterpret_cast<char*>(w.p - skew), gather(w.r, x, 0, 16));
+    if (u32(x - writable.lo) < whole)
+      store<Vector>(reinterpret_cast<char*>(w.p - skew), Element::gather(t.size, [&](u32 e) { return where(w.r, e); }, x + lead));
   }
-  if (writable.lo < -int(t.mask) && writable.hi >= int(t.dst.bytes)) return;
-  each_edge(t.dst, dst, runs, writable, [&](u32 r, char* p, int x, int lo, int hi) {
-    if (x + misalignment(p - x, t.mask) < t.dst.bytes) store_part(p, gather(r, x, lo, hi), lo, hi);
-  });
 }

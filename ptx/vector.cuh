@@ -73,12 +73,13 @@ INLINE Vector realign(Vector a, Vector b, u32 offset) {
 }
 
 // splice returns the first n bytes of a, then the rest of b.
+INLINE u32 splice(u32 a, u32 b, int n) {
+  u32 keep = __funnelshift_lc(~0u, 0, max(8 * n, 0));
+  return a & keep | b & ~keep;
+}
+
 INLINE Vector splice(Vector a, Vector b, int n) {
-  auto mix = [n](u32 x, u32 y, int i) {
-    u32 keep = __funnelshift_lc(~0u, 0, max(8 * n - 32 * i, 0));
-    return x & keep | y & ~keep;
-  };
-  return make_uint4(mix(a.x, b.x, 0), mix(a.y, b.y, 1), mix(a.z, b.z, 2), mix(a.w, b.w, 3));
+  return make_uint4(splice(a.x, b.x, n), splice(a.y, b.y, n - 4), splice(a.z, b.z, n - 8), splice(a.w, b.w, n - 12));
 }
 
 // pack builds a vector from the words at(0), at(1), ... of 1, 2, 4 or 16 bytes each.

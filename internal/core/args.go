@@ -60,8 +60,7 @@ func (k *Kernel) Args(s *Stream) Args {
 	a := newArgs()
 	a.f.kernel, a.f.stream = k, s
 	l := &a.f.launch
-	l.Params = slices.Grow(l.Params[:0], k.paramBytes)[:k.paramBytes]
-	clear(l.Params)
+	l.Params = slices.Grow(l.Params[:0], k.paramBytes+wordBytes)[:k.paramBytes]
 	return a
 }
 
@@ -80,7 +79,9 @@ func CollectUses(add func(Args)) ([]Use, error) {
 
 func (f *frame) recycle() {
 	f.issue.Add(1)
-	clear(f.uses)
+	for i := len(f.uses) - 1; i >= 0; i-- { // clear would be several calls
+		f.uses[i].Use = Use{}
+	}
 	f.kernel, f.stream, f.names, f.err = nil, nil, nil, nil
 	f.given, f.usesOnly, f.uses = 0, false, f.uses[:0]
 	frames.Put(f)
@@ -176,7 +177,9 @@ func (a Args) BeginStruct() {
 	if f := a.open(); f != nil && f.field >= 0 {
 		f.refuse("BeginStruct within a struct; give the inner fields at their offsets in the outer one")
 	} else if f != nil && !f.usesOnly {
-		f.given++
+		if _, p := a.next(); p != nil {
+			clear(f.launch.Params[p.Offset:][:p.Size])
+		}
 		f.field = 0
 	}
 }
@@ -253,8 +256,13 @@ func (f *frame) run() error {
 	}
 	l := &f.launch
 	l.Function, l.Layout = k.handle, k.signature.Params
-	if err := k.checkShape(dev, &l.Shape); err != nil || l.Grid[0] == 0 {
-		return err
+	if !k.isUsual(dev, &l.Shape) {
+		if err := k.checkShape(dev, &l.Shape); err != nil {
+			return err
+		}
+	}
+	if l.Grid[0] == 0 {
+		return nil
 	}
 	return dev.be.Launch(c.st.handle, l)
 }

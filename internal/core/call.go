@@ -71,6 +71,11 @@ func (u *Use) explain(err error) error {
 
 // use checks and holds memory that a kernel on the call's stream is to use.
 func (c *call) use(u *Use) error {
+	if u.isUsual(c.st.dev) {
+		if open, err := c.holdResource(&u.Mem.alloc.owner); open {
+			return u.explain(err)
+		}
+	}
 	if err := u.Mem.suits(c.st.dev, u.Access); err != nil {
 		return u.explain(err)
 	}

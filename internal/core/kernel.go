@@ -19,6 +19,9 @@ type Kernel struct {
 	paramBytes int
 	attributes backend.Attributes
 
+	words        []word // one for each parameter
+	usualThreads int    // the longest block of one dimension; 0 if the kernel requires a shape
+
 	sharedMu      sync.Mutex
 	sharedAllowed atomic.Int64 // dynamic shared memory that it may be launched with so far
 }
@@ -59,6 +62,10 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	}
 	fillIn(&k.signature.RequiredThreads)
 	fillIn(&k.signature.RequiredCluster)
+	k.words = wordsOf(k.signature.Params)
+	if k.signature.RequiredThreads[0] == 0 && k.signature.RequiredCluster[0] == 0 {
+		k.usualThreads = min(attributes.MaxThreadsPerBlock, m.r.dev.props.MaxBlock[0])
+	}
 	k.sharedAllowed.Store(int64(defaultSharedBytes - attributes.SharedBytes))
 	m.kernels[name] = k
 	return k, nil

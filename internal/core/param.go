@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/purecuda/purecuda/internal/elem"
 	"github.com/purecuda/purecuda/internal/errs"
@@ -86,6 +87,10 @@ const (
 
 // Int gives an int to an integer parameter of any width that holds its value.
 func (a Args) Int(v int, sign Sign) {
+	if w := a.nextWord(); w.class == integer && w.size >= 4 && v>>31 == 0 {
+		a.f.putWord(w, uint64(v))
+		return
+	}
 	f, p := a.next()
 	if f == nil {
 		return
@@ -110,6 +115,12 @@ func (a Args) Int(v int, sign Sign) {
 // AddValue gives a pointer-free value as its bytes.
 func AddValue[T any](a Args, v T) {
 	t := reflect.TypeFor[T]()
+	if w := a.nextWord(); w.size != 0 && int(w.size) == elem.Size[T]() && w.class == classOfKind(t.Kind()) {
+		var bits uint64
+		*(*T)(unsafe.Pointer(&bits)) = v
+		a.f.putWord(w, bits)
+		return
+	}
 	if err := elem.CheckType(t); err != nil {
 		a.Fail(err)
 		return
@@ -152,8 +163,11 @@ func (a Args) Dynamic(arg any) {
 
 // Pointer gives the address of w.
 func (a Args) Pointer(w *Window, access Access) {
-	addr := w.address()
-	a.put(elem.BytesOf(&addr), integer, func() string { return "a device pointer" })
+	if addr, next := w.address(), a.nextWord(); next.class == integer && next.size == wordBytes {
+		a.f.putWord(next, addr)
+	} else {
+		a.put(elem.BytesOf(&addr), integer, func() string { return "a device pointer" })
+	}
 	a.note(w, access)
 }
 

@@ -54,11 +54,18 @@ func (p *Proc) call(args ...uintptr) (uintptr, error) {
 	if err != nil {
 		return 0, err
 	}
+	return callAt(addr, args), nil
+}
+
+func callAt(addr uintptr, args []uintptr) uintptr {
 	f := frames.Get().(*frame)
 	r := syscallN(addr, f[:copy(f[:], args)])
 	frames.Put(f)
-	return r, nil
+	return r
 }
+
+// A call12 is the address of a function, and then its arguments.
+type call12 [13]uintptr
 
 // Call3 calls a function of up to 3 arguments.
 //
@@ -74,11 +81,15 @@ func (p *Proc) Call6(a1, a2, a3, a4, a5, a6 uintptr) (uintptr, error) {
 	return p.call(a1, a2, a3, a4, a5, a6)
 }
 
-// Call12 calls a function of up to 12 arguments.
+// Call12 calls a function of up to 12 arguments whose result has 32 bits. It is the fastest, for the sake of launches.
 //
 //go:uintptrescapes
 func (p *Proc) Call12(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 uintptr) (uintptr, error) {
-	return p.call(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12)
+	addr, err := p.resolve()
+	if err != nil {
+		return 0, err
+	}
+	return (&call12{addr, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}).run(), nil
 }
 
 // Call18 calls a function of up to 18 arguments.

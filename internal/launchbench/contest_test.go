@@ -58,6 +58,7 @@ type contest struct {
 	lanes    []*lane
 	cLanes   []cLane
 	runLanes dl.Proc
+	bare     func(*lane) error // if not nil, a second yardstick, in Go
 }
 
 func newContest(b *testing.B, streams int) *contest {
@@ -122,13 +123,19 @@ func (c *contest) run(b *testing.B, launch func(*lane) error) {
 		require.NoError(b, err)
 		return float64(elapsed) / float64(batch*len(c.lanes))
 	}
-	var cTimes, goTimes, ratios []float64
+	var cTimes, goTimes, ratios, overBare []float64
 	for b.Loop() {
 		// C, Go, Go, C cancels both a drift and an effect of the order.
 		before := perLaunch(c.timeC())
 		inGo := (perLaunch(c.timeGo(launch)) + perLaunch(c.timeGo(launch))) / 2
 		inC := (before + perLaunch(c.timeC())) / 2
 		cTimes, goTimes, ratios = append(cTimes, inC), append(goTimes, inGo), append(ratios, inGo/inC)
+		if c.bare != nil {
+			overBare = append(overBare, inGo/perLaunch(c.timeGo(c.bare)))
+		}
+	}
+	if c.bare != nil {
+		b.ReportMetric(median(overBare), "Go/launcher")
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(cTimes), "C-ns/launch")

@@ -58,9 +58,10 @@ var operations = []struct {
 	}},
 }
 
-// BenchmarkSmallOperation times each operation on a 32x32 matrix against a bare launch in C.
+// BenchmarkSmallOperation times each operation on a 32x32 matrix against a bare launch: in C, and by a generated launcher.
 func BenchmarkSmallOperation(b *testing.B) {
 	c := newContest(b, 1)
+	c.bare = generated
 	o := newOperands(b, c.lanes[0])
 	for _, op := range operations {
 		b.Run(op.name, func(b *testing.B) { c.run(b, func(*lane) error { return op.call(o) }) })

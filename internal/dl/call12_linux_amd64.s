@@ -1,0 +1,33 @@
+//go:build !nocuda && !android
+
+#include "textflag.h"
+
+GLOBL ·spreadAddr(SB), NOPTR|RODATA, $8
+DATA ·spreadAddr(SB)/8, $spread<>(SB)
+
+// spread is a C function whose one argument, in DI, points to a call12.
+// System V passes six arguments in registers and the rest on the stack.
+TEXT spread<>(SB), NOSPLIT|NOFRAME, $0
+	SUBQ $56, SP // six words, and one to align the stack to 16 bytes
+	MOVQ 56(DI), AX
+	MOVQ AX, 0(SP)
+	MOVQ 64(DI), AX
+	MOVQ AX, 8(SP)
+	MOVQ 72(DI), AX
+	MOVQ AX, 16(SP)
+	MOVQ 80(DI), AX
+	MOVQ AX, 24(SP)
+	MOVQ 88(DI), AX
+	MOVQ AX, 32(SP)
+	MOVQ 96(DI), AX
+	MOVQ AX, 40(SP)
+	MOVQ 0(DI), R11
+	MOVQ 16(DI), SI
+	MOVQ 24(DI), DX
+	MOVQ 32(DI), CX
+	MOVQ 40(DI), R8
+	MOVQ 48(DI), R9
+	MOVQ 8(DI), DI
+	CALL R11
+	ADDQ $56, SP
+	RET

@@ -1,0 +1,5 @@
+//go:build nocuda || android || !linux || !amd64
+
+package dl
+
+func (c *call12) run() uintptr { return uintptr(uint32(callAt(c[0], c[1:]))) }

@@ -41,6 +41,22 @@ extern "C" __global__ void apply(int n, float* values) {
 	check(module.Close())
 }
 
+// A compile error is one line, unless it is printed with %+v.
+func ExampleCompileError() {
+	var err error = &nvrtc.CompileError{ // as Compile returns it
+		Status: "NVRTC_ERROR_COMPILATION",
+		Log:    "source.cu(2): error: identifier \"y\" is undefined\n  x = y;\n      ^",
+	}
+	fmt.Printf("%v\n\n%+v\n", err, err)
+	// Output:
+	// source.cu(2): error: identifier "y" is undefined
+	//
+	// NVRTC_ERROR_COMPILATION
+	// source.cu(2): error: identifier "y" is undefined
+	//   x = y;
+	//       ^
+}
+
 func check(err error) {
 	if err != nil {
 		log.Fatalf("%+v", err) // with the compiler's whole log

@@ -121,7 +121,7 @@ func TestPeerLeaves(t *testing.T) {
 func TestPeerNeverCalls(t *testing.T) {
 	r := emulatedRanks(t, 2)[0]
 	x := upload(r, []int32{1})
-	err := nccl.AllReduce(within(t, 100*time.Millisecond), r.s, r.Comm, x, x, nccl.Sum)
+	err := nccl.AllReduce(within(t, 250*time.Millisecond), r.s, r.Comm, x, x, nccl.Sum)
 	testkit.Refused(t, err, context.DeadlineExceeded, "rank 0 waits in AllReduce of 1 int32 by Sum for rank 1")
 	require.ErrorIs(t, send(1, 1)(r), nccl.ErrAborted)
 	r.ok(r.Close())

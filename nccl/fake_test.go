@@ -231,7 +231,7 @@ func testFakeFailedJoin(t *testing.T) {
 	dev := drivertest.NewGPU(t)
 	for mode, want := range map[uintptr]string{neverJoins: "abort guard\n", neverSplits: "split guard\nabort guard\nabort work\n"} {
 		setMode(mode)
-		_, err := nccl.JoinNative(within(t, 30*time.Millisecond), dev, 0, 2)
+		_, err := nccl.JoinNative(within(t, 250*time.Millisecond), dev, 0, 2)
 		testkit.Refused(t, err, context.DeadlineExceeded, "not all of the 2 ranks have joined")
 		assert.Equal(t, "init rank 0 of 2\n"+want, logged())
 	}

@@ -90,7 +90,7 @@ func TestJoinersThatDisagree(t *testing.T) {
 
 func TestPeerNeverJoins(t *testing.T) {
 	dev := drivertest.NewGPU(t)
-	_, err := nccl.Join(within(t, 100*time.Millisecond), dev, testkit.Must(nccl.NewID(dev)), 0, 2)
+	_, err := nccl.Join(within(t, 250*time.Millisecond), dev, testkit.Must(nccl.NewID(dev)), 0, 2)
 	testkit.Refused(t, err, context.DeadlineExceeded, "rank 1 of 2 has not joined")
 	expectUsable(t, dev.Stream())
 }

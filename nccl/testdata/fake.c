@@ -83,7 +83,7 @@ int ncclCommSplit(Comm *c, int color, int key, Comm **out, Config *config) {
   note("split %s\n", name(c));
   c->child = make(key, config, c->splitShare ? c->aborted : NULL), c->childOut = out;
   c->polls = mode == NEVER_SPLITS ? -1 : 3;
-  return IN_PROGRESS;
+  return SUCCESS; // as NCCL does, though there is no child yet
 }
 
 int ncclCommGetAsyncError(Comm *c, int *status) {

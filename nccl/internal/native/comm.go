@@ -13,8 +13,8 @@ import (
 // A comm is a link made of two of NCCL's communicators.
 //
 // A call may wait for other ranks, above all the first, which connects to them. If a communicator blocks,
-// such a call cannot be ended: aborting frees what it is using. If it does not block, each call starts a thread,
-// which costs several launches. So the calls go to work, which blocks, and which shares its resources and its
+// such a call cannot be ended: aborting frees what it is using. If it does not block, each call starts a thread
+// and must be polled. So the calls go to work, which blocks, and which shares its resources and its
 // abort flag with its parent, guard. Guard does not block and is never in a call, so it can always be aborted.
 type comm struct {
 	dev         backend.Device

@@ -89,6 +89,7 @@ func (c *comm) connect(ctx context.Context, id link.ID, rank int) error {
 }
 
 // finish waits for the end of a call, on a communicator that does not block, that has returned started.
+// Success does not mean that it has ended: a split returns that at once.
 func (h handle) finish(ctx context.Context, started error) error {
 	if started != nil && !errors.Is(started, errInProgress) {
 		return started

@@ -16,17 +16,21 @@ const (
 	squareElement = 1024
 )
 
-// A squareKernel moves units of so many bytes, and gives a thread at most so many columns of a tile.
+// A squareKernel is one of those in ptx/inplace_square.cu.
 type squareKernel struct {
 	kernel
-	unit, steps int
+	unit        int // bytes that it gathers at a time
+	steps       int // the most columns of a tile for one thread
+	mostThreads int // with which two blocks still share a multiprocessor
 }
 
 var (
 	squareKernels = [...]squareKernel{
-		{newKernel("inplace_square_1"), 1, 16}, {newKernel("inplace_square_2"), 2, 16}, {newKernel("inplace_square_4"), 4, 16},
+		{newKernel("inplace_square_1"), 1, 16, 512},
+		{newKernel("inplace_square_2"), 2, 16, 512},
+		{newKernel("inplace_square_4"), 4, 16, 512},
 	}
-	fewColumnsKernel = squareKernel{newKernel("inplace_square_few"), 1, 8}
+	fewColumnsKernel = squareKernel{newKernel("inplace_square_few"), 1, 8, 1024}
 )
 
 // A squareJob transposes a square in place.
@@ -45,11 +49,10 @@ type squareArgs struct {
 func (j squareJob) launch(s *core.Stream) error {
 	m := &j.m
 	k := squareKernels[log2(alignment(int(m.Mem.Addr())|m.Elem, 4))]
-	side := k.side(m.Elem)
-	if k.unit == 1 && side <= 4*fewColumnsKernel.steps {
+	if k.unit == 1 && k.side(m.Elem) < 3*k.steps { // then a thread would use few of its steps
 		k = fewColumnsKernel
 	}
-	side = min(side, m.Rows)
+	side := min(k.side(m.Elem), m.Rows)
 	tiles, columnPitch := ceilDiv(m.Rows, side), squarePitch(side, m.Elem)
 	groups, distances := ceilDiv(tiles, squareGroup), tiles/2+1
 	group := ceilDiv(tiles, groups)
@@ -72,14 +75,16 @@ func (k squareKernel) threads(side, size int) (width, depth int) {
 
 // side returns the side of the largest tile that fits a block, with columns as well aligned as they can be.
 func (k squareKernel) side(size int) int {
-	const mostThreads = 1024
 	side := int(math.Sqrt(float64(squareTileBytes / size)))
 	for ; side > 1; side-- {
-		if width, depth := k.threads(side, size); width*depth <= mostThreads && side*squarePitch(side, size) <= squareTileBytes {
+		if width, depth := k.threads(side, size); width*depth <= k.mostThreads && side*squarePitch(side, size) <= squareTileBytes {
 			break
 		}
 	}
 	aligned := min(lineBytes/alignment(size, lineBytes), 1<<log2(side))
+	if k.unit < 4 && size > 3 { // whole lines would cost too much of the tile
+		aligned = min(aligned, 4)
+	}
 	return side / aligned * aligned
 }
 

@@ -50,7 +50,7 @@ func TestTransposeInPlaceOfAnyShape(t *testing.T) {
 func TestTransposeInPlaceOfHugeElements(t *testing.T) {
 	ops.LimitScratch(t, 20)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		for _, size := range []int{1023, 1024, 1025, 30000} {
+		for _, size := range []int{1022, 1023, 1024, 1025, 30000} {
 			opstest.Setup{Size: size}.TransposeInPlace(3, 3).Check(t, dev.Stream())
 			opstest.Setup{Size: size}.TransposeInPlace(2, 3).Check(t, dev.Stream())
 		}
@@ -130,16 +130,14 @@ func TestTransposeInPlaceThatCannotLoadAKernelWritesNothing(t *testing.T) {
 	ops.LimitScratch(t, 2)
 	seen := map[string]bool{} // the first failure that names a kernel is that of loading it
 	for n, failed := 1, true; failed; n++ {
-		t.Run(fmt.Sprint("call ", n), func(t *testing.T) {
-			dev := drivertest.NewGPU(t)
-			m, buffer := rampMatrix(t, dev.Stream(), 41, 23)
-			var err error
-			failed = drivertest.WithFailure(dev, n, func() { _, err = ops.TransposeInPlace(dev.Stream(), m) })
-			if err != nil && strings.Contains(err.Error(), "kernel ") && !seen[err.Error()] {
-				seen[err.Error()] = true
-				require.Equal(t, testkit.Ramp(0, 41*23), testkit.Must(buffer.Download(dev.Stream())))
-			}
-		})
+		dev := drivertest.NewGPU(t)
+		m, buffer := rampMatrix(t, dev.Stream(), 41, 23)
+		var err error
+		failed = drivertest.WithFailure(dev, n, func() { _, err = ops.TransposeInPlace(dev.Stream(), m) })
+		if err != nil && strings.Contains(err.Error(), "kernel ") && !seen[err.Error()] {
+			seen[err.Error()] = true
+			require.Equal(t, testkit.Ramp(0, 41*23), testkit.Must(buffer.Download(dev.Stream())))
+		}
 	}
 	require.GreaterOrEqual(t, len(seen), 2)
 }

@@ -48,9 +48,8 @@ func newAssembly(b *bands) *assembly {
 	a := &assembly{bands: b, places: make([]place, (b.count*b.strips+1)*groups)}
 	a.pieces = make([]piece, 0, len(a.places))
 	for g := range groups {
-		col := g * b.group
+		col, cols := b.columns(g)
 		add := func(at int, band Rect, row, rows, homeRow int) {
-			cols := min(b.group, b.rows-col)
 			a.places[at] = place{Rect{band.Scratch, band.Offset + col*band.Stride + row, rows, cols, band.Stride}, len(a.pieces)}
 			a.pieces = append(a.pieces, piece{Rect{false, col*b.cols + homeRow, rows, cols, b.cols}, at})
 		}

@@ -6,7 +6,7 @@ type bands struct {
 	rows, cols   int // of the wide matrix
 	count, width int // bands, and the columns in each
 	rest         int // columns after the last band
-	group        int // columns of a transposed band in a piece; the last piece may have fewer
+	group        int // columns of a transposed band in a piece; one piece may have fewer
 	strips       int // pieces in one such column; 1 if group is not
 }
 
@@ -60,19 +60,28 @@ func (b *bands) cutColumns(elem int) {
 }
 
 // bestGroup returns the group with which a step writes the most columns of the result, in at most a few groups.
-// Some of the room goes to the rest, to short last pieces that have moved into full places, and to a place that
-// the written part only touches.
+// Some of the room goes to the rest, to short pieces, and to a place that the written part only touches.
 func (b *bands) bestGroup() int {
 	const groupsPerStep = 3
 	room, best, most := b.rows*(b.width-b.rest), 1, 0
 	for group := room / b.cols; group*groupsPerStep > most && b.strips == 1; group-- {
-		short := ceilDiv(b.rows, group)*group - b.rows
-		groups := (room - short*b.cols - group*b.width) / (group * b.cols)
+		lost := min(b.rows%group, group-b.rows%group)
+		groups := (room - lost*b.cols - group*b.width) / (group * b.cols)
 		if cols := min(groups, groupsPerStep) * group; cols > most+most/8 { // fewer pieces are worth a little
 			best, most = group, cols
 		}
 	}
 	return best
+}
+
+// columns returns the columns of the result in group g. The short group comes where it loses less room: first, its
+// places are too small to use again; last, its pieces step aside into places that they do not fill.
+func (b *bands) columns(g int) (first, n int) {
+	first = g * b.group
+	if short := b.rows % b.group; short > 0 && 2*short < b.group {
+		first -= b.group - short
+	}
+	return max(0, first), min(first+b.group, b.rows) - max(0, first)
 }
 
 // size returns the elements in a band.

@@ -168,3 +168,13 @@ func TestUsageCountsWhatIsHeld(t *testing.T) {
 		Refused(t, devmem.SetLimit(dev, -1), driver.ErrArgument)
 	})
 }
+
+func TestARefusalUnderTheLimitWaitsForNoStream(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	slow := Stream(t, dev)
+	Hold(t, slow)
+	require.NoError(t, Alloc[byte](t, slow, 10).Free())
+	require.NoError(t, devmem.SetLimit(dev, 100))
+	Alloc[byte](t, dev.Stream(), 60)
+	Refused(t, Err(devmem.Alloc[byte](dev.Stream(), 41)), driver.ErrOutOfMemory, "41 bytes", "60 bytes are in use, under a limit of 100 bytes")
+}

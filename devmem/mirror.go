@@ -63,7 +63,8 @@ func (m *Mirror[T]) Read(s *driver.Stream) (Slice[T], error) {
 	return lend[T]("Mirror.Read", m.open().Read, s)
 }
 
-// Write is Read for writing, behind all earlier readers. The other copies go stale.
+// Write is Read for writing, behind all the work that has been given the contents so far. The other copies go stale.
+// A slice from Read on the same device sees the writes, so another stream must call Read again to be ordered after them.
 func (m *Mirror[T]) Write(s *driver.Stream) (Slice[T], error) {
 	return lend[T]("Mirror.Write", m.open().Write, s)
 }

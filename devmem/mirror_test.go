@@ -139,3 +139,11 @@ func TestMirrorStaysWithinItsSlice(t *testing.T) {
 	assert.Equal(t, []uint32{1, 2, 0}, Must(m.ReadHost()))
 	assert.Equal(t, Ramp(1, 4), backing)
 }
+
+func TestMirrorFreeWaitsForNoCall(t *testing.T) {
+	s := drivertest.NewGPU(t).Stream()
+	m := Must(devmem.NewMirror(Ramp(0, 4)))
+	x := Must(m.Write(s))
+	require.NoError(t, s.Do(func(uintptr) error { return m.Free() }, x))
+	Refused(t, x.Err(), devmem.ErrFreed)
+}

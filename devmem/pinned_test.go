@@ -124,3 +124,12 @@ func TestManagedMemory(t *testing.T) {
 		Refused(t, devmem.Advise(dev, x, 99), driver.ErrArgument, "99")
 	})
 }
+
+func TestACopyBetweenSlicesFollowsTheStream(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s, host, got := dev.Stream(), make([]uint32, 3), make([]uint32, 3)
+		require.NoError(t, devmem.Copy[uint32](s, Keep(t, Must(devmem.Pin(dev, host))), Upload(t, s, Ramp(1, 3))))
+		require.NoError(t, devmem.Copy(s, devmem.HostOf(got), devmem.HostOf(host)))
+		assert.Equal(t, Ramp(1, 3), got)
+	})
+}

@@ -35,6 +35,7 @@ func (g *Graph) Handle() uintptr { return uintptr(g.core().Handle()) }
 
 // Do lets another library enqueue work on the stream. It calls f with the raw CUstream, on a locked thread
 // with the device's context current. The memory in uses is checked first, and outlives that work as it would a launch.
+// f must not call a devmem.Mirror whose slice is among uses: that would wait for f.
 func (s *Stream) Do(f func(stream uintptr) error, uses ...Arg) error {
 	const call = "Stream.Do"
 	if f == nil {

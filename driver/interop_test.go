@@ -1,6 +1,7 @@
 package driver_test
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -52,7 +53,7 @@ func TestBorrowedMemoryIsReleasedAfterItsWork(t *testing.T) {
 		}
 		release()
 		<-released
-		assert.Equal(t, append(Ramp(0, 2), Ramp(102, 62)...), Must(owner.Download(s)))
+		assert.Equal(t, append(Ramp(0, 2), Ramp(102, 62)...), Must(owner.Download(Stream(t, dev))), "the release orders any stream")
 
 		Refused(t, Err(devmem.Borrow[uint32](dev, 4096, 1, nil)), driver.ErrArgument, "0x1000 is not the address of device memory")
 		Refused(t, Err(devmem.Borrow[uint32](dev, owner.Ptr(), 1<<30, nil)), devmem.ErrRange, "pass the end")
@@ -133,4 +134,35 @@ func TestAnotherProcessImportsMemoryAndEvents(t *testing.T) {
 	require.NoError(t, s.Wait(Keep(t, Must(dev.ImportEvent(event)))))
 	require.NoError(t, Add(s, x, x, 5))
 	require.NoError(t, s.Sync())
+}
+
+func TestAStreamThatIsClosedDuringACallStillCounts(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	s := Must(dev.NewStream())
+	x, out := Must(devmem.Upload(dev.Stream(), Ramp(1, 4))), Alloc[uint32](t, dev.Stream(), 4)
+	foreign := Keep(t, Must(dev.BorrowStream(s.Handle())))
+	var end *driver.Event
+	require.NoError(t, s.Do(func(uintptr) error {
+		require.NoError(t, Order(dev.Stream(), foreign))
+		require.NoError(t, errors.Join(s.Sync(), s.Close()))
+		UseOnManyStreams(t, x.Slice())
+		require.NoError(t, Kernel(dev, "add").Launch(foreign, driver.Linear(4), out, x.Ptr(), 4, 0))
+		end = Keep(t, Must(foreign.Record()))
+		return nil
+	}, x))
+	require.NoError(t, x.Free())
+	require.NoError(t, end.Sync())
+	assert.Equal(t, Ramp(1, 4), Must(out.Download(dev.Stream())))
+}
+
+func TestABorrowedStreamIsLeftAloneAfterAFailedCall(t *testing.T) {
+	for n, more := 1, true; more; n++ {
+		dev := drivertest.NewGPU(t)
+		owner := Must(dev.NewStream())
+		borrowed, x := Must(dev.BorrowStream(owner.Handle())), Must(devmem.Alloc[uint32](dev.Stream(), 4))
+		g := Must(dev.Capture(adding(x, 1)))
+		more = drivertest.WithFailure(dev, n, func() { _ = g.Launch(borrowed) })
+		require.NoError(t, errors.Join(borrowed.Close(), owner.Close(), g.Close(), x.Free(), devmem.Trim(dev)))
+		assert.Zero(t, Must(devmem.Usage(dev)).Reserved, "after failing call %d", n)
+	}
 }

@@ -258,3 +258,19 @@ func TestFaultOnTheCPUGoesToWhoeverWaitsForIt(t *testing.T) {
 		assert.Equal(t, Ramp(0, 4), Must(x.Download(waiter)))
 	}
 }
+
+func TestTheCPULosesNoFault(t *testing.T) {
+	dev := driver.CPU()
+	s := Must(dev.NewStream())
+	x := Upload(t, s, Ramp(0, 4))
+	var events []*driver.Event
+	for _, offset := range []int{20, 24} {
+		require.NoError(t, Kernel(dev, "poke").Launch(s, One, x, offset, 1))
+		events = append(events, Keep(t, Must(s.Record())))
+	}
+	Hold(t, s)()
+	require.NoError(t, s.Close())
+	UseOnManyStreams(t, x.Range(0, 1))
+	Refused(t, events[0].Sync(), driver.ErrFault, "4 bytes past the end")
+	Refused(t, events[1].Sync(), driver.ErrFault, "8 bytes past the end")
+}

@@ -2,6 +2,7 @@ package driver_test
 
 import (
 	"context"
+	"runtime"
 	"testing"
 	"time"
 
@@ -129,4 +130,12 @@ func TestClosingAStreamLetsItsWorkFinish(t *testing.T) {
 		assert.Zero(t, s.Handle())
 		Refused(t, dev.Stream().Close(), driver.ErrArgument, "own stream")
 	})
+}
+
+func TestAHostFunctionMayEndItsGoroutine(t *testing.T) {
+	for _, dev := range []*driver.Device{driver.CPU(), drivertest.NewGPU(t)} {
+		s := Stream(t, dev)
+		require.NoError(t, s.HostFunc(runtime.Goexit))
+		assert.Equal(t, Ramp(0, 3), Must(Upload(t, s, Ramp(0, 3)).Download(s)))
+	}
 }

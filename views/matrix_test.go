@@ -71,6 +71,15 @@ func TestMatrixCopiesWithPinnedMemoryInTheBackground(t *testing.T) {
 	})
 }
 
+func TestMatrixCopiesWithinADeviceAtOddStrides(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s := dev.Stream()
+		src, dst := Upload(t, s, []byte("_ab_cd_ef")), Upload(t, s, []byte("............."))
+		require.NoError(t, Must(views.NewMatrixStride(dst.Range(1, 13), 2, 3, 5)).CopyFromSpan(s, src.Range(1, 9), 3))
+		assert.Equal(t, ".ab...cd...ef", string(Must(dst.Download(s))))
+	})
+}
+
 func TestOffsetsAndStridesPast2To31(t *testing.T) {
 	const stride = 1<<31 + 5
 	s := drivertest.RealGPU(t).Stream()

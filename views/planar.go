@@ -36,7 +36,8 @@ func NewPlanar[B any](mem devmem.Mem[B], rows, cols, limbs int) (Planar[B], erro
 }
 
 func densePlanes(x core.Span, size, rows, cols, limbs int) (core.Planar, error) {
-	if err := errs.First(checkLimbs(limbs), exactly(x, rows, cols, limbs)); err != nil {
+	_, tooWide := core.Count(cols, limbs) // possible without rows
+	if err := errs.First(checkLimbs(limbs), exactly(x, rows, cols, limbs), tooWide); err != nil {
 		return core.Planar{}, err
 	}
 	return core.Planar{Mem: x.Mem, Elem: size, Rows: rows, Cols: cols, Stride: rows, Limbs: limbs, PlaneStride: rows * cols}, nil
@@ -198,11 +199,7 @@ func (p Planar[B]) copy(s *driver.Stream, d direction, host []B) error {
 
 // At returns the limbs of element (i, j), as [Matrix.At] does an element.
 func (p Planar[B]) At(s *driver.Stream, i, j int) ([]B, error) {
-	limbs := make([]B, p.Limbs())
-	if err := p.limbsOf(i, j).copyDense(s, outOfView, plain(limbs)); err != nil {
-		return nil, errs.In("Planar.At", err)
-	}
-	return limbs, nil
+	return p.limbsOf(i, j).download(s, "Planar.At")
 }
 
 // Set sets the limbs of element (i, j), as [Matrix.Set] does an element.

@@ -45,11 +45,13 @@ func TestPlanarConvertsToAndFromColumnsOfLimbs(t *testing.T) {
 		"4 columns do not make elements of 3 limbs": Err(views.PlanarOf(m, 3)),
 		"at least one limb":                         Err(views.NewPlanar(x, 3, 4, 0)),
 		"3x4x2 has 24 elements":                     Err(views.NewPlanar(x, 3, 4, 2)),
+		"x1152921504606846976 overflows":            Err(views.NewPlanar(x.Range(0, 0), 0, 1<<40, 1<<60)),
+		"(0, 0) is out of range for 0x1":            Err(Must(views.NewPlanar(x.Range(0, 0), 0, 1, 1<<60)).At(s, 0, 0)),
 		"no one stride":                             Must(views.NewPlanar(x, 3, 2, 2)).Matrix().Err(),
 		"plane 2 is out of range":                   p.Plane(2).Err(),
 		"Planar.Chunk: 3 rows":                      p.Chunk(0, 3).Plane(0).Err(),
 		"Planar.Set: shape 1x2":                     p.Set(s, 0, 0, Ramp(0, 3)),
-		"Planar.At: (2, 0)":                         Err(p.At(s, 2, 0)),
+		"Planar.At: src: (2, 0)":                    Err(p.At(s, 2, 0)),
 	} {
 		Refused(t, err, devmem.ErrRange, text)
 	}

@@ -135,3 +135,21 @@ func runRandomProgram(t *testing.T, r *rand.Rand) (hasRace bool, err error) {
 	}
 	return hasRace, err
 }
+
+func TestForgettingAClosedStreamGivesNoOrder(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	s := Must(dev.NewStream())
+	x := Upload(t, s, Ramp(0, 4))
+	require.NoError(t, errors.Join(Add(s, x, x, 1), waitBehindTheScenes(t, s), s.Close()))
+	UseOnManyStreams(t, x.Slice())
+	Refused(t, Err(x.Download(dev.Stream())), driver.ErrFault, "a Wait is missing")
+}
+
+func TestUseAfterAFreeThatIsPutOff(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	home, other := Stream(t, dev), Stream(t, dev)
+	x := Alloc[uint32](t, home, 4)
+	require.NoError(t, x.Free()) // behind the zeroing, which has not run
+	require.NoError(t, Kernel(dev, "poke").Launch(other, One, x.Ptr(), 0, 1))
+	Refused(t, other.Sync(), driver.ErrFault, "were freed", "kernel poke")
+}

@@ -83,7 +83,12 @@ const (
 	Program    Waiter = iota
 	Library           // a caller is held up meanwhile
 	Background        // nobody is held up, so the wait should spare the processor
+	Deputy            // as Background, but the program is then told that the work has ended
+	Tidier            // only asks whether the work may be forgotten, without changing what a later wait finds
 )
+
+// InBackground reports whether no call of the program is waiting.
+func (w Waiter) InBackground() bool { return w == Background || w == Deputy }
 
 // An EventKind says what an event can do beyond ordering.
 type EventKind int

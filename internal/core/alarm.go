@@ -18,6 +18,7 @@ type Report [4]uint64
 type alarm struct {
 	slot     *Alloc
 	describe func(Report) error
+	kept     sync.Once
 	onHost   interface{ report() error } // if not nil, it stands in for the slot
 }
 
@@ -132,6 +133,9 @@ func Watch(s *Stream, dst Window, describe func(Report) error, enqueue func(stre
 	onStream, err := st.alarm.ensure(st.dev, describe)
 	if err != nil {
 		return err
+	}
+	if st.permanent {
+		onStream.kept.Do(onStream.slot.keepForGood)
 	}
 	onBuffer, err := dst.alloc.alarm.ensure(st.dev, describe)
 	if err != nil {

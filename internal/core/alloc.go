@@ -159,7 +159,7 @@ func (d *Device) provide(a *Alloc, r *resource, st *stream, req Request) error {
 	if !pooled {
 		d.budget.unpooled.Add(int64(req.Size))
 		addr, size := a.addr, int64(req.Size)
-		r.dispose = afterUse(func() error {
+		r.dispose = afterUse(backend.Background, func() error {
 			d.budget.unpooled.Add(-size)
 			return d.be.FreePlain(addr)
 		})
@@ -190,7 +190,7 @@ func freePooled(r *resource) error {
 		return err
 	}
 	// The free could not be put in order, so the host does the waiting.
-	return afterUse(func() error {
+	return afterUse(backend.Background, func() error {
 		_, err := d.frees.st.free(r.addr)
 		return err
 	})(r)

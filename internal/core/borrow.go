@@ -26,7 +26,7 @@ func (d *Device) Borrow(addr uint64, size int, release func()) (*Alloc, error) {
 
 func (d *Device) newBorrowed(addr uint64, size int, giveBack func() error) *Alloc {
 	a := &Alloc{addr: addr, size: size, kind: Borrowed}
-	a.register(&resource{dev: d, dispose: afterUse(giveBack)}, false)
+	a.register(&resource{dev: d, dispose: afterUse(backend.Deputy, giveBack)}, false)
 	return a
 }
 

@@ -35,6 +35,9 @@ func Copy(s *Stream, dst, src Matrix) error {
 	from := src.Mem.alloc
 	switch {
 	case dst.Mem.IsPlain() && src.Mem.IsPlain():
+		if err := c.st.sync(context.Background()); err != nil { // either may be pinned memory that the stream uses
+			return err
+		}
 		hostmem.CopyParallel(t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
 		return nil
 	case src.Mem.IsPlain():

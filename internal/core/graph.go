@@ -162,6 +162,11 @@ func (g *Graph) Launch(s *Stream) error {
 	g.g.mu.Lock()
 	defer g.g.mu.Unlock()
 	rec := g.g.rec
+	defer func() {
+		for r := range rec.held {
+			r.used(st)
+		}
+	}()
 	for r := range rec.held {
 		if err := r.join(st); err != nil {
 			return err
@@ -169,9 +174,6 @@ func (g *Graph) Launch(s *Stream) error {
 	}
 	if err := st.dev.be.LaunchGraph(g.g.handle, st.handle); err != nil {
 		return err
-	}
-	for r := range rec.held {
-		r.used(st)
 	}
 	for _, a := range rec.armings {
 		st.arm(a.set, a.alarm)

@@ -24,7 +24,7 @@ func (d *Device) NewGuest(noun string, giveBack func()) *Guest {
 		go func() {
 			defer close(gone)
 			defer r.finish()
-			if r.outlastUsers() {
+			if r.outlastUsers(backend.Deputy) {
 				giveBack()
 			}
 		}()

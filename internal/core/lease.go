@@ -15,13 +15,20 @@ type Lease struct {
 
 // End makes later uses fail, saying why. It returns once the calls that got in first have enqueued their work.
 func (l *Lease) End(why string) {
+	if l != nil {
+		l.Cancel(why)
+		l.calls.Wait()
+	}
+}
+
+// Cancel is End without the wait, for memory whose contents no longer matter.
+func (l *Lease) Cancel(why string) {
 	if l == nil {
 		return
 	}
 	l.mu.Lock()
 	l.ended = errs.New(errs.Freed, "this slice of a Mirror ended when %s; ask the Mirror for a new one", why)
 	l.mu.Unlock()
-	l.calls.Wait()
 }
 
 func (l *Lease) check() error {

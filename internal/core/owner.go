@@ -49,10 +49,16 @@ func (o *owner) untether() {
 	o.tether = nil
 }
 
-// makePermanent ties the resource to its device for good. Watching it would keep that device from ever being collected.
+// keepForGood ties the resource to its device. Watching it would keep that device from ever being collected.
+func (o *owner) keepForGood() {
+	o.r.kept.Store(true)
+	o.untether()
+}
+
+// makePermanent is keepForGood for a resource that needs no waiting for either.
 func (o *owner) makePermanent() {
 	o.r.permanent = true
-	o.untether()
+	o.keepForGood()
 }
 
 // close closes the resource for the program, and reports whether it was open.

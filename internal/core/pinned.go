@@ -46,7 +46,7 @@ func (d *Device) newPinned(m backend.Mapping, flags backend.PinFlags, giveBack f
 	}
 	r := &resource{dev: d, dispose: freeNothing, exact: true}
 	if a.size > 0 {
-		r.dispose = afterUse(giveBack)
+		r.dispose = afterUse(backend.Background, giveBack)
 	}
 	a.register(r, false)
 	return a

@@ -90,28 +90,35 @@ func (d *Device) withMemory(size, charged int, get func() error) error {
 	if size > d.props.TotalMemory {
 		return errs.New(errs.OutOfMemory, "cannot allocate %s: %s has %s in all", errs.Bytes(size), d.name, errs.Bytes(d.props.TotalMemory))
 	}
-	err := d.persist(func() error {
-		if err := d.budget.charge(charged); err != nil {
-			return err
-		}
-		err := get()
-		if err != nil {
-			d.budget.refund(charged)
-			return err
-		}
+	where := func() string { return fmt.Sprintf("cannot allocate %s on %s", errs.Bytes(size), d.name) }
+	if err := d.charge(charged); err != nil {
+		return errs.In(where(), err)
+	}
+	err := d.persist(get)
+	if err == nil {
 		d.budget.notePeak()
 		return nil
-	})
+	}
+	d.budget.refund(charged)
 	if !errors.Is(err, errs.OutOfMemory) {
 		return err
 	}
-	where := fmt.Sprintf("cannot allocate %s on %s", errs.Bytes(size), d.name)
-	if full := (*backend.Error)(nil); errors.As(err, &full) {
-		if s, err := d.Stats(); err == nil {
-			where += fmt.Sprintf(", with %s in use and %s of %s free", errs.Bytes(s.InUse), errs.Bytes(s.Free), errs.Bytes(s.Total))
-		}
+	figures := ""
+	if s, err := d.Stats(); err == nil {
+		figures = fmt.Sprintf(", with %s in use and %s of %s free", errs.Bytes(s.InUse), errs.Bytes(s.Free), errs.Bytes(s.Total))
 	}
-	return errs.In(where, err)
+	return errs.In(where()+figures, err)
+}
+
+// charge counts size bytes as in use, after a garbage collection if the limit calls for one.
+// Pooled memory stops counting when it is freed, so there are no streams to wait for.
+func (d *Device) charge(size int) error {
+	if d.budget.charge(size) == nil {
+		return nil
+	}
+	runtime.GC()
+	sweep(d.registry.all(), func(r *resource) bool { return r.charged > 0 })
+	return d.budget.charge(size)
 }
 
 // persist calls try until it does not run out of memory: as things are, after the pending frees,
@@ -133,22 +140,27 @@ func (d *Device) persist(try func() error) error {
 	return err
 }
 
-// drain frees what the collector has found, waits for all pending frees and trims the pool.
-func (d *Device) drain() error {
-	all := d.registry.all()
+// sweep closes what the collector has found, and waits for those disposals under way that matter.
+func sweep(all []*resource, matters func(*resource) bool) {
 	for _, r := range all {
 		// Cleanups have rarely run when runtime.GC returns, but weak pointers are already nil.
-		if !r.permanent && r.owned.Value() == nil {
-			_, _ = r.close() // a fault shows again below
+		if r.owned.Value() == nil && !r.kept.Load() {
+			_, _ = r.close() // a fault shows again in the next call
 		}
 	}
 	for range 2 { // disposing of a graph may start the disposal of its memory
 		for _, r := range all {
-			if _, disposing := r.state(); disposing {
+			if _, disposing := r.state(); disposing && matters(r) {
 				r.finished.Wait()
 			}
 		}
 	}
+}
+
+// drain frees what the collector has found, waits for all pending frees and trims the pool.
+func (d *Device) drain() error {
+	all := d.registry.all()
+	sweep(all, func(*resource) bool { return true })
 	for _, r := range all {
 		if r.stream != nil && r != d.frees.r {
 			if err := r.stream.drain(); err != nil {

@@ -36,6 +36,7 @@ type resource struct {
 
 	// These belong to the registry.
 	listed     bool
+	kept       atomic.Bool // for good, whatever owned says
 	prev, next *resource
 	owned      weak.Pointer[tether] // nil once the owner has been collected
 }
@@ -92,11 +93,11 @@ func (r *resource) finish() {
 
 // afterUse returns a dispose function for what cannot be given back in stream order:
 // a goroutine waits for the users and then calls giveBack, which may block.
-func afterUse(giveBack func() error) func(*resource) error {
+func afterUse(w backend.Waiter, giveBack func() error) func(*resource) error {
 	return func(r *resource) error {
 		go func() {
 			defer r.finish()
-			if !r.outlastUsers() {
+			if !r.outlastUsers(w) {
 				return // leaking is better than reuse under running work
 			}
 			r.dev.blocking.Lock()

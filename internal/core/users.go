@@ -49,12 +49,12 @@ func (r *resource) join(st *stream) error {
 // retire gives up a user whose stream is closed and whose work has ended, so that long-lived memory
 // does not collect every stream that ever used it.
 func (u user) retire() bool {
-	if closed, _ := u.st.state(); !closed {
+	if _, disposing := u.st.state(); !disposing { // a call that holds it may yet enqueue
 		return false
 	}
 	done := true
 	err := u.mark(func(dev *Device, e backend.Event) (err error) {
-		done, err = dev.be.EventDone(e, backend.Program)
+		done, err = dev.be.EventDone(e, backend.Tidier)
 		return err
 	})
 	if err != nil || !done {
@@ -71,20 +71,28 @@ func (r *resource) used(st *stream) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// If recording fails there is no event, and the stream stands for the use.
-	switch u := r.findUser(st); {
+	u := r.findUser(st)
+	switch {
 	case u == nil:
+		return
 	case u.event == 0:
 		u.event, _ = st.record()
 	case st.dev.be.Record(u.event, st.handle) != nil:
 		u.event = 0 // not recycled: somebody may be waiting for it
 	}
+	// If recording failed, the stream stands for the use. A borrowed one cannot, since its owner may destroy it.
+	if u.event == 0 && st.borrowed {
+		_ = st.outlast(backend.Deputy) // a fault shows in the next call
+	}
 }
 
 // mark calls visit with an event that follows the user's work, unless that is known to have ended.
 func (u user) mark(visit func(*Device, backend.Event) error) error {
-	if u.event != 0 {
+	switch {
+	case u.event != 0:
 		return visit(u.st.dev, u.event)
+	case u.st.borrowed:
+		return nil
 	}
 	return u.st.mark(visit)
 }
@@ -124,9 +132,9 @@ func (r *resource) await(ctx context.Context, w backend.Waiter) error {
 }
 
 // outlastUsers waits in the background for r's users, and reports whether their work is known to have ended.
-func (r *resource) outlastUsers() bool {
+func (r *resource) outlastUsers(w backend.Waiter) bool {
 	for range 3 {
-		if err := r.await(context.Background(), backend.Background); err == nil || errors.Is(err, errs.Fault) {
+		if err := r.await(context.Background(), w); err == nil || errors.Is(err, errs.Fault) {
 			return true
 		}
 	}

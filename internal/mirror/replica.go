@@ -103,7 +103,8 @@ func (r *replica) duplicate(size, capacity int) (*replica, error) {
 }
 
 func (r *replica) free(why string) error {
-	r.endLeases(why)
+	r.writing.Cancel(why)
+	r.reading.Cancel(why)
 	r.unready()
 	return r.alloc.Free()
 }

@@ -112,7 +112,7 @@ func samples(t *testing.T) (all []any, done func()) {
 		dev, dev.Stream(), lazy, lazy.Kernel("count"), One, driver.Linear(math.MaxInt), driver.Linear(-1),
 		bad, bad.Vector(), bad.Vector().Slice(), bad.Array(views.ColMajor), devmem.HostOf(Ramp(0, 4)), Ramp(0, 4), []any{word(1), nil},
 		"", "count", "\x00", []byte(PTX), []byte{0}, []int{2}, []int{-1}, []*driver.Device{nil}, []*driver.Device{dev, dev},
-		views.ColMajor, nccl.Sum, Must(nccl.NewID(dev)), &nccl.ID{}, &nvrtc.Program{},
+		driver.KindCPU, views.ColMajor, nccl.Sum, Must(nccl.NewID(dev)), &nccl.ID{}, &nvrtc.Program{},
 	}), closeGood
 }
 

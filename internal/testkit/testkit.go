@@ -123,3 +123,10 @@ func Hold(t testing.TB, s *driver.Stream) (release func()) {
 	t.Cleanup(release)
 	return release
 }
+
+// UseOnManyStreams lists many streams among the users of x's memory, which makes it look for those that it can forget.
+func UseOnManyStreams(t testing.TB, x devmem.Slice[uint32]) {
+	for range 40 {
+		require.NoError(t, Stream(t, x.Device()).Do(func(uintptr) error { return nil }, x))
+	}
+}

@@ -33,7 +33,7 @@ func (d *device) Wait(s backend.Stream, e backend.Event) error {
 }
 
 func (d *device) SyncEvent(e backend.Event, w backend.Waiter) (err error) {
-	if w != backend.Background && spin(func() {
+	if !w.InBackground() && spin(func() {
 		err = d.callOn(uintptr(e), "cuEventSynchronize", func() cu.Result { return cu.EventSynchronize(cu.Event(e)) })
 	}) {
 		return err

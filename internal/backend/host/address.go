@@ -20,8 +20,9 @@ type region struct {
 	from     site.Site
 	onHost   bool // it takes none of the device's memory
 	pooled   bool
-	portable bool // every device reaches it
-	internal bool // see backend.Memory.Internal
+	portable bool  // every device reaches it
+	internal bool  // see backend.Memory.Internal
+	freeing  *task // the free that is put off, if there is one
 	freed    bool
 	history  []access
 

@@ -78,6 +78,10 @@ func (d *Device) EventDone(handle backend.Event, w backend.Waiter) (done bool, e
 		if err := d.admit(w); err != nil {
 			return err
 		}
+		if w == backend.Tidier {
+			done = e.done() && e.fault() == nil && (!d.strict || e.tick <= e.stream.observed)
+			return nil
+		}
 		if done = e.done(); done {
 			return d.arrive(e.mark, w)
 		}

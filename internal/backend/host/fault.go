@@ -20,7 +20,7 @@ func (d *Device) release(f func() error) error {
 }
 
 func (d *Device) admit(w backend.Waiter) error {
-	if d.fault != nil || w == backend.Background || d.failIn == 0 {
+	if d.fault != nil || unheard(w) || d.failIn == 0 {
 		return d.stuck(w)
 	}
 	if d.failIn--; d.failIn > 0 {
@@ -29,12 +29,15 @@ func (d *Device) admit(w backend.Waiter) error {
 	return failure(backend.Unknown, "the test made this call fail")
 }
 
+// unheard reports whether the program never gets the error of such a wait.
+func unheard(w backend.Waiter) bool { return w.InBackground() || w == backend.Tidier }
+
 // stuck returns the emulator's fault, if it has one.
 func (d *Device) stuck(w backend.Waiter) error {
 	switch {
 	case d.fault == nil:
 		return nil
-	case w == backend.Background:
+	case unheard(w):
 		return d.fault
 	}
 	d.faultSeen = true
@@ -44,13 +47,19 @@ func (d *Device) stuck(w backend.Waiter) error {
 // fail notes that a task went wrong. On the emulator that ends the device, as on a GPU.
 // The CPU serves the whole process and loses nothing, so there it only goes to whoever waits for the task.
 func (t *task) fail(err *backend.Error) {
-	s := t.stream
-	switch {
+	const mostUntold = 1024
+	switch s := t.stream; {
 	case s.dev.strict:
 		s.dev.crash(err)
-	case s.fault == nil:
-		s.fault, s.faultAt = err, t.tick
+	case len(s.untold) < mostUntold:
+		s.untold = append(s.untold, untoldFault{err, t.tick})
 	}
+}
+
+// An untoldFault is one on the CPU that nobody has waited for yet.
+type untoldFault struct {
+	err  *backend.Error
+	tick uint64
 }
 
 func (d *Device) crash(err *backend.Error) {
@@ -59,15 +68,15 @@ func (d *Device) crash(err *backend.Error) {
 	}
 }
 
-// fault returns the fault of m's emulator, or the CPU's untold fault in the work before m.
+// fault returns the fault of m's emulator, or the CPU's first untold fault in the work before m.
 func (m mark) fault() *backend.Error {
 	if d := m.stream.dev; d.strict {
 		return d.fault
 	}
-	if m.stream.faultAt > m.tick {
-		return nil
+	if untold := m.stream.untold; len(untold) > 0 && untold[0].tick <= m.tick {
+		return untold[0].err
 	}
-	return m.stream.fault
+	return nil
 }
 
 // FailCall makes the nth call from now fail, once; 0 makes none fail. Calls that give something back do not count.

@@ -41,7 +41,7 @@ func (w *world) remove(r *region) {
 	if r.pooled {
 		r.dev.pooled -= r.size
 	}
-	r.freed, r.history = true, nil
+	r.freed, r.freeing, r.history = true, nil, nil
 	w.memory.remove(r)
 }
 
@@ -102,7 +102,8 @@ func (d *Device) Free(handle backend.Stream, addr uint64) error {
 	return d.release(d.with(handle, func(s *stream) error {
 		r, _, err := d.span(addr, 0)
 		if err == nil {
-			s.enqueue(&task{free: r})
+			r.freeing = &task{free: r}
+			s.enqueue(r.freeing)
 		}
 		return err
 	}))

@@ -44,8 +44,7 @@ type stream struct {
 	observed   uint64
 	unobserved []*stamp
 
-	fault   *backend.Error // on the CPU, until somebody is told
-	faultAt uint64
+	untold []untoldFault // oldest first
 }
 
 // submit gives s work, or adds that to the graph that s records.
@@ -161,7 +160,9 @@ func (s *stream) perform(t *task) {
 		d.observe(mark{s, t.tick, t.clock}) // the function may tell the program that the stream got here
 		d.mu.Unlock()
 		defer d.mu.Lock()
-		t.call()
+		var call sync.WaitGroup
+		call.Go(t.call) // it may end its goroutine, as a test's Fatal does
+		call.Wait()
 	default:
 		s.run(t)
 	}

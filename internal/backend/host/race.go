@@ -41,6 +41,9 @@ func (w *world) remember(t *task, touched []access) {
 	}
 	for _, a := range touched {
 		a.by = t.stamp
+		if free := a.region.freeing; free != nil && !free.follows(t.stamp) {
+			t.fail(failure(backend.IllegalAddress, "%s were freed, and nothing makes the free wait: %v", a.region.describe(), a))
+		}
 		a.region.history = append(slices.DeleteFunc(a.region.history, func(old access) bool {
 			seenByAll := old.by.observedAt != 0 && old.by.observedAt < oldest
 			return seenByAll || t.supersedes(a, old)

@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/errs"
@@ -75,6 +76,9 @@ func (d *Device) await(m mark, w backend.Waiter) error {
 
 // arrive tells a waiter that the work before m has ended, and what went wrong in it.
 func (d *Device) arrive(m mark, w backend.Waiter) error {
+	if w == backend.Deputy {
+		d.observe(m)
+	}
 	if w != backend.Program {
 		return d.stuck(w)
 	}
@@ -82,7 +86,7 @@ func (d *Device) arrive(m mark, w backend.Waiter) error {
 		d.flush(suspect) // or the result could be wrong now, and the race be reported only later
 		d.observe(m)
 	} else if err := m.fault(); err != nil {
-		m.stream.fault = nil
+		m.stream.untold = slices.DeleteFunc(m.stream.untold, func(f untoldFault) bool { return f.tick <= m.tick })
 		return err
 	}
 	return d.stuck(w)

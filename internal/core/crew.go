@@ -8,8 +8,9 @@ import (
 	"github.com/purecuda/purecuda/internal/errs"
 )
 
-// One core copies at about an eighth of the rate of the bus, so a large copy takes several, with two slots each.
-const maxWorkers = 12
+// One core may copy at a fifteenth of the rate of the bus, so a large copy takes many, with two slots each.
+// With slots of 4 MiB and the small ones, that is 128 MiB.
+const maxWorkers = 15
 
 func mostWorkers() int { return min(maxWorkers, runtime.GOMAXPROCS(0)) }
 

@@ -45,17 +45,31 @@ var (
 
 func (j bitReverseJob) launch(s *core.Stream) error {
 	length := height(&j.src)
+	tiny := length < 4*tinyColumn && (!j.dst.Dense() || !j.src.Dense())
 	switch {
 	case j.src.Rows <= 2 && j.inPlace():
 		return nil
 	case j.src.Rows <= 2:
 		return padJob(j).launch(s)
-	case j.src.Elem > tileElement || length < 4*tinyColumn && (!j.dst.Dense() || !j.src.Dense()):
+	case tiny && !j.inPlace():
+		return j.launchPermutation(s)
+	case tiny || j.src.Elem > tileElement:
 		return j.launchSwaps(s)
 	case length <= 2*tileBytes:
 		return j.launchShort(s)
 	}
 	return j.launchSquares(s)
+}
+
+// launchPermutation takes each bit of a row as an axis, so it is for few rows.
+func (j *bitReverseJob) launchPermutation(s *core.Stream) error {
+	size, length := j.src.Elem, height(&j.src)
+	m := move{dst: j.dst.Mem, src: j.src.Mem, size: size}
+	for dst, src := size, length/2; dst < length; dst, src = 2*dst, src/2 {
+		m.add(axis{2, dst, src})
+	}
+	m.add(axis{j.src.Cols, pitch(&j.dst), pitch(&j.src)})
+	return m.launch(s)
 }
 
 // reversal is Reversal in ptx/bitreverse.cu, which both tiled kernels start with.
@@ -99,7 +113,6 @@ func (j *bitReverseJob) launchSquares(s *core.Stream) error {
 	var threads int
 	args.tile, threads = newTile(square(dstGrain), square(srcGrain), size, tilePitch(square(srcGrain), size), mostThreads/squares)
 	args.tile.cutEnds = flag(cutsSectors(dstGrain | size<<sideBits))
-	args.tile.ragged = uint32(reverseRagged) & args.tile.cutEnds
 	shape := backend.Shape{Grid: [3]int{j.src.Cols << middleBits}, Block: [3]int{threads, squares}, SharedBytes: squares * space()}
 	return launchShape(s, reverseSquareKernels.choose(size, dstGrain|srcGrain), shape, &args, writes(j.dst.Mem), reads(j.src.Mem))
 }

@@ -39,7 +39,8 @@ func lift(s *core.Stream, m core.Matrix, height int) error {
 	if height < 1 || height > m.Rows {
 		return badShape("height is %d, want 1 to the %d rows of m", height, m.Rows)
 	}
-	return broadcast(s, pair{m.Sub(height, 0, m.Rows-height, m.Cols), m.Sub(0, 0, height, m.Cols)})
+	j := broadcastJob{pair{m.Sub(height, 0, m.Rows-height, m.Cols), m.Sub(0, 0, height, m.Cols)}}
+	return run(s, j, writes(j.dst.Mem), reads(j.src.Mem))
 }
 
 type broadcastJob struct{ pair }
@@ -50,6 +51,13 @@ var (
 	broadcastKernels = newRemapKernels("broadcast")
 	broadcastRepeat  = newKernel("broadcast_repeat")
 )
+
+// liftKernels are for a src whose columns do not wrap round.
+var liftKernels = func() *remapKernels {
+	k := *broadcastKernels
+	k.words[0], k.words[1] = newKernel("lift_1"), newKernel("lift_2")
+	return &k
+}()
 
 // broadcastMap is Broadcast in ptx/broadcast.cu.
 type broadcastMap struct {
@@ -68,11 +76,17 @@ func (j broadcastJob) launch(s *core.Stream) error {
 		return launch(s, broadcastRepeat, g, &args, writes(dst.Mem), reads(src.Mem))
 	}
 	x := args.m.texture(period, period)
+	if period < vectorColumn {
+		x.run = 1 // nearly every vector would reach past an end of src
+	}
 	if period >= hugePeriod && dst.Rows > src.Rows {
 		return launch(s, broadcastKernels.long, args.dst.stepPhases(period), &args, writes(dst.Mem), reads(src.Mem))
 	}
 	if dst.Cols > src.Cols && src.Mem.Size() > cacheBytes {
 		x.band = max(cacheBytes/8/src.Cols, 4*longRun)
+	}
+	if src.Cols == 1 || src.Cols == dst.Cols {
+		return launchRemap(s, liftKernels, &dst, args.m, x, writes(dst.Mem), reads(src.Mem))
 	}
 	return launchRemap(s, broadcastKernels, &dst, args.m, x, writes(dst.Mem), reads(src.Mem))
 }

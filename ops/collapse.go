@@ -37,7 +37,7 @@ func (j collapseJob) inGo(mem [][]byte) {
 	cpuops.Collapse(dst, src, j.step)
 }
 
-var collapseKernels = &remapKernels{words: newWordKernels("collapse"), packed: newKernel("collapse_packed"), runs: newKernel("collapse_runs")}
+var collapseKernels = &remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}
 
 // collapseMap is Collapse in ptx/collapse.cu.
 type collapseMap struct {

@@ -26,9 +26,9 @@ func launch[A any](s *core.Stream, k kernel, g grid, args *A, uses ...core.Use) 
 // launchShape is launch for a grid or block of several dimensions.
 func launchShape[A any](s *core.Stream, k kernel, shape backend.Shape, args *A, uses ...core.Use) error {
 	a := k().Args(s)
-	core.AddValue(a, *args)
-	for _, u := range uses {
-		a.Use(u)
+	core.AddStruct(a, args)
+	for i := range uses {
+		a.Use(uses[i])
 	}
 	return a.Launch(shape)
 }

@@ -69,10 +69,8 @@ func (m *move) count(first, end int) int {
 	return n
 }
 
-func (m *move) overlaps() bool {
-	if !m.dst.Overlaps(m.src) {
-		return false
-	}
+// overlaps reports whether the two sides share a byte, given that their extents do.
+func (m move) overlaps() bool {
 	var dst, src [core.MaxRank]lattice.Level
 	for k, a := range m.axes[:m.rank] {
 		dst[k], src[k] = lattice.Level{Count: a.count, Stride: a.dst}, lattice.Level{Count: a.count, Stride: a.src}
@@ -103,7 +101,7 @@ func (m *move) launch(s *core.Stream) error {
 	}
 	// The axis that is contiguous in src is the rows of a transpose, and the one in dst its columns.
 	rows := slices.IndexFunc(m.axes[:m.rank], func(a axis) bool { return a.src == m.size })
-	if rows > 0 && m.axes[0].dst == m.size && suitsTiles(m.size, m.axes[rows], m.axes[0]) {
+	if rows > 0 && m.axes[0].dst == m.size && m.dst.Size() > smallMove && suitsTiles(m.size, m.axes[rows], m.axes[0]) {
 		return m.launchTiles(s, rows)
 	}
 	dst, src := m.grains()
@@ -189,6 +187,8 @@ func (m *move) launchWords(s *core.Stream, width int) error {
 	}
 	ragged := m.ragged(longest)
 	along, steps, words := m.remove(longest), wordStroke(width).steps, m.size/width
+	// The outer axes that stay within a line of src come first, so that one block uses all of that line.
+	slices.SortStableFunc(m.axes[longest:m.rank], func(a, b axis) int { return min(a.src, lineBytes) - min(b.src, lineBytes) })
 	lead := leadThreads(m.dst.Addr(), width)
 	abreast := columnsAbreast(words*m.count(0, longest), along.count, steps, lead)
 	threads := lead + words*m.count(0, m.rank)*abreast*ceilDiv(along.count, abreast*steps)

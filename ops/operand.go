@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"cmp"
-
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/cpuops"
 	"github.com/purecuda/purecuda/internal/elem"
@@ -12,10 +10,21 @@ import (
 )
 
 // matrixOf opens a view. For nil, the result carries an error.
-func matrixOf[T any](v views.View[T]) core.Matrix {
-	m := core.Open(views.MatrixOf(v))
-	m.Elem = cmp.Or(m.Elem, elem.Size[T]()) // the zero Matrix does not know it
+func matrixOf[T any](v views.View[T]) (m core.Matrix) {
+	openInto(&m, v)
 	return m
+}
+
+// openInto is matrixOf with fewer copies, which are much of the cost of a small call.
+func openInto[T any](m *core.Matrix, v views.View[T]) {
+	if matrix, ok := v.(views.Matrix[T]); ok {
+		*m = core.Open(matrix)
+	} else {
+		*m = core.Open(views.MatrixOf(v))
+	}
+	if m.Elem == 0 {
+		m.Elem = elem.Size[T]() // the zero Matrix does not know it
+	}
 }
 
 func writes(dst core.Window) core.Use { return core.Use{Name: "dst", Mem: dst, Access: core.Write} }
@@ -24,8 +33,10 @@ func reads(src core.Window) core.Use  { return core.Use{Name: "src", Mem: src, A
 // A pair is the two matrices of an operation.
 type pair struct{ dst, src core.Matrix }
 
-func pairOf[D, S any](dst views.View[D], src views.View[S]) pair {
-	return pair{matrixOf(dst), matrixOf(src)}
+func pairOf[T any](dst, src views.View[T]) (p pair) {
+	openInto(&p.dst, dst)
+	openInto(&p.src, src)
+	return p
 }
 
 // usable refuses a stream or memory that no operation could use. It comes before the check of

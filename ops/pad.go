@@ -49,11 +49,11 @@ type padMap struct {
 }
 
 func (j padJob) launch(s *core.Stream) error {
-	dst, src := j.dst, j.src
+	dst, src := &j.dst, &j.src
 	if dst.Rows == src.Rows && dst.Dense() && src.Dense() {
-		dst, src = flatten(dst), flatten(src)
+		*dst, *src = flatten(*dst), flatten(*src)
 	}
-	m := padMap{newSource(&src), uint64(src.Cols)}
-	x := m.texture(max(height(&src), height(&dst)/2), height(&src))
-	return launchRemap(s, padKernels, &dst, m, x, writes(dst.Mem), reads(src.Mem))
+	m := padMap{newSource(src), uint64(src.Cols)}
+	x := m.texture(max(height(src), height(dst)/2), height(src))
+	return launchRemap(s, padKernels, dst, m, x, writes(dst.Mem), reads(src.Mem))
 }

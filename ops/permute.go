@@ -13,12 +13,14 @@ import (
 // Permute reorders axes as NumPy's transpose does: axis k of dst is axis axes[k] of src.
 // axes names each axis once, counting from 0. The two arrays may differ in their order.
 func Permute[T any](s *driver.Stream, dst, src views.Array[T], axes ...int) error {
-	return errs.In("ops.Permute", permute((*core.Stream)(s), permuteJob{dst: arrayOf(dst), src: arrayOf(src)}, axes))
+	return errs.In("ops.Permute", permute((*core.Stream)(s), &permuteJob{dst: arrayOf(dst), src: arrayOf(src)}, axes))
 }
 
 func arrayOf[T any](array views.Array[T]) core.Array {
 	a := core.Open(array)
-	a.Rank = array.Rank() // the zero Array has one axis
+	if a.Rank == 0 {
+		a.Rank = array.Rank() // the zero Array has one axis
+	}
 	return a
 }
 
@@ -27,7 +29,7 @@ type permuteJob struct {
 	axes     [core.MaxRank]int
 }
 
-func permute(s *core.Stream, j permuteJob, axes []int) error {
+func permute(s *core.Stream, j *permuteJob, axes []int) error {
 	if err := core.Check(s, writes(j.dst.Mem), reads(j.src.Mem)); err != nil {
 		return err
 	}
@@ -43,10 +45,10 @@ func permute(s *core.Stream, j permuteJob, axes []int) error {
 		return badShape("dst is %s, want %s for axes %v of a %s src",
 			core.Shape(dimsOf(&j.dst)...), core.Shape(want[:len(axes)]...), slices.Clone(axes), core.Shape(dimsOf(&j.src)...))
 	}
-	if m := j.move(); m.overlaps() {
-		return errOverlap(core.Shape(dimsOf(&j.dst)...), core.Shape(dimsOf(&j.src)...), m.dst, m.src)
+	if j.dst.Mem.Overlaps(j.src.Mem) && j.move().overlaps() {
+		return errOverlap(core.Shape(dimsOf(&j.dst)...), core.Shape(dimsOf(&j.src)...), j.dst.Mem, j.src.Mem)
 	}
-	return run(s, j, writes(j.dst.Mem), reads(j.src.Mem))
+	return run(s, *j, writes(j.dst.Mem), reads(j.src.Mem))
 }
 
 func dimsOf(a *core.Array) []int { return a.Dims[:a.Rank] }
@@ -54,7 +56,7 @@ func dimsOf(a *core.Array) []int { return a.Dims[:a.Rank] }
 // checkAxes clones axes for its messages, so that the caller's slice can stay on the stack.
 func checkAxes(axes []int, src *core.Array) error {
 	if len(axes) != src.Rank {
-		return badShape("axes %v name %d axes, but the %s src has %d", slices.Clone(axes), len(axes), core.Shape(dimsOf(src)...), src.Rank)
+		return badShape("axes are %v, but the %s src has %d", slices.Clone(axes), core.Shape(dimsOf(src)...), src.Rank)
 	}
 	for k, from := range axes {
 		if from < 0 || from >= src.Rank {
@@ -67,9 +69,9 @@ func checkAxes(axes []int, src *core.Array) error {
 	return nil
 }
 
-func (j *permuteJob) move() move {
+func (j *permuteJob) move() (m move) {
 	size := j.src.Elem
-	m := move{dst: j.dst.Mem, src: j.src.Mem, size: size}
+	m.dst, m.src, m.size = j.dst.Mem, j.src.Mem, size
 	for k, count := range dimsOf(&j.dst) {
 		m.add(axis{count, j.dst.Strides[k] * size, j.src.Strides[j.axes[k]] * size})
 	}

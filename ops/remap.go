@@ -14,7 +14,7 @@ func newWordKernels(family string) wordKernels {
 }
 
 // wordStroke is wordSteps in ptx/target.cuh.
-func wordStroke(width int) stroke { return stroke{width, [...]int{16, 8, 8, 4, 4}[log2(width)]} }
+func wordStroke(width int) stroke { return stroke{width, min(16, 32>>log2(width))} }
 
 // These agree with copy_within and remap_packed in ptx/runs.cuh.
 var longStroke, packedStroke = stroke{vectorBytes, 4}, stroke{vectorBytes, 2}
@@ -88,8 +88,8 @@ func (k *remapKernels) chooseVectors(t *target, x texture, width int) (kernel, g
 		return k.long, t.stepAlong(longStroke, warpThreads, lineBytes, lineBytes, x.band)
 	case (width == 4 || width == 8) && length >= packedColumn:
 		narrow, g = k.packed, t.stepAlong(packedStroke, warpThreads, sectorBytes, sectorBytes, x.band)
-	case width <= vectorWord && x.run >= vectorRun && length >= vectorColumn:
-		s := stroke{vectorBytes, min(runSteps, ceilDiv(min(length, x.band), lineBytes))}
+	case width <= 2 && x.run >= vectorRun*width && length >= vectorColumn:
+		s := stroke{vectorBytes, min(runSteps>>flag(x.scattered), ceilDiv(min(length, x.band), lineBytes))}
 		narrow, g = k.runs, t.stepAlong(s, targetThreads, sectorBytes, sectorBytes, x.band)
 	}
 	if t.wide != 0 || x.stride >= wideFrom {
@@ -101,8 +101,11 @@ func (k *remapKernels) chooseVectors(t *target, x texture, width int) (kernel, g
 // stepWords lays threads that write words of that width over t.
 func (t *target) stepWords(width int, x texture) grid {
 	s, length := wordStroke(width), int(t.length)
-	if x.scattered && (width > 1 || length > acrossWords) {
-		s.steps = scatteredSteps // with more, threads that are far apart in src compete for the cache
+	if x.scattered && x.run == width {
+		// With more in flight, threads that are far apart in src compete for the cache.
+		if s.steps = min(s.steps, scatteredSteps); x.band <= sectorBytes {
+			s.steps = min(s.steps, scatteredSteps/2)
+		}
 	}
 	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.
 	short := length <= min(x.band, acrossWords*width) || x.band <= acrossWords*width && t.alignment(sectorBytes) == sectorBytes

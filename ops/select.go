@@ -17,13 +17,14 @@ import (
 // On the device, such an index gives a row of zeros, and that error comes from the stream's next Sync
 // and from the next download out of dst's buffer. The device stays usable.
 func SelectRows[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), selection{pair: pairOf(dst, src), list: open.Span(rows)}))
+	j := selection{pair: pairOf(dst, src), list: open.Span(rows)}
+	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), &j))
 }
 
 // SelectRowsTransposed is [SelectRows] with each picked row as a column of dst: dst[j,k] = src[rows[k], j].
 func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
 	j := selection{pair: pairOf(dst, src), list: open.Span(rows), transposed: true}
-	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), j))
+	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
 }
 
 // A selection is the job of both calls.
@@ -35,7 +36,7 @@ type selection struct {
 	alarms [2]core.Window
 }
 
-func selectRows(s *core.Stream, j selection) error {
+func selectRows(s *core.Stream, j *selection) error {
 	if err := errs.First(j.usable(s), errs.In("rows", j.list.Mem.Check())); err != nil {
 		return err
 	}

@@ -14,22 +14,26 @@ import (
 
 // Split gives each limb of src a column of its own. An E is n limbs of type B, and dst[i, n*j+k] is limb k of src[i,j].
 func Split[B, E any](s *driver.Stream, dst views.View[B], src views.View[E]) error {
-	return errs.In("ops.Split", limbJob{whole: matrixOf(src)}.withColumns((*core.Stream)(s), matrixOf(dst)))
+	j := limbJob{whole: matrixOf(src)}
+	return errs.In("ops.Split", j.withColumns((*core.Stream)(s), matrixOf(dst)))
 }
 
 // Join is the inverse of [Split].
 func Join[E, B any](s *driver.Stream, dst views.View[E], src views.View[B]) error {
-	return errs.In("ops.Join", limbJob{whole: matrixOf(dst), join: true}.withColumns((*core.Stream)(s), matrixOf(src)))
+	j := limbJob{whole: matrixOf(dst), join: true}
+	return errs.In("ops.Join", j.withColumns((*core.Stream)(s), matrixOf(src)))
 }
 
 // SplitPlanar is [Split] into planes: limb k of src[i,j] goes to (i,j) in plane k of dst.
 func SplitPlanar[B, E any](s *driver.Stream, dst views.Planar[B], src views.View[E]) error {
-	return errs.In("ops.SplitPlanar", limbJob{whole: matrixOf(src)}.withPlanes((*core.Stream)(s), planesOf(dst)))
+	j := limbJob{whole: matrixOf(src)}
+	return errs.In("ops.SplitPlanar", j.withPlanes((*core.Stream)(s), planesOf(dst)))
 }
 
 // JoinPlanar is the inverse of [SplitPlanar].
 func JoinPlanar[E, B any](s *driver.Stream, dst views.View[E], src views.Planar[B]) error {
-	return errs.In("ops.JoinPlanar", limbJob{whole: matrixOf(dst), join: true}.withPlanes((*core.Stream)(s), planesOf(src)))
+	j := limbJob{whole: matrixOf(dst), join: true}
+	return errs.In("ops.JoinPlanar", j.withPlanes((*core.Stream)(s), planesOf(src)))
 }
 
 func planesOf[B any](planar views.Planar[B]) core.Planar {
@@ -70,7 +74,7 @@ func (j *limbJob) mismatch(have, want string, limbs int) error {
 	return badShape("%s is %s, want %s for a %s %s with %d limbs to an element", planes, have, want, shapeOf(j.whole), whole, limbs)
 }
 
-func (j limbJob) withColumns(s *core.Stream, m core.Matrix) error {
+func (j *limbJob) withColumns(s *core.Stream, m core.Matrix) error {
 	limbs, err := j.limbs(s, m.Mem, m.Elem)
 	if err != nil {
 		return err
@@ -82,7 +86,7 @@ func (j limbJob) withColumns(s *core.Stream, m core.Matrix) error {
 	return j.run(s)
 }
 
-func (j limbJob) withPlanes(s *core.Stream, p core.Planar) error {
+func (j *limbJob) withPlanes(s *core.Stream, p core.Planar) error {
 	limbs, err := j.limbs(s, p.Mem, p.Elem)
 	if err != nil {
 		return err
@@ -100,17 +104,17 @@ func planarShape(rows, cols, limbs int) string {
 }
 
 func (j *limbJob) run(s *core.Stream) error {
-	m := j.move()
-	if m.overlaps() {
-		dst, src := directed(j, core.Shape(j.planes.Rows, j.planes.Cols*j.planes.Limbs), shapeOf(j.whole))
-		return errOverlap(dst, src, m.dst, m.src)
+	dst, src := directed(j, &j.planes.Mem, &j.whole.Mem)
+	if dst.Overlaps(*src) && j.move().overlaps() {
+		dstShape, srcShape := directed(j, core.Shape(j.planes.Rows, j.planes.Cols*j.planes.Limbs), shapeOf(j.whole))
+		return errOverlap(dstShape, srcShape, *dst, *src)
 	}
-	return run(s, *j, writes(m.dst), reads(m.src))
+	return run(s, *j, writes(*dst), reads(*src))
 }
 
-func (j *limbJob) move() move {
+func (j *limbJob) move() (m move) {
 	p := &j.planes
-	m := move{size: p.Elem}
+	m.size = p.Elem
 	m.dst, m.src = directed(j, p.Mem, j.whole.Mem)
 	add := func(count, planes, whole int) {
 		dst, src := directed(j, planes, whole)

@@ -37,7 +37,7 @@ func newTarget(dst *core.Matrix) target {
 }
 
 // cutsSectors reports whether addresses that are sums of the numbers in a bitwise or may lie inside a sector.
-func cutsSectors(grain int) bool { return grain%raggedBytes != 0 }
+func cutsSectors(grain int) bool { return grain%sectorBytes != 0 }
 
 // alignment returns the alignment of every column's start, up to most.
 func (t *target) alignment(most int) int { return alignment(int(t.base|t.stride), most) }
@@ -48,7 +48,7 @@ func (t *target) stepAcross(s stroke, band int) grid {
 	units, cols := int(t.length)/s.unit, int(t.cols)
 	lanes := min(units, ceilDiv(band, s.unit))
 	// The cache is slow at parts of a sector. If the threads follow memory, gaps and all, one warp writes all of each.
-	if stride := int(t.stride); lanes == units && s.unit <= gapWord && stride > 0 && stride <= 2*int(t.length) {
+	if stride := int(t.stride); lanes == units && stride > 0 && stride <= int(t.length)+coveredGap(int(t.length), s.unit) {
 		lanes = stride / s.unit
 	}
 	lead := leadThreads(t.base, s.unit)
@@ -59,9 +59,17 @@ func (t *target) stepAcross(s stroke, band int) grid {
 	return t.count(s, lanes, abreast, groups, ceilDiv(units, lanes))
 }
 
+// coveredGap returns the longest gap after a column that is worth idle threads. Narrow words have none to spare.
+func coveredGap(length, unit int) int {
+	if unit < 4 {
+		return length / 8
+	}
+	return length
+}
+
 // leadThreads returns how many threads must come before one that writes at addr for its warp to be aligned.
 func leadThreads(addr uint64, unit int) int {
-	return useLead * (int(addr%lineBytes) >> log2(unit) % warpThreads)
+	return int(addr%lineBytes) >> log2(unit) % warpThreads
 }
 
 // columnsAbreast returns how many columns of that many lanes make one step. That is whole warps, and with

@@ -8,6 +8,7 @@ import (
 
 // These agree with ptx/tile.cuh and ptx/element.cuh.
 const (
+	tileLoads      = 8   // vectors that a thread has in flight
 	mostThreads    = 512 // in a block
 	tileMargin     = 64  // bytes of shared memory round a tile, for its misalignment and for loads that reach past it
 	bankCycleBytes = 128

@@ -8,6 +8,8 @@ import (
 
 var transposeKernels, interleaveKernels = newTileKernels("transpose"), newTileKernels("interleave")
 
+var skewedKernel = newKernel("transpose_skewed")
+
 // suitsTiles reports whether a transpose gains from going through shared memory.
 func suitsTiles(size int, rows, cols axis) bool {
 	gappy := func(count, stride int) bool { return count*size < tinyColumn && stride != count*size }
@@ -20,12 +22,14 @@ type tiling struct {
 	rows, cols         axis
 	dstGrain, srcGrain int // the bitwise or of the addresses of the matrices
 	tileRows, tileCols int
+	cut                int // the multiple of bytes at which the columns of dst are cut between tiles
+	skewed             bool
 }
 
 // budget returns the size that a tile should have.
 func (t *tiling) budget() int {
 	short := min(t.rows.count, t.cols.count)
-	if t.size <= 2 || t.size <= fewBytes && t.size%4 != 0 || short >= 16 && short*t.size < 2*lineBytes {
+	if short >= 16 && (t.size <= fewBytes && t.size%4 != 0 || short*t.size < 2*lineBytes) {
 		return 2 * tileBytes
 	}
 	return tileBytes
@@ -44,6 +48,8 @@ func (t *tiling) shape(budget int) {
 		t.tileCols = fit(cols, rows*t.size+vectorBytes*int(flag(!t.denseSrc())))
 	case short(cols):
 		t.tileCols, t.tileRows = cols, fit(rows, cols*t.size)
+	case t.size == 1 && (t.dstGrain|t.rows.dst)%vectorBytes != 0 && quadLanes > 0:
+		t.skewed, t.cut, t.tileCols, t.tileRows = true, quadCut, quadLanes*vectorBytes-quadCut, evenly(rows, quadRows, sectorBytes)
 	default:
 		t.tileCols = evenly(cols, max(1<<log2(side), unit), unit)
 		most := max(budget/(t.tileCols*t.size), 2)
@@ -74,7 +80,7 @@ func (t *tiling) dstRuns() (r runs, cut int) {
 	case t.tileCols == t.cols.count:
 		return newRuns(t.tileRows, length, t.rows.dst, t.dstGrain|t.rows.dst), vectorBytes
 	}
-	return runs{t.tileRows, length / vectorBytes, t.rows.dst}, sectorBytes
+	return runs{t.tileRows, length / vectorBytes, t.rows.dst}, t.cut
 }
 
 // skew returns the most bytes by which the part of a run of dst that a block writes starts before its tile.
@@ -82,7 +88,7 @@ func (t *tiling) skew() int {
 	if t.tileCols == t.cols.count {
 		return 0
 	}
-	return sectorBytes - alignment(t.dstGrain|t.rows.dst, sectorBytes)
+	return t.cut - alignment(t.dstGrain|t.rows.dst, t.cut)
 }
 
 // srcRuns returns the runs that a block reads from that many columns, and their pitch in shared memory.
@@ -127,7 +133,7 @@ type transposeArgs struct {
 func (m *move) launchTiles(s *core.Stream, rowAxis int) error {
 	ragged := m.ragged(1) > 0
 	rows, cols := m.remove(rowAxis), m.remove(0)
-	t := tiling{size: m.size, rows: rows, cols: cols}
+	t := tiling{size: m.size, rows: rows, cols: cols, cut: sectorBytes}
 	t.dstGrain, t.srcGrain = m.grains()
 	var args transposeArgs
 	var g grid
@@ -142,6 +148,9 @@ func (m *move) launchTiles(s *core.Stream, rowAxis int) error {
 	kernels := transposeKernels
 	if t.denseDst() {
 		kernels = interleaveKernels
+	}
+	if t.skewed {
+		return launch(s, skewedKernel, g, &args, writes(m.dst), reads(m.src))
 	}
 	return launch(s, kernels.choose(t.size, t.dstGrain|t.srcGrain|rows.dst|cols.src), g, &args, writes(m.dst), reads(m.src))
 }
@@ -166,5 +175,5 @@ func (t *tiling) plan(args *transposeArgs) grid {
 	}
 	group := ceilDiv(across, groups)
 	args.group, args.down, args.groups = newDivisor(group), newDivisor(down), newDivisor(groups)
-	return grid{group * down * groups, threads, sharedBytes((t.tileCols + halo) * pitch)}
+	return grid{group * down * groups, threads, sharedBytes((t.tileCols + max(halo, t.cut*int(flag(t.skewed)))) * pitch)}
 }

@@ -7,17 +7,15 @@ const (
 	// Wider words are faster by themselves, so it grows with them.
 	longRun = 4096
 	// vectorRun and vectorColumn are the bytes in a run and in a column from which realigned vectors beat single bytes.
+	// They beat pairs of bytes from twice that run.
 	vectorRun    = 8
 	vectorColumn = 512
-	vectorWord   = 1
 	// packedColumn is the bytes in a column from which words of four bytes are better stored as vectors.
 	packedColumn = 1024
 	// acrossWords is the most words in a column whose threads step across the columns.
-	acrossWords = 256
+	acrossWords = 512
 	// abreastThreads is the least threads in one such step, if it does not start on a line.
 	abreastThreads = 256
-	// gapWord is the widest word for which threads cover short gaps between columns too.
-	gapWord = 2
 	// runSteps, repeatSteps and scatteredSteps are how many steps threads take in the kernels that leave it open.
 	runSteps       = 8
 	repeatSteps    = 8
@@ -27,20 +25,21 @@ const (
 	// cacheBytes is how much of src may be read again and again from the cache.
 	cacheBytes = 8 << 20
 	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
-	selectBand    = 16
-	raggedBytes   = 32
-	useLead       = 1
-	reverseRagged = 0
+	selectBand = 8
+	quadLanes  = 16
+	quadCut    = 16
+	quadRows   = 128
 
 	// tileBytes is the usual size of a tile. Small elements and short sides take twice that, to get runs of some length.
 	tileBytes = 16 << 10
-	tileLoads = 8
 	// mostSharedBytes is what a block may take, if the device has it.
 	mostSharedBytes = 76 << 10
 	// tileElement is the size of the largest element that needs a tile to coalesce.
 	tileElement = 256
 	// fewBytes is the size of the largest misaligned element that is gathered word by word.
 	fewBytes = 9
+	// smallMove is the bytes up to which planning tiles takes longer than they save.
+	smallMove = 8 << 10
 	// tinyMatrix is the bytes up to which a matrix is too small to give a block work.
 	tinyMatrix = 1024
 	// tinyColumn is the bytes below which a column with gaps round it holds too few vectors for a tile.

@@ -13,5 +13,4 @@ struct Collapse : Source {
 };
 
 REMAP_WORDS(collapse, Collapse)
-REMAP_PACKED(collapse, Collapse)
 REMAP_RUNS(collapse, Collapse)

@@ -2,27 +2,6 @@
 // ops/divisor.go makes the constants.
 #pragma once
 
-//KNOBS
-#ifndef WS1
-#define WS1 16
-#endif
-#ifndef WS2
-#define WS2 8
-#endif
-#ifndef WS4
-#define WS4 8
-#endif
-#ifndef WS8
-#define WS8 4
-#endif
-#ifndef WS16
-#define WS16 4
-#endif
-#ifndef WB
-#define WB 4
-#endif
-//END
-
 using u8 = unsigned char;
 using u16 = unsigned short;
 using u32 = unsigned int;

@@ -46,6 +46,13 @@ struct Swizzled {
   }
 };
 
+// word_at returns the four bytes at any place in a tile.
+template <class Layout>
+INLINE u32 word_at(u32 at) {
+  u32 first = at & ~3;
+  return __funnelshift_r(tile_load<u32>(Layout::place(first)), tile_load<u32>(Layout::place(first + 4)), 8 * at);
+}
+
 // gather_word returns the word at byte x of a run.
 template <class Element, class Where>
 INLINE auto gather_word(SmallDivisor size, Where where, u32 x) {
@@ -102,26 +109,16 @@ struct Bytes : Plain {
 struct FewBytes : Swizzled {
   using Word = u8;
 
-  static INLINE u32 window(u32 at) {
-    u32 first = at & ~3;
-    return __funnelshift_r(tile_load<u32>(place(first)), tile_load<u32>(place(first + 4)), 8 * at);
-  }
-
   template <class Where>
   static INLINE Vector gather(SmallDivisor size, Where where, u32 x) {
     return pack<u32>([&](int i) {
       u32 e = size.quotient(x + 4 * i), within = x + 4 * i - e * size.value, left = size.value - within;
-      u32 w = window(where(e) + within);
-      return left < 4 ? splice(w, window(where(e + 1) - left), left) : w;
+      u32 w = word_at<Swizzled>(where(e) + within);
+      return left < 4 ? splice(w, word_at<Swizzled>(where(e + 1) - left), left) : w;
     });
   }
 };
 
-#ifdef PLAIN1
-using Element1 = OneWord<u8, Plain>;
-#else
-using Element1 = OneWord<u8>;
-#endif
 using Element4n = Words<u32, Swizzled>;
 using Element16n = Words<Vector, Plain>;
 
@@ -131,7 +128,7 @@ using Element16n = Words<Vector, Plain>;
 // TILED makes a kernel of body<Element>(Args) for each kind of element;
 // ops/tile.go chooses among them.
 #define TILED(name, Args, body)                   \
-  TILE_KERNEL(name##_1, Args, body<Element1>)     \
+  TILE_KERNEL(name##_1, Args, body<OneWord<u8>>)  \
   TILE_KERNEL(name##_2, Args, body<OneWord<u16>>) \
   TILE_KERNEL(name##_4, Args, body<OneWord<u32>>) \
   TILE_KERNEL(name##_4n, Args, body<Element4n>)   \

@@ -21,6 +21,10 @@ struct Pattern : Source {
     base = reinterpret_cast<const char*>(words);
   }
 
+  // All columns are the same, so a thread that steps across them reads its word once.
+  template <class Index>
+  INLINE Column column(Index, bool) const { return {0, false}; }
+
   template <class Index>
   INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = size.remainder(x);

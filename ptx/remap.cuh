@@ -89,22 +89,23 @@ INLINE void copy_along(const Target& dst, const Map& map, Place<u32> at) {
   move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Held<Word> w) { store<Word>(p + x(i), w, wanted(i)); });
 }
 
-// copy_wide steps either way, a few words at a time; the steps are a multiple of those.
+// copy_wide steps either way, a few words at a time.
 template <class Word, class Map>
 INLINE void copy_wide(const Target& dst, const Map& map, Place<u64> at) {
-  constexpr int batch = 4;
+  constexpr int batch = wordSteps<Word> < 4 ? wordSteps<Word> : 4;
   u64 dx = dst.across ? 0 : dst.step, dj = dst.step - dx;
   at.x -= misalignment(dst.base + at.j * dst.stride, dst.mask);
   auto x = [&](int i) { return at.x + i * dx; };
   auto j = [&](int i) { return at.j + i * dj; };
-  auto wanted = [&](int i) { return x(i) < dst.length && j(i) < dst.cols; };
+  int left = dst.steps;
+  auto wanted = [&](int i) { return i < left && x(i) < dst.length && j(i) < dst.cols; };
   auto fetch = [&](int i) {
     Column column = map.column(j(i), wanted(i));
     Run<u64> run = map.row(x(i), wanted(i));
     return map.template fetch<Word>(map.base + column.offset + run.offset, !column.zero && !run.zero);
   };
 #pragma unroll 1
-  for (u32 done = 0; done < dst.steps; done += batch, at.x = x(batch), at.j = j(batch))
+  for (; left > 0; left -= batch, at.x = x(batch), at.j = j(batch))
     move_steps<Word, batch>(fetch, [&](int i, Held<Word> w) { store<Word>(dst.base + j(i) * dst.stride + x(i), w, wanted(i)); });
 }
 

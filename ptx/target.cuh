@@ -85,15 +85,15 @@ INLINE void move_steps(Fetch fetch, Store store) {
 // wordSteps is how many words a thread moves: enough in flight to hide the
 // latency of memory, and few enough for its registers.
 template <class Word>
-constexpr int wordSteps = sizeof(Word) == 1 ? WS1 : sizeof(Word) == 2 ? WS2 : sizeof(Word) == 4 ? WS4 : sizeof(Word) == 8 ? WS8 : WS16;
+constexpr int wordSteps = sizeof(Word) == 1 ? 16 : 32 / sizeof(Word);
 
 #define TARGET_KERNEL(name, Args, blocks, body) \
   extern "C" __global__ void __launch_bounds__(targetThreads, blocks) name(Args args) { body(args); }
 
 // WORD_KERNELS makes a kernel of body<Word>(Args) for each width.
-#define WORD_KERNELS(name, Args, body)         \
-  TARGET_KERNEL(name##_1, Args, WB, body<u8>)   \
-  TARGET_KERNEL(name##_2, Args, WB, body<u16>)  \
-  TARGET_KERNEL(name##_4, Args, WB, body<u32>)  \
-  TARGET_KERNEL(name##_8, Args, WB, body<u64>)  \
-  TARGET_KERNEL(name##_16, Args, WB, body<Vector>)
+#define WORD_KERNELS(name, Args, body)       \
+  TARGET_KERNEL(name##_1, Args, 4, body<u8>)   \
+  TARGET_KERNEL(name##_2, Args, 4, body<u16>)  \
+  TARGET_KERNEL(name##_4, Args, 4, body<u32>)  \
+  TARGET_KERNEL(name##_8, Args, 4, body<u64>)  \
+  TARGET_KERNEL(name##_16, Args, 4, body<Vector>)

@@ -4,6 +4,9 @@
 // is thin for a skinny one, whose dense side is then a single run.
 #include "axes.cuh"
 #include "tile.cuh"
+#ifndef QL
+#define QL 16
+#endif
 
 // Cut is the rows or the columns of src, cut into tiles.
 struct Cut {
@@ -94,5 +97,50 @@ INLINE void interleave(const Transpose& a) {
                       [&](u32, u32 e) { return c.origin + e * t.pitch + a.width.quotient(e) * wrap; });
 }
 
+// turn transposes four words as a square of bytes.
+INLINE Vector turn(Vector v) {
+  u32 a = __byte_perm(v.x, v.y, 0x5140), b = __byte_perm(v.x, v.y, 0x7362);
+  u32 c = __byte_perm(v.z, v.w, 0x5140), d = __byte_perm(v.z, v.w, 0x7362);
+  return make_uint4(__byte_perm(a, c, 0x5410), __byte_perm(a, c, 0x7632), __byte_perm(b, d, 0x5410), __byte_perm(b, d, 0x7632));
+}
+
+// transpose_skewed is for single bytes and misaligned columns of dst. There
+// each row would gather from other columns, and the banks would clash. Instead
+// a thread takes four rows of 16 columns as words, and shifts each row's vector
+// into place with bytes from the next lane.
+template <class Element>
+INLINE void skewed(const Transpose& a) {
+  const Tile& t = a.tile;
+  Corner c;
+  if (!read_corner<Element>(a, c)) return;
+  auto where = [&](u32 r, u32 e) { return c.origin + r + e * t.pitch; };
+  write_edges<Element>(t, c.dst, c.rows, c.writable, a.halo, where);
+  constexpr u32 lanes = QL;
+  u32 column = threadIdx.x % lanes * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
+#pragma unroll 1
+  for (u32 top = threadIdx.x / 32 * (128 / lanes); top < c.rows; top += blockDim.x / lanes * 4) {
+    u32 first = top + threadIdx.x % 32 / lanes * 4;
+    Vector squares[4];
+#pragma unroll
+    for (int i = 0; i < 4; i++) squares[i] = turn(pack<u32>([&](int k) { return word_at<Element>(where(first, column + 4 * i + k)); }));
+    char* start = c.dst + first * t.dst.stride;
+#pragma unroll
+    for (int r = 0; r < 4; r++, start += t.dst.stride) {
+      Vector own = pack<u32>([&](int i) { return word(squares[i], r); });
+      Vector next = pack<u32>([&](int i) { return __shfl_down_sync(~0u, word(own, i), 1); });
+      u32 shift = (a.halo - misalignment(start)) % 16;
+      int x = column + shift - a.halo;
+      bool wanted = first + r < c.rows && x + misalignment(start, t.mask) < t.dst.bytes && u32(x - c.writable.lo) < whole;
+      store<Vector>(start + x, realign(own, next, shift), wanted);
+    }
+  }
+}
+
+#ifdef QPLAIN
+using Skewed = OneWord<u8, Plain>;
+#else
+using Skewed = OneWord<u8>;
+#endif
+TILE_KERNEL(transpose_skewed, Transpose, skewed<Skewed>)
 TILED(transpose, Transpose, transpose)
 TILED(interleave, Transpose, interleave)

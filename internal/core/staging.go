@@ -64,10 +64,10 @@ func (st *stream) stage(t backend.Transfer, w backend.Waiter, work func(*pieces,
 	size := t.Width * t.Height
 	ring, workers, pieceBytes := &st.dev.small, 1, size
 	if size > ring.slotBytes {
-		const leastPiece = 256 << 10
+		const leastPiece, mostPiece = 256 << 10, 2 << 20 // larger ones fall out of the cache before the bus takes them
 		ring = &st.dev.bulk
 		workers = min(mostWorkers(), max(1, size/(2*leastPiece)))
-		pieceBytes = min(ring.slotBytes, max(leastPiece, size/(2*workers)))
+		pieceBytes = min(ring.slotBytes, mostPiece, max(leastPiece, size/(2*workers)))
 	}
 	// Rings belong to the host: with pinned memory on the other side, they would only add a copy.
 	if pieceBytes == 0 || t.Dst.Host != nil && t.Src.Host != nil {

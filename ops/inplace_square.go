@@ -49,10 +49,12 @@ type squareArgs struct {
 func (j squareJob) launch(s *core.Stream) error {
 	m := &j.m
 	k := squareKernels[log2(alignment(int(m.Mem.Addr())|m.Elem, 4))]
-	if k.unit == 1 && k.side(m.Elem) < 3*k.steps { // then a thread would use few of its steps
+	side := k.side(m.Elem)
+	if k.unit == 1 && side < 3*k.steps { // then a thread would use few of its steps
 		k = fewColumnsKernel
+		side = min(k.side(m.Elem), 4*k.steps) // any more would double the threads
 	}
-	side := min(k.side(m.Elem), m.Rows)
+	side = min(side, m.Rows)
 	tiles, columnPitch := ceilDiv(m.Rows, side), squarePitch(side, m.Elem)
 	groups, distances := ceilDiv(tiles, squareGroup), tiles/2+1
 	group := ceilDiv(tiles, groups)

@@ -55,7 +55,8 @@ func (j bitReverseJob) launch(s *core.Stream) error {
 		return j.launchPermutation(s)
 	case tiny || j.src.Elem > tileElement:
 		return j.launchSwaps(s)
-	case length <= 2*tileBytes:
+	case length <= 2*tileBytes || length+lineBytes*4 <= sharedLimit(s) && cutsSectors(int(j.dst.Mem.Addr())|pitch(&j.dst)):
+		// Whole columns have far fewer ends than the runs of a square.
 		return j.launchShort(s)
 	}
 	return j.launchSquares(s)
@@ -100,7 +101,7 @@ func (j *bitReverseJob) launchSquares(s *core.Stream) error {
 	want := reversedRun << flag(cutsSectors(dstGrain|size<<4))
 	sideBits := min(max(log2(2*ceilDiv(want, size)-1), log2(2*tileBytes/squares/size)/2), bits/2)
 	square := func(grain int) runs {
-		return newRuns(1<<sideBits, size<<sideBits, height(&j.src)>>sideBits, grain|size<<sideBits)
+		return newRuns(1<<sideBits, size<<sideBits, evenSpacing(height(&j.src)>>sideBits), grain|size<<sideBits)
 	}
 	space := func() int { return sharedBytes(tilePitch(square(srcGrain), size) << sideBits) }
 	for squares*space() > sharedLimit(s) {
@@ -131,15 +132,15 @@ func (j *bitReverseJob) launchShort(s *core.Stream) error {
 	dstGrain, srcGrain := args.grains()
 	pitch := length
 	if !j.src.Dense() {
-		pitch = tilePitch(newRuns(1, length, int(args.srcStride), srcGrain), size)
+		pitch = tilePitch(newRuns(1, length, evenSpacing(int(args.srcStride)), srcGrain), size)
 	}
 	cols := min(max(2*tileBytes/pitch, 1), j.src.Cols)
 	args.tileCols = uint32(cols)
 	columns := func(stride uint64, grain int) runs {
 		if int(stride) == length {
-			return newRuns(1, cols*length, length, grain)
+			return newRuns(1, cols*length, evenSpacing(length), grain)
 		}
-		return newRuns(cols, length, int(stride), grain)
+		return newRuns(cols, length, evenSpacing(int(stride)), grain)
 	}
 	src := columns(args.srcStride, srcGrain)
 	g := grid{blocks: ceilDiv(j.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}

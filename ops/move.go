@@ -99,10 +99,10 @@ func (m *move) launch(s *core.Stream) error {
 	if m.rank <= 1 {
 		return m.asCopy().launch(s)
 	}
-	// The axis that is contiguous in src is the rows of a transpose, and the one in dst its columns.
-	rows := slices.IndexFunc(m.axes[:m.rank], func(a axis) bool { return a.src == m.size })
-	if rows > 0 && m.axes[0].dst == m.size && m.dst.Size() > smallMove && suitsTiles(m.size, m.axes[rows], m.axes[0]) {
-		return m.launchTiles(s, rows)
+	if m.dst.Size() > smallMove {
+		if t := new(tiling); t.find(m) {
+			return t.launch(s, m.ragged(1) > 0)
+		}
 	}
 	dst, src := m.grains()
 	width := alignment(dst|src|m.size, vectorBytes)

@@ -14,7 +14,7 @@ func newWordKernels(family string) wordKernels {
 }
 
 // wordStroke is wordSteps in ptx/target.cuh.
-func wordStroke(width int) stroke { return stroke{width, min(16, 32>>log2(width))} }
+func wordStroke(width int) stroke { return stroke{width, [...]int{16, 16, 8, 4, 4}[log2(width)]} }
 
 // These agree with copy_within and remap_packed in ptx/runs.cuh.
 var longStroke, packedStroke = stroke{vectorBytes, 4}, stroke{vectorBytes, 2}
@@ -103,8 +103,8 @@ func (t *target) stepWords(width int, x texture) grid {
 	s, length := wordStroke(width), int(t.length)
 	if x.scattered && x.run == width {
 		// With more in flight, threads that are far apart in src compete for the cache.
-		if s.steps = min(s.steps, scatteredSteps); x.band <= sectorBytes {
-			s.steps = min(s.steps, scatteredSteps/2)
+		if s.steps = scatteredSteps; width <= 2 {
+			s.steps *= 2
 		}
 	}
 	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.

@@ -133,7 +133,7 @@ func (j selection) launch(s *core.Stream) error {
 	x.scattered = true
 	if j.transposed {
 		// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
-		kernels, x.band = selectTransposedKernels, roundUp(max(cacheBytes/max(j.src.Rows, 1), selectBand*size), sectorBytes)
+		kernels, x.band = selectTransposedKernels, roundUp(max(cacheBytes/8/max(j.src.Rows, 1), selectBand*size), sectorBytes)
 	}
 	uses := j.uses()
 	return launchRemap(s, kernels, &j.dst, m, x, uses[:]...)

@@ -41,22 +41,38 @@ func (k *tileKernels) choose(size, grain int) kernel {
 	return k.ofAny
 }
 
-// runs is one side of a tile: so many runs of so many vectors, a stride apart in memory.
-type runs struct{ count, vectors, stride int }
+// A spacing says where runs lie: a stride apart, and a jump more after each bundle of them.
+type spacing struct{ stride, bundle, jump int }
+
+func evenSpacing(stride int) spacing { return spacing{stride: stride, bundle: 1} }
+
+// offset returns where run i is.
+func (s spacing) offset(i int) int { return i*s.stride + i/s.bundle*s.jump }
+
+// grain returns the bitwise or of the numbers that offsets are sums of.
+func (s spacing) grain() int { return s.stride | s.jump }
+
+// runs is one side of a tile: so many runs of so many vectors.
+type runs struct {
+	count, vectors int
+	spacing
+}
 
 // newRuns returns runs of length bytes. grain is the bitwise or of the numbers that their addresses are sums of.
-func newRuns(count, length, stride, grain int) runs {
-	return runs{count, ceilDiv(length+vectorBytes-alignment(grain, vectorBytes), vectorBytes), stride}
+func newRuns(count, length int, s spacing, grain int) runs {
+	return runs{count, ceilDiv(length+vectorBytes-alignment(grain, vectorBytes), vectorBytes), s}
 }
+
+// leastThreads returns the fewest threads that have a rectangle: it must span the runs, or all of one bundle.
+func (r runs) leastThreads() int { return min(r.count, r.vectors*r.bundle) }
 
 // rectangle returns the width and height in which threads cover the runs in the fewest steps, and how many those are.
 func (r runs) rectangle(threads int) (width, height, steps int) {
-	if r.vectors <= threads {
-		width, height = r.vectors, threads/r.vectors
-		steps = ceilDiv(r.count, height)
+	if height = threads / (r.vectors * r.bundle) * r.bundle; height > 0 {
+		width, steps = r.vectors, ceilDiv(r.count, height)
 	}
 	const lineVectors = lineBytes / vectorBytes
-	along := threads / r.count
+	along := min(threads/r.count, r.vectors)
 	if along >= lineVectors {
 		along -= along % lineVectors
 	}
@@ -68,16 +84,19 @@ func (r runs) rectangle(threads int) (width, height, steps int) {
 
 // side is Side in ptx/tile.cuh.
 type side struct {
-	stride, step                        uint64
-	width                               smallDivisor
+	stride, jump, step                  uint64
+	bundle, width                       smallDivisor
 	threads, stepRuns, stepBytes, bytes uint32
 }
 
 func (r runs) side(threads int) side {
 	width, height, _ := r.rectangle(threads)
-	s := side{stride: uint64(r.stride), width: newSmallDivisor(width), threads: uint32(width * height), bytes: uint32(r.vectors * vectorBytes)}
+	s := side{
+		stride: uint64(r.stride), jump: uint64(r.jump), bundle: newSmallDivisor(r.bundle), width: newSmallDivisor(width),
+		threads: uint32(width * height), bytes: uint32(r.vectors * vectorBytes),
+	}
 	if width == r.vectors {
-		s.stepRuns, s.step = uint32(height), uint64(height*r.stride)
+		s.stepRuns, s.step = uint32(height), uint64(r.offset(height))
 	} else {
 		s.stepBytes, s.step = uint32(width*vectorBytes), uint64(width*vectorBytes)
 	}
@@ -95,8 +114,7 @@ type tile struct {
 // newTile returns a tile, and the fewest threads, up to most, that have all of its loads in flight at once.
 // More would only repeat the work of starting.
 func newTile(dst, src runs, size, pitch, most int) (tile, int) {
-	// A rectangle must span the runs, or one run.
-	threads := max(ceilDiv(src.count*src.vectors, tileLoads), min(src.count, src.vectors), min(dst.count, dst.vectors), 2*warpThreads)
+	threads := max(ceilDiv(src.count*src.vectors, tileLoads), src.leastThreads(), dst.leastThreads(), 2*warpThreads)
 	for threads = min(roundUp(threads, warpThreads), most); threads < most; threads += warpThreads {
 		if _, _, steps := src.rectangle(threads); steps <= tileLoads {
 			break
@@ -105,10 +123,12 @@ func newTile(dst, src runs, size, pitch, most int) (tile, int) {
 	return tile{dst: dst.side(threads), src: src.side(threads), size: newSmallDivisor(size), pitch: uint32(pitch), mask: vectorBytes - 1}, threads
 }
 
-// tilePitch returns the distance between runs in shared memory. It keeps their misalignment, and spreads
-// over the banks the lanes that gather from them.
+// leastPitch returns the least distance between the runs in shared memory that keeps their misalignment.
+func (r runs) leastPitch() int { return r.vectors*vectorBytes + r.stride%vectorBytes }
+
+// tilePitch returns the distance between runs in shared memory. It spreads the lanes that gather from them over the banks.
 func tilePitch(src runs, size int) int {
-	least := src.vectors*vectorBytes + src.stride%vectorBytes
+	least := src.leastPitch()
 	switch {
 	case size < vectorBytes:
 		return spreadPitch(least, size)

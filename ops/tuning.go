@@ -19,21 +19,23 @@ const (
 	// runSteps, repeatSteps and scatteredSteps are how many steps threads take in the kernels that leave it open.
 	runSteps       = 8
 	repeatSteps    = 8
-	scatteredSteps = 4
+	scatteredSteps = 2
 	// leastRepeats is how often a vector must be stored to be worth gathering byte by byte.
 	leastRepeats = 4
 	// cacheBytes is how much of src may be read again and again from the cache.
 	cacheBytes = 8 << 20
 	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
 	selectBand = 8
-	quadLanes  = 16
-	quadCut    = 16
-	quadRows   = 128
 
-	// tileBytes is the usual size of a tile. Small elements and short sides take twice that, to get runs of some length.
+	// tileBytes is the usual size of a tile.
 	tileBytes = 16 << 10
 	// mostSharedBytes is what a block may take, if the device has it.
 	mostSharedBytes = 76 << 10
+	// skewedRows is the rows in a tile of single bytes whose dst is misaligned.
+	skewedRows = 192
+	// narrowGroup and wideGroup are how many tiles blocks go across before they go down.
+	narrowGroup = 32
+	wideGroup   = 512
 	// tileElement is the size of the largest element that needs a tile to coalesce.
 	tileElement = 256
 	// fewBytes is the size of the largest misaligned element that is gathered word by word.

@@ -92,7 +92,7 @@ INLINE void copy_along(const Target& dst, const Map& map, Place<u32> at) {
 // copy_wide steps either way, a few words at a time.
 template <class Word, class Map>
 INLINE void copy_wide(const Target& dst, const Map& map, Place<u64> at) {
-  constexpr int batch = wordSteps<Word> < 4 ? wordSteps<Word> : 4;
+  constexpr int batch = 4;
   u64 dx = dst.across ? 0 : dst.step, dj = dst.step - dx;
   at.x -= misalignment(dst.base + at.j * dst.stride, dst.mask);
   auto x = [&](int i) { return at.x + i * dx; };

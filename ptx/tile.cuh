@@ -14,11 +14,14 @@
 // or along them. A step then costs a few additions.
 struct Side {
   u64 stride;  // bytes from one run to the next
+  u64 jump;    // bytes more after each bundle of runs, where they lie along two axes
   u64 step;    // bytes from one position of the rectangle to the next
-  SmallDivisor width;
+  SmallDivisor bundle, width;
   u32 threads;  // in the rectangle
   u32 stepRuns, stepBytes;
   u32 bytes;  // in the most vectors that a run has
+
+  INLINE u64 offset(u32 r) const { return r * stride + bundle.quotient(r) * jump; }
 };
 
 struct Tile {
@@ -42,7 +45,7 @@ struct Walker {
 
   INLINE Walker(const Side& side, const char* first) {
     r = side.width.quotient(threadIdx.x), x = 16 * (threadIdx.x - r * side.width.value);
-    p = u64(first) + r * side.stride + x;
+    p = u64(first) + side.offset(r) + x;
     if (threadIdx.x >= side.threads) x = side.bytes;
   }
 
@@ -91,7 +94,7 @@ INLINE void read_tile(const Tile& t, const char* src, u32 runs, int length, Exte
   if (readable.lo < -15 && readable.hi > length + 15) return;
 #pragma unroll 1
   for (u32 n = threadIdx.x; n < 2 * runs; n += blockDim.x) {
-    const char* start = src + n / 2 * t.src.stride;
+    const char* start = src + t.src.offset(n / 2);
     Edge edge(start, readable, n % 2);
     if (edge.lo < edge.hi && edge.x > -16 && edge.x < length) Element::put(place(n / 2) + edge.x, load_part(start + edge.x, edge.lo, edge.hi));
   }
@@ -109,7 +112,7 @@ INLINE void write_edges(const Tile& t, char* dst, u32 runs, Extent writable, int
   if (at < -int(t.mask) - 1 || at >= int(t.dst.bytes)) return;
 #pragma unroll 1
   for (u32 r = threadIdx.x / (2 * lanes); r < runs; r += blockDim.x / (2 * lanes)) {
-    char* start = dst + r * t.dst.stride;
+    char* start = dst + t.dst.offset(r);
     if (t.ragged && lane == 0) prefetch(start + at);
     Edge edge(start, writable, end);
     bool own = edge.x + misalignment(start, t.mask) < t.dst.bytes;

@@ -4,9 +4,6 @@
 // is thin for a skinny one, whose dense side is then a single run.
 #include "axes.cuh"
 #include "tile.cuh"
-#ifndef QL
-#define QL 16
-#endif
 
 // Cut is the rows or the columns of src, cut into tiles.
 struct Cut {
@@ -64,7 +61,7 @@ INLINE bool read_corner(const Transpose& a, Corner& c) {
 
   u32 at = c.origin, runs = min(cols, a.cols.each);
   if (across) runs += a.halo;
-  else at += a.halo * t.pitch, src += a.halo * t.src.stride;
+  else at += a.halo * t.pitch, src += t.src.offset(a.halo);
   int length = c.rows * size;
   Extent readable = {down ? -16 : 0, rows * size};
   if (a.dense) {
@@ -104,7 +101,7 @@ INLINE Vector turn(Vector v) {
   return make_uint4(__byte_perm(a, c, 0x5410), __byte_perm(a, c, 0x7632), __byte_perm(b, d, 0x5410), __byte_perm(b, d, 0x7632));
 }
 
-// transpose_skewed is for single bytes and misaligned columns of dst. There
+// skewed is for single bytes and misaligned columns of dst. There
 // each row would gather from other columns, and the banks would clash. Instead
 // a thread takes four rows of 16 columns as words, and shifts each row's vector
 // into place with bytes from the next lane.
@@ -115,11 +112,11 @@ INLINE void skewed(const Transpose& a) {
   if (!read_corner<Element>(a, c)) return;
   auto where = [&](u32 r, u32 e) { return c.origin + r + e * t.pitch; };
   write_edges<Element>(t, c.dst, c.rows, c.writable, a.halo, where);
-  constexpr u32 lanes = QL;
+  constexpr u32 lanes = 8;  // across a tile and its halo
   u32 column = threadIdx.x % lanes * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
+  // A warp, which has 16 rows, stays together for the shuffles.
 #pragma unroll 1
-  for (u32 top = threadIdx.x / 32 * (128 / lanes); top < c.rows; top += blockDim.x / lanes * 4) {
-    u32 first = top + threadIdx.x % 32 / lanes * 4;
+  for (u32 first = threadIdx.x / lanes * 4; (first & ~15) < c.rows; first += blockDim.x / lanes * 4) {
     Vector squares[4];
 #pragma unroll
     for (int i = 0; i < 4; i++) squares[i] = turn(pack<u32>([&](int k) { return word_at<Element>(where(first, column + 4 * i + k)); }));
@@ -136,11 +133,10 @@ INLINE void skewed(const Transpose& a) {
   }
 }
 
-#ifdef QPLAIN
-using Skewed = OneWord<u8, Plain>;
-#else
-using Skewed = OneWord<u8>;
-#endif
-TILE_KERNEL(transpose_skewed, Transpose, skewed<Skewed>)
+// An odd pitch spreads the lanes over the banks without a swizzle.
+using OddPitch = OneWord<u8, Plain>;
+
+TILE_KERNEL(transpose_skewed_odd, Transpose, skewed<OddPitch>)
+TILE_KERNEL(transpose_skewed, Transpose, skewed<OneWord<u8>>)
 TILED(transpose, Transpose, transpose)
 TILED(interleave, Transpose, interleave)

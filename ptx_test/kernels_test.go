@@ -52,7 +52,7 @@ func wordCases() (all []opstest.Case) {
 			all = append(all, remapCases(u, 61, 3)...)  // and along
 			all = append(all, u.BitReverse(2, 50, true), u.BitReverse(2, 50, false))
 		}
-		all = append(all, opstest.Setup{Size: 257*size%512 | 256}.BitReverse(3, 5, true))
+		all = append(all, opstest.Setup{Size: 256 + size}.BitReverse(3, 5, true))
 	}
 	return all
 }
@@ -75,13 +75,16 @@ func tileCases() (all []opstest.Case) {
 			all = append(all, u.Transpose(side, side+22), u.Transpose(side*side/5, 5), u.Transpose(5, side*side/5))
 			all = append(all, u.BitReverse(bits+1, 1, false), u.BitReverse(bits+2, 1, true), u.BitReverse(7, 9, false))
 		}
-		all = append(all, opstest.Setup{Size: size}.Transpose(side, side/64*64+64))
+		dense := opstest.Setup{Size: size}
+		all = append(all, dense.Transpose(side+1, side/64*64+64), dense.Transpose(side+1, side+1))
+		// The rows of a tile, and then its columns, lie along two axes.
+		all = append(all, dense.Permute([]int{3, side / 3, side}, 2, 1, 0), dense.Permute([]int{side / 16 * 16, side / 3, 3}, 2, 1, 0))
 	}
 	return all
 }
 
 func inPlaceCases() (all []opstest.Case) {
-	for _, size := range []int{1, 2, 3, 4, 8, 16} {
+	for _, size := range []int{1, 2, 4, 37} {
 		u := opstest.Setup{Size: size}
 		all = append(all, u.TransposeInPlace(150, 150), u.TransposeInPlace(128, 128), u.TransposeInPlace(37, 50))
 	}

@@ -112,7 +112,7 @@ func (j *bitReverseJob) launchSquares(s *core.Stream) error {
 	args.sideBits, args.middleBits, args.nearBits = uint32(sideBits), uint32(middleBits), uint32(min(reversedNearBits, middleBits/2))
 	args.second = uint32((squares - 1) * space())
 	var threads int
-	args.tile, threads = newTile(square(dstGrain), square(srcGrain), size, tilePitch(square(srcGrain), size), mostThreads/squares)
+	args.tile, threads = newTile(square(dstGrain), square(srcGrain), size, tilePitch(square(srcGrain), size), leastThreads, mostThreads/squares)
 	args.tile.cutEnds = flag(cutsSectors(dstGrain | size<<sideBits))
 	shape := backend.Shape{Grid: [3]int{j.src.Cols << middleBits}, Block: [3]int{threads, squares}, SharedBytes: squares * space()}
 	return launchShape(s, reverseSquareKernels.choose(size, dstGrain|srcGrain), shape, &args, writes(j.dst.Mem), reads(j.src.Mem))
@@ -144,7 +144,7 @@ func (j *bitReverseJob) launchShort(s *core.Stream) error {
 	}
 	src := columns(args.srcStride, srcGrain)
 	g := grid{blocks: ceilDiv(j.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}
-	args.tile, g.threads = newTile(columns(args.dstStride, dstGrain), src, size, pitch, mostThreads)
+	args.tile, g.threads = newTile(columns(args.dstStride, dstGrain), src, size, pitch, leastThreads, mostThreads)
 	args.tile.cutEnds = flag(cutsSectors(dstGrain | length))
 	args.tile.ragged = args.tile.cutEnds & flag(!j.dst.Dense() && !j.inPlace())
 	return launch(s, reverseShortKernels.choose(size, dstGrain|srcGrain), g, &args, writes(j.dst.Mem), reads(j.src.Mem))

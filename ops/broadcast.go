@@ -65,17 +65,26 @@ type broadcastMap struct {
 	period, cols divisor
 }
 
+func newBroadcast(dst, src *core.Matrix) remap[broadcastMap] {
+	return remap[broadcastMap]{newTarget(dst), broadcastMap{newSource(src), newDivisor(height(src)), newDivisor(src.Cols)}}
+}
+
 func (j broadcastJob) launch(s *core.Stream) error {
 	dst, src := j.dst, j.src.Sub(0, 0, min(j.src.Rows, j.dst.Rows), min(j.src.Cols, j.dst.Cols))
 	if dst.Dense() && src.Cols == 1 && dst.Rows%src.Rows == 0 {
 		dst = flatten(dst)
 	}
 	period := height(&src)
-	args := remap[broadcastMap]{newTarget(&dst), broadcastMap{newSource(&src), newDivisor(period), newDivisor(src.Cols)}}
+	args := newBroadcast(&dst, &src)
 	if g, ok := args.dst.stepRepeats(period); ok {
 		return launch(s, broadcastRepeat, g, &args, writes(dst.Mem), reads(src.Mem))
 	}
 	x := args.m.texture(period, period)
+	if gainsFromSeed(&dst, x) {
+		if cols := roundUp(ceilDiv(hugePeriod, height(&dst)), src.Cols); dst.Cols >= leastCopies*cols {
+			return launchSeeded(s, dst, src, cols)
+		}
+	}
 	if period < vectorColumn {
 		x.run = 1 // nearly every vector would reach past an end of src
 	}
@@ -83,13 +92,44 @@ func (j broadcastJob) launch(s *core.Stream) error {
 		return launch(s, broadcastKernels.long, args.dst.stepPhases(period), &args, writes(dst.Mem), reads(src.Mem))
 	}
 	if dst.Cols > src.Cols && src.Mem.Size() > cacheBytes {
-		x.band = max(cacheBytes/8/src.Cols, 4*longRun)
+		x.band = cacheBand(src.Cols)
 	}
 	if src.Cols == 1 || src.Cols == dst.Cols {
 		return launchRemap(s, liftKernels, &dst, args.m, x, writes(dst.Mem), reads(src.Mem))
 	}
 	return launchRemap(s, broadcastKernels, &dst, args.m, x, writes(dst.Mem), reads(src.Mem))
 }
+
+// gainsFromSeed reports whether a large dst has short misaligned runs, where copies of its own columns have long ones.
+func gainsFromSeed(dst *core.Matrix, x texture) bool {
+	width := alignment(x.grain|int(dst.Mem.Addr())|pitch(dst), vectorBytes)
+	return dst.Mem.Size() >= seededPeriods*hugePeriod && width <= 2 && x.run < longRun && (dst.Dense() || height(dst) >= longRun*width)
+}
+
+// launchSeeded fills the first cols columns of dst from src, and the rest from those.
+func launchSeeded(s *core.Stream, dst, src core.Matrix, cols int) error {
+	if _, err := broadcastKernels.long().On(s.Device()); err != nil {
+		return err // before any of dst is written
+	}
+	seed, rest := dst.Sub(0, 0, dst.Rows, cols), dst.Sub(0, cols, dst.Rows, dst.Cols-cols)
+	if err := (broadcastJob{pair{seed, src}}).launch(s); err != nil {
+		return err
+	}
+	if dst.Dense() {
+		seed, rest = flatten(seed), flatten(rest)
+	}
+	args := newBroadcast(&rest, &seed)
+	var g grid
+	if dst.Dense() {
+		g = args.dst.stepPhases(height(&seed))
+	} else {
+		g = args.dst.stepAlong(longStroke, warpThreads, lineBytes, lineBytes, cacheBand(cols))
+	}
+	return launch(s, broadcastKernels.long, g, &args, writes(rest.Mem), reads(seed.Mem))
+}
+
+// cacheBand returns how much of each of so many columns of src to copy everywhere before going on.
+func cacheBand(cols int) int { return max(cacheBytes/8/cols, 4*longRun) }
 
 // stepPhases lays the threads of a long kernel over t so that a piece of the period goes to all its places
 // before the next piece does. Then a src that no cache holds is still read only once.

@@ -150,6 +150,17 @@ func TestPathsForHugeMatricesMatchPlainLoops(t *testing.T) {
 	forRandomCases(t, 20, checkCase)
 }
 
+func TestABroadcastThatCopiesItsOwnStartMatchesAPlainLoop(t *testing.T) {
+	ops.LowerLimits(t)
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		for _, dst := range []opstest.Placing{{}, {Skew: 5}, {Skew: 3, Gap: 2}} {
+			u := opstest.Setup{Size: 3, Dst: dst, Src: opstest.Placing{Gap: 1}}
+			u.Broadcast(7, 5, 10, 2003).Check(t, dev.Stream())
+			u.Broadcast(101, 3, 1500, 17).Check(t, dev.Stream())
+		}
+	})
+}
+
 func TestOperationsWorkInGraphs(t *testing.T) {
 	forRandomCases(t, 6, func(t *rapid.T, dev *driver.Device, c opstest.Case) {
 		c.CheckWith(t, dev.Stream(), func(call func(*driver.Stream) error) error {

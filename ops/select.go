@@ -129,8 +129,11 @@ func (j selection) launch(s *core.Stream) error {
 	if j.alarms[0].Size() > 0 {
 		m.unchecked, m.alarms = uint64(j.list.Len), [2]uint64{j.alarms[0].Addr(), j.alarms[1].Addr()}
 	}
+	if j.transposed && j.gainsFromTiles() {
+		return j.launchTiles(s, m)
+	}
 	kernels, x := selectKernels, m.texture(size, size)
-	x.scattered = true
+	x.scattered = !j.transposed || x.stride > lineBytes
 	if j.transposed {
 		// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
 		kernels, x.band = selectTransposedKernels, roundUp(max(cacheBytes/8/max(j.src.Rows, 1), selectBand*size), sectorBytes)

@@ -11,6 +11,7 @@ import (
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/testkit"
 	"github.com/purecuda/purecuda/ops"
+	"github.com/purecuda/purecuda/views"
 )
 
 func TestABadIndexOnTheHostIsRefusedAtOnce(t *testing.T) {
@@ -57,6 +58,30 @@ func TestABadIndexOnTheDeviceGivesZerosAndAnError(t *testing.T) {
 				assert.Equal(t, c.want, testkit.Must(out.Download(b.s)))
 			}
 		}
+	})
+}
+
+func TestABadIndexAmongManyRowsOfBytesGivesZerosAndAnError(t *testing.T) {
+	const rows, cols = 10, 3000
+	list := []uint32{9, 0, rows, 4, 4}
+	src, want := make([]byte, rows*cols), make([]byte, len(list)*cols)
+	for i := range src {
+		src[i] = byte(1 + i%251)
+	}
+	for k, row := range list {
+		for j := 0; j < cols && row < rows; j++ {
+			want[k*cols+j] = src[j*rows+int(row)]
+		}
+	}
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s := dev.Stream()
+		in, out := testkit.Upload(t, s, src), testkit.Upload(t, s, src[:len(want)])
+		from, to := testkit.Must(views.NewMatrix(in, rows, cols)), testkit.Must(views.NewMatrix(out, cols, len(list)))
+		require.NoError(t, ops.SelectRowsTransposed(s, to, from, testkit.Upload(t, s, list)))
+		message := "rows[2] is 10, but src has 10 rows"
+		testkit.Refused(t, s.Sync(), devmem.ErrRange, message)
+		testkit.Refused(t, testkit.Err(out.Download(s)), devmem.ErrRange, message)
+		assert.Equal(t, want, testkit.Must(out.Download(s)))
 	})
 }
 

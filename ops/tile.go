@@ -8,7 +8,8 @@ import (
 
 // These agree with ptx/tile.cuh and ptx/element.cuh.
 const (
-	tileLoads      = 8   // vectors that a thread has in flight
+	tileLoads      = 8 // vectors that a thread has in flight
+	leastThreads   = 2 * warpThreads
 	mostThreads    = 512 // in a block
 	tileMargin     = 64  // bytes of shared memory round a tile, for its misalignment and for loads that reach past it
 	bankCycleBytes = 128
@@ -111,10 +112,10 @@ type tile struct {
 	cutEnds, ragged uint32
 }
 
-// newTile returns a tile, and the fewest threads, up to most, that have all of its loads in flight at once.
+// newTile returns a tile, and the fewest threads, from least to most, that have all of its loads in flight at once.
 // More would only repeat the work of starting.
-func newTile(dst, src runs, size, pitch, most int) (tile, int) {
-	threads := max(ceilDiv(src.count*src.vectors, tileLoads), src.leastThreads(), dst.leastThreads(), 2*warpThreads)
+func newTile(dst, src runs, size, pitch, least, most int) (tile, int) {
+	threads := max(ceilDiv(src.count*src.vectors, tileLoads), src.leastThreads(), dst.leastThreads(), least)
 	for threads = min(roundUp(threads, warpThreads), most); threads < most; threads += warpThreads {
 		if _, _, steps := src.rectangle(threads); steps <= tileLoads {
 			break

@@ -5,11 +5,12 @@ import "github.com/purecuda/purecuda/internal/core"
 var (
 	transposeKernels  = newTileKernels("transpose")
 	interleaveKernels = newTileKernels("interleave")
+	narrowKernels     = [2]kernel{newKernel("transpose_narrow_1"), newKernel("transpose_narrow_2")}
 	// skewedKernels are for an even and an odd stride in src.
 	skewedKernels = [2]kernel{newKernel("transpose_skewed"), newKernel("transpose_skewed_odd")}
 )
 
-// cut is Cut in ptx/transpose.cu.
+// cut is Cut in ptx/corner.cuh.
 type cut struct {
 	step       uint64
 	each       int32
@@ -22,15 +23,15 @@ func newCut(d dimension, tiles, size int) cut {
 	return cut{uint64(d.offset(d.tile)), int32(d.tile), uint32(tiles - 1), int32(d.count - (tiles-1)*d.tile), uint32(d.tile * size)}
 }
 
-// transposeArgs is Transpose in ptx/transpose.cu.
+// transposeArgs is Transpose in ptx/corner.cuh.
 type transposeArgs struct {
-	dst, src            uint64
-	tile                tile
-	rows, cols          cut
-	halo, dense         uint32
-	width               smallDivisor
-	group, down, groups divisor
-	batch               axes
+	dst, src             uint64
+	tile                 tile
+	rows, cols           cut
+	halo, dense, gapless uint32
+	width                smallDivisor
+	group, down, groups  divisor
+	batch                axes
 }
 
 // launch transposes each matrix of the batch. ragged is as in a target.
@@ -39,7 +40,11 @@ func (t *tiling) launch(s *core.Stream, ragged bool) error {
 	var g grid
 	for budget := t.budget(); g.blocks == 0 || g.sharedBytes > sharedLimit(s); budget /= 2 {
 		t.shape(budget)
-		g = t.plan(&args)
+		least := leastThreads
+		if t.narrow() {
+			least = narrowThreads
+		}
+		g = t.plan(&args, least, mostThreads)
 	}
 	batch := &t.batch
 	g.blocks *= batch.count(0, batch.rank)
@@ -50,25 +55,28 @@ func (t *tiling) launch(s *core.Stream, ragged bool) error {
 }
 
 func (t *tiling) kernel() kernel {
-	grain := t.dstGrain | t.srcGrain | t.rows.grain() | t.cols.grain()
+	grain := t.grain()
 	switch {
 	case t.skewed:
 		return skewedKernels[t.cols.stride%2]
 	case t.denseDst():
 		return interleaveKernels.choose(t.size, grain)
+	case t.narrow():
+		return narrowKernels[log2(t.width())]
 	}
 	return transposeKernels.choose(t.size, grain)
 }
 
-// plan fills in the tiling's part of the arguments, and returns the grid for one matrix.
-func (t *tiling) plan(args *transposeArgs) grid {
+// plan fills in the tiling's part of the arguments, and returns the grid for one matrix, with least to most threads.
+func (t *tiling) plan(args *transposeArgs, least, most int) grid {
 	halo := t.halo()
 	dst, cut := t.dstRuns()
 	src, pitch := t.srcRuns(t.cols.tile + halo)
 	var threads int
-	args.tile, threads = newTile(dst, src, t.size, pitch, mostThreads)
+	args.tile, threads = newTile(dst, src, t.size, pitch, least, most)
 	args.tile.mask, args.tile.cutEnds = uint32(cut-1), flag(cutsSectors(t.dstGrain|t.rows.grain()|t.cols.count*t.size))
 	args.halo, args.dense, args.width = uint32(halo), flag(t.denseSrc()), newSmallDivisor(t.cols.tile)
+	args.gapless = flag(!t.rows.whole() && t.cols.spacing == evenSpacing(t.rows.count*t.size) && t.rows.count*t.size >= vectorBytes)
 
 	down, across := ceilDiv(t.rows.count, t.rows.tile), ceilDiv(t.cols.count+halo, t.cols.tile)
 	args.rows, args.cols = newCut(t.rows, down, t.size), newCut(t.cols, across, t.size)

@@ -41,8 +41,22 @@ func (t *tiling) find(m *move) bool {
 	})
 	t.dstGrain, t.srcGrain = t.batch.grains()
 
-	gappy := func(d, other dimension) bool { return d.count*t.size < tinyColumn && other.stride != d.count*t.size }
-	return t.rows.count*t.cols.count*t.size > tinyMatrix && !gappy(t.rows, t.cols) && !gappy(t.cols, t.rows)
+	return t.gains()
+}
+
+// gains reports whether tiles beat threads that each move a few words. Those rely on the cache, which holds a
+// tiny matrix and serves a few runs at a time, and they mind gaps less.
+func (t *tiling) gains() bool {
+	width := t.width()
+	if t.rows.count*t.cols.count*t.size <= tinyMatrix*min(width, 3) {
+		return false
+	}
+	stubby := func(d, other dimension) bool {
+		length := d.count * t.size
+		return other.stride != length && (length < tinyColumn || d.count <= fewRuns && length < 4*tinyColumn)
+	}
+	narrow := width <= 2 && t.rows.bundle == 1 && t.cols.count*t.size >= leastNarrow
+	return !stubby(t.rows, t.cols) && (narrow || !stubby(t.cols, t.rows))
 }
 
 // With bundles of at most these sizes, the smallest tile fits every GPU's shared memory and a block's threads.
@@ -121,6 +135,17 @@ const skewedCols = 8*vectorBytes - sectorBytes
 
 // evenly returns the size of the fewest equal parts of n that are at most most, in whole units unless one part is all.
 func evenly(n, most, unit int) int { return min(roundUp(ceilDiv(n, ceilDiv(n, most)), unit), n) }
+
+// grain returns the bitwise or of all addresses and strides.
+func (t *tiling) grain() int { return t.dstGrain | t.srcGrain | t.rows.grain() | t.cols.grain() }
+
+// width returns the widest word that elements consist of.
+func (t *tiling) width() int { return alignment(t.size|t.grain(), vectorBytes) }
+
+// narrow reports whether the tiles are for the kernel of that name.
+func (t *tiling) narrow() bool {
+	return t.cols.whole() && !t.denseDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
+}
 
 // denseSrc and denseDst report whether a tile is one run on that side.
 func (t *tiling) denseSrc() bool {

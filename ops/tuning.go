@@ -22,10 +22,17 @@ const (
 	scatteredSteps = 2
 	// leastRepeats is how often a vector must be stored to be worth gathering byte by byte.
 	leastRepeats = 4
+	// Broadcast may write the start of dst and then copy that. The second launch pays
+	// from leastCopies of the start, in a dst of seededPeriods times hugePeriod bytes.
+	leastCopies   = 4
+	seededPeriods = 16
 	// cacheBytes is how much of src may be read again and again from the cache.
 	cacheBytes = 8 << 20
 	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
 	selectBand = 8
+	// leastSelected is the fewest rows, and selectedColumn the most bytes in a column of src, for which it uses tiles.
+	leastSelected  = 4
+	selectedColumn = 2048
 
 	// tileBytes is the usual size of a tile.
 	tileBytes = 16 << 10
@@ -33,6 +40,10 @@ const (
 	mostSharedBytes = 76 << 10
 	// skewedRows is the rows in a tile of single bytes whose dst is misaligned.
 	skewedRows = 192
+	// A tile writes misaligned columns of leastNarrow bytes to narrowWords words word by word, with narrowThreads or more.
+	leastNarrow   = 4
+	narrowWords   = 128
+	narrowThreads = 256
 	// narrowGroup and wideGroup are how many tiles blocks go across before they go down.
 	narrowGroup = 32
 	wideGroup   = 512
@@ -42,10 +53,12 @@ const (
 	fewBytes = 9
 	// smallMove is the bytes up to which planning tiles takes longer than they save.
 	smallMove = 8 << 10
-	// tinyMatrix is the bytes up to which a matrix is too small to give a block work.
+	// tinyMatrix is the bytes up to which a matrix is too small to give a block work. For wider words it is up to three times that.
 	tinyMatrix = 1024
 	// tinyColumn is the bytes below which a column with gaps round it holds too few vectors for a tile.
 	tinyColumn = 16
+	// fewRuns is the most elements in a column for which that holds up to four times its length.
+	fewRuns = 6
 	// reversedRun is the bytes that BitReverse wants in a run; it wants twice that if runs are misaligned.
 	reversedRun = 256
 	// reversedNearBits is how many bits of a row BitReverse keeps together, beyond a tile, on each side.

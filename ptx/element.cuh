@@ -25,6 +25,11 @@ INLINE Held<Word> tile_load(u32 at) {
   return w;
 }
 
+template <class Word>
+INLINE void tile_store(u32 at, u32 w) {
+  asm volatile("st.shared.u%2 [%0], %1;" ::"r"(at), "r"(w), "n"(8 * sizeof(Word)));
+}
+
 // Plain is the layout that keeps bytes where their address says.
 struct Plain {
   static INLINE u32 place(u32 at) { return at; }
@@ -42,7 +47,7 @@ struct Swizzled {
 
   static INLINE void put(u32 at, Vector v) {
 #pragma unroll
-    for (int i = 0; i < 4; i++) asm volatile("st.shared.u32 [%0], %1;" ::"r"(place(at) ^ 4 * i), "r"(word(v, i)));
+    for (int i = 0; i < 4; i++) tile_store<u32>(place(at) ^ 4 * i, word(v, i));
   }
 };
 

@@ -1,4 +1,5 @@
 // SelectRows and SelectRowsTransposed: the rows of src that a list names.
+#include "corner.cuh"
 #include "runs.cuh"
 
 template <bool Transposed>
@@ -53,6 +54,46 @@ struct SelectTransposed : Selection<true> {
   INLINE u64 depth(Column column, Run<Index> run) const { return column.offset + size.value - run.left; }
 };
 
+// SelectTiled transposes the matrix of the chosen rows, which exists only a tile at a time.
+struct SelectTiled {
+  Transpose tiles;  // its src is not used
+  SelectTransposed map;
+  SmallDivisor lanes;  // words in a column of a tile
+};
+
+// select_tiled is for small elements in short columns of src. A warp reads from
+// one column, and so from a few lines, where a warp along dst would read from 32.
+template <class Element>
+INLINE void select_tiled(const SelectTiled& a) {
+  using Word = typename Element::Word;
+  constexpr int inFlight = 16;
+  const Tile& t = a.tiles.tile;
+  if (Corner c; find_corner(a.tiles, c)) {
+    u32 e = a.lanes.quotient(threadIdx.x), step = a.lanes.quotient(targetThreads);
+    u32 x = (threadIdx.x - e * a.lanes.value) * sizeof(Word), r = t.size.quotient(x);
+    if (e < step && r < c.rows) {
+      Column found = a.map.find(u64(c.down) * a.tiles.rows.each + r, true);
+      u32 end = min(c.colsLeft, a.tiles.cols.each) + a.tiles.halo;
+      if (!c.across) e += a.tiles.halo;
+      u64 j = u64(c.across) * a.tiles.cols.each + e - a.tiles.halo, stride = step * a.map.stride;
+      const char* p = a.map.base + j * a.map.stride + found.offset + (x - r * t.size.value);
+      auto fetch = [&](int i) { return load<Word>(p + i * stride, !found.zero && e + i * step < end); };
+#pragma unroll 1
+      for (; e < end; e += inFlight * step, p += inFlight * stride)
+        move_steps<Word, inFlight>(fetch, [&](int i, u32 w) {
+          if (e + i * step < end) tile_store<Word>(Element::place(c.origin + x + (e + i * step) * t.pitch), w);
+        });
+    }
+    __syncthreads();
+    write_corner<Element>(a.tiles, c);
+  }
+  a.map.finish();
+}
+
+TARGET_KERNEL(select_tiled_1, SelectTiled, 4, select_tiled<OneWord<u8>>)
+TARGET_KERNEL(select_tiled_2, SelectTiled, 4, select_tiled<OneWord<u16>>)
+TARGET_KERNEL(select_tiled_4, SelectTiled, 4, select_tiled<OneWord<u32>>)
+TARGET_KERNEL(select_tiled_few, SelectTiled, 4, select_tiled<FewBytes>)
 REMAP_WORDS(select, Select)
 REMAP_RUNS(select, Select)
 REMAP_WORDS(select_transposed, SelectTransposed)

@@ -2,68 +2,22 @@
 //
 // The host shapes the tile: near square for a large matrix, and as long as it
 // is thin for a skinny one, whose dense side is then a single run.
-#include "axes.cuh"
-#include "tile.cuh"
+#include "corner.cuh"
 
-// Cut is the rows or the columns of src, cut into tiles.
-struct Cut {
-  u64 step;  // bytes from one tile to the next, on the side where they are not contiguous
-  int each;  // rows or columns in a tile
-  u32 last;  // number of the last tile
-  int rest;  // rows or columns in the last tile; 0 or less if it has only a halo
-  u32 bytes;  // each, times the element size
-
-  // left counts from tile i to the end, or far enough.
-  INLINE int left(u32 i) const { return int(min(last - i, 2u)) * each + rest; }
-};
-
-struct Transpose {
-  char* dst;
-  const char* src;  // halo columns before the first
-  Tile tile;
-  Cut rows, cols;
-  // Where columns of dst are misaligned, each is cut at its own aligned
-  // addresses, so that no two blocks share a sector. A block then also needs
-  // the last halo columns of the tile before its own.
-  u32 halo;
-  u32 dense;           // whether a tile is one run of src
-  SmallDivisor width;  // columns in a tile
-  // Blocks go across a group of tiles, down the matrix, and on to the next
-  // group, so that those in flight together share memory pages on both sides.
-  Divisor group, down, groups;
-  Axes batch;
-};
-
-// Corner is the part of one matrix that a block moves.
-struct Corner {
-  char* dst;
-  u32 rows;
-  Extent writable;
-  u32 origin;  // of the halo in shared memory
-};
-
-// read_corner reads the block's tile. It returns false for a block past the matrix's end.
+// read_corner finds the block's tile and reads it. It returns false for a block past the matrix's end.
 template <class Element>
 INLINE bool read_corner(const Transpose& a, Corner& c) {
+  if (!find_corner(a, c)) return false;
   const Tile& t = a.tile;
-  u32 block = blockIdx.x, across = a.group.take(block), down = a.down.take(block);
-  Offsets matrix = {0, 0};
-  if (block) {
-    across += a.groups.take(block) * u32(a.group.value);
-    matrix = a.batch.locate(block);
-  }
-  if (across > a.cols.last) return false;
-
-  int size = t.size.value, rows = a.rows.left(down), cols = a.cols.left(across);
-  const char* src = a.src + matrix.src + u64(down) * a.rows.bytes + across * a.cols.step;
-  c = {a.dst + matrix.dst + u64(across) * a.cols.bytes + down * a.rows.step, u32(min(rows, a.rows.each)),
-       {across ? -256 : 0, cols * size}, origin(src)};
-
+  const char* src = c.src;
+  int size = t.size.value, rows = c.rowsLeft, cols = c.colsLeft;
+  u32 down = c.down, across = c.across;
   u32 at = c.origin, runs = min(cols, a.cols.each);
   if (across) runs += a.halo;
   else at += a.halo * t.pitch, src += t.src.offset(a.halo);
   int length = c.rows * size;
-  Extent readable = {down ? -16 : 0, rows * size};
+  bool inner = a.gapless && across > 1 && cols > a.cols.each;  // then src goes on past both ends of these columns
+  Extent readable = {down || inner ? -16 : 0, rows * size + (inner ? 16 : 0)};
   if (a.dense) {
     readable = {across ? -16 : 0, (cols + int(across ? a.halo : 0)) * length};
     length *= runs, runs = 1;
@@ -73,14 +27,9 @@ INLINE bool read_corner(const Transpose& a, Corner& c) {
   return true;
 }
 
-// transpose writes a run of dst for each row of the tile.
 template <class Element>
 INLINE void transpose(const Transpose& a) {
-  const Tile& t = a.tile;
-  Corner c;
-  if (!read_corner<Element>(a, c)) return;
-  write_tile<Element>(t, c.dst, c.rows, c.writable, a.halo * t.size.value,
-                      [&](u32 r, u32 e) { return c.origin + r * t.size.value + e * t.pitch; });
+  if (Corner c; read_corner<Element>(a, c)) write_corner<Element>(a, c);
 }
 
 // interleave writes the tile as one run: it has all columns of src, and dst is dense.
@@ -92,6 +41,27 @@ INLINE void interleave(const Transpose& a) {
   u32 wrap = t.size.value - a.width.value * t.pitch;
   write_tile<Element>(t, c.dst, 1, {0, int(c.rows) * c.writable.hi}, 0,
                       [&](u32, u32 e) { return c.origin + e * t.pitch + a.width.quotient(e) * wrap; });
+}
+
+// narrow is for short misaligned columns of dst, evenly spaced, with gaps between them. Those
+// have more edges than vectors, so a thread writes the same word of several instead.
+template <class Word>
+INLINE void narrow(const Transpose& a) {
+  const Tile& t = a.tile;
+  Corner c;
+  if (!read_corner<Swizzled>(a, c)) return;
+  u32 length = c.writable.hi;
+#pragma unroll 1
+  for (u32 n = threadIdx.x; t.ragged && n < 2 * c.rows; n += blockDim.x) prefetch(c.dst + n / 2 * t.dst.stride + n % 2 * (length - 1));
+
+  auto run = [&](u32 thread) { return a.width.quotient(t.size.quotient(thread * sizeof(Word))); };
+  u32 r = run(threadIdx.x), step = run(blockDim.x);
+  if (r >= step) return;
+  u32 x = threadIdx.x * sizeof(Word) - r * length, e = t.size.quotient(x);
+  u32 at = c.origin + e * t.pitch + x + (r - e) * t.size.value;
+  char* p = c.dst + r * t.dst.stride + x;
+#pragma unroll 4
+  for (; r < c.rows; r += step, at += step * t.size.value, p += step * t.dst.stride) store<Word>(p, tile_load<Word>(Swizzled::place(at)));
 }
 
 // turn transposes four words as a square of bytes.
@@ -136,6 +106,8 @@ INLINE void skewed(const Transpose& a) {
 // An odd pitch spreads the lanes over the banks without a swizzle.
 using OddPitch = OneWord<u8, Plain>;
 
+TILE_KERNEL(transpose_narrow_1, Transpose, narrow<u8>)
+TILE_KERNEL(transpose_narrow_2, Transpose, narrow<u16>)
 TILE_KERNEL(transpose_skewed_odd, Transpose, skewed<OddPitch>)
 TILE_KERNEL(transpose_skewed, Transpose, skewed<OneWord<u8>>)
 TILED(transpose, Transpose, transpose)

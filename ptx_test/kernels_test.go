@@ -83,6 +83,17 @@ func tileCases() (all []opstest.Case) {
 	return all
 }
 
+// shortColumnCases have tiles that are written, and then read, word by word.
+func shortColumnCases() (all []opstest.Case) {
+	for _, size := range []int{1, 2, 3, 4, 7} {
+		for _, u := range placings(size) {
+			all = append(all, u.Transpose(1500/size, 17))
+			all = append(all, u.SelectRowsTransposed(150, 301, picks(141, 150), true), u.SelectRowsTransposed(9, 2500, picks(5, 9), false))
+		}
+	}
+	return all
+}
+
 func inPlaceCases() (all []opstest.Case) {
 	for _, size := range []int{1, 2, 4, 37} {
 		u := opstest.Setup{Size: size}
@@ -92,7 +103,7 @@ func inPlaceCases() (all []opstest.Case) {
 }
 
 func checkAll(t *testing.T, dev *driver.Device) {
-	for _, c := range slices.Concat(wordCases(), vectorCases(), tileCases(), inPlaceCases()) {
+	for _, c := range slices.Concat(wordCases(), vectorCases(), tileCases(), shortColumnCases(), inPlaceCases()) {
 		c.Check(t, dev.Stream())
 	}
 }

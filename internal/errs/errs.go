@@ -8,7 +8,7 @@ import (
 
 // The kinds of error. The packages that export them say what each means.
 //
-//nolint:revive // the package's name stands for the prefix Err
+//nolint:revive,staticcheck // the package's name stands for the prefix Err
 var (
 	NoDriver    = errors.New("no CUDA driver")
 	NoDevice    = errors.New("no such device")

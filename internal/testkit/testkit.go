@@ -118,7 +118,9 @@ func Hold(t testing.TB, s *driver.Stream) (release func()) {
 	}))
 	release = sync.OnceFunc(func() {
 		close(released)
-		require.True(t, <-ended, "a call blocked until the stream that was held gave up")
+		if !<-ended {
+			t.Error("a call blocked until the stream that was held gave up")
+		}
 	})
 	t.Cleanup(release)
 	return release

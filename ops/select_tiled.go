@@ -1,0 +1,52 @@
+package ops
+
+import "github.com/purecuda/purecuda/internal/core"
+
+// selectTiledKernels have only the kinds for small elements.
+var selectTiledKernels = &tileKernels{
+	of1: newKernel("select_tiled_1"), of2: newKernel("select_tiled_2"), of4: newKernel("select_tiled_4"), ofFew: newKernel("select_tiled_few"),
+}
+
+// selectTiled is SelectTiled in ptx/select.cu.
+type selectTiled struct {
+	tiles transposeArgs
+	m     selectionMap
+	lanes smallDivisor
+}
+
+// tileWord returns the size of the words in which a tile's elements are read, or 0 if no kernel reads them.
+func (j *selection) tileWord() int {
+	size, grain := j.dst.Elem, int(j.dst.Mem.Addr()|j.src.Mem.Addr())
+	switch {
+	case (size == 1 || size == 2 || size == 4) && grain%size == 0:
+		return size
+	case size >= 3 && size <= fewBytes && (size|grain)%4 != 0:
+		return 1
+	}
+	return 0
+}
+
+// gainsFromTiles reports whether SelectRowsTransposed takes several elements from each line of short columns.
+func (j *selection) gainsFromTiles() bool {
+	length := height(&j.src)
+	return j.dst.Mem.Size() > smallMove && j.src.Cols > lineBytes && j.tileWord() > 0 &&
+		length <= selectedColumn && j.dst.Cols >= max(leastSelected, length/sectorBytes)
+}
+
+// launchTiles plans a transpose of the matrix of the chosen rows, as if that had aligned columns with gaps.
+func (j *selection) launchTiles(s *core.Stream, m selectionMap) error {
+	size, chosen, word := j.dst.Elem, j.dst.Cols, j.tileWord()
+	t := tiling{size: size, dstGrain: int(j.dst.Mem.Addr())}
+	t.rows = dimension{chosen, evenSpacing(pitch(&j.dst)), evenly(chosen, min(lineBytes*word, 2*lineBytes)/size, 1)}
+	t.cols = dimension{count: j.src.Cols, spacing: evenSpacing(roundUp(chosen*size+1, vectorBytes))}
+	unit := roundUp(lineBytes/size, sectorBytes) // elements that are whole sectors, and a line or more
+	args := selectTiled{m: m, lanes: newSmallDivisor(t.rows.tile * size / word)}
+	var g grid
+	for budget := tileBytes << flag(size < 4); g.blocks == 0 || g.sharedBytes > sharedLimit(s); budget /= 2 {
+		t.cols.tile = min(max(budget/(t.rows.tile*size+vectorBytes)/unit, 1), (t.cols.count-1)/unit) * unit
+		g = t.plan(&args.tiles, targetThreads, targetThreads)
+	}
+	args.tiles.dst, args.tiles.tile.ragged = j.dst.Mem.Addr(), newTarget(&j.dst).ragged
+	uses := j.uses()
+	return launch(s, selectTiledKernels.choose(size, word), g, &args, uses[:]...)
+}

@@ -14,7 +14,7 @@ func newWordKernels(family string) wordKernels {
 }
 
 // wordStroke is wordSteps in ptx/target.cuh.
-func wordStroke(width int) stroke { return stroke{width, [...]int{16, 16, 8, 4, 4}[log2(width)]} }
+func wordStroke(width int) stroke { return stroke{width, [...]int{16, 16, 12, 4, 4}[log2(width)]} }
 
 // These agree with copy_within and remap_packed in ptx/runs.cuh.
 var longStroke, packedStroke = stroke{vectorBytes, 4}, stroke{vectorBytes, 2}

@@ -85,7 +85,7 @@ INLINE void move_steps(Fetch fetch, Store store) {
 // wordSteps is how many words a thread moves: enough in flight to hide the
 // latency of memory, and few enough for its registers.
 template <class Word>
-constexpr int wordSteps = sizeof(Word) <= 2 ? 16 : sizeof(Word) == 4 ? 8 : 4;
+constexpr int wordSteps = sizeof(Word) <= 2 ? 16 : sizeof(Word) == 4 ? 12 : 4;
 
 #define TARGET_KERNEL(name, Args, blocks, body) \
   extern "C" __global__ void __launch_bounds__(targetThreads, blocks) name(Args args) { body(args); }

@@ -40,7 +40,6 @@ func (t *tiling) find(m *move) bool {
 		return a.dst, a.src, (a.src-cols.count*cols.src)%vectorBytes == 0 && t.sectorUnit(cols.count) <= mostBundledCols
 	})
 	t.dstGrain, t.srcGrain = t.batch.grains()
-
 	return t.gains()
 }
 

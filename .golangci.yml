@@ -27,7 +27,7 @@ linters:
             - pkg: github.com/purecuda/purecuda/gen
         ops:
           list-mode: lax
-          files: ["**/ops/*.go", "**/internal/cpuops/**", "**/internal/inplace/**", "**/internal/lattice/**", "!$test"]
+          files: ["**/ops/*.go", "**/internal/ops/cpu/**", "**/internal/ops/inplace/**", "**/internal/core/overlap/**", "!$test"]
           deny:
             - pkg: github.com/purecuda/purecuda/cmd
             - pkg: github.com/purecuda/purecuda/examples
@@ -46,7 +46,7 @@ linters:
             - pkg: github.com/purecuda/purecuda/ops
         devmem:
           list-mode: lax
-          files: ["**/devmem/*.go", "**/internal/open/**", "!$test"]
+          files: ["**/devmem/*.go", "**/internal/unwrap/**", "!$test"]
           deny:
             - pkg: github.com/purecuda/purecuda/cmd
             - pkg: github.com/purecuda/purecuda/examples
@@ -71,12 +71,12 @@ linters:
             - pkg: github.com/purecuda/purecuda/devmem
         core:
           list-mode: lax
-          files: ["**/internal/core/**", "**/internal/mirror/**", "!$test"]
+          files: ["**/internal/core/**", "**/internal/core/mirror/**", "!$test"]
           deny:
             - pkg: github.com/purecuda/purecuda/driver
             - pkg: github.com/purecuda/purecuda/internal/backend/cuda
             - pkg: github.com/purecuda/purecuda/internal/backend/host
-            - pkg: github.com/purecuda/purecuda/internal/interp
+            - pkg: github.com/purecuda/purecuda/internal/ptx/interp
         back-ends:
           list-mode: lax
           files: ["**/internal/backend/**", "!$test"]
@@ -85,7 +85,7 @@ linters:
             - pkg: github.com/purecuda/purecuda/internal/core
         interpreter-and-bindings:
           list-mode: lax
-          files: ["**/internal/interp/**", "**/internal/ptxparse/**", "**/driver/cu/**", "**/internal/dl/**", "!$test"]
+          files: ["**/internal/ptx/interp/**", "**/internal/ptx/syntax/**", "**/driver/cu/**", "**/internal/sys/dl/**", "!$test"]
           deny:
             - pkg: github.com/purecuda/purecuda/driver$
             - pkg: github.com/purecuda/purecuda/internal/core
@@ -108,7 +108,7 @@ linters:
         source: '^\s*defer .*\.(Free|Close)\(\)'
       # Tests read better without the package's name before every Must.
       - linters: [revive, staticcheck]
-        source: '^\s*\. ".*/internal/testkit"'
+        source: '^\s*\. ".*/internal/testing/testkit"'
       # A back end's methods are documented once, on the interface.
       - linters: [revive]
         path: internal/backend/host/

@@ -36,11 +36,11 @@ measure() {
 	tenfold) bench -device cuda -cases $layout -scale 10 -calls 2 ;;
 	cpu) bench -device cpu -cases $layout -scale 0.25 -calls 2 ;;
 	peers) python3 bench/peers.py $layout >"$out/peers.csv" ;;
-	launch) go_bench internal/launchbench 'Generated|ByHand|EightStreams|SmallOperation' 30x ;;
-	firstcall) go_bench internal/launchbench 'FirstCall|SlowestKernel' 1x ;;
+	launch) go_bench internal/integration/launchbench 'Generated|ByHand|EightStreams|SmallOperation' 30x ;;
+	firstcall) go_bench internal/integration/launchbench 'FirstCall|SlowestKernel' 1x ;;
 	memory) go_bench devmem 'PlainCopy|AllocFree' 5x ;;
-	gonum) go_bench internal/cpuops/gonumbench AgainstGonum 3x ;;
-	interpreter) GOMAXPROCS=1 go_bench internal/interp Kernels 0.3s ;;
+	gonum) go_bench internal/integration/gonumbench AgainstGonum 3x ;;
+	interpreter) GOMAXPROCS=1 go_bench internal/ptx/interp Kernels 0.3s ;;
 	nccl) go_bench nccl AgainstRawNCCL/ranks=1 100x ;;
 	*) echo "there is no part $part" >&2 && false ;;
 	esac

@@ -11,7 +11,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	. "github.com/purecuda/purecuda/internal/testkit"
+	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
 func raw(r cu.Result) error {

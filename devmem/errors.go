@@ -1,6 +1,6 @@
 package devmem
 
-import "github.com/purecuda/purecuda/internal/errs"
+import "github.com/purecuda/purecuda/internal/base/errs"
 
 // The kinds of error, for use with errors.Is, besides those of package driver.
 var (

@@ -2,10 +2,10 @@ package devmem
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/ipc"
+	"github.com/purecuda/purecuda/internal/core/ipc"
 )
 
 // Global returns a module's __device__ or __constant__ variable, as elements of type T. It is valid until the module is closed.

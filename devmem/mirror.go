@@ -2,10 +2,10 @@ package devmem
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/mirror"
+	"github.com/purecuda/purecuda/internal/core/mirror"
 )
 
 // A Mirror is one vector with a copy on the host and on each device that has asked for it.

@@ -10,7 +10,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	. "github.com/purecuda/purecuda/internal/testkit"
+	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
 func addTo(t *testing.T, m *devmem.Mirror[uint32], s *driver.Stream, amount int) devmem.Slice[uint32] {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A Pinned owns page-locked host memory, which a device copies in the background at the full rate of the bus.

@@ -13,7 +13,7 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	. "github.com/purecuda/purecuda/internal/testkit"
+	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
 func TestPinnedCopiesRunInTheBackground(t *testing.T) {

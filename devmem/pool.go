@@ -2,8 +2,8 @@ package devmem
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // Stats describes a device's memory, in bytes. Pinned and borrowed memory do not count.

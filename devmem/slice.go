@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // Mem is device memory with elements of type T: a [Slice], a [*Buffer] or a [*Var].

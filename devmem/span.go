@@ -1,10 +1,12 @@
 package devmem
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A Span is a run of elements on either side: a [Mem], a [Host] or a [*Pinned].
@@ -48,7 +50,7 @@ func Copy[T any](s *driver.Stream, dst, src Span[T]) error {
 }
 
 func copySpan[T any](s *driver.Stream, dst, src core.Span) error {
-	if err := errs.First(errs.In("dst", dst.Mem.Err()), errs.In("src", src.Mem.Err())); err != nil {
+	if err := cmp.Or(errs.In("dst", dst.Mem.Err()), errs.In("src", src.Mem.Err())); err != nil {
 		return err
 	}
 	if dst.Len != src.Len {

@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // Args builds the arguments of one launch, in order, without allocating. It is what gen's launchers use.

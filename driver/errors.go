@@ -2,7 +2,7 @@ package driver
 
 import (
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // The kinds of error, for use with errors.Is.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // An Event is a point in a stream. It happens when the work before that point has ended.

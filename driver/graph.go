@@ -1,8 +1,8 @@
 package driver
 
 import (
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A Graph is recorded work that one call launches again and again, for much less than its single launches cost.

@@ -2,9 +2,9 @@ package driver
 
 import (
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/ipc"
+	"github.com/purecuda/purecuda/internal/core/ipc"
 )
 
 // Handle returns the device's primary CUcontext.

@@ -13,8 +13,8 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	"github.com/purecuda/purecuda/internal/dl/dltest"
-	. "github.com/purecuda/purecuda/internal/testkit"
+	"github.com/purecuda/purecuda/internal/testing/dltest"
+	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
 func TestBorrowedStreamSharesItsOwnersOrder(t *testing.T) {

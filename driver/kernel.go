@@ -1,8 +1,8 @@
 package driver
 
 import (
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A Kernel is a function of a [Module] that can be launched.

@@ -1,8 +1,8 @@
 package driver
 
 import (
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A LazyModule is an image that loads itself on each device where it is used, and stays loaded.

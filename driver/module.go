@@ -2,8 +2,8 @@ package driver
 
 import (
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A Module is a set of kernels and variables that is loaded on one device.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/purecuda/purecuda/internal/backend/cuda"
 	"github.com/purecuda/purecuda/internal/backend/host"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // Open returns the device of that name, the same one each time.

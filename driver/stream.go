@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A Stream is a queue of work on one device. Its work runs in order, in the background.

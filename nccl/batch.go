@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -86,7 +86,7 @@ func (b *batch) add(c *Comm, s *driver.Stream, r *request) error {
 }
 
 func (b *batch) submit(ctx context.Context) error {
-	if err := errs.First(ctx.Err(), b.checkClaims(), b.checkSelfSends()); err != nil || len(b.calls) == 0 {
+	if err := cmp.Or(ctx.Err(), b.checkClaims(), b.checkSelfSends()); err != nil || len(b.calls) == 0 {
 		return err
 	}
 	taken, err := b.takeTurns(ctx)

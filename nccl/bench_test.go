@@ -14,8 +14,8 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/dl"
-	"github.com/purecuda/purecuda/internal/testkit"
+	"github.com/purecuda/purecuda/internal/sys/dl"
+	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/nccl"
 	"github.com/purecuda/purecuda/views"
 )

@@ -1,6 +1,7 @@
 package nccl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,8 @@ import (
 	"time"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -90,7 +91,7 @@ func (c *Comm) check() error {
 	if !c.valid() {
 		return errNilComm
 	}
-	return errs.First(c.guest.Check(), c.link.Err())
+	return cmp.Or(c.guest.Check(), c.link.Err())
 }
 
 // Sync waits for the streams on which the communicator has enqueued work, and reports whether that work succeeded.
@@ -100,7 +101,7 @@ func (c *Comm) Sync(ctx context.Context) error {
 	if !c.valid() {
 		return errs.In(call, errNilComm)
 	}
-	if err := errs.First(checkUngrouped(ctx), c.guest.Check()); err != nil {
+	if err := cmp.Or(checkUngrouped(ctx), c.guest.Check()); err != nil {
 		return errs.In(call, err)
 	}
 	_, err := c.sync(ctx)
@@ -129,7 +130,7 @@ func (c *Comm) outcome(ctx context.Context, err error) error {
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		c.link.Abort(err)
 	}
-	return errs.First(c.link.Err(), err)
+	return cmp.Or(c.link.Err(), err)
 }
 
 func (c *Comm) takeTurn(ctx context.Context) error {
@@ -186,5 +187,5 @@ func (c *Comm) Close() error {
 	const patience = 10 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	return errs.In(call, errs.First(c.guest.Close(ctx), lost))
+	return errs.In(call, cmp.Or(c.guest.Close(ctx), lost))
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 

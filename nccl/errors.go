@@ -1,7 +1,7 @@
 package nccl
 
 import (
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 	"github.com/purecuda/purecuda/nccl/internal/native"
 )

@@ -1,11 +1,12 @@
 package nccl
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // Group enqueues, as one operation, the calls that f makes with the context that it is given or one derived from that.
@@ -95,7 +96,7 @@ func (g *group) spoil(err error) error {
 	if err != nil {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		g.failure = errs.First(g.failure, err)
+		g.failure = cmp.Or(g.failure, err)
 	}
 	return err
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/nccl/internal/emulated"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 	"github.com/purecuda/purecuda/nccl/internal/native"

@@ -1,6 +1,7 @@
 package nccl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -17,7 +18,7 @@ import (
 // It waits until all of them have joined with the same ID, or ctx ends; after that, ctx plays no part.
 func Join(ctx context.Context, dev *driver.Device, id ID, rank, size int) (*Comm, error) {
 	const call = "nccl.Join"
-	if err := errs.First(checkWait(ctx), checkSize(size), checkRank("rank", rank, size), (*core.Device)(dev).Start(), id.suits(dev)); err != nil {
+	if err := cmp.Or(checkWait(ctx), checkSize(size), checkRank("rank", rank, size), (*core.Device)(dev).Start(), id.suits(dev)); err != nil {
 		return nil, errs.In(call, err)
 	}
 	c, err := join(ctx, dev, id, rank, size)
@@ -50,7 +51,7 @@ func join(ctx context.Context, dev *driver.Device, id ID, rank, size int) (*Comm
 // No GPU may appear twice, but the CPU may.
 func JoinAll(ctx context.Context, devs []*driver.Device) ([]*Comm, error) {
 	const call = "nccl.JoinAll"
-	if err := errs.First(checkWait(ctx), checkSize(len(devs)), checkDevices(devs)); err != nil {
+	if err := cmp.Or(checkWait(ctx), checkSize(len(devs)), checkDevices(devs)); err != nil {
 		return nil, errs.In(call, err)
 	}
 	comms, err := joinAll(ctx, devs, transportOf(devs[0]))

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/purecuda/purecuda/devmem"
-	"github.com/purecuda/purecuda/internal/testkit"
+	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/nccl"
 )
 

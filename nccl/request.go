@@ -1,14 +1,15 @@
 package nccl
 
 import (
+	"cmp"
 	"reflect"
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -20,7 +21,7 @@ type request struct {
 }
 
 func describe[T any](kind link.Kind, dst, src devmem.Mem[T]) request {
-	r := request{Terms: link.Terms{Kind: kind, Elem: elem.Size[T]()}, goType: reflect.TypeFor[T](), dst: open.Mem(dst), src: open.Mem(src)}
+	r := request{Terms: link.Terms{Kind: kind, Elem: elem.Size[T]()}, goType: reflect.TypeFor[T](), dst: unwrap.Mem(dst), src: unwrap.Mem(src)}
 	r.Type, _ = numberType(r.goType)
 	return r
 }
@@ -62,7 +63,7 @@ func (r *request) complete(c *Comm) error {
 		r.src, r.Len = core.Span{}, r.dst.Len
 		return nil
 	}
-	if err := errs.First(errs.In("dst", r.dst.Mem.Err()), errs.In("src", r.src.Mem.Err()), r.measure(c.size)); err != nil {
+	if err := cmp.Or(errs.In("dst", r.dst.Mem.Err()), errs.In("src", r.src.Mem.Err()), r.measure(c.size)); err != nil {
 		return err
 	}
 	return r.checkInPlace(c.rank)

@@ -1,6 +1,6 @@
 package nccl
 
-import "github.com/purecuda/purecuda/internal/errs"
+import "github.com/purecuda/purecuda/internal/base/errs"
 
 // Shard returns the half-open range of n items that falls to a rank when size ranks share them evenly:
 // the first n%size ranks get one more than the others. A rank that is out of range gets none.

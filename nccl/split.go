@@ -8,8 +8,8 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -18,7 +18,7 @@ import (
 // The two communicators fail and close independently.
 func (c *Comm) Split(ctx context.Context, color, key int) (*Comm, error) {
 	const call = "Comm.Split"
-	if err := errs.First(checkWait(ctx), c.check()); err != nil {
+	if err := cmp.Or(checkWait(ctx), c.check()); err != nil {
 		return nil, errs.In(call, err)
 	}
 	child, err := c.split(ctx, color, key)
@@ -46,7 +46,7 @@ func (c *Comm) split(ctx context.Context, color, key int) (*Comm, error) {
 		id, idErr = newID(c.dev, c.transport)
 	}
 	ids, err := gatherValues(ctx, c, id.raw)
-	if err := errs.First(idErr, err); err != nil || color < 0 {
+	if err := cmp.Or(idErr, err); err != nil || color < 0 {
 		return nil, err
 	}
 	if id = (ID{c.transport, ids[team[0].Rank]}); id.raw == (link.ID{}) {
@@ -65,7 +65,7 @@ func gatherValues[T any](ctx context.Context, c *Comm, value T) (all []T, err er
 		if err != nil {
 			return err
 		}
-		defer func() { err = errs.First(err, buffer.Free()) }()
+		defer func() { err = cmp.Or(err, buffer.Free()) }()
 		gather := describe[T](link.AllGather, buffer, buffer.Range(c.rank, c.rank+1))
 		gather.Purpose = "Split"
 		if err := c.start(ctx, s, &gather); err != nil {

@@ -1,13 +1,14 @@
 package nccl
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/lattice"
+	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
@@ -37,7 +38,7 @@ func TransposeUneven[T any](ctx context.Context, s *driver.Stream, c *Comm, dst,
 	}
 	dstParts, dstErr := newPartition("dstCols", dstCols, t.src.Rows(), c.size)
 	srcParts, srcErr := newPartition("srcCols", srcCols, t.dst.Rows(), c.size)
-	if err := errs.First(dstErr, srcErr); err != nil {
+	if err := cmp.Or(dstErr, srcErr); err != nil {
 		return errs.In(call, err)
 	}
 	return errs.In(call, t.run(ctx, plan{dstParts, srcParts}))
@@ -57,13 +58,13 @@ type transposer[T any] struct {
 func newTransposer[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src views.View[T]) (*transposer[T], error) {
 	t := &transposer[T]{s: s, c: c, dst: views.MatrixOf(dst), src: views.MatrixOf(src)}
 	to, from := core.Open(t.dst), core.Open(t.src)
-	if err := errs.First(checkWait(ctx), c.check(), c.checkStream(s)); err != nil {
+	if err := cmp.Or(checkWait(ctx), c.check(), c.checkStream(s)); err != nil {
 		return nil, err
 	}
 	if err := core.Check((*core.Stream)(s), core.Use{Name: "dst", Mem: to.Mem, Access: core.Write}, core.Use{Name: "src", Mem: from.Mem}); err != nil {
 		return nil, err
 	}
-	if lattice.Overlap(&to, &from) {
+	if overlap.Overlap(&to, &from) {
 		return nil, errs.New(errs.Overlap, "dst and src share an element")
 	}
 	if _, err := core.Count(from.Rows, to.Rows); err != nil {
@@ -85,7 +86,7 @@ func (t *transposer[T]) run(ctx context.Context, p plan) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errs.First(err, scratch.Free()) }()
+	defer func() { err = cmp.Or(err, scratch.Free()) }()
 	for _, r := range rounds {
 		if err := t.take(ctx, r, scratch.Slice()); err != nil {
 			return err
@@ -140,7 +141,7 @@ func (t *transposer[T]) exchange(ctx context.Context, r round, incoming, outgoin
 		send := describe[T](link.Send, nil, cut(&outgoing, t.plan.block(rank, to)))
 		recv := describe[T](link.Recv, cut(&incoming, t.plan.block(from, rank)), nil)
 		send.Peer, send.Purpose, recv.Peer, recv.Purpose = to, t.purpose, from, t.purpose
-		if err := errs.First(b.add(t.c, t.s, &send), b.add(t.c, t.s, &recv)); err != nil {
+		if err := cmp.Or(b.add(t.c, t.s, &send), b.add(t.c, t.s, &recv)); err != nil {
 			return err
 		}
 	}

@@ -3,7 +3,7 @@ package nccl
 import (
 	"reflect"
 
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 

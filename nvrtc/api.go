@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 )
 
 var (

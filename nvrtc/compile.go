@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // Compile compiles CUDA C++ source.

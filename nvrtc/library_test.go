@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/purecuda/purecuda/internal/dl"
-	"github.com/purecuda/purecuda/internal/dl/dltest"
+	"github.com/purecuda/purecuda/internal/sys/dl"
+	"github.com/purecuda/purecuda/internal/testing/dltest"
 )
 
 // fakeSource is an NVRTC that, like the real one, needs its builtins under their bare name.

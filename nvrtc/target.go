@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // version is a CUDA version in the driver's form: 12010 is 12.1.

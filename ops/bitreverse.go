@@ -1,11 +1,13 @@
 package ops
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -16,7 +18,7 @@ func BitReverse[T any](s *driver.Stream, dst, src views.View[T]) error {
 }
 
 func bitReverse(s *core.Stream, p pair) error {
-	if err := errs.First(p.usable(s), p.want(p.src.Rows, p.src.Cols)); err != nil {
+	if err := cmp.Or(p.usable(s), p.want(p.src.Rows, p.src.Cols)); err != nil {
 		return err
 	}
 	if rows := p.src.Rows; rows > 0 && !isPowerOfTwo(rows) {
@@ -35,7 +37,7 @@ func (j *bitReverseJob) inPlace() bool {
 	return j.dst.Mem.Addr() == j.src.Mem.Addr() && pitch(&j.dst) == pitch(&j.src)
 }
 
-func (j bitReverseJob) inGo(mem [][]byte) { cpuops.BitReverse(j.goMatrices(mem)) }
+func (j bitReverseJob) inGo(mem [][]byte) { cpu.BitReverse(j.goMatrices(mem)) }
 
 var (
 	reverseSquareKernels = newTileKernels("bitreverse")

@@ -2,9 +2,9 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -45,7 +45,7 @@ func lift(s *core.Stream, m core.Matrix, height int) error {
 
 type broadcastJob struct{ pair }
 
-func (j broadcastJob) inGo(mem [][]byte) { cpuops.Broadcast(j.goMatrices(mem)) }
+func (j broadcastJob) inGo(mem [][]byte) { cpu.Broadcast(j.goMatrices(mem)) }
 
 var (
 	broadcastKernels = newRemapKernels("broadcast")

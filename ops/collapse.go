@@ -2,9 +2,9 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -34,7 +34,7 @@ type collapseJob struct {
 
 func (j collapseJob) inGo(mem [][]byte) {
 	dst, src := j.goMatrices(mem)
-	cpuops.Collapse(dst, src, j.step)
+	cpu.Collapse(dst, src, j.step)
 }
 
 var collapseKernels = &remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}

@@ -3,7 +3,7 @@ package ops
 import (
 	"errors"
 
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // The kinds of error, for use with errors.Is, besides those of packages driver and devmem.

@@ -2,10 +2,10 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -51,7 +51,7 @@ type fillJob struct {
 	value [patternBytes]byte
 }
 
-func (j fillJob) inGo(mem [][]byte) { cpuops.Fill(goMatrix(j.dst, mem[0]), j.value[:j.dst.Elem]) }
+func (j fillJob) inGo(mem [][]byte) { cpu.Fill(goMatrix(j.dst, mem[0]), j.value[:j.dst.Elem]) }
 
 var (
 	fillKernels = &remapKernels{words: newWordKernels("fill")}

@@ -1,12 +1,13 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // stagedIndices is the most row indices from the host that are on the device at once. Tests lower it.
@@ -53,7 +54,7 @@ func (j *selection) runWith(s *core.Stream, list []uint32) error {
 		return err
 	}
 	j.list = core.Span{Mem: staged.Window(), Len: len(list)}
-	return errs.First(j.run(s), staged.Free())
+	return cmp.Or(j.run(s), staged.Free())
 }
 
 // stage copies data to new memory for s to read. A stream that records takes no copy from the host,
@@ -68,7 +69,7 @@ func stage(s *core.Stream, data []byte) (staged *core.Alloc, err error) {
 		return err
 	})
 	if err != nil && staged != nil {
-		return nil, errs.First(err, staged.Free())
+		return nil, cmp.Or(err, staged.Free())
 	}
 	return staged, err
 }

@@ -1,13 +1,14 @@
 package ops
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/inplace"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/inplace"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -47,7 +48,7 @@ func transposeInPlace(s *core.Stream, m core.Matrix) error {
 		return errs.In("scratch memory", err)
 	}
 	j := planJob{plan, m.Mem, scratch.Window()}
-	return errs.First(run(s, j, use, writes(j.scratch)), scratch.Free())
+	return cmp.Or(run(s, j, use, writes(j.scratch)), scratch.Free())
 }
 
 // A planJob transposes in place in many steps.
@@ -56,7 +57,7 @@ type planJob struct {
 	matrix, scratch core.Window
 }
 
-func (j planJob) inGo(mem [][]byte) { cpuops.Follow(j.Plan, mem[0], mem[1]) }
+func (j planJob) inGo(mem [][]byte) { cpu.Follow(j.Plan, mem[0], mem[1]) }
 
 func (j planJob) launch(s *core.Stream) error {
 	if err := j.loadKernels(s.Device()); err != nil {

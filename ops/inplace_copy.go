@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/inplace"
+	"github.com/purecuda/purecuda/internal/ops/inplace"
 )
 
 var copyPiecesKernel = newKernel("inplace_copy")

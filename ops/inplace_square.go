@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 )
 
 const (
@@ -36,7 +36,7 @@ var (
 // A squareJob transposes a square in place.
 type squareJob struct{ m core.Matrix }
 
-func (j squareJob) inGo(mem [][]byte) { cpuops.TransposeSquare(goMatrix(j.m, mem[0])) }
+func (j squareJob) inGo(mem [][]byte) { cpu.TransposeSquare(goMatrix(j.m, mem[0])) }
 
 // squareArgs is Square in ptx/inplace_square.cu.
 type squareArgs struct {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/kernels"
+	"github.com/purecuda/purecuda/internal/ops/gpu/kernels"
 )
 
 // A kernel is one of package ptx's. It is a module of its own, so a first call compiles nothing else.

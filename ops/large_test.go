@@ -11,8 +11,8 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	"github.com/purecuda/purecuda/internal/opstest"
-	"github.com/purecuda/purecuda/internal/testkit"
+	"github.com/purecuda/purecuda/internal/testing/opstest"
+	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/lattice"
+	"github.com/purecuda/purecuda/internal/core/overlap"
 )
 
 // A move copies between two strided layouts of the same elements.
@@ -71,11 +71,11 @@ func (m *move) count(first, end int) int {
 
 // overlaps reports whether the two sides share a byte, given that their extents do.
 func (m move) overlaps() bool {
-	var dst, src [core.MaxRank]lattice.Level
+	var dst, src [core.MaxRank]overlap.Level
 	for k, a := range m.axes[:m.rank] {
-		dst[k], src[k] = lattice.Level{Count: a.count, Stride: a.dst}, lattice.Level{Count: a.count, Stride: a.src}
+		dst[k], src[k] = overlap.Level{Count: a.count, Stride: a.dst}, overlap.Level{Count: a.count, Stride: a.src}
 	}
-	return lattice.New(m.dst, m.size, dst[:m.rank]...).Meets(lattice.New(m.src, m.size, src[:m.rank]...))
+	return overlap.New(m.dst, m.size, dst[:m.rank]...).Meets(overlap.New(m.src, m.size, src[:m.rank]...))
 }
 
 // axes is Axes in ptx/axes.cuh.

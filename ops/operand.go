@@ -1,11 +1,11 @@
 package ops
 
 import (
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/lattice"
+	"github.com/purecuda/purecuda/internal/core/overlap"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -55,7 +55,7 @@ func (p *pair) want(rows, cols int) error {
 
 // apart refuses a dst that shares an element with src.
 func (p *pair) apart() error {
-	if !lattice.Overlap(&p.dst, &p.src) {
+	if !overlap.Overlap(&p.dst, &p.src) {
 		return nil
 	}
 	return errOverlap(shapeOf(p.dst), shapeOf(p.src), p.dst.Mem, p.src.Mem)
@@ -66,12 +66,12 @@ func errOverlap(dstShape, srcShape string, dst, src core.Window) error {
 }
 
 // goMatrices returns the pair for Go code, given the bytes of dst and src.
-func (p *pair) goMatrices(mem [][]byte) (dst, src cpuops.Matrix) {
+func (p *pair) goMatrices(mem [][]byte) (dst, src cpu.Matrix) {
 	return goMatrix(p.dst, mem[0]), goMatrix(p.src, mem[1])
 }
 
-func goMatrix(m core.Matrix, data []byte) cpuops.Matrix {
-	return cpuops.Matrix{Data: data, Elem: m.Elem, Rows: m.Rows, Cols: m.Cols, Stride: m.Stride}
+func goMatrix(m core.Matrix, data []byte) cpu.Matrix {
+	return cpu.Matrix{Data: data, Elem: m.Elem, Rows: m.Rows, Cols: m.Cols, Stride: m.Stride}
 }
 
 func shapeOf(m core.Matrix) string { return core.Shape(m.Rows, m.Cols) }

@@ -1,10 +1,12 @@
 package ops
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -30,7 +32,7 @@ func pad(s *core.Stream, p pair) error {
 
 func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}
-	if err := errs.First(p.usable(s), p.want(src.Rows, src.Cols)); err != nil {
+	if err := cmp.Or(p.usable(s), p.want(src.Rows, src.Cols)); err != nil {
 		return err
 	}
 	return runPair(s, padJob{p}, &p)
@@ -38,7 +40,7 @@ func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 
 type padJob struct{ pair }
 
-func (j padJob) inGo(mem [][]byte) { cpuops.Pad(j.goMatrices(mem)) }
+func (j padJob) inGo(mem [][]byte) { cpu.Pad(j.goMatrices(mem)) }
 
 var padKernels = newRemapKernels("pad")
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -84,8 +84,8 @@ func (j permuteJob) launch(s *core.Stream) error {
 }
 
 func (j permuteJob) inGo(mem [][]byte) {
-	array := func(a *core.Array, data []byte) cpuops.Array {
-		return cpuops.Array{Data: data, Elem: a.Elem, Dims: dimsOf(a), Strides: a.Strides[:a.Rank]}
+	array := func(a *core.Array, data []byte) cpu.Array {
+		return cpu.Array{Data: data, Elem: a.Elem, Dims: dimsOf(a), Strides: a.Strides[:a.Rank]}
 	}
-	cpuops.Permute(array(&j.dst, mem[0]), array(&j.src, mem[1]), j.axes[:j.dst.Rank])
+	cpu.Permute(array(&j.dst, mem[0]), array(&j.src, mem[1]), j.axes[:j.dst.Rank])
 }

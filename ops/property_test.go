@@ -13,7 +13,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	"github.com/purecuda/purecuda/internal/opstest"
+	"github.com/purecuda/purecuda/internal/testing/opstest"
 	"github.com/purecuda/purecuda/ops"
 )
 

@@ -2,9 +2,9 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -39,7 +39,7 @@ type rotatePadJob struct {
 
 func (j rotatePadJob) inGo(mem [][]byte) {
 	dst, src := j.goMatrices(mem)
-	cpuops.RotatePad(dst, src, j.domain)
+	cpu.RotatePad(dst, src, j.domain)
 }
 
 var rotatePadKernels = newRemapKernels("rotatepad")

@@ -1,15 +1,16 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/lattice"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/core/overlap"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -18,12 +19,12 @@ import (
 // The matrix is transposed piece by piece while the next piece travels, through at most 32 MiB of device memory.
 // As in [devmem.Copy], a plain slice has been read when the call returns, and pinned memory is read in the background.
 func UploadRows[T any](s *driver.Stream, dst views.View[T], host devmem.Span[T]) error {
-	return errs.In("ops.UploadRows", rowsJob{m: matrixOf(dst), up: true}.start((*core.Stream)(s), open.Span(host)))
+	return errs.In("ops.UploadRows", rowsJob{m: matrixOf(dst), up: true}.start((*core.Stream)(s), unwrap.Span(host)))
 }
 
 // DownloadRows is the inverse of [UploadRows]. A plain slice has been written when the call returns.
 func DownloadRows[T any](s *driver.Stream, host devmem.Span[T], src views.View[T]) error {
-	return errs.In("ops.DownloadRows", rowsJob{m: matrixOf(src)}.start((*core.Stream)(s), open.Span(host)))
+	return errs.In("ops.DownloadRows", rowsJob{m: matrixOf(src)}.start((*core.Stream)(s), unwrap.Span(host)))
 }
 
 // A rowsJob copies between a matrix and its rows on the host, which are the columns of its transpose.
@@ -46,7 +47,7 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 	if j.up {
 		uses[0] = writes(j.m.Mem)
 	}
-	if err := errs.First(core.Check(s, uses...), j.check(s, host)); err != nil || j.m.Empty() {
+	if err := cmp.Or(core.Check(s, uses...), j.check(s, host)); err != nil || j.m.Empty() {
 		return err
 	}
 	dst, src := dstAndSrc(j.up, j.m, j.host)
@@ -68,7 +69,7 @@ func (j rowsJob) check(s *core.Stream, host core.Span) error {
 	switch {
 	case host.Len != j.m.Rows*j.m.Cols:
 		return badShape("host has %d elements, want %d for a %s matrix", host.Len, j.m.Rows*j.m.Cols, shapeOf(j.m))
-	case host.Mem.Overlaps(j.m.Mem) && (host.Mem.OnHost() || lattice.Overlap(&j.m, &j.host)):
+	case host.Mem.Overlaps(j.m.Mem) && (host.Mem.OnHost() || overlap.Overlap(&j.m, &j.host)):
 		return errs.New(ErrOverlap, "the %s matrix overlaps host", shapeOf(j.m))
 	case host.Mem.IsPlain() && !j.m.Empty():
 		return s.CheckLive("a copy with a plain Go slice")
@@ -77,7 +78,7 @@ func (j rowsJob) check(s *core.Stream, host core.Span) error {
 }
 
 func (j rowsJob) inGo(mem [][]byte) {
-	cpuops.Transpose(dstAndSrc(j.up, goMatrix(j.m, mem[0]), goMatrix(j.host, j.host.Mem.Host())))
+	cpu.Transpose(dstAndSrc(j.up, goMatrix(j.m, mem[0]), goMatrix(j.host, j.host.Mem.Host())))
 }
 
 // finish gives the job the ending of an ordinary copy.
@@ -99,5 +100,5 @@ func atMark(s *core.Stream, f func(*core.Event) error) error {
 	if err != nil {
 		return err
 	}
-	return errs.First(f(e), e.Close())
+	return cmp.Or(f(e), e.Close())
 }

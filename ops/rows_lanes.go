@@ -1,11 +1,12 @@
 package ops
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // The bounds on a piece of UploadRows and DownloadRows. Tests lower them.
@@ -40,16 +41,16 @@ func (j rowsJob) launch(s *core.Stream) error {
 		})
 	}
 	if len(lanes) == 1 {
-		return errs.First(convey(), staging.Free())
+		return cmp.Or(convey(), staging.Free())
 	}
 	err = s.Device().WithStream(func(side *core.Stream) error {
 		if err := atMark(s, side.Wait); err != nil {
 			return err
 		}
 		lanes[1].s = side
-		return errs.First(convey(), atMark(side, s.Wait))
+		return cmp.Or(convey(), atMark(side, s.Wait))
 	})
-	return errs.First(err, staging.Free())
+	return cmp.Or(err, staging.Free())
 }
 
 // pieceShape returns the size of a piece of j.host. It is whole rows of the matrix if enough of them fit for the

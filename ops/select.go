@@ -1,13 +1,15 @@
 package ops
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/lattice"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/core/overlap"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -17,13 +19,13 @@ import (
 // On the device, such an index gives a row of zeros, and that error comes from the stream's next Sync
 // and from the next download out of dst's buffer. The device stays usable.
 func SelectRows[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pair: pairOf(dst, src), list: open.Span(rows)}
+	j := selection{pair: pairOf(dst, src), list: unwrap.Span(rows)}
 	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), &j))
 }
 
 // SelectRowsTransposed is [SelectRows] with each picked row as a column of dst: dst[j,k] = src[rows[k], j].
 func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pair: pairOf(dst, src), list: open.Span(rows), transposed: true}
+	j := selection{pair: pairOf(dst, src), list: unwrap.Span(rows), transposed: true}
 	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
 }
 
@@ -37,7 +39,7 @@ type selection struct {
 }
 
 func selectRows(s *core.Stream, j *selection) error {
-	if err := errs.First(j.usable(s), errs.In("rows", j.list.Mem.Check())); err != nil {
+	if err := cmp.Or(j.usable(s), errs.In("rows", j.list.Mem.Check())); err != nil {
 		return err
 	}
 	rows, cols := j.list.Len, j.src.Cols
@@ -61,7 +63,7 @@ func (j *selection) runWatched(s *core.Stream) error {
 	if err := core.Check(s, core.Use{Name: "rows", Mem: j.list.Mem}); err != nil || j.dst.Empty() {
 		return err
 	}
-	if list := core.Line(j.list.Mem); lattice.Overlap(&j.dst, &list) {
+	if list := core.Line(j.list.Mem); overlap.Overlap(&j.dst, &list) {
 		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.list.Len)
 	}
 	return core.Watch(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
@@ -96,9 +98,9 @@ func (j *selection) run(s *core.Stream) error {
 }
 
 func (j selection) inGo(mem [][]byte) {
-	pick := cpuops.SelectRows
+	pick := cpu.SelectRows
 	if j.transposed {
-		pick = cpuops.SelectRowsTransposed
+		pick = cpu.SelectRowsTransposed
 	}
 	dst, src := j.goMatrices(mem)
 	bad := pick(dst, src, mem[2])

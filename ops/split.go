@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -133,10 +133,10 @@ func (j limbJob) launch(s *core.Stream) error {
 
 func (j limbJob) inGo(mem [][]byte) {
 	limbData, wholeData := directed(&j, mem[0], mem[1]) // the exchange is its own inverse
-	planes := cpuops.Planar{Matrix: goMatrix(j.planes.Plane(0), limbData), Limbs: j.planes.Limbs, PlaneStride: j.planes.PlaneStride}
+	planes := cpu.Planar{Matrix: goMatrix(j.planes.Plane(0), limbData), Limbs: j.planes.Limbs, PlaneStride: j.planes.PlaneStride}
 	if j.join {
-		cpuops.JoinPlanar(goMatrix(j.whole, wholeData), planes)
+		cpu.JoinPlanar(goMatrix(j.whole, wholeData), planes)
 	} else {
-		cpuops.SplitPlanar(planes, goMatrix(j.whole, wholeData))
+		cpu.SplitPlanar(planes, goMatrix(j.whole, wholeData))
 	}
 }

@@ -1,10 +1,12 @@
 package ops
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/cpuops"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -15,7 +17,7 @@ func Transpose[T any](s *driver.Stream, dst, src views.View[T]) error {
 
 func transpose(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}
-	if err := errs.First(p.usable(s), p.want(src.Cols, src.Rows)); err != nil {
+	if err := cmp.Or(p.usable(s), p.want(src.Cols, src.Rows)); err != nil {
 		return err
 	}
 	return runPair(s, transposeJob{p}, &p)
@@ -23,7 +25,7 @@ func transpose(s *core.Stream, dst, src core.Matrix) error {
 
 type transposeJob struct{ pair }
 
-func (j transposeJob) inGo(mem [][]byte) { cpuops.Transpose(j.goMatrices(mem)) }
+func (j transposeJob) inGo(mem [][]byte) { cpu.Transpose(j.goMatrices(mem)) }
 
 func (j transposeJob) launch(s *core.Stream) error {
 	size := j.src.Elem

@@ -1,5 +1,5 @@
 // TransposeInPlace of other shapes: copies a list of matrices with long columns,
-// each from any place to any other, in one launch. internal/inplace makes the lists.
+// each from any place to any other, in one launch. internal/ops/inplace makes the lists.
 #include "vector.cuh"
 
 constexpr int warps = 8, inFlight = 4, stretch = inFlight * 32 * 16;

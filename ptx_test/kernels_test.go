@@ -9,8 +9,8 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
-	"github.com/purecuda/purecuda/internal/kernels"
-	"github.com/purecuda/purecuda/internal/opstest"
+	"github.com/purecuda/purecuda/internal/ops/gpu/kernels"
+	"github.com/purecuda/purecuda/internal/testing/opstest"
 )
 
 // placings are dense and aligned, and then off by an element with gaps, so that every edge is cut.

@@ -1,15 +1,16 @@
 package views
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // Order says which axis of an [Array] is the fastest: the one along which elements are neighbours in memory.
@@ -44,7 +45,7 @@ func failedArray[T any](err error) Array[T] {
 }
 
 func madeArray[T any](call string, a core.Array, err error) (Array[T], error) {
-	if err = errs.In(call, errs.First(err, a.Mem.Check())); err != nil {
+	if err = errs.In(call, cmp.Or(err, a.Mem.Check())); err != nil {
 		return failedArray[T](err), err
 	}
 	return core.Seal[Array[T]](a), nil
@@ -52,7 +53,7 @@ func madeArray[T any](call string, a core.Array, err error) (Array[T], error) {
 
 // NewArray returns mem, which has exactly as many elements as the shape, as a dense array.
 func NewArray[T any](mem devmem.Mem[T], order Order, dims ...int) (Array[T], error) {
-	a, err := denseArray(open.Mem(mem), elem.Size[T](), order, dims)
+	a, err := denseArray(unwrap.Mem(mem), elem.Size[T](), order, dims)
 	return madeArray[T]("views.NewArray", a, err)
 }
 
@@ -241,7 +242,7 @@ func (a Array[T]) Download(s *driver.Stream) ([]T, error) {
 
 func (a Array[T]) copy(s *driver.Stream, d direction, host []T) error {
 	c := a.core()
-	if err := errs.First(d.check(s, c.Mem), exactly(plain(host), c.Dims[:c.Rank]...)); err != nil {
+	if err := cmp.Or(d.check(s, c.Mem), exactly(plain(host), c.Dims[:c.Rank]...)); err != nil {
 		return err
 	}
 	for m := range a.matrices {

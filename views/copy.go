@@ -1,15 +1,16 @@
 package views
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/hostmem"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
+	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // A direction says which way a view is copied.
@@ -40,7 +41,7 @@ func plain[T any](host []T) core.Span { return core.Open(devmem.HostOf(host)) }
 
 // copyDense copies between m and exactly its elements in other.
 func (m Matrix[T]) copyDense(s *driver.Stream, d direction, other core.Span) error {
-	if err := errs.First(m.core().Mem.Err(), exactly(other, m.Rows(), m.Cols())); err != nil {
+	if err := cmp.Or(m.core().Mem.Err(), exactly(other, m.Rows(), m.Cols())); err != nil {
 		return err
 	}
 	return m.copyStride(s, d, other, m.Rows())
@@ -49,7 +50,7 @@ func (m Matrix[T]) copyDense(s *driver.Stream, d direction, other core.Span) err
 func (m Matrix[T]) copyStride(s *driver.Stream, d direction, other core.Span, stride int) error {
 	c := m.core()
 	shaped, err := core.NewMatrix(other, elem.Size[T](), c.Rows, c.Cols, stride)
-	if err := errs.First(c.Mem.Err(), err); err != nil {
+	if err := cmp.Or(c.Mem.Err(), err); err != nil {
 		return err
 	}
 	return d.copy(s, c, shaped)
@@ -99,12 +100,12 @@ func (m Matrix[T]) CopyToStride(s *driver.Stream, host []T, stride int) error {
 
 // CopyFromSpan is CopyFromStride from any span. From pinned memory, the copy runs in the background.
 func (m Matrix[T]) CopyFromSpan(s *driver.Stream, src devmem.Span[T], stride int) error {
-	return errs.In("Matrix.CopyFromSpan", m.copyStride(s, intoView, open.Span(src), stride))
+	return errs.In("Matrix.CopyFromSpan", m.copyStride(s, intoView, unwrap.Span(src), stride))
 }
 
 // CopyToSpan is CopyToStride to any span. To pinned memory, the copy runs in the background.
 func (m Matrix[T]) CopyToSpan(s *driver.Stream, dst devmem.Span[T], stride int) error {
-	return errs.In("Matrix.CopyToSpan", m.copyStride(s, outOfView, open.Span(dst), stride))
+	return errs.In("Matrix.CopyToSpan", m.copyStride(s, outOfView, unwrap.Span(dst), stride))
 }
 
 // At waits for the stream's earlier work and returns element (i, j). It is a whole copy, meant for debugging.

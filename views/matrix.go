@@ -1,14 +1,15 @@
 package views
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // A View is a [Vector] or a [Matrix]. A Vector counts as one column.
@@ -34,7 +35,7 @@ func failedMatrix[T any](err error) Matrix[T] { return matrix[T](core.Matrix{Mem
 
 // madeMatrix returns a constructor's results. An error is in the matrix too, for callers that ignore it.
 func madeMatrix[T any](call string, m core.Matrix, err error) (Matrix[T], error) {
-	if err = errs.In(call, errs.First(err, m.Mem.Check())); err != nil {
+	if err = errs.In(call, cmp.Or(err, m.Mem.Check())); err != nil {
 		return failedMatrix[T](err), err
 	}
 	return matrix[T](m), nil
@@ -55,7 +56,7 @@ var errNilView = errs.New(driver.ErrArgument, "the view is nil, or is not a Vect
 
 // NewMatrix returns mem, which has exactly rows*cols elements, as a dense matrix.
 func NewMatrix[T any](mem devmem.Mem[T], rows, cols int) (Matrix[T], error) {
-	m, err := dense(open.Mem(mem), elem.Size[T](), rows, cols)
+	m, err := dense(unwrap.Mem(mem), elem.Size[T](), rows, cols)
 	return madeMatrix[T]("views.NewMatrix", m, err)
 }
 
@@ -69,7 +70,7 @@ func dense(x core.Span, size, rows, cols int) (core.Matrix, error) {
 // exactly refuses memory that has more or fewer elements than the shape.
 func exactly(x core.Span, dims ...int) error {
 	n, err := core.Count(dims...)
-	if err = errs.First(x.Mem.Err(), err); err == nil && n != x.Len {
+	if err = cmp.Or(x.Mem.Err(), err); err == nil && n != x.Len {
 		return errs.New(devmem.ErrRange, "shape %s has %d elements, but the memory has %d", core.Shape(dims...), n, x.Len)
 	}
 	return err
@@ -77,7 +78,7 @@ func exactly(x core.Span, dims ...int) error {
 
 // NewMatrixStride returns a matrix whose columns start stride elements apart. mem must reach the last element.
 func NewMatrixStride[T any](mem devmem.Mem[T], rows, cols, stride int) (Matrix[T], error) {
-	m, err := core.NewMatrix(open.Mem(mem), elem.Size[T](), rows, cols, stride)
+	m, err := core.NewMatrix(unwrap.Mem(mem), elem.Size[T](), rows, cols, stride)
 	return madeMatrix[T]("views.NewMatrixStride", m, err)
 }
 
@@ -103,8 +104,8 @@ func allocate[T any](s *driver.Stream, shape func(core.Span) error, dims ...int)
 	if err != nil {
 		return nil, err
 	}
-	if err := shape(open.Mem(buffer)); err != nil {
-		return nil, errs.First(err, buffer.Free())
+	if err := shape(unwrap.Mem(buffer)); err != nil {
+		return nil, cmp.Or(err, buffer.Free())
 	}
 	return buffer, nil
 }

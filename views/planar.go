@@ -1,14 +1,15 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // A Planar is a matrix, or with one column a vector, whose elements are several limbs of type B, as those of an
@@ -23,7 +24,7 @@ func failedPlanar[B any](err error) Planar[B] {
 }
 
 func madePlanar[B any](call string, p core.Planar, err error) (Planar[B], error) {
-	if err = errs.In(call, errs.First(err, p.Mem.Check())); err != nil {
+	if err = errs.In(call, cmp.Or(err, p.Mem.Check())); err != nil {
 		return failedPlanar[B](err), err
 	}
 	return core.Seal[Planar[B]](p), nil
@@ -31,13 +32,13 @@ func madePlanar[B any](call string, p core.Planar, err error) (Planar[B], error)
 
 // NewPlanar returns mem, which has exactly rows*cols*limbs limbs, as dense planes, one after the other.
 func NewPlanar[B any](mem devmem.Mem[B], rows, cols, limbs int) (Planar[B], error) {
-	p, err := densePlanes(open.Mem(mem), elem.Size[B](), rows, cols, limbs)
+	p, err := densePlanes(unwrap.Mem(mem), elem.Size[B](), rows, cols, limbs)
 	return madePlanar[B]("views.NewPlanar", p, err)
 }
 
 func densePlanes(x core.Span, size, rows, cols, limbs int) (core.Planar, error) {
 	_, tooWide := core.Count(cols, limbs) // possible without rows
-	if err := errs.First(checkLimbs(limbs), exactly(x, rows, cols, limbs), tooWide); err != nil {
+	if err := cmp.Or(checkLimbs(limbs), exactly(x, rows, cols, limbs), tooWide); err != nil {
 		return core.Planar{}, err
 	}
 	return core.Planar{Mem: x.Mem, Elem: size, Rows: rows, Cols: cols, Stride: rows, Limbs: limbs, PlaneStride: rows * cols}, nil
@@ -65,7 +66,7 @@ func AllocPlanar[B any](s *driver.Stream, rows, cols, limbs int) (Planar[B], *de
 func PlanarOf[B any](m Matrix[B], limbs int) (Planar[B], error) {
 	const call = "views.PlanarOf"
 	c := m.core()
-	if err := errs.First(c.Mem.Err(), checkLimbs(limbs)); err != nil {
+	if err := cmp.Or(c.Mem.Err(), checkLimbs(limbs)); err != nil {
 		return madePlanar[B](call, core.Planar{}, err)
 	}
 	stride, ok := elem.Mul(c.Stride, limbs)
@@ -186,7 +187,7 @@ func (p Planar[B]) CopyTo(s *driver.Stream, host []B) error {
 
 func (p Planar[B]) copy(s *driver.Stream, d direction, host []B) error {
 	c := p.core()
-	if err := errs.First(d.check(s, c.Mem), exactly(plain(host), c.Rows, c.Cols, c.Limbs)); err != nil {
+	if err := cmp.Or(d.check(s, c.Mem), exactly(plain(host), c.Rows, c.Cols, c.Limbs)); err != nil {
 		return err
 	}
 	for k, n := 0, c.Rows*c.Cols; k*n < len(host); k++ {

@@ -1,10 +1,12 @@
 package views
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // runs is an array's shape with neighbouring axes merged wherever no gap lies between them, fastest first.
@@ -37,7 +39,7 @@ func runsOf(a *core.Array) runs {
 func (a Array[T]) Reshape(dims ...int) Array[T] {
 	c, err := a.reshape(dims)
 	if err != nil {
-		return failedArray[T](errs.First(a.core().Mem.Err(), errs.In("Array.Reshape", err)))
+		return failedArray[T](cmp.Or(a.core().Mem.Err(), errs.In("Array.Reshape", err)))
 	}
 	return core.Seal[Array[T]](c)
 }
@@ -116,7 +118,7 @@ func (m Matrix[T]) Array(order Order) Array[T] {
 	c := m.core()
 	a, err := denseArray(core.Span{Mem: c.Mem}, elem.Size[T](), order, []int{0, 0})
 	if err != nil {
-		return failedArray[T](errs.First(c.Mem.Err(), errs.In("Matrix.Array", err)))
+		return failedArray[T](cmp.Or(c.Mem.Err(), errs.In("Matrix.Array", err)))
 	}
 	a.Dims[a.Axis(0)], a.Dims[a.Axis(1)], a.Strides[a.Axis(1)] = c.Rows, c.Cols, c.Stride
 	return core.Seal[Array[T]](a)

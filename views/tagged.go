@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -8,11 +9,11 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/hostmem"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
+	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // A Union lists the types that the elements of a [Tagged] may have. A type's tag is its place in the list.
@@ -64,7 +65,7 @@ type Tagged struct {
 func failedTagged(err error) Tagged { return Tagged{data: core.Failed(err), tags: core.Failed(err)} }
 
 func madeTagged(call string, t Tagged, err error) (Tagged, error) {
-	if err = errs.In(call, errs.First(err, t.Err())); err != nil {
+	if err = errs.In(call, cmp.Or(err, t.Err())); err != nil {
 		return failedTagged(err), err
 	}
 	return t, nil
@@ -72,7 +73,7 @@ func madeTagged(call string, t Tagged, err error) (Tagged, error) {
 
 // NewTagged returns mem, which has exactly n*(u.Size()+1) bytes, as n tagged elements.
 func NewTagged(mem devmem.Mem[byte], u Union, n int) (Tagged, error) {
-	t, err := u.over(open.Mem(mem), n)
+	t, err := u.over(unwrap.Mem(mem), n)
 	return madeTagged("views.NewTagged", t, err)
 }
 

@@ -5,10 +5,10 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/open"
+	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // A Vector is a run of elements: one column. The zero Vector is empty.
@@ -28,7 +28,7 @@ func failedVector[T any](err error) Vector[T] { return vector[T](core.Matrix{Mem
 
 // NewVector returns mem as a vector. That is also how a slice, a buffer or a variable serves as a matrix of one column.
 func NewVector[T any](mem devmem.Mem[T]) Vector[T] {
-	return vector[T](open.Mem(mem).Column(elem.Size[T]()))
+	return vector[T](unwrap.Mem(mem).Column(elem.Size[T]()))
 }
 
 // Len returns the number of elements.
@@ -81,7 +81,7 @@ func (v Vector[T]) Chunks(n int) iter.Seq2[int, Vector[T]] {
 
 // Slice returns the vector's memory.
 func (v Vector[T]) Slice() devmem.Slice[T] {
-	return open.Slice[T](core.Span{Mem: v.core().Mem, Len: v.Len()})
+	return unwrap.Slice[T](core.Span{Mem: v.core().Mem, Len: v.Len()})
 }
 
 // Matrix returns the vector as a matrix of one column.

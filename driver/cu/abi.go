@@ -1,6 +1,6 @@
 package cu
 
-import "github.com/purecuda/purecuda/internal/dl"
+import "github.com/purecuda/purecuda/internal/sys/dl"
 
 // NewHostFn returns a C function that runs fn, for [LaunchHostFunc] and host nodes.
 // fn runs on a thread of the driver's and must not call CUDA.

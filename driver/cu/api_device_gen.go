@@ -5,7 +5,7 @@ package cu
 import (
 	"unsafe"
 
-	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 )
 
 var procDevResourceGenerateDesc = dl.Proc{Lib: &library, Name: "cuDevResourceGenerateDesc"}

@@ -5,7 +5,7 @@ package cu
 import (
 	"unsafe"
 
-	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 )
 
 var procArray3DCreateV2 = dl.Proc{Lib: &library, Name: "cuArray3DCreate_v2"}

@@ -35,4 +35,4 @@
 // that the driver keeps after a call. Hold such memory with a [runtime.Pinner].
 package cu
 
-//go:generate go run ../../internal/cugen ../../tools/toolkit.sh 13.0
+//go:generate go run ../../internal/cmd/cugen ../../tools/toolkit.sh 13.0

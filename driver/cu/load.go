@@ -3,7 +3,7 @@ package cu
 import (
 	"runtime"
 
-	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 )
 
 // ErrNotFound is matched by the error of [Load] if the machine has no driver library,

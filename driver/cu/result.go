@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 )
 
 // The results of calls that never reached the driver. CUDA's own are not negative.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/site"
+	"github.com/purecuda/purecuda/internal/base/callsite"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // The CUDA codes that the host back end gives too, or that core looks for.
@@ -97,7 +97,7 @@ func (s *Sticky) Explain(e *Error) *Error {
 	if !e.Is(errs.Fault) {
 		return e
 	}
-	s.once.Do(func() { s.first = site.Here().String() })
+	s.once.Do(func() { s.first = callsite.Here().String() })
 	told := *e
 	told.Detail = fmt.Sprintf("%s; the fault is sticky: the device fails every call until the process restarts; "+
 		"it comes from work enqueued before it first showed, in %s", e.Detail, s.first)

@@ -1,6 +1,6 @@
 package backend
 
-import "github.com/purecuda/purecuda/internal/errs"
+import "github.com/purecuda/purecuda/internal/base/errs"
 
 // Memory is the part of a Device that allocates and copies. No size is ever zero.
 type Memory interface {

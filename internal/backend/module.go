@@ -1,6 +1,6 @@
 package backend
 
-import "github.com/purecuda/purecuda/internal/ptxparse"
+import "github.com/purecuda/purecuda/internal/ptx/syntax"
 
 // Modules is the part of a Device that loads and runs code.
 type Modules interface {
@@ -10,7 +10,7 @@ type Modules interface {
 	Unload(m Module) error
 	// KernelNames and Params serve for images whose text cannot be read.
 	KernelNames(m Module) ([]string, error)
-	Params(f Function) ([]ptxparse.Param, error)
+	Params(f Function) ([]syntax.Param, error)
 
 	// Function and Global report a name that does not exist as code NotFound.
 	Function(m Module, name string) (Function, Attributes, error)
@@ -68,6 +68,6 @@ type Launch struct {
 	Shape
 	Function Function
 	Params   []byte // laid out as Layout says
-	Layout   []ptxparse.Param
+	Layout   []syntax.Param
 	Scratch  []uintptr // the back end's, kept from launch to launch
 }

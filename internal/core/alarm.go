@@ -1,13 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/elem"
 )
 
 // A Report is what work on a device writes to an alarm's slot on finding bad input that the host could not check.
@@ -59,7 +59,7 @@ func (a *alarm) read() error {
 	if err := c.st.direct(t, backend.Library); err != nil || report[0] == 0 {
 		return err
 	}
-	return errs.First(a.describe(*report), Zero(side, a.slot.Window()), c.st.outlast(backend.Library))
+	return cmp.Or(a.describe(*report), Zero(side, a.slot.Window()), c.st.outlast(backend.Library))
 }
 
 // alarms is a set of alarms that are due to be read.

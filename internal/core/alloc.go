@@ -1,11 +1,12 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A Kind is a sort of memory.
@@ -115,7 +116,7 @@ func Allocate(s *Stream, req Request) (*Alloc, error) {
 	}
 	r.used(st)
 	if err != nil {
-		return nil, errs.First(err, a.Free())
+		return nil, cmp.Or(err, a.Free())
 	}
 	return a, nil
 }
@@ -238,7 +239,7 @@ func Await(ctx context.Context, w Window) ([]byte, error) {
 	}
 	defer a.r.release()
 	err := a.pending.readAfter(func() error { return a.r.await(ctx, backend.Program) })
-	if err := errs.First(err, a.alarm.read()); err != nil {
+	if err := cmp.Or(err, a.alarm.read()); err != nil {
 		return nil, err
 	}
 	seen.keep(a)

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // Args builds the arguments of one launch without allocating. Its first error sticks, and Launch returns it.
@@ -124,7 +124,7 @@ func (a Args) Fail(err error) {
 }
 
 // next begins the next argument. It returns nil if that is not to be written.
-func (a Args) next() (*frame, *ptxparse.Param) {
+func (a Args) next() (*frame, *syntax.Param) {
 	f := a.open()
 	if f == nil || f.usesOnly {
 		return nil, nil

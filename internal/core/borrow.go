@@ -1,8 +1,10 @@
 package core
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // Borrow wraps device memory that another library owns.
@@ -62,7 +64,7 @@ func (d *Device) Import(h backend.IPCHandle, size int) (*Alloc, error) {
 		return nil, err
 	}
 	if err := d.be.CheckRange(addr, size); err != nil {
-		return nil, errs.First(err, d.be.CloseImport(addr))
+		return nil, cmp.Or(err, d.be.CloseImport(addr))
 	}
 	return d.newBorrowed(addr, size, func() error { return d.be.CloseImport(addr) }), nil
 }

@@ -1,10 +1,11 @@
 package core
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // Access says what a call does to memory.
@@ -174,7 +175,7 @@ func Check(s *Stream, uses ...Use) error {
 	}
 	for i := range uses {
 		u := &uses[i]
-		if err := errs.First(u.Mem.suits(s.st.dev, u.Access), u.Mem.Check()); err != nil {
+		if err := cmp.Or(u.Mem.suits(s.st.dev, u.Access), u.Mem.Check()); err != nil {
 			return u.explain(err)
 		}
 	}

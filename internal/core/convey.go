@@ -1,8 +1,9 @@
 package core
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A Piece is a rectangle of a matrix on the host, on its way to or from the device.
@@ -96,7 +97,7 @@ func (c *conveyor) move(p Piece) error {
 		copyOnHost(near)
 		return c.carry(p)
 	}
-	if err := errs.First(c.carry(p), p.slot.wait(backend.Program)); err != nil {
+	if err := cmp.Or(c.carry(p), p.slot.wait(backend.Program)); err != nil {
 		return err
 	}
 	copyOnHost(near)

@@ -1,12 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 const plainCopy = "a copy with a plain Go slice"
@@ -28,7 +29,7 @@ func Copy(s *Stream, dst, src Matrix) error {
 	if far != nil {
 		return c.relay(s, far, dst, src)
 	}
-	if err := errs.First(errs.In("dst", c.hold(&dst.Mem)), errs.In("src", c.hold(&src.Mem))); err != nil || dst.Empty() {
+	if err := cmp.Or(errs.In("dst", c.hold(&dst.Mem)), errs.In("src", c.hold(&src.Mem))); err != nil || dst.Empty() {
 		return err
 	}
 	t := flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols})
@@ -44,7 +45,7 @@ func Copy(s *Stream, dst, src Matrix) error {
 		return c.st.upload(t)
 	case dst.Mem.IsPlain():
 		err := from.pending.readAfter(func() error { return c.st.download(t) })
-		return errs.First(err, from.alarm.read())
+		return cmp.Or(err, from.alarm.read())
 	}
 	if err := c.st.dev.be.Copy(c.st.handle, t); err != nil {
 		return err
@@ -109,7 +110,7 @@ func (st *stream) direct(t backend.Transfer, w backend.Waiter) error {
 	be := st.dev.be
 	defer runtime.KeepAlive(t)
 	err := be.Copy(st.handle, t)
-	return errs.First(err, st.outlast(w)) // part of a failed copy may be under way
+	return cmp.Or(err, st.outlast(w)) // part of a failed copy may be under way
 }
 
 // outlast waits for the stream's work before memory is handed back, trying again if the wait itself fails.

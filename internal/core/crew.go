@@ -1,11 +1,10 @@
 package core
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
-
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // One core may copy at a fifteenth of the rate of the bus, so a large copy takes many, with two slots each.
@@ -46,5 +45,5 @@ func (r *ring) share(workers int, d *dealer, work func([]*slot) error) (ran bool
 	}
 	run(0)
 	wg.Wait()
-	return true, errs.First(failures...)
+	return true, cmp.Or(failures...)
 }

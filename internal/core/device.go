@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A Device is a back end with its bookkeeping.

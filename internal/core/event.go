@@ -1,12 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // An Event is a point in a stream's work.
@@ -98,7 +99,7 @@ func (s *Stream) record(kind backend.EventKind, what description) (*Event, error
 		return nil, err
 	}
 	if err := d.be.Record(handle, st.handle); err != nil {
-		return nil, errs.First(err, d.be.DestroyEvent(handle))
+		return nil, cmp.Or(err, d.be.DestroyEvent(handle))
 	}
 	return d.adoptEvent(handle, kind, what), nil
 }
@@ -174,7 +175,7 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 			case dev != startDev:
 				return errs.New(errs.WrongDevice, "the events are on %s and %s", startDev.name, dev.name)
 			}
-			if err := errs.First(dev.be.SyncEvent(start.handle, backend.Program), dev.be.SyncEvent(e.handle, backend.Program)); err != nil {
+			if err := cmp.Or(dev.be.SyncEvent(start.handle, backend.Program), dev.be.SyncEvent(e.handle, backend.Program)); err != nil {
 				return err
 			}
 			elapsed, err = dev.be.Elapsed(start.handle, e.handle)

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A recording is what a captured graph needs at each launch.

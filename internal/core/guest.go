@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A Guest is another library's object that work on a device uses, such as a communicator.

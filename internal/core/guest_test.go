@@ -13,8 +13,8 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/open"
-	"github.com/purecuda/purecuda/internal/testkit"
+	"github.com/purecuda/purecuda/internal/testing/testkit"
+	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // newGuest returns a guest, and whether it has been given back.
@@ -80,7 +80,7 @@ func TestDoubtIsReportedOnceUnlessSettled(t *testing.T) {
 	doubt := core.NewDoubt(func() error { return lost })
 	cast := func(s *driver.Stream) error {
 		doubt.CastOnStream((*core.Stream)(s))
-		doubt.CastOnMemory((*core.Stream)(s), open.Mem(x).Mem)
+		doubt.CastOnMemory((*core.Stream)(s), unwrap.Mem(x).Mem)
 		return nil
 	}
 	expect := func(want error) {

@@ -2,11 +2,12 @@ package core
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"unicode/utf16"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 var le = binary.LittleEndian
@@ -72,7 +73,7 @@ func checkCubin(data []byte) error {
 		return errs.New(errs.Argument, "the image is an ELF file for machine %d, not a 64-bit cubin", machine)
 	}
 	sectionsAt, sections := le.Uint64(data[40:]), uint64(le.Uint16(data[60:]))
-	err := errs.First(
+	err := cmp.Or(
 		within(data, "cubin", "segment table", le.Uint64(data[32:]), uint64(le.Uint16(data[54:]))*uint64(le.Uint16(data[56:]))),
 		within(data, "cubin", "section table", sectionsAt, sections*sectionBytes))
 	for i := uint64(0); i < sections && err == nil; i++ {

@@ -7,15 +7,15 @@ import (
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // A Kernel is an entry point of a Module.
 type Kernel struct {
 	module     *Module
 	handle     backend.Function
-	signature  ptxparse.Signature
+	signature  syntax.Signature
 	paramBytes int
 	attributes backend.Attributes
 
@@ -51,8 +51,8 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	if err != nil {
 		return nil, errs.In("kernel "+name, err)
 	}
-	k := &Kernel{module: m, handle: handle, attributes: attributes, signature: ptxparse.Signature{Name: name}}
-	if i := slices.IndexFunc(m.outline.Kernels, func(s ptxparse.Signature) bool { return s.Name == name }); i >= 0 {
+	k := &Kernel{module: m, handle: handle, attributes: attributes, signature: syntax.Signature{Name: name}}
+	if i := slices.IndexFunc(m.outline.Kernels, func(s syntax.Signature) bool { return s.Name == name }); i >= 0 {
 		k.signature = m.outline.Kernels[i]
 	} else if k.signature.Params, err = be.Params(handle); err != nil {
 		return nil, errs.In("kernel "+name+" has no PTX to check its arguments against, and the driver cannot tell them", err)

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A LazyModule is an image that is loaded on a device when it is first needed there, and stays.

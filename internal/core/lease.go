@@ -3,7 +3,7 @@ package core
 import (
 	"sync"
 
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A Lease makes windows unusable before their allocation is freed. The zero Lease is running; a nil one never ends.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/purecuda/purecuda/internal/site"
+	"github.com/purecuda/purecuda/internal/base/callsite"
 )
 
 // A Ledger lists what the program has made and not closed, whether or not the collector has since.
@@ -29,14 +29,14 @@ var unlisted description
 type entry struct {
 	description
 	number int
-	made   site.Site
+	made   callsite.Stack
 }
 
 func (l *Ledger) add(r *resource, what description) {
 	if l == nil || what == unlisted {
 		return
 	}
-	made := site.Here()
+	made := callsite.Here()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.entries == nil {

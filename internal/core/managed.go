@@ -1,8 +1,10 @@
 package core
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 func (w Window) checkManaged() error {
@@ -14,7 +16,7 @@ func (w Window) checkManaged() error {
 
 // Prefetch enqueues the move of managed memory to the stream's device, or to the host.
 func Prefetch(s *Stream, w Window, toHost bool) error {
-	if err := errs.First(w.checkManaged(), s.CheckLive("a prefetch")); err != nil {
+	if err := cmp.Or(w.checkManaged(), s.CheckLive("a prefetch")); err != nil {
 		return err
 	}
 	c, err := beginWith(s, []Use{{Mem: w}})
@@ -33,10 +35,10 @@ func (d *Device) Advise(w Window, advice backend.Advice) error {
 	if advice < backend.NoAdvice || advice > backend.AccessedByDevice {
 		return errs.New(errs.Argument, "unknown advice %d", advice)
 	}
-	if err := errs.First(d.Start(), w.checkManaged()); err != nil {
+	if err := cmp.Or(d.Start(), w.checkManaged()); err != nil {
 		return err
 	}
-	if err := errs.First(w.suits(d, Read), w.Check()); err != nil || w.size == 0 {
+	if err := cmp.Or(w.suits(d, Read), w.Check()); err != nil || w.size == 0 {
 		return err
 	}
 	if !w.alloc.hold() {

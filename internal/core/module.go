@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // A Module is code that is loaded on a device.
@@ -17,7 +17,7 @@ type Module struct {
 	owner
 	handle backend.Module
 	// outline covers the images that are PTX; complete says that all of them are.
-	outline  ptxparse.Outline
+	outline  syntax.Outline
 	complete bool
 
 	mu      sync.Mutex
@@ -66,7 +66,7 @@ func (m *Module) scan(image backend.Image) {
 		m.complete = false
 		return
 	}
-	outline, err := ptxparse.Scan(image.Data)
+	outline, err := syntax.Scan(image.Data)
 	if err != nil {
 		m.complete = false
 		return

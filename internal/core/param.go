@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // A class is what is known of a value or a parameter besides its size.
@@ -20,7 +20,7 @@ const (
 	descriptor
 )
 
-func classOf(p *ptxparse.Param) class {
+func classOf(p *syntax.Param) class {
 	switch {
 	case p.Array || p.Type == "" || p.Type[0] == 'b':
 		return opaque
@@ -40,7 +40,7 @@ func classOfKind(k reflect.Kind) class {
 	return opaque
 }
 
-func describe(p *ptxparse.Param) string {
+func describe(p *syntax.Param) string {
 	switch {
 	case p.Array:
 		return fmt.Sprintf("a struct of %d bytes aligned to %d", p.Size, p.Align)

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // seen keeps alive the allocations whose bytes the program has had as a slice.

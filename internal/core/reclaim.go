@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime"
@@ -8,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A budget counts the device memory that the program has allocated and not freed.
@@ -192,5 +193,5 @@ func (d *Device) Trim() error {
 	if err := d.Start(); err != nil {
 		return err
 	}
-	return errs.First(d.drain(), d.small.trim(), d.bulk.trim())
+	return cmp.Or(d.drain(), d.small.trim(), d.bulk.trim())
 }

@@ -1,12 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // Small copies have slots of their own, so that many can be in flight without taking the large ones.
@@ -139,7 +140,7 @@ func (r *ring) trim() (err error) {
 	r.made -= len(unused)
 	r.mu.Unlock()
 	for _, s := range unused {
-		err = errs.First(err, r.dev.be.FreeHost(s.Mapping))
+		err = cmp.Or(err, r.dev.be.FreeHost(s.Mapping))
 	}
 	return err
 }

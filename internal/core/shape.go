@@ -3,8 +3,8 @@ package core
 import (
 	"strconv"
 
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A Span is a run of elements: what devmem's Slice and Host carry.

@@ -2,7 +2,7 @@ package core
 
 import (
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // upload copies from plain memory. It returns once that has been read, which may be before the stream gets there.

@@ -1,13 +1,14 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A Stream is the program's handle on a queue of work.
@@ -84,7 +85,7 @@ func (d *Device) WithStream(f func(*Stream) error) error {
 		return err
 	}
 	err = f(s)
-	return errs.First(err, s.Close())
+	return cmp.Or(err, s.Close())
 }
 
 func destroyStream(r *resource) error {
@@ -104,7 +105,7 @@ func destroyStream(r *resource) error {
 	st.destroyed = true
 	last, err := st.record()
 	if err != nil {
-		return errs.First(err, st.outlast(backend.Program), be.DestroyStream(st.handle)) // later work counts on this wait
+		return cmp.Or(err, st.outlast(backend.Program), be.DestroyStream(st.handle)) // later work counts on this wait
 	}
 	st.last = last
 	runtime.AddCleanup(st, r.dev.recycle, last)
@@ -112,7 +113,7 @@ func destroyStream(r *resource) error {
 		err = r.dev.frees.st.wait(r.dev, last)
 		r.dev.frees.st.freed.Add(1)
 	}
-	return errs.First(err, be.DestroyStream(st.handle))
+	return cmp.Or(err, be.DestroyStream(st.handle))
 }
 
 // Close releases the stream. Its work goes on.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A user is a stream that has used a resource.

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // The driver's code pushes ours out of the processor's caches, so a launch costs in proportion to the code
@@ -20,7 +20,7 @@ type word struct {
 
 const wordBytes = 8
 
-func wordsOf(params []ptxparse.Param) []word {
+func wordsOf(params []syntax.Param) []word {
 	words := make([]word, len(params))
 	for i := range params {
 		if p := &params[i]; classOf(p) != opaque && p.Size <= wordBytes && int(uint16(p.Offset)) == p.Offset {

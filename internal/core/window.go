@@ -1,10 +1,11 @@
 package core
 
 import (
+	"cmp"
 	"unsafe"
 
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // A Window is a range of bytes in an allocation or in plain Go memory, or an error in place of one.
@@ -111,7 +112,7 @@ func (w Window) Check() error {
 // Rescale returns how many elements of type T make up a part of w that has the given size in bytes.
 // It refuses a size that is no whole number of them, and a window that is not aligned for them.
 func Rescale[T any](w Window, part string, bytes int) (int, error) {
-	if err := errs.First(w.Check(), elem.Check[T]()); err != nil {
+	if err := cmp.Or(w.Check(), elem.Check[T]()); err != nil {
 		return 0, err
 	}
 	size, align := elem.Size[T](), elem.Align[T]()

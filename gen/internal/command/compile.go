@@ -9,7 +9,7 @@ import (
 	"github.com/purecuda/purecuda/gen/internal/cxx"
 	"github.com/purecuda/purecuda/gen/internal/debuginfo"
 	"github.com/purecuda/purecuda/gen/internal/nvcc"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // compile returns a .cu file's PTX and, unless only that is wanted, its kernels.
@@ -44,7 +44,7 @@ func compile(ctx context.Context, opts *options, source string, warnings io.Writ
 }
 
 func describe(text, cubin []byte) (*cxx.Unit, error) {
-	outline, err := ptxparse.Scan(text)
+	outline, err := syntax.Scan(text)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/purecuda/purecuda/gen/internal/comment"
 	"github.com/purecuda/purecuda/gen/internal/cxx"
 	"github.com/purecuda/purecuda/gen/internal/demangle"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // libraries are the namespaces of headers that define kernels and variables
@@ -30,7 +30,7 @@ type converter struct {
 // Unit describes the kernels and variables in outline, in the order of their
 // source. It reads their comments from the files that entries name. It fails if
 // entries and outline disagree on a kernel's parameters.
-func Unit(entries []*Entry, outline *ptxparse.Outline) (*cxx.Unit, error) {
+func Unit(entries []*Entry, outline *syntax.Outline) (*cxx.Unit, error) {
 	c := &converter{
 		entries: map[dwarf.Offset]*Entry{},
 		symbols: map[string]*Entry{},
@@ -84,7 +84,7 @@ func isUsers(e *Entry) bool {
 	return err != nil && !strings.HasPrefix(e.Symbol, "_ZZ") && !inLibrary(e.Symbol)
 }
 
-func (c *converter) kernel(signature ptxparse.Signature) (cxx.Kernel, error) {
+func (c *converter) kernel(signature syntax.Signature) (cxx.Kernel, error) {
 	e := c.symbols[signature.Name]
 	if e == nil {
 		return cxx.Kernel{}, fmt.Errorf("the debug build lacks %s", signature.Name)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/testkit"
+	"github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
 func TestGoHasTheDevicesLayout(t *testing.T) {

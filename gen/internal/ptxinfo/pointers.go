@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // elsewhere is the origin of a value that may be a pointer but is no parameter.
@@ -23,7 +23,7 @@ type flow struct {
 //
 // An address is a sum with one pointer in it. Where only one term can be that
 // pointer, and it is a parameter, that settles it; all else stays an integer.
-func pointerParams(f *ptxparse.Function) map[string]bool {
+func pointerParams(f *syntax.Function) map[string]bool {
 	fl := &flow{params: map[string]bool{}, sources: map[string][]string{}}
 	for _, p := range f.Params {
 		fl.params[p.Name] = p.Size == 8 && len(p.Dims) == 0
@@ -39,24 +39,24 @@ func pointerParams(f *ptxparse.Function) map[string]bool {
 	return pointers
 }
 
-func (fl *flow) walk(block *ptxparse.Block) {
+func (fl *flow) walk(block *syntax.Block) {
 	for _, statement := range block.Statements {
 		switch s := statement.(type) {
-		case *ptxparse.Block:
+		case *syntax.Block:
 			fl.walk(s)
-		case *ptxparse.Instruction:
+		case *syntax.Instruction:
 			fl.record(s)
 		}
 	}
 }
 
-func (fl *flow) record(in *ptxparse.Instruction) {
+func (fl *flow) record(in *syntax.Instruction) {
 	if len(in.Operands) < 2 {
 		return
 	}
 	has := func(modifier string) bool { return slices.Contains(in.Modifiers, modifier) }
 	for _, o := range in.Operands {
-		if o.Kind == ptxparse.Address && !has("param") && !has("shared") && !has("local") && !has("const") {
+		if o.Kind == syntax.Address && !has("param") && !has("shared") && !has("local") && !has("const") {
 			fl.addresses = append(fl.addresses, name(o))
 		}
 	}
@@ -108,10 +108,10 @@ func (fl *flow) origins(register string) []string {
 	return slices.Collect(maps.Keys(origins))
 }
 
-func registers(operands []ptxparse.Operand) []string {
+func registers(operands []syntax.Operand) []string {
 	var names []string
 	for _, o := range operands {
-		if o.Kind == ptxparse.Name {
+		if o.Kind == syntax.Name {
 			names = append(names, o.Name)
 		}
 	}
@@ -119,7 +119,7 @@ func registers(operands []ptxparse.Operand) []string {
 }
 
 // name is the register or symbol in an operand such as %rd1 or [%rd1+8].
-func name(o ptxparse.Operand) string {
+func name(o syntax.Operand) string {
 	if len(o.Elements) > 0 {
 		return o.Elements[0].Name
 	}

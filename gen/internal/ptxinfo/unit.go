@@ -7,18 +7,18 @@ import (
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
 	"github.com/purecuda/purecuda/gen/internal/demangle"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // Unit describes the kernels in the text of the named file.
 func Unit(file string, text []byte) (*cxx.Unit, error) {
-	outline, err := ptxparse.Scan(text)
+	outline, err := syntax.Scan(text)
 	if err != nil {
 		return nil, err
 	}
 	// A driver may take what Parse does not. Pointers then show as integers.
 	pointers := map[string]map[string]bool{}
-	if module, err := ptxparse.Parse(text); err == nil {
+	if module, err := syntax.Parse(text); err == nil {
 		for _, f := range module.Functions {
 			if f.Entry && f.Body != nil {
 				pointers[f.Name] = pointerParams(f)
@@ -36,7 +36,7 @@ func Unit(file string, text []byte) (*cxx.Unit, error) {
 	return unit, nil
 }
 
-func paramType(p ptxparse.Param, pointer bool) *cxx.Type {
+func paramType(p syntax.Param, pointer bool) *cxx.Type {
 	switch {
 	case p.Array || p.Size > 8:
 		char := &cxx.Type{Kind: cxx.Unsigned, Decl: cxx.Decl{Name: "char"}, Size: 1}

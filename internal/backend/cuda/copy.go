@@ -5,7 +5,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/base/elem"
 )
 
 func (d *device) Zero(s backend.Stream, addr uint64, size int) error {

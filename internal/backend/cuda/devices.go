@@ -5,12 +5,13 @@ package cuda
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 var family = &backend.Family{Name: "cuda"}
@@ -27,14 +28,14 @@ func Devices() ([]backend.Device, error) {
 		return nil, initError(r)
 	}
 	var version, count int32
-	err := errs.First(check("cuDriverGetVersion", cu.DriverGetVersion(&version)), check("cuDeviceGetCount", cu.DeviceGetCount(&count)))
+	err := cmp.Or(check("cuDriverGetVersion", cu.DriverGetVersion(&version)), check("cuDeviceGetCount", cu.DeviceGetCount(&count)))
 	if err != nil {
 		return nil, err
 	}
 	all := make([]backend.Device, count)
 	for i := range all {
 		d := &device{props: backend.Properties{DriverVersion: int(version)}}
-		if err := errs.First(check("cuDeviceGet", cu.DeviceGet(&d.id, int32(i))), d.describe()); err != nil {
+		if err := cmp.Or(check("cuDeviceGet", cu.DeviceGet(&d.id, int32(i))), d.describe()); err != nil {
 			return nil, errs.In(fmt.Sprintf("GPU %d", i), err)
 		}
 		all[i] = d
@@ -68,7 +69,7 @@ func (d *device) describe() error {
 		total uint64
 	)
 	p := &d.props
-	err := errs.First(
+	err := cmp.Or(
 		check("cuDeviceGetName", cu.DeviceGetName(&name[0], int32(len(name)-1), d.id)),
 		check("cuDeviceGetUuid", cu.DeviceGetUuid(&uuid, d.id)),
 		check("cuDeviceTotalMem_v2", cu.DeviceTotalMemV2(&total, d.id)))
@@ -96,7 +97,7 @@ func (d *device) describe() error {
 		cu.DeviceAttributeMaxPitch:                         &d.maxPitch,
 	} {
 		var value int32
-		err = errs.First(err, check("cuDeviceGetAttribute", cu.DeviceGetAttribute(&value, attribute, d.id)))
+		err = cmp.Or(err, check("cuDeviceGetAttribute", cu.DeviceGetAttribute(&value, attribute, d.id)))
 		*field = int(value)
 	}
 	p.MaxSharedPerBlock = max(p.MaxSharedPerBlock, 48<<10) // a device that has no more may give 0

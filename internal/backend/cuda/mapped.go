@@ -1,11 +1,11 @@
 package cuda
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 func (d *device) AllocManaged(size int) (backend.Mapping, error) {
@@ -82,7 +82,7 @@ func (d *device) locate(b []byte, undo func(backend.Mapping) error) (backend.Map
 	var ptr cu.DevicePtr
 	err := d.call("cuMemHostGetDevicePointer_v2", func() cu.Result { return cu.MemHostGetDevicePointerV2(&ptr, unsafe.Pointer(&b[0]), 0) })
 	if err != nil {
-		return backend.Mapping{}, errs.First(err, undo(backend.Mapping{Host: b}))
+		return backend.Mapping{}, cmp.Or(err, undo(backend.Mapping{Host: b}))
 	}
 	return backend.Mapping{Host: b, Addr: uint64(ptr)}, nil
 }

@@ -1,11 +1,12 @@
 package cuda
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/dl"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 )
 
 func (d *device) Unload(m backend.Module) error {
@@ -34,13 +35,13 @@ func (d *device) KernelNames(m backend.Module) (names []string, err error) {
 	return names, err
 }
 
-func (d *device) Params(f backend.Function) (params []ptxparse.Param, err error) {
+func (d *device) Params(f backend.Function) (params []syntax.Param, err error) {
 	err = d.call("cuFuncGetParamInfo", func() cu.Result {
 		var offset, size uint64
 		for {
 			switch r := cu.FuncGetParamInfo(cu.Function(f), uint64(len(params)), &offset, &size); r {
 			case cu.Success:
-				params = append(params, ptxparse.Param{Offset: int(offset), Size: int(size)})
+				params = append(params, syntax.Param{Offset: int(offset), Size: int(size)})
 			case cu.ErrorInvalidValue: // the only way to learn the count
 				return cu.Success
 			default:
@@ -69,7 +70,7 @@ func (d *device) Function(m backend.Module, name string) (backend.Function, back
 			cu.FuncAttributeConstSizeBytes:     &a.ConstBytes,
 		} {
 			var value int32
-			err = errs.First(err, d.check("cuFuncGetAttribute", cu.FuncGetAttribute(&value, attribute, f)))
+			err = cmp.Or(err, d.check("cuFuncGetAttribute", cu.FuncGetAttribute(&value, attribute, f)))
 			*field = int(value)
 		}
 		return err

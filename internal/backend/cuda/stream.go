@@ -1,13 +1,14 @@
 package cuda
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 func (d *device) NewStream(priority int) (backend.Stream, error) {
@@ -69,7 +70,7 @@ func (d *device) SyncStream(s backend.Stream, w backend.Waiter) (err error) {
 	if err = d.Record(e, s); err == nil {
 		err = d.SyncEvent(e, w)
 	}
-	return errs.First(err, d.DestroyEvent(e))
+	return cmp.Or(err, d.DestroyEvent(e))
 }
 
 // A process can make few C callbacks, so one serves all host functions and finds each by its number.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/purecuda/purecuda/internal/hostmem"
-	"github.com/purecuda/purecuda/internal/interp"
-	"github.com/purecuda/purecuda/internal/site"
+	"github.com/purecuda/purecuda/internal/base/callsite"
+	"github.com/purecuda/purecuda/internal/ptx/interp"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // A region is one allocation.
@@ -17,7 +17,7 @@ type region struct {
 	base     uint64
 	size     int
 	noun     string // such as "device memory"
-	from     site.Site
+	from     callsite.Stack
 	onHost   bool // it takes none of the device's memory
 	pooled   bool
 	portable bool  // every device reaches it

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/interp"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/ptx/interp"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
 // The interpreter knows the PTX of this CUDA version.
@@ -14,8 +14,8 @@ const newestCUDA = 13000
 
 // code is parsed PTX.
 type code struct {
-	tree    *ptxparse.Module
-	outline *ptxparse.Outline
+	tree    *syntax.Module
+	outline *syntax.Outline
 
 	mu        sync.Mutex
 	stateless *interp.Program // serves every device, if the code turns out to have no variables
@@ -32,7 +32,7 @@ func compile(images []backend.Image) (*code, error) {
 	if len(images) == 1 {
 		return parse(images[0])
 	}
-	trees := make([]*ptxparse.Module, len(images))
+	trees := make([]*syntax.Module, len(images))
 	for i, image := range images {
 		c, err := parse(image)
 		if err != nil {
@@ -40,7 +40,7 @@ func compile(images []backend.Image) (*code, error) {
 		}
 		trees[i] = c.tree
 	}
-	tree, err := ptxparse.Link(trees...)
+	tree, err := syntax.Link(trees...)
 	if err != nil {
 		return nil, explainPTX(err)
 	}
@@ -58,7 +58,7 @@ func parse(image backend.Image) (*code, error) {
 	if c := parsed.all[key]; c != nil {
 		return c, nil
 	}
-	tree, err := ptxparse.Parse(image.Data)
+	tree, err := syntax.Parse(image.Data)
 	if err != nil {
 		return nil, explainPTX(err)
 	}

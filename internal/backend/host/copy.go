@@ -2,8 +2,8 @@ package host
 
 import (
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/byteset"
-	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/base/byteset"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // A block is one side of a copy: runs of bytes in a region, or in plain memory.

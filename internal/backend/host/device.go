@@ -17,7 +17,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // Config sets up emulated GPUs. The zero Config is the default.

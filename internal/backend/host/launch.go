@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/byteset"
-	"github.com/purecuda/purecuda/internal/interp"
+	"github.com/purecuda/purecuda/internal/base/byteset"
+	"github.com/purecuda/purecuda/internal/ptx/interp"
 )
 
 func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {

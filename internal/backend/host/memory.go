@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/hostmem"
-	"github.com/purecuda/purecuda/internal/site"
+	"github.com/purecuda/purecuda/internal/base/callsite"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // add gives r an address, if the device has room for it.
@@ -23,7 +23,7 @@ func (d *Device) add(r *region) error {
 		d.pooled += r.size
 	}
 	if r.dev = d; d.strict {
-		r.from = site.Here()
+		r.from = callsite.Here()
 	}
 	var skew uint64
 	if r.data != nil { // kernels see the alignment that the memory has

@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
-	"github.com/purecuda/purecuda/internal/hostmem"
-	"github.com/purecuda/purecuda/internal/interp"
-	"github.com/purecuda/purecuda/internal/ptxparse"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/ptx/interp"
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 type module struct {
-	outline   *ptxparse.Outline
+	outline   *syntax.Outline
 	program   *interp.Program
 	variables []*region
 	functions []backend.Function
@@ -95,8 +95,8 @@ func (d *Device) module(handle backend.Module) (m *module, err error) {
 }
 
 // KernelNames and Params serve images whose text cannot be read, and only PTX loads here.
-func (d *Device) KernelNames(backend.Module) ([]string, error)      { return nil, errMachineCode() }
-func (d *Device) Params(backend.Function) ([]ptxparse.Param, error) { return nil, errMachineCode() }
+func (d *Device) KernelNames(backend.Module) ([]string, error)    { return nil, errMachineCode() }
+func (d *Device) Params(backend.Function) ([]syntax.Param, error) { return nil, errMachineCode() }
 
 func errMachineCode() error { return needsGPU("a cubin or a fatbin, unlike PTX,") }
 
@@ -105,7 +105,7 @@ func (d *Device) Function(in backend.Module, name string) (handle backend.Functi
 	if err != nil {
 		return 0, a, err
 	}
-	i := slices.IndexFunc(m.outline.Kernels, func(s ptxparse.Signature) bool { return s.Name == name })
+	i := slices.IndexFunc(m.outline.Kernels, func(s syntax.Signature) bool { return s.Name == name })
 	if i < 0 {
 		return 0, a, failure(backend.NotFound, "no kernel has that name")
 	}
@@ -123,7 +123,7 @@ func (d *Device) Function(in backend.Module, name string) (handle backend.Functi
 	return handle, m.attributes(&m.outline.Kernels[i], k), nil
 }
 
-func (m *module) attributes(s *ptxparse.Signature, k *interp.Kernel) backend.Attributes {
+func (m *module) attributes(s *syntax.Signature, k *interp.Kernel) backend.Attributes {
 	a := backend.Attributes{MaxThreadsPerBlock: maxThreadsPerBlock, SharedBytes: k.SharedBytes(), LocalBytes: k.LocalBytes()}
 	for _, bound := range [...][3]int{s.MaxThreads, s.RequiredThreads} {
 		if bound[0] > 0 {

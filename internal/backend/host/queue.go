@@ -5,13 +5,13 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/site"
+	"github.com/purecuda/purecuda/internal/base/callsite"
 )
 
 // A work is something that a stream does. It never changes, so a graph can enqueue it many times.
 type work struct {
 	what  string // for messages, such as "a copy"
-	from  site.Site
+	from  callsite.Stack
 	needs []*region // those that it is known to use
 	// run does the work, without the lock, and on the emulator tells what it touched.
 	run func() ([]access, *backend.Error)
@@ -50,7 +50,7 @@ type stream struct {
 // submit gives s work, or adds that to the graph that s records.
 func (s *stream) submit(w *work) {
 	if s.dev.strict && w.from == nil {
-		w.from = site.Here()
+		w.from = callsite.Here()
 	}
 	if s.captured != nil {
 		*s.captured = append(*s.captured, w)

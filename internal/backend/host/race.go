@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/byteset"
+	"github.com/purecuda/purecuda/internal/base/byteset"
 )
 
 type accessKind int

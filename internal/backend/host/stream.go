@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 func (d *Device) newStream(name string) *stream {

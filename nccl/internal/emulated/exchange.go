@@ -1,8 +1,9 @@
 package emulated
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
 )
 
 // A parcel is a rank's src on its way through the host.
@@ -21,7 +22,7 @@ func exchange(parts []*part) (err error) {
 	var parcels []parcel
 	defer func() {
 		for _, sent := range parcels {
-			err = errs.First(err, sent.dev.DestroyEvent(sent.ready))
+			err = cmp.Or(err, sent.dev.DestroyEvent(sent.ready))
 		}
 	}()
 	for _, p := range parts {
@@ -59,7 +60,7 @@ func (p *part) send() (parcel, error) {
 		return parcel{}, err
 	}
 	if err := dev.Record(ready, p.Stream); err != nil {
-		return parcel{}, errs.First(err, dev.DestroyEvent(ready))
+		return parcel{}, cmp.Or(err, dev.DestroyEvent(ready))
 	}
 	return parcel{data, dev, ready}, nil
 }

@@ -3,7 +3,7 @@ package emulated
 import (
 	"slices"
 
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 

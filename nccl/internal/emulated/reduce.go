@@ -1,8 +1,8 @@
 package emulated
 
 import (
-	"github.com/purecuda/purecuda/internal/elem"
-	"github.com/purecuda/purecuda/internal/interp/ieee"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/ptx/interp/ieee"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 

@@ -8,7 +8,7 @@ import (
 	"errors"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 // The kinds of error. Package nccl says what each means.

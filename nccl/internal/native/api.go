@@ -5,7 +5,7 @@ import (
 	"structs"
 	"unsafe"
 
-	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 

@@ -1,12 +1,12 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -38,7 +38,7 @@ type comm struct {
 func (Transport) Submit(ctx context.Context, links []link.Link, calls []link.Call) error {
 	var failure, err error
 	for _, l := range links {
-		failure = errs.First(failure, l.(*comm).begin(ctx))
+		failure = cmp.Or(failure, l.(*comm).begin(ctx))
 	}
 	if first := links[0].(*comm); failure == nil {
 		first.calls = calls
@@ -46,17 +46,17 @@ func (Transport) Submit(ctx context.Context, links []link.Link, calls []link.Cal
 		first.calls = nil
 	}
 	for _, l := range links {
-		failure = errs.First(failure, l.(*comm).end())
+		failure = cmp.Or(failure, l.(*comm).end())
 	}
 	// A call that an abort has ended fails in some arbitrary way, or not at all.
-	cause := errs.First(failure, err)
+	cause := cmp.Or(failure, err)
 	if cause == nil {
 		return nil
 	}
 	for _, l := range links {
 		l.Abort(cause)
 	}
-	return errs.First(failure, links[0].Err())
+	return cmp.Or(failure, links[0].Err())
 }
 
 func (c *comm) begin(ctx context.Context) error {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/purecuda/purecuda/internal/dl"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 )
 
 // A result is an ncclResult_t.

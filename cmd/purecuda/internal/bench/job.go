@@ -7,7 +7,7 @@ import (
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/verify"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/ops"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/hostmem"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 // reserve makes the two buffers at least that large.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/verify"
-	"github.com/purecuda/purecuda/internal/elem"
+	"github.com/purecuda/purecuda/internal/base/elem"
 )
 
 // The limits of a case.

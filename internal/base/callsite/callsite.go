@@ -1,0 +1,50 @@
+// Package callsite tells where a program called into purecuda, for error messages.
+package callsite
+
+import (
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+)
+
+const module = "github.com/purecuda/purecuda/"
+
+// A Stack is a call stack, kept unresolved because few are ever printed.
+type Stack []uintptr
+
+// Here returns the stack of its caller.
+func Here() Stack {
+	var pcs [32]uintptr
+	return append(Stack(nil), pcs[:runtime.Callers(2, pcs[:])]...)
+}
+
+// String names the outermost library function on the stack and the line that called it,
+// as in "devmem.Alloc at /src/main.go:12".
+func (s Stack) String() string {
+	call := "purecuda"
+	for frames, more := runtime.CallersFrames(s), len(s) > 0; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		switch {
+		case inLibrary(frame):
+			call = shortName(frame.Function)
+		case !isRuntime(frame):
+			return fmt.Sprintf("%s at %s:%d", call, frame.File, frame.Line)
+		}
+	}
+	return call
+}
+
+func isRuntime(f runtime.Frame) bool {
+	return strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.Function, "sync.")
+}
+
+func inLibrary(f runtime.Frame) bool {
+	pkg, ok := strings.CutPrefix(f.Function, module)
+	return ok && !strings.HasSuffix(f.File, "_test.go") && !strings.HasPrefix(pkg, "examples/") && !strings.HasPrefix(pkg, "cmd/")
+}
+
+var decoration = strings.NewReplacer("[...]", "", "(*", "", ")", "")
+
+func shortName(function string) string { return path.Base(decoration.Replace(function)) }

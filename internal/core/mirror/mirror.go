@@ -1,0 +1,201 @@
+// Package mirror keeps one vector on the host and on any number of devices. It is devmem.Mirror, in bytes.
+package mirror
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
+)
+
+// A Mirror has its contents in at least one of three forms: a fill, the host's copy, or a replica.
+type Mirror struct {
+	rank uint64 // orders the locking of two
+	elem int    // bytes
+
+	mu          sync.Mutex
+	freed       bool
+	len, cap    int   // elements
+	fill        *fill // not nil while it is current
+	host        []byte
+	hostCurrent bool
+	replicas    []*replica
+}
+
+var (
+	made     atomic.Uint64
+	errNil   = errs.New(errs.Argument, "the Mirror is nil, or was not made by NewMirror or AllocMirror")
+	errFreed = errs.New(errs.Freed, "the Mirror was freed")
+)
+
+// New returns a mirror that owns host, which holds n elements of the given size.
+func New(host []byte, elem, n int) *Mirror {
+	return &Mirror{rank: made.Add(1), elem: elem, len: n, cap: n, host: host, hostCurrent: true}
+}
+
+// Alloc returns a mirror of n zeroed elements, which are on the stream's device.
+func Alloc(s *core.Stream, elem, n int) (*Mirror, error) {
+	m := &Mirror{rank: made.Add(1), elem: elem, len: n, cap: n, fill: &fill{}}
+	if _, err := m.Read(s); err != nil {
+		return nil, cmp.Or(err, m.Free())
+	}
+	return m, nil
+}
+
+func (m *Mirror) size() int { return m.len * m.elem }
+
+// with runs f under the lock, if the mirror can be used.
+func (m *Mirror) with(f func() error) error {
+	if m == nil {
+		return errNil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.freed {
+		return errFreed
+	}
+	return f()
+}
+
+// Len returns the length and the capacity, which are 0 if the mirror cannot be used.
+func (m *Mirror) Len() (length, capacity int) {
+	_ = m.with(func() error {
+		length, capacity = m.len, m.cap
+		return nil
+	})
+	return length, capacity
+}
+
+// Read returns the contents on the stream's device, read-only.
+func (m *Mirror) Read(s *core.Stream) (x core.Span, err error) {
+	err = m.with(func() error {
+		r, err := m.bring(s)
+		if err == nil {
+			x = core.Span{Mem: r.window(m.size()).ReadOnly().Leased(r.lendForReading()), Len: m.len}
+		}
+		return err
+	})
+	return x, err
+}
+
+// Write returns the contents on the stream's device, and makes all other copies stale.
+func (m *Mirror) Write(s *core.Stream) (x core.Span, err error) {
+	err = m.with(func() error {
+		r, err := m.bring(s)
+		if err != nil {
+			return err
+		}
+		if err := core.Follow(s, r.alloc); err != nil { // its readers
+			return err
+		}
+		m.outdate(r, "the Mirror was written on "+s.Device().Name())
+		x = core.Span{Mem: r.window(m.size()).Leased(r.lendForWriting(s)), Len: m.len}
+		return nil
+	})
+	return x, err
+}
+
+// Host returns the contents on the host. If they are to be written, all other copies go stale.
+func (m *Mirror) Host(access core.Access) (b []byte, n int, err error) {
+	err = m.with(func() error {
+		if err := m.bringHome(); err != nil {
+			return err
+		}
+		if access == core.Write {
+			m.outdate(nil, "the Mirror was written on the host")
+			m.hostCurrent = true
+		}
+		b, n = slices.Clip(m.host[:m.size()]), m.len
+		return nil
+	})
+	return b, n, err
+}
+
+// outdate makes every form of the contents stale, except the replica keep.
+func (m *Mirror) outdate(keep *replica, why string) {
+	m.fill, m.hostCurrent = nil, false
+	for _, r := range m.replicas {
+		if r != keep {
+			r.endLeases(why)
+			r.current = false
+		}
+	}
+}
+
+// Get copies element i to value.
+func (m *Mirror) Get(i int, value []byte) error {
+	return m.with(func() error {
+		if i < 0 || i >= m.len {
+			return errs.New(errs.Range, "index %d is out of range for length %d", i, m.len)
+		}
+		return m.fetch(value, i*m.elem)
+	})
+}
+
+// Fill sets every element to value. Nothing is written until a copy is needed.
+func (m *Mirror) Fill(value []byte) error {
+	return m.with(func() error {
+		m.outdate(nil, "the Mirror was filled")
+		m.fill = &fill{bytes.Clone(value), m.size()}
+		return nil
+	})
+}
+
+// Clone returns a mirror with the same contents, made without moving them between the host and a device.
+func (m *Mirror) Clone() (clone *Mirror, err error) {
+	err = m.with(func() (err error) {
+		clone = &Mirror{rank: made.Add(1), elem: m.elem, len: m.len, cap: m.len, fill: m.fill}
+		switch {
+		case m.fill != nil:
+		case m.hostCurrent:
+			clone.host, clone.hostCurrent = hostmem.Aligned(m.size()), true
+			copy(clone.host, m.host)
+		default:
+			m.revoke(nil, "the Mirror was cloned")
+			var r *replica
+			r, err = m.source().duplicate(m.size(), m.size())
+			clone.replicas = []*replica{r}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return clone, nil
+}
+
+// Equal reports whether two mirrors hold the same bytes. It compares them on the host.
+func Equal(a, b *Mirror) (equal bool, err error) {
+	if a == b || a == nil || b == nil {
+		err = cmp.Or(a.with(func() error { return nil }), b.with(func() error { return nil }))
+		return err == nil, err
+	}
+	if a.rank > b.rank {
+		a, b = b, a
+	}
+	err = a.with(func() error {
+		return b.with(func() error {
+			if a.len != b.len {
+				return nil
+			}
+			err := cmp.Or(a.bringHome(), b.bringHome())
+			equal = err == nil && bytes.Equal(a.host[:a.size()], b.host[:b.size()])
+			return err
+		})
+	})
+	return equal, err
+}
+
+// Free gives back all the copies.
+func (m *Mirror) Free() error {
+	return m.with(func() error {
+		err := freeAll(m.replicas, "the Mirror was freed")
+		m.freed, m.fill, m.host, m.replicas = true, nil, nil, nil
+		return err
+	})
+}

@@ -1,0 +1,122 @@
+package mirror
+
+import (
+	"cmp"
+
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// A replica is a mirror's copy on one device.
+type replica struct {
+	alloc   *core.Alloc
+	current bool
+	// ready follows the last write. It is nil if that may be anywhere among the allocation's uses,
+	// as it is while the program can write, and until the next reader has waited for all of those.
+	ready *core.Event
+
+	reading, writing *core.Lease
+	writer           *core.Stream // what writing was lent for
+}
+
+func (r *replica) device() *core.Device { return r.alloc.Window().Device() }
+
+func (r *replica) window(size int) core.Window { return r.alloc.Window().Sub(0, size) }
+
+func (r *replica) lendForReading() *core.Lease {
+	if r.reading == nil {
+		r.reading = new(core.Lease)
+	}
+	return r.reading
+}
+
+func (r *replica) lendForWriting(s *core.Stream) *core.Lease {
+	if r.writing == nil {
+		r.writing, r.writer = new(core.Lease), s
+	}
+	r.unready()
+	return r.writing
+}
+
+func (r *replica) endWriting(why string) {
+	r.writing.End(why)
+	r.writing, r.writer = nil, nil
+}
+
+func (r *replica) endLeases(why string) {
+	r.endWriting(why)
+	r.reading.End(why)
+	r.reading = nil
+}
+
+func (r *replica) unready() {
+	if r.ready != nil {
+		_ = r.ready.Close() // it is open, and closing only recycles it
+		r.ready = nil
+	}
+}
+
+// precede makes s wait until the replica can be read.
+func (r *replica) precede(s *core.Stream) (err error) {
+	if r.ready != nil {
+		return s.Wait(r.ready)
+	}
+	if err = core.Follow(s, r.alloc); err == nil && r.writing == nil && s.Device() == r.device() {
+		r.ready, err = s.Mark()
+	}
+	return err
+}
+
+// change runs write, which gives s work on the replica, behind all its earlier uses.
+func (r *replica) change(s *core.Stream, write func() error) (err error) {
+	r.unready()
+	if err := core.Follow(s, r.alloc); err != nil {
+		return err
+	}
+	if err = write(); err == nil {
+		r.ready, err = s.Mark()
+	}
+	return err
+}
+
+// reader runs f with a private stream on which the replica can be read.
+func (r *replica) reader(f func(*core.Stream) error) error {
+	return r.device().WithStream(func(s *core.Stream) error {
+		if err := r.precede(s); err != nil {
+			return err
+		}
+		return f(s)
+	})
+}
+
+// duplicate returns a replica of capacity bytes on the same device, with the first size bytes of r.
+func (r *replica) duplicate(size, capacity int) (*replica, error) {
+	twin := &replica{current: true}
+	err := r.reader(func(s *core.Stream) (err error) {
+		if twin.alloc, err = core.Allocate(s, core.Request{Size: capacity}); err != nil {
+			return err
+		}
+		return twin.change(s, func() error { return move(s, twin.window(size), r.window(size)) })
+	})
+	if err != nil && twin.alloc != nil {
+		err = cmp.Or(err, twin.free(""))
+	}
+	return twin, err
+}
+
+func (r *replica) free(why string) error {
+	r.writing.Cancel(why)
+	r.reading.Cancel(why)
+	r.unready()
+	return r.alloc.Free()
+}
+
+func freeAll(replicas []*replica, why string) (err error) {
+	for _, r := range replicas {
+		err = cmp.Or(err, r.free(why))
+	}
+	return err
+}
+
+func move(s *core.Stream, dst, src core.Window) error {
+	return core.Copy(s, core.Line(dst), core.Line(src))
+}

@@ -1,2 +1,0 @@
-// Package gonumbench compares package cpuops with gonum. Nothing imports it, so users never download gonum.
-package gonumbench

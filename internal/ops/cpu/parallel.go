@@ -1,0 +1,80 @@
+package cpu
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Sizes in bytes. They are variables so that tests can reach every path with small matrices.
+var (
+	// blockBytes is the unit of work. It fits a core's second-level cache.
+	blockBytes = 256 << 10
+	// workerBytes is the least work that pays for waking a thread.
+	workerBytes = 512 << 10
+	// streamBytes is the size from which a result is not worth keeping in the cache.
+	streamBytes = 16 << 20
+)
+
+// turnsPerWorker is how many ranges a worker gets on average: enough to make up for a slow core.
+const turnsPerWorker = 8
+
+// workersFor returns how many goroutines should share that many bytes of work.
+func workersFor(bytes int) int {
+	if bytes < 2*workerBytes {
+		return 1
+	}
+	return min(runtime.GOMAXPROCS(0), bytes/workerBytes)
+}
+
+// parallel calls f on ranges that together cover the tasks 0 to n, which write that many bytes in all.
+func parallel(n, bytes int, f func(start, end int)) {
+	workers := min(n, workersFor(bytes))
+	if workers <= 1 {
+		f(0, n)
+		return
+	}
+	turn := ceilDiv(n, workers*turnsPerWorker)
+	var taken atomic.Int64
+	work := func() {
+		for {
+			start := int(taken.Add(int64(turn))) - turn
+			if start >= n {
+				return
+			}
+			f(start, min(start+turn, n))
+		}
+	}
+	var others sync.WaitGroup
+	for range workers - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+}
+
+// A panel is a rectangle of a matrix.
+type panel struct{ row, col, rows, cols int }
+
+func (p panel) of(m Matrix) Matrix { return m.sub(p.row, p.col, p.rows, p.cols) }
+
+// panels cuts m into rectangles of about a block, each starting at a multiple of unit rows, and calls f on them in
+// parallel. An operation of several steps thus finds a panel still in the cache at its next step.
+func panels(m Matrix, unit int, f func(panel)) {
+	if m.empty() {
+		return
+	}
+	rows := min(m.Rows, max(1, blockBytes/(unit*m.Elem))*unit)
+	grid(m, rows, max(1, blockBytes/(rows*m.Elem)), f)
+}
+
+// grid cuts m into rectangles of at most rows by cols and calls f on them in parallel.
+func grid(m Matrix, rows, cols int, f func(panel)) {
+	down := ceilDiv(m.Rows, rows)
+	parallel(down*ceilDiv(m.Cols, cols), m.size(), func(start, end int) {
+		for k := start; k < end; k++ {
+			row, col := k%down*rows, k/down*cols
+			f(panel{row, col, min(rows, m.Rows-row), min(cols, m.Cols-col)})
+		}
+	})
+}

@@ -1,0 +1,147 @@
+package interp
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
+)
+
+// FaultKind is the class of a Fault.
+type FaultKind int
+
+// The classes of faults.
+const (
+	IllegalAddress     FaultKind = iota + 1 // out of bounds, freed or read-only
+	Misaligned                              // not a multiple of the access's size
+	Race                                    // on shared memory
+	Deadlock                                // a barrier that can never complete
+	BadMask                                 // of a warp operation
+	Trap                                    // the trap instruction
+	Assert                                  // a failed assert
+	StepLimit                               // see Launch.StepLimit
+	StackOverflow                           // see MaxCallDepth and MaxLocalBytes
+	IllegalInstruction                      // an operand that is out of range, or a bad call
+	BadLaunch                               // nothing has run
+	Internal                                // a bug in the interpreter
+)
+
+var faultNames = map[FaultKind]string{
+	IllegalAddress: "illegal address", Misaligned: "misaligned address", Race: "shared-memory race",
+	Deadlock: "deadlock", BadMask: "wrong warp mask", Trap: "trap", Assert: "assertion failed",
+	StepLimit: "step limit reached", StackOverflow: "stack overflow", IllegalInstruction: "illegal instruction",
+	BadLaunch: "invalid launch", Internal: "interpreter failure",
+}
+
+func (k FaultKind) String() string { return faultNames[k] }
+
+// Fault is a bug that a kernel showed while it ran.
+type Fault struct {
+	Kind          FaultKind
+	Kernel        string
+	Block, Thread [3]int
+	Addr          uint64 // of a memory access; for shared memory, the offset in its variable
+	Line          int    // in the PTX
+	Source        string // such as "scan.cu:12", if the PTX has line information
+	Detail        string
+	Err           error // from Memory.Find, if that is the cause
+}
+
+func (f *Fault) Error() string {
+	if f.Kind == BadLaunch {
+		return fmt.Sprintf("%v of kernel %s: %s", f.Kind, f.Kernel, f.Detail)
+	}
+	return fmt.Sprintf("%v in kernel %s, block %s, thread %s, at %s: %s",
+		f.Kind, f.Kernel, formatIndex(f.Block), formatIndex(f.Thread), formatLine(f.Line, f.Source), f.Detail)
+}
+
+func (f *Fault) Unwrap() error { return f.Err }
+
+func formatIndex(i [3]int) string { return fmt.Sprintf("(%d,%d,%d)", i[0], i[1], i[2]) }
+
+func formatLine(line int, source string) string {
+	if source == "" {
+		return fmt.Sprintf("PTX line %d", line)
+	}
+	return fmt.Sprintf("PTX line %d (%s)", line, source)
+}
+
+// UnsupportedError names an instruction that the interpreter does not run. It
+// matches errors.ErrUnsupported.
+type UnsupportedError struct {
+	Instruction string // such as "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64"
+	Line        int    // in the PTX
+	Source      string // as in Fault
+	Reason      string // what is unsupported about it, if not all of it
+}
+
+func (e *UnsupportedError) Error() string {
+	text := fmt.Sprintf("%s: the interpreter does not support %s", formatLine(e.Line, e.Source), e.Instruction)
+	if e.Reason != "" {
+		text += " " + e.Reason
+	}
+	return text
+}
+
+func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }
+
+// callStack returns an instruction of the current frame, and then the calls that led to it.
+func (w *warp) callStack(in *instr) []*instr {
+	stack := []*instr{in}
+	for f := w.frame; f != nil && f.call != nil; f = f.caller {
+		stack = append(stack, f.call)
+	}
+	return stack
+}
+
+// newFault describes a fault of one lane at an instruction of the current frame.
+func (w *warp) newFault(kind FaultKind, in *instr, lane int, format string, args ...any) *Fault {
+	return w.faultAt(kind, w.callStack(in), lane, fmt.Sprintf(format, args...))
+}
+
+func (w *warp) faultAt(kind FaultKind, stack []*instr, lane int, detail string) *Fault {
+	l := w.block.launch
+	return &Fault{
+		Kind: kind, Kernel: l.kernel.signature.Name,
+		Block: w.block.coords, Thread: coordsOf(int64(w.thread(lane)), l.Block),
+		Line: stack[0].text.Line, Source: l.kernel.program.source(stack...), Detail: detail,
+	}
+}
+
+// fail ends the block with a fault. It unwinds to block.turn, which spares every
+// instruction an error result.
+func (w *warp) fail(kind FaultKind, in *instr, lane int, format string, args ...any) {
+	panic(w.newFault(kind, in, lane, format, args...))
+}
+
+// where names the place of a call stack's first instruction, for the detail of a fault.
+func (p *Program) where(stack ...*instr) string {
+	return formatLine(stack[0].text.Line, p.source(stack...))
+}
+
+// source returns the innermost line of a call stack that is not in a library's
+// header, since a fault in __shfl_sync is its caller's.
+func (p *Program) source(stack ...*instr) (source string) {
+	for _, in := range stack {
+		for at := &in.text.Location; at != nil; at = at.InlinedAt {
+			path := strings.ReplaceAll(p.module.Files[at.File], `\`, "/")
+			if path == "" || at.Line == 0 {
+				continue
+			}
+			source = fmt.Sprintf("%s:%d", path[strings.LastIndex(path, "/")+1:], at.Line)
+			if !strings.Contains(path, "/include/") {
+				return source
+			}
+		}
+	}
+	return source
+}
+
+func mnemonic(text *syntax.Instruction) string {
+	return strings.Join(append([]string{text.Op}, text.Modifiers...), ".")
+}
+
+func malformed(line int, format string, args ...any) error {
+	return &syntax.Error{Line: line, Message: fmt.Sprintf(format, args...)}
+}

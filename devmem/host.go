@@ -24,7 +24,7 @@ func plain[T any](host []T) core.Span {
 	if err := elem.Check[T](); err != nil {
 		return core.Span{Mem: core.Failed(err)}
 	}
-	return core.Span{Mem: core.Plain(elem.Bytes(host)), Len: len(host)}
+	return core.Span{Mem: core.Pageable(elem.Bytes(host)), Len: len(host)}
 }
 
 // HostFilled returns a new Go slice of n copies of value.

@@ -37,7 +37,7 @@ func Borrow[T any](dev *driver.Device, ptr uint64, n int, release func()) (*Buff
 
 // AllocShared is [Alloc] for memory that [Export] can hand to other processes. It bypasses the pool, so it is slower.
 func AllocShared[T any](s *driver.Stream, n int) (*Buffer[T], error) {
-	return allocate[T]("devmem.AllocShared", s, n, core.Request{Kind: core.Shared, Zero: true})
+	return allocate[T]("devmem.AllocShared", s, n, core.Request{Kind: core.IPC, Zero: true})
 }
 
 // Export returns a line of text by which other processes on this machine import b, which is from [AllocShared].

@@ -109,10 +109,10 @@ func (b *batch) castDoubts() {
 	for i := range b.held {
 		h := &b.held[i]
 		d := h.comm.doubtsOn(h.stream)
-		d.onStreams.CastOnStream(h.stream)
-		d.onMemory.CastOnMemory(h.stream, h.dst)
+		d.onStreams.AttachToStream(h.stream)
+		d.onMemory.AttachToMemory(h.stream, h.dst)
 		if i == 0 {
-			d.onMemory.CastOnMemory(h.stream, b.derived)
+			d.onMemory.AttachToMemory(h.stream, b.derived)
 		}
 	}
 }

@@ -20,8 +20,8 @@ type Comm struct {
 	rank, size int
 	transport  link.Transport
 	link       link.Link
-	guest      *core.Guest // closes the link behind its work
-	serial     uint64      // the order in which a group takes the turns of several
+	guest      *core.External // closes the link behind its work
+	serial     uint64         // the order in which a group takes the turns of several
 
 	// turn is full while a goroutine submits calls, and guards unsynced.
 	// It is a channel so that a context can end the wait for it.
@@ -31,11 +31,11 @@ type Comm struct {
 }
 
 // doubts make those who wait for a communicator's work see its failure.
-type doubts struct{ onStreams, onMemory *core.Doubt }
+type doubts struct{ onStreams, onMemory *core.PendingError }
 
 func newDoubts(l link.Link) *doubts {
 	failure := func() error { return errs.In("nccl", l.Err()) }
-	return &doubts{core.NewDoubt(failure), core.NewDoubt(failure)}
+	return &doubts{core.NewPendingError(failure), core.NewPendingError(failure)}
 }
 
 var serials atomic.Uint64
@@ -43,7 +43,7 @@ var serials atomic.Uint64
 func newComm(dev *driver.Device, transport link.Transport, l link.Link, rank, size int) *Comm {
 	return &Comm{
 		dev: dev, rank: rank, size: size, transport: transport, link: l,
-		guest:    (*core.Device)(dev).NewGuest("communicator", l.Close),
+		guest:    (*core.Device)(dev).NewExternal("communicator", l.Close),
 		serial:   serials.Add(1),
 		turn:     make(chan struct{}, 1),
 		recorded: newDoubts(l),
@@ -117,9 +117,9 @@ func (c *Comm) sync(ctx context.Context) (busy bool, err error) {
 		err = c.guest.Await(ctx)
 	}
 	if err = c.outcome(ctx, err); work != nil {
-		work.onStreams.Settle() // the caller is told; but memory that was left undefined stays so
+		work.onStreams.Clear() // the caller is told; but memory that was left undefined stays so
 		if err == nil {
-			work.onMemory.Settle()
+			work.onMemory.Clear()
 		}
 	}
 	return work != nil, err

@@ -36,7 +36,7 @@ func (c *Comm) checkStream(s *driver.Stream) error {
 	case dev != c.dev:
 		return errs.New(errs.WrongDevice, "the stream is on %v, but the communicator is %v", dev, c)
 	case dev.Kind() != driver.KindCUDA:
-		return (*core.Stream)(s).CheckLive("an emulated communicator's work")
+		return (*core.Stream)(s).CheckNotCapturing("an emulated communicator's work")
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func (j *selection) runFromHost(s *core.Stream) error {
 
 // hostIndices returns a list on the host, after the copies into it if it is pinned.
 func hostIndices(list core.Span) ([]uint32, error) {
-	if !list.Mem.IsPlain() {
+	if !list.Mem.IsPageable() {
 		if _, err := core.Await(context.Background(), list.Mem); err != nil {
 			return nil, err
 		}
@@ -75,7 +75,7 @@ func stage(s *core.Stream, data []byte) (staged *core.Alloc, err error) {
 }
 
 // raise writes a report to an alarm's slot, unless that holds one.
-func raise(slot []byte, r core.Report) {
+func raise(slot []byte, r core.ErrorRecord) {
 	words := elem.FromBytes[uint64](slot, len(r))
 	if len(slot) > 0 && atomic.CompareAndSwapUint64(&words[0], 0, r[0]) {
 		copy(words[1:], r[1:])

@@ -23,7 +23,7 @@ func run[J job](s *core.Stream, j J, uses ...core.Use) error {
 
 // runInGo is apart from run so that only the CPU pays for a copy of the job on the heap.
 func runInGo[J job](s *core.Stream, j J, uses []core.Use) error {
-	return core.Run(s, j.inGo, uses...)
+	return core.RunGo(s, j.inGo, uses...)
 }
 
 // runPair is run for a job that writes p.dst from p.src, unless those overlap.

@@ -56,7 +56,7 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 		return transpose(s, dst, src)
 	case j.m.Dense() && min(j.m.Rows, j.m.Cols) == 1:
 		return core.Copy(s, flatten(dst), flatten(src))
-	case host.Mem.IsPlain():
+	case host.Mem.IsPageable():
 		uses = uses[:1]
 	}
 	if err := run(s, j, uses...); err != nil {
@@ -71,8 +71,8 @@ func (j rowsJob) check(s *core.Stream, host core.Span) error {
 		return badShape("host has %d elements, want %d for a %s matrix", host.Len, j.m.Rows*j.m.Cols, shapeOf(j.m))
 	case host.Mem.Overlaps(j.m.Mem) && (host.Mem.OnHost() || overlap.Overlap(&j.m, &j.host)):
 		return errs.New(ErrOverlap, "the %s matrix overlaps host", shapeOf(j.m))
-	case host.Mem.IsPlain() && !j.m.Empty():
-		return s.CheckLive("a copy with a plain Go slice")
+	case host.Mem.IsPageable() && !j.m.Empty():
+		return s.CheckNotCapturing("a copy with a plain Go slice")
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func (j rowsJob) finish(s *core.Stream) error {
 		// The first element is first in both orders. Downloading it again waits if the host is a plain slice,
 		// and passes on the errors that are due to the next download out of the matrix's buffer.
 		return core.Copy(s, j.host.Sub(0, 0, 1, 1), j.m.Sub(0, 0, 1, 1))
-	case j.host.Mem.IsPlain() && s.Device().RunsGo():
+	case j.host.Mem.IsPageable() && s.Device().RunsGo():
 		return atMark(s, func(e *core.Event) error { return e.Sync(context.Background()) })
 	}
 	return nil
@@ -96,7 +96,7 @@ func (j rowsJob) finish(s *core.Stream) error {
 
 // atMark calls f with an event that follows the stream's work so far.
 func atMark(s *core.Stream, f func(*core.Event) error) error {
-	e, err := s.Mark()
+	e, err := s.RecordInternal()
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func (j rowsJob) launch(s *core.Stream) error {
 	}
 	var turn atomic.Uint32
 	convey := func() error {
-		return s.Device().Convey(j.host, j.up, rows, cols, func(p core.Piece) error {
+		return s.Device().PipelinedCopy(j.host, j.up, rows, cols, func(p core.Piece) error {
 			return j.carry(&lanes[int(turn.Add(1)-1)%len(lanes)], p)
 		})
 	}
@@ -58,7 +58,7 @@ func (j rowsJob) launch(s *core.Stream) error {
 func (j rowsJob) pieceShape(dev *core.Device) (rows, cols int) {
 	const leastPieces = 8 // so that the first copy and the last transpose, which nothing overlaps, are short
 	bytes := min(max(j.host.Mem.Size()/leastPieces, leastPieceBytes), mostPieceBytes)
-	if j.host.Mem.IsPlain() {
+	if j.host.Mem.IsPageable() {
 		bytes = min(bytes, dev.StageBytes())
 	}
 	count := max(1, bytes/j.m.Elem)

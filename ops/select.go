@@ -34,7 +34,7 @@ type selection struct {
 	pair
 	list       core.Span
 	transposed bool
-	// alarms get a core.Report of an index that is out of range. They are empty if the host checked the list.
+	// alarms get a core.ErrorRecord of an index that is out of range. They are empty if the host checked the list.
 	alarms [2]core.Window
 }
 
@@ -63,17 +63,17 @@ func (j *selection) runWatched(s *core.Stream) error {
 	if err := core.Check(s, core.Use{Name: "rows", Mem: j.list.Mem}); err != nil || j.dst.Empty() {
 		return err
 	}
-	if list := core.Line(j.list.Mem); overlap.Overlap(&j.dst, &list) {
+	if list := core.ByteColumn(j.list.Mem); overlap.Overlap(&j.dst, &list) {
 		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.list.Len)
 	}
-	return core.Watch(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
+	return core.WithErrorSlots(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
 		j.alarms = [2]core.Window{onStream, onBuffer}
 		return j.run(s)
 	})
 }
 
 // describeBadIndex reads a report: whether dst is transposed plus 1, the index's place, the index, and src's rows.
-func describeBadIndex(r core.Report) error {
+func describeBadIndex(r core.ErrorRecord) error {
 	call := "ops.SelectRows"
 	if r[0] > 1 {
 		call = "ops.SelectRowsTransposed"
@@ -108,7 +108,7 @@ func (j selection) inGo(mem [][]byte) {
 		return
 	}
 	for _, alarm := range mem[3:] {
-		raise(alarm, core.Report{1 + uint64(flag(j.transposed)), uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
+		raise(alarm, core.ErrorRecord{1 + uint64(flag(j.transposed)), uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
 	}
 }
 

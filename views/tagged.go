@@ -133,7 +133,7 @@ func (t Tagged) sub(err error, offset, n int) Tagged {
 }
 
 // Tags returns the tags.
-func (t Tagged) Tags() Vector[uint8] { return vector[uint8](core.Line(t.tags)) }
+func (t Tagged) Tags() Vector[uint8] { return vector[uint8](core.ByteColumn(t.tags)) }
 
 // Expect returns t, or if the union's types do not have those sizes, a value that carries an error.
 // The launchers that gen writes call it with the sizes of the kernel's types.
@@ -188,10 +188,10 @@ func (t Tagged) copy(s *driver.Stream, d direction, values []any) error {
 			return err
 		}
 	}
-	if err := d.copy(s, core.Line(t.data), core.Line(core.Plain(data))); err != nil {
+	if err := d.copy(s, core.ByteColumn(t.data), core.ByteColumn(core.Pageable(data))); err != nil {
 		return err
 	}
-	if err := d.copy(s, core.Line(t.tags), core.Line(core.Plain(tags))); err != nil || d == intoView {
+	if err := d.copy(s, core.ByteColumn(t.tags), core.ByteColumn(core.Pageable(tags))); err != nil || d == intoView {
 		return err
 	}
 	return t.union.decode(values, data, tags)

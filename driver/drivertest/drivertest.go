@@ -32,7 +32,7 @@ func NewGPUs(t testing.TB, n int, opts ...Option) []*driver.Device {
 		t.Fatalf("drivertest.NewGPUs: n is %d, want 1 to %d", n, most)
 	}
 	o := gather(t, opts)
-	ledger := new(core.Ledger)
+	ledger := new(core.LeakTracker)
 	emulators := host.NewEmulators(n, o.config)
 	devices := make([]*driver.Device, n)
 	for i, emulator := range emulators {

@@ -60,7 +60,7 @@ type Properties struct {
 type Traits struct {
 	// Family is equal for devices that share an address space and can wait for each other's events.
 	Family *Family
-	// Pooled says that Alloc and Free work; otherwise only AllocPlain does.
+	// Pooled says that Alloc and Free work; otherwise only AllocUnpooled does.
 	Pooled bool
 	// StageBytes is the size of the pieces in which large copies pass through pinned memory,
 	// or 0 if the device reads plain memory as fast.
@@ -80,15 +80,15 @@ type Waiter int
 
 // The waiters.
 const (
-	Program    Waiter = iota
-	Library           // a caller is held up meanwhile
-	Background        // nobody is held up, so the wait should spare the processor
-	Deputy            // as Background, but the program is then told that the work has ended
-	Tidier            // only asks whether the work may be forgotten, without changing what a later wait finds
+	Program              Waiter = iota
+	Library                     // a caller is held up meanwhile
+	Background                  // nobody is held up, so the wait should spare the processor
+	BackgroundThenNotify        // as Background, but the program is then told that the work has ended
+	Bookkeeping                 // only asks whether the work may be forgotten, without changing what a later wait finds
 )
 
 // InBackground reports whether no call of the program is waiting.
-func (w Waiter) InBackground() bool { return w == Background || w == Deputy }
+func (w Waiter) InBackground() bool { return w == Background || w == BackgroundThenNotify }
 
 // An EventKind says what an event can do beyond ordering.
 type EventKind int

@@ -13,9 +13,9 @@ type Memory interface {
 	// Usage returns the bytes that the pool has reserved, and those free on the whole device.
 	Usage() (pool, free int, err error)
 
-	// AllocPlain allocates outside the pool. FreePlain frees its memory and managed memory, and may block.
-	AllocPlain(size int) (uint64, error)
-	FreePlain(addr uint64) error
+	// AllocUnpooled allocates outside the pool. FreeUnpooled frees its memory and managed memory, and may block.
+	AllocUnpooled(size int) (uint64, error)
+	FreeUnpooled(addr uint64) error
 
 	AllocManaged(size int) (Mapping, error)
 	// Prefetch moves managed memory to this device, or to the host.

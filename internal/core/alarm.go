@@ -10,14 +10,14 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 )
 
-// A Report is what work on a device writes to an alarm's slot on finding bad input that the host could not check.
+// A ErrorRecord is what work on a device writes to an alarm's slot on finding bad input that the host could not check.
 // All zeros means no error. The first writer claims word 0 by compare-and-swap and then writes the rest.
-type Report [4]uint64
+type ErrorRecord [4]uint64
 
-// An alarm is a slot for one Report in device memory.
+// An alarm is a slot for one ErrorRecord in device memory.
 type alarm struct {
 	slot     *Alloc
-	describe func(Report) error
+	describe func(ErrorRecord) error
 	kept     sync.Once
 	onHost   interface{ report() error } // if not nil, it stands in for the slot
 }
@@ -29,9 +29,9 @@ func (l *lazyAlarm) get() *alarm { return l.p.Load() }
 
 func (l *lazyAlarm) read() error { return l.get().read() }
 
-func (l *lazyAlarm) ensure(d *Device, describe func(Report) error) (*alarm, error) {
+func (l *lazyAlarm) ensure(d *Device, describe func(ErrorRecord) error) (*alarm, error) {
 	if l.get() == nil {
-		slot, err := Allocate(d.side, Request{Size: elem.Size[Report](), Zero: true, internal: true})
+		slot, err := Allocate(d.side, Request{Size: elem.Size[ErrorRecord](), Zero: true, internal: true})
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func (a *alarm) read() error {
 		return err
 	}
 	defer c.end()
-	report := new(Report)
+	report := new(ErrorRecord)
 	t := backend.Transfer{Dst: backend.Side{Host: elem.BytesOf(report)}, Src: backend.Side{Addr: a.slot.addr}, Width: a.slot.size, Height: 1}
 	if err := c.st.direct(t, backend.Library); err != nil || report[0] == 0 {
 		return err
@@ -118,10 +118,10 @@ func (st *stream) arm(set *alarms, a *alarm) {
 	}
 }
 
-// Watch runs enqueue, which gives s work that may write a Report to both slots; it must use them as it does any
+// WithErrorSlots runs enqueue, which gives s work that may write a ErrorRecord to both slots; it must use them as it does any
 // other memory. describe, which must be the same at every call, turns a report into the error that the next Sync
 // of s and the next download out of dst's allocation return. dst is not empty.
-func Watch(s *Stream, dst Window, describe func(Report) error, enqueue func(streamSlot, bufferSlot Window) error) error {
+func WithErrorSlots(s *Stream, dst Window, describe func(ErrorRecord) error, enqueue func(streamSlot, bufferSlot Window) error) error {
 	st, err := s.enter()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ type Kind uint8
 // The kinds of memory.
 const (
 	Pooled   Kind = iota // ordinary device memory
-	Shared               // device memory that other processes can import
+	IPC                  // device memory that other processes can import
 	Managed              // moves between the host and the devices on demand
 	Pinned               // host memory
 	Borrowed             // another library's or process's
@@ -107,7 +107,7 @@ func Allocate(s *Stream, req Request) (*Alloc, error) {
 	r.users = append(r.users, user{st: st})
 	switch {
 	case req.From != nil:
-		err = Copy(s, Line(a.Window()), Line(Plain(req.From)))
+		err = Copy(s, ByteColumn(a.Window()), ByteColumn(Pageable(req.From)))
 	case req.Zero:
 		err = d.be.Zero(st.handle, a.addr, a.size)
 	}
@@ -146,7 +146,7 @@ func (d *Device) provide(a *Alloc, r *resource, st *stream, req Request) error {
 			m, err = d.be.AllocManaged(req.Size)
 			a.addr, a.host = m.Addr, m.Host
 		default:
-			a.addr, err = d.be.AllocPlain(req.Size)
+			a.addr, err = d.be.AllocUnpooled(req.Size)
 		}
 		return err
 	})
@@ -162,7 +162,7 @@ func (d *Device) provide(a *Alloc, r *resource, st *stream, req Request) error {
 		addr, size := a.addr, int64(req.Size)
 		r.dispose = afterUse(backend.Background, func() error {
 			d.budget.unpooled.Add(-size)
-			return d.be.FreePlain(addr)
+			return d.be.FreeUnpooled(addr)
 		})
 	}
 	return nil

@@ -28,13 +28,13 @@ func (d *Device) Borrow(addr uint64, size int, release func()) (*Alloc, error) {
 
 func (d *Device) newBorrowed(addr uint64, size int, giveBack func() error) *Alloc {
 	a := &Alloc{addr: addr, size: size, kind: Borrowed}
-	a.register(&resource{dev: d, dispose: afterUse(backend.Deputy, giveBack)}, false)
+	a.register(&resource{dev: d, dispose: afterUse(backend.BackgroundThenNotify, giveBack)}, false)
 	return a
 }
 
 // Export returns the handle by which another process imports the allocation. It is zero for an empty one.
 func (a *Alloc) Export() (backend.IPCHandle, error) {
-	if a.kind != Shared {
+	if a.kind != IPC {
 		return backend.IPCHandle{}, errs.New(errs.Argument, "it is %v; only memory from AllocShared can be exported", a.kind)
 	}
 	if !a.hold() {

@@ -192,9 +192,9 @@ func Do(s *Stream, f func(handle uintptr) error, uses ...Use) error {
 	return c.st.dev.be.Enter(func() error { return f(uintptr(c.st.handle)) })
 }
 
-// Run enqueues Go code on a stream of the CPU. f gets the bytes of each use, in order, and runs on another
+// RunGo enqueues Go code on a stream of the CPU. f gets the bytes of each use, in order, and runs on another
 // goroutine: later, or many times if s records a graph.
-func Run(s *Stream, f func(mem [][]byte), uses ...Use) error {
+func RunGo(s *Stream, f func(mem [][]byte), uses ...Use) error {
 	c, err := beginWith(s, uses)
 	if err != nil {
 		return err
@@ -215,8 +215,8 @@ func Run(s *Stream, f func(mem [][]byte), uses ...Use) error {
 	return cpu.Run(c.st.handle, func() { f(mem) })
 }
 
-// Follow makes s wait for all work enqueued so far that uses a, on any stream of any device.
-func Follow(s *Stream, a *Alloc) error {
+// WaitForUsers makes s wait for all work enqueued so far that uses a, on any stream of any device.
+func WaitForUsers(s *Stream, a *Alloc) error {
 	st, err := s.enterLive("waiting for other streams")
 	if err != nil {
 		return err

@@ -43,16 +43,16 @@ func (p Piece) legs(device backend.Side) (near, far backend.Transfer) {
 	return near, far
 }
 
-// StageBytes returns the size of the largest piece of plain memory that Convey moves at full speed.
+// StageBytes returns the size of the largest piece of plain memory that PipelinedCopy moves at full speed.
 func (d *Device) StageBytes() int { return d.bulk.slotBytes }
 
-// Convey is a copy to (up) or from the device, for a caller that has work to enqueue with every piece. It cuts host,
+// PipelinedCopy is a copy to (up) or from the device, for a caller that has work to enqueue with every piece. It cuts host,
 // which is not empty, into pieces of at most rows by cols and calls carry for each, perhaps from several goroutines.
 // carry must call the piece's Copy once, with any stream of the device. Plain memory is done with on return.
-func (d *Device) Convey(host Matrix, up bool, rows, cols int, carry func(Piece) error) error {
+func (d *Device) PipelinedCopy(host Matrix, up bool, rows, cols int, carry func(Piece) error) error {
 	c := conveyor{host: host, up: up, rows: rows, cols: cols, down: (host.Rows + rows - 1) / rows, carry: carry}
 	c.count = c.down * ((host.Cols + cols - 1) / cols)
-	if bytes := rows * cols * host.Elem; host.Mem.IsPlain() && smallSlotBytes < bytes && bytes <= d.StageBytes() {
+	if bytes := rows * cols * host.Elem; host.Mem.IsPageable() && smallSlotBytes < bytes && bytes <= d.StageBytes() {
 		if ran, err := d.bulk.share(mostWorkers(), &c.dealer, c.work); ran || err != nil {
 			return err
 		}

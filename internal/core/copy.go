@@ -35,15 +35,15 @@ func Copy(s *Stream, dst, src Matrix) error {
 	t := flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols})
 	from := src.Mem.alloc
 	switch {
-	case dst.Mem.IsPlain() && src.Mem.IsPlain():
+	case dst.Mem.IsPageable() && src.Mem.IsPageable():
 		if err := c.st.sync(context.Background()); err != nil { // either may be pinned memory that the stream uses
 			return err
 		}
 		hostmem.CopyParallel(t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
 		return nil
-	case src.Mem.IsPlain():
+	case src.Mem.IsPageable():
 		return c.st.upload(t)
-	case dst.Mem.IsPlain():
+	case dst.Mem.IsPageable():
 		err := from.pending.readAfter(func() error { return c.st.download(t) })
 		return cmp.Or(err, from.alarm.read())
 	}
@@ -82,7 +82,7 @@ func (c *call) checkSides(dst, src *Window) (far *Device, err error) {
 	if dst.Overlaps(*src) {
 		return nil, errs.New(errs.Overlap, "dst and src share memory")
 	}
-	if dst.size > 0 && (dst.IsPlain() || src.IsPlain()) {
+	if dst.size > 0 && (dst.IsPageable() || src.IsPageable()) {
 		return nil, c.st.refuseInCapture(plainCopy)
 	}
 	return far, nil

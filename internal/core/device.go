@@ -22,7 +22,7 @@ type Device struct {
 	side    *Stream // for work that waits for nothing, such as allocating during a capture
 
 	registry registry
-	ledger   *Ledger // nil unless leaks are looked for
+	ledger   *LeakTracker // nil unless leaks are looked for
 	budget   budget
 	events   eventPool
 	small    ring
@@ -36,7 +36,7 @@ type Device struct {
 }
 
 // NewDevice returns a device that starts on first use. ledger may be nil.
-func NewDevice(name string, be backend.Device, ledger *Ledger) *Device {
+func NewDevice(name string, be backend.Device, ledger *LeakTracker) *Device {
 	d := &Device{name: name, be: be, props: be.Properties(), traits: be.Traits(), ledger: ledger}
 	d.small = ring{dev: d, slotBytes: smallSlotBytes, maxSlots: smallSlots}
 	d.bulk = ring{dev: d, slotBytes: d.traits.StageBytes, maxSlots: 2 * maxWorkers}
@@ -98,7 +98,7 @@ func (d *Device) Properties() *backend.Properties {
 	return &d.props
 }
 
-// RunsGo reports whether the device is the CPU, on which [Run] works.
+// RunsGo reports whether the device is the CPU, on which [RunGo] works.
 func (d *Device) RunsGo() bool { return d.valid() && d.traits.RunsGo }
 
 // Backend returns the device's back end, or nil.

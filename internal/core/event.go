@@ -77,8 +77,8 @@ func (s *Stream) Record(kind backend.EventKind) (*Event, error) {
 	return s.record(kind, description{noun: "an event"})
 }
 
-// Mark is Record for the library's own events.
-func (s *Stream) Mark() (*Event, error) { return s.record(backend.Ordering, unlisted) }
+// RecordInternal is Record for the library's own events.
+func (s *Stream) RecordInternal() (*Event, error) { return s.record(backend.Ordering, unlisted) }
 
 func (s *Stream) record(kind backend.EventKind, what description) (*Event, error) {
 	st, err := s.enterLive("an event")

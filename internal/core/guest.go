@@ -7,24 +7,24 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
-// A Guest is another library's object that work on a device uses, such as a communicator.
+// A External is another library's object that work on a device uses, such as a communicator.
 // It lives as memory does: calls and graphs hold it, and it is given back behind their work.
-type Guest struct {
+type External struct {
 	owner
 	errClosed error
 	gone      chan struct{}
 }
 
-// NewGuest adopts an object that messages call noun. giveBack runs on a goroutine of its own, and may block.
-// It must not refer to the Guest, or that is never collected.
-func (d *Device) NewGuest(noun string, giveBack func()) *Guest {
+// NewExternal adopts an object that messages call noun. giveBack runs on a goroutine of its own, and may block.
+// It must not refer to the External, or that is never collected.
+func (d *Device) NewExternal(noun string, giveBack func()) *External {
 	gone := make(chan struct{})
-	g := &Guest{errClosed: errs.New(errs.Closed, "the %s is closed", noun), gone: gone}
+	g := &External{errClosed: errs.New(errs.Closed, "the %s is closed", noun), gone: gone}
 	g.adopt(&resource{dev: d, dispose: func(r *resource) error {
 		go func() {
 			defer close(gone)
 			defer r.finish()
-			if r.outlastUsers(backend.Deputy) {
+			if r.outlastUsers(backend.BackgroundThenNotify) {
 				giveBack()
 			}
 		}()
@@ -34,7 +34,7 @@ func (d *Device) NewGuest(noun string, giveBack func()) *Guest {
 }
 
 // Check reports whether the guest is open.
-func (g *Guest) Check() error {
+func (g *External) Check() error {
 	if closed, _ := g.r.state(); closed {
 		return g.errClosed
 	}
@@ -42,7 +42,7 @@ func (g *Guest) Check() error {
 }
 
 // Await blocks until the work of the streams that have used the guest has ended, or ctx ends.
-func (g *Guest) Await(ctx context.Context) error {
+func (g *External) Await(ctx context.Context) error {
 	if !g.hold() {
 		return g.errClosed
 	}
@@ -52,7 +52,7 @@ func (g *Guest) Await(ctx context.Context) error {
 
 // Close closes the guest. Unless a call or a graph still holds it, Close waits until it has been given back
 // or ctx ends, which is no error: the giving back goes on.
-func (g *Guest) Close(ctx context.Context) error {
+func (g *External) Close(ctx context.Context) error {
 	if wasOpen, _ := g.close(); !wasOpen { // its disposal cannot fail
 		return g.errClosed
 	}

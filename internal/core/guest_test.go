@@ -18,12 +18,12 @@ import (
 )
 
 // newGuest returns a guest, and whether it has been given back.
-func newGuest(dev *driver.Device) (*core.Guest, *atomic.Bool) {
+func newGuest(dev *driver.Device) (*core.External, *atomic.Bool) {
 	back := new(atomic.Bool)
-	return (*core.Device)(dev).NewGuest("visitor", func() { back.Store(true) }), back
+	return (*core.Device)(dev).NewExternal("visitor", func() { back.Store(true) }), back
 }
 
-func useGuest(g *core.Guest, s *driver.Stream) error {
+func useGuest(g *core.External, s *driver.Stream) error {
 	hold, err := g.Hold((*core.Stream)(s))
 	hold.Release()
 	return err
@@ -77,10 +77,10 @@ func TestPausedHoldLetsRecordingEnd(t *testing.T) {
 func TestDoubtIsReportedOnceUnlessSettled(t *testing.T) {
 	s := drivertest.NewGPU(t).Stream()
 	x, lost := testkit.Alloc[uint32](t, s, 1), errors.New("lost")
-	doubt := core.NewDoubt(func() error { return lost })
+	doubt := core.NewPendingError(func() error { return lost })
 	cast := func(s *driver.Stream) error {
-		doubt.CastOnStream((*core.Stream)(s))
-		doubt.CastOnMemory((*core.Stream)(s), unwrap.Mem(x).Mem)
+		doubt.AttachToStream((*core.Stream)(s))
+		doubt.AttachToMemory((*core.Stream)(s), unwrap.Mem(x).Mem)
 		return nil
 	}
 	expect := func(want error) {
@@ -98,6 +98,6 @@ func TestDoubtIsReportedOnceUnlessSettled(t *testing.T) {
 	expect(lost)
 
 	require.NoError(t, cast(s))
-	doubt.Settle()
+	doubt.Clear()
 	expect(nil)
 }

@@ -15,7 +15,7 @@ type Hold struct {
 }
 
 // Hold checks and holds what work on s is going to use. s is on the guest's device.
-func (g *Guest) Hold(s *Stream, uses ...Use) (Hold, error) {
+func (g *External) Hold(s *Stream, uses ...Use) (Hold, error) {
 	c, err := beginWith(s, uses)
 	if err != nil {
 		return Hold{}, err

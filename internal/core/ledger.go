@@ -10,8 +10,8 @@ import (
 	"github.com/purecuda/purecuda/internal/base/callsite"
 )
 
-// A Ledger lists what the program has made and not closed, whether or not the collector has since.
-type Ledger struct {
+// A LeakTracker lists what the program has made and not closed, whether or not the collector has since.
+type LeakTracker struct {
 	mu      sync.Mutex
 	count   int
 	entries map[*resource]entry
@@ -32,7 +32,7 @@ type entry struct {
 	made   callsite.Stack
 }
 
-func (l *Ledger) add(r *resource, what description) {
+func (l *LeakTracker) add(r *resource, what description) {
 	if l == nil || what == unlisted {
 		return
 	}
@@ -46,7 +46,7 @@ func (l *Ledger) add(r *resource, what description) {
 	l.entries[r] = entry{what, l.count, made}
 }
 
-func (l *Ledger) remove(r *resource) {
+func (l *LeakTracker) remove(r *resource) {
 	if l == nil {
 		return
 	}
@@ -56,7 +56,7 @@ func (l *Ledger) remove(r *resource) {
 }
 
 // Open describes each open resource and where it was made, oldest first.
-func (l *Ledger) Open() []string {
+func (l *LeakTracker) Open() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var lines []string

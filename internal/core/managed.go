@@ -16,7 +16,7 @@ func (w Window) checkManaged() error {
 
 // Prefetch enqueues the move of managed memory to the stream's device, or to the host.
 func Prefetch(s *Stream, w Window, toHost bool) error {
-	if err := cmp.Or(w.checkManaged(), s.CheckLive("a prefetch")); err != nil {
+	if err := cmp.Or(w.checkManaged(), s.CheckNotCapturing("a prefetch")); err != nil {
 		return err
 	}
 	c, err := beginWith(s, []Use{{Mem: w}})

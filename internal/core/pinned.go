@@ -113,7 +113,7 @@ func (d *Device) tryPin(b []byte, flags backend.PinFlags) (a, other *Alloc, err 
 	pins.Lock()
 	defer pins.Unlock()
 	for _, other := range pins.all {
-		if other.Window().Overlaps(Plain(b)) {
+		if other.Window().Overlaps(Pageable(b)) {
 			return nil, other, nil
 		}
 	}

@@ -40,8 +40,10 @@ type Matrix struct {
 	Stride int // elements from one column to the next; at least Rows
 }
 
-// Line returns w as one column of bytes.
-func Line(w Window) Matrix { return Matrix{Mem: w, Elem: 1, Rows: w.size, Cols: 1, Stride: w.size} }
+// ByteColumn returns w as one column of bytes.
+func ByteColumn(w Window) Matrix {
+	return Matrix{Mem: w, Elem: 1, Rows: w.size, Cols: 1, Stride: w.size}
+}
 
 // NewMatrix lays a matrix over the start of x, which must reach the last element.
 func NewMatrix(x Span, size, rows, cols, stride int) (Matrix, error) {

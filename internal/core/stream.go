@@ -190,8 +190,8 @@ func (s *Stream) Check() error {
 	return err
 }
 
-// CheckLive is Check for what, which a graph cannot record.
-func (s *Stream) CheckLive(what string) error {
+// CheckNotCapturing is Check for what, which a graph cannot record.
+func (s *Stream) CheckNotCapturing(what string) error {
 	st, err := s.enterLive(what)
 	if err == nil {
 		st.leave()

@@ -54,7 +54,7 @@ func (u user) retire() bool {
 	}
 	done := true
 	err := u.mark(func(dev *Device, e backend.Event) (err error) {
-		done, err = dev.be.EventDone(e, backend.Tidier)
+		done, err = dev.be.EventDone(e, backend.Bookkeeping)
 		return err
 	})
 	if err != nil || !done {
@@ -82,7 +82,7 @@ func (r *resource) used(st *stream) {
 	}
 	// If recording failed, the stream stands for the use. A borrowed one cannot, since its owner may destroy it.
 	if u.event == 0 && st.borrowed {
-		_ = st.outlast(backend.Deputy) // a fault shows in the next call
+		_ = st.outlast(backend.BackgroundThenNotify) // a fault shows in the next call
 	}
 }
 

@@ -20,8 +20,8 @@ type Window struct {
 	err      error
 }
 
-// Plain returns a window on Go memory.
-func Plain(b []byte) Window { return Window{plain: unsafe.SliceData(b), size: len(b)} }
+// Pageable returns a window on Go memory.
+func Pageable(b []byte) Window { return Window{plain: unsafe.SliceData(b), size: len(b)} }
 
 // Failed returns a window that carries err to its first use.
 func Failed(err error) Window { return Window{err: err} }
@@ -70,8 +70,8 @@ func (w Window) Host() []byte {
 // OnHost reports whether the window is on plain or pinned memory.
 func (w Window) OnHost() bool { return w.plain != nil || w.alloc != nil && w.alloc.kind == Pinned }
 
-// IsPlain reports whether the window is on plain Go memory.
-func (w Window) IsPlain() bool { return w.plain != nil }
+// IsPageable reports whether the window is on plain Go memory.
+func (w Window) IsPageable() bool { return w.plain != nil }
 
 // Sub returns size bytes from off on. The caller has checked the range; it may be anywhere if empty.
 func (w Window) Sub(off, size int) Window {

@@ -40,13 +40,13 @@ func (d *device) Usage() (pool, free int, err error) {
 	return int(reserved), int(available), err
 }
 
-func (d *device) AllocPlain(size int) (uint64, error) {
+func (d *device) AllocUnpooled(size int) (uint64, error) {
 	var ptr cu.DevicePtr
 	err := d.call("cuMemAlloc_v2", func() cu.Result { return cu.MemAllocV2(&ptr, uint64(size)) })
 	return uint64(ptr), err
 }
 
-func (d *device) FreePlain(addr uint64) error {
+func (d *device) FreeUnpooled(addr uint64) error {
 	return d.call("cuMemFree_v2", func() cu.Result { return cu.MemFreeV2(cu.DevicePtr(addr)) })
 }
 

@@ -78,7 +78,7 @@ func (d *Device) EventDone(handle backend.Event, w backend.Waiter) (done bool, e
 		if err := d.admit(w); err != nil {
 			return err
 		}
-		if w == backend.Tidier {
+		if w == backend.Bookkeeping {
 			done = e.done() && e.fault() == nil && (!d.strict || e.tick <= e.stream.observed)
 			return nil
 		}

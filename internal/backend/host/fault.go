@@ -30,7 +30,7 @@ func (d *Device) admit(w backend.Waiter) error {
 }
 
 // unheard reports whether the program never gets the error of such a wait.
-func unheard(w backend.Waiter) bool { return w.InBackground() || w == backend.Tidier }
+func unheard(w backend.Waiter) bool { return w.InBackground() || w == backend.Bookkeeping }
 
 // stuck returns the emulator's fault, if it has one.
 func (d *Device) stuck(w backend.Waiter) error {

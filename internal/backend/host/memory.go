@@ -82,7 +82,7 @@ func (d *Device) Alloc(_ backend.Stream, size int) (uint64, error) {
 	return d.allocate(&region{size: size, noun: "device memory", pooled: true})
 }
 
-func (d *Device) AllocPlain(size int) (uint64, error) {
+func (d *Device) AllocUnpooled(size int) (uint64, error) {
 	return d.allocate(&region{size: size, noun: "device memory"})
 }
 
@@ -109,7 +109,7 @@ func (d *Device) Free(handle backend.Stream, addr uint64) error {
 	}))
 }
 
-func (d *Device) FreePlain(addr uint64) error {
+func (d *Device) FreeUnpooled(addr uint64) error {
 	return d.release(func() error {
 		r, _, err := d.span(addr, 0)
 		if err == nil {
@@ -119,8 +119,8 @@ func (d *Device) FreePlain(addr uint64) error {
 	})
 }
 
-func (d *Device) FreeHost(m backend.Mapping) error   { return d.FreePlain(m.Addr) }
-func (d *Device) Unregister(m backend.Mapping) error { return d.FreePlain(m.Addr) }
+func (d *Device) FreeHost(m backend.Mapping) error   { return d.FreeUnpooled(m.Addr) }
+func (d *Device) Unregister(m backend.Mapping) error { return d.FreeUnpooled(m.Addr) }
 
 // Trim has nothing to do, since freed memory goes straight back to Go's allocator.
 func (d *Device) Trim() error { return nil }

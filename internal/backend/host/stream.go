@@ -76,7 +76,7 @@ func (d *Device) await(m mark, w backend.Waiter) error {
 
 // arrive tells a waiter that the work before m has ended, and what went wrong in it.
 func (d *Device) arrive(m mark, w backend.Waiter) error {
-	if w == backend.Deputy {
+	if w == backend.BackgroundThenNotify {
 		d.observe(m)
 	}
 	if w != backend.Program {

@@ -26,7 +26,7 @@ func (f *fill) toDevice(s *core.Stream, dst core.Window) error {
 	}
 	seed := make([]byte, min(f.size, (seedBytes/len(f.value)+1)*len(f.value)))
 	f.toHost(seed, 0)
-	err := move(s, dst.Sub(0, len(seed)), core.Plain(seed))
+	err := move(s, dst.Sub(0, len(seed)), core.Pageable(seed))
 	for done := len(seed); done < f.size && err == nil; done *= 2 {
 		n := min(done, f.size-done)
 		err = move(s, dst.Sub(done, n), dst.Sub(0, n))

@@ -90,7 +90,7 @@ func (m *Mirror) Write(s *core.Stream) (x core.Span, err error) {
 		if err != nil {
 			return err
 		}
-		if err := core.Follow(s, r.alloc); err != nil { // its readers
+		if err := core.WaitForUsers(s, r.alloc); err != nil { // its readers
 			return err
 		}
 		m.outdate(r, "the Mirror was written on "+s.Device().Name())

@@ -60,8 +60,8 @@ func (r *replica) precede(s *core.Stream) (err error) {
 	if r.ready != nil {
 		return s.Wait(r.ready)
 	}
-	if err = core.Follow(s, r.alloc); err == nil && r.writing == nil && s.Device() == r.device() {
-		r.ready, err = s.Mark()
+	if err = core.WaitForUsers(s, r.alloc); err == nil && r.writing == nil && s.Device() == r.device() {
+		r.ready, err = s.RecordInternal()
 	}
 	return err
 }
@@ -69,11 +69,11 @@ func (r *replica) precede(s *core.Stream) (err error) {
 // change runs write, which gives s work on the replica, behind all its earlier uses.
 func (r *replica) change(s *core.Stream, write func() error) (err error) {
 	r.unready()
-	if err := core.Follow(s, r.alloc); err != nil {
+	if err := core.WaitForUsers(s, r.alloc); err != nil {
 		return err
 	}
 	if err = write(); err == nil {
-		r.ready, err = s.Mark()
+		r.ready, err = s.RecordInternal()
 	}
 	return err
 }
@@ -118,5 +118,5 @@ func freeAll(replicas []*replica, why string) (err error) {
 }
 
 func move(s *core.Stream, dst, src core.Window) error {
-	return core.Copy(s, core.Line(dst), core.Line(src))
+	return core.Copy(s, core.ByteColumn(dst), core.ByteColumn(src))
 }

@@ -23,7 +23,7 @@ func (m *Mirror) source() *replica {
 
 // bring returns the replica on the stream's device, current for the work that s is given next.
 func (m *Mirror) bring(s *core.Stream) (*replica, error) {
-	if err := s.CheckLive("a Mirror"); err != nil {
+	if err := s.CheckNotCapturing("a Mirror"); err != nil {
 		return nil, err
 	}
 	r, err := m.replicaFor(s)
@@ -58,7 +58,7 @@ func (m *Mirror) send(s *core.Stream, dst core.Window) error {
 	case m.fill != nil:
 		return m.fill.toDevice(s, dst)
 	case m.hostCurrent:
-		return move(s, dst, core.Plain(m.host[:m.size()]))
+		return move(s, dst, core.Pageable(m.host[:m.size()]))
 	}
 	src := m.source()
 	if err := src.precede(s); err != nil {
@@ -79,7 +79,7 @@ func (m *Mirror) fetch(dst []byte, off int) error {
 	}
 	m.revoke(nil, "the Mirror was used on the host")
 	src := m.source()
-	return src.reader(func(s *core.Stream) error { return move(s, core.Plain(dst), src.alloc.Window().Sub(off, len(dst))) })
+	return src.reader(func(s *core.Stream) error { return move(s, core.Pageable(dst), src.alloc.Window().Sub(off, len(dst))) })
 }
 
 // bringHome makes the host's copy current.

@@ -24,13 +24,13 @@ const (
 func (kind Memory) lend(s *driver.Stream, v view, use func(span devmem.Span[Element], bytes core.Matrix) error) error {
 	n, size := v.Dims[0]*v.Dims[1], v.mem.Size()
 	over := func(w core.Window) error {
-		return use(core.Seal[devmem.Host[Element]](core.Span{Mem: w, Len: n}), core.Line(w))
+		return use(core.Seal[devmem.Host[Element]](core.Span{Mem: w, Len: n}), core.ByteColumn(w))
 	}
 	switch kind {
 	case Plain:
 		host := make([]byte, size)
 		defer clear(host)
-		return over(core.Plain(host))
+		return over(core.Pageable(host))
 	case Pinned:
 		pinned, err := devmem.AllocPinned[byte](s.Device(), size)
 		if err != nil {
@@ -52,7 +52,7 @@ func (u Setup) UploadRows(rows, cols int, host Memory) Case {
 	c.Name = "UploadRows from " + string(host)
 	c.call = func(s *driver.Stream, dst, src view) error {
 		return host.lend(s, src, func(span devmem.Span[Element], bytes core.Matrix) error {
-			return cmp.Or(core.Copy((*core.Stream)(s), bytes, core.Line(src.mem)), ops.UploadRows(s, dst.matrix(), span))
+			return cmp.Or(core.Copy((*core.Stream)(s), bytes, core.ByteColumn(src.mem)), ops.UploadRows(s, dst.matrix(), span))
 		})
 	}
 	return c
@@ -65,7 +65,7 @@ func (u Setup) DownloadRows(rows, cols int, host Memory) Case {
 	c.Name = "DownloadRows to " + string(host)
 	c.call = func(s *driver.Stream, dst, src view) error {
 		return host.lend(s, dst, func(span devmem.Span[Element], bytes core.Matrix) error {
-			return cmp.Or(ops.DownloadRows(s, span, src.matrix()), core.Copy((*core.Stream)(s), core.Line(dst.mem), bytes))
+			return cmp.Or(ops.DownloadRows(s, span, src.matrix()), core.Copy((*core.Stream)(s), core.ByteColumn(dst.mem), bytes))
 		})
 	}
 	return c

@@ -75,7 +75,7 @@ func (m move) overlaps() bool {
 	for k, a := range m.axes[:m.rank] {
 		dst[k], src[k] = overlap.Level{Count: a.count, Stride: a.dst}, overlap.Level{Count: a.count, Stride: a.src}
 	}
-	return overlap.New(m.dst, m.size, dst[:m.rank]...).Meets(overlap.New(m.src, m.size, src[:m.rank]...))
+	return overlap.New(m.dst, m.size, dst[:m.rank]...).Intersects(overlap.New(m.src, m.size, src[:m.rank]...))
 }
 
 // axes is Axes in ptx/axes.cuh.

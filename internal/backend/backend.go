@@ -63,7 +63,7 @@ type Traits struct {
 	// Pooled says that Alloc and Free work; otherwise only AllocUnpooled does.
 	Pooled bool
 	// StageBytes is the size of the pieces in which large copies pass through pinned memory,
-	// or 0 if the device reads plain memory as fast.
+	// or 0 if the device reads pageable memory as fast.
 	StageBytes int
 	// RunsGo says that the device is the CPU and implements GoRunner.
 	RunsGo bool

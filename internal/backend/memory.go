@@ -39,7 +39,7 @@ type Memory interface {
 	EnablePeer(other Device) (bool, error)
 
 	Zero(s Stream, addr uint64, size int) error
-	// Copy enqueues t. Plain host memory must stay untouched until the caller has waited for s.
+	// Copy enqueues t. Pageable memory must stay untouched until the caller has waited for s.
 	Copy(s Stream, t Transfer) error
 }
 
@@ -77,7 +77,7 @@ type Transfer struct {
 	Width, Height int
 }
 
-// A Side is one end of a Transfer: device memory has only Addr, plain memory only Host, pinned memory both.
+// A Side is one end of a Transfer: device memory has only Addr, pageable memory only Host, pinned memory both.
 type Side struct {
 	Addr  uint64
 	Host  []byte

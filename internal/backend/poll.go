@@ -11,7 +11,7 @@ import (
 // It spins at first, since most waits are short, and then sleeps for a fraction of the time
 // waited so far, which bounds both the processor time and the relative delay.
 func Poll(ctx context.Context, done func() (bool, error)) error {
-	const spin, longestNap = 200 * time.Microsecond, 2 * time.Millisecond
+	const spin, longestSleep = 200 * time.Microsecond, 2 * time.Millisecond
 	for start := time.Now(); ; {
 		if ok, err := done(); ok || err != nil {
 			return err
@@ -22,7 +22,7 @@ func Poll(ctx context.Context, done func() (bool, error)) error {
 		if waited := time.Since(start); waited < spin {
 			runtime.Gosched()
 		} else {
-			time.Sleep(min(waited/16, longestNap))
+			time.Sleep(min(waited/16, longestSleep))
 		}
 	}
 }

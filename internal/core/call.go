@@ -72,31 +72,31 @@ func (u *Use) explain(err error) error {
 
 // use checks and holds memory that a kernel on the call's stream is to use.
 func (c *call) use(u *Use) error {
-	if u.isUsual(c.st.dev) {
+	if u.isFastPath(c.st.dev) {
 		if open, err := c.holdResource(&u.Mem.alloc.owner); open {
 			return u.explain(err)
 		}
 	}
-	if err := u.Mem.suits(c.st.dev, u.Access); err != nil {
+	if err := u.Mem.checkUsableOn(c.st.dev, u.Access); err != nil {
 		return u.explain(err)
 	}
-	if u.Mem.plain != nil {
+	if u.Mem.pageable != nil {
 		return u.explain(errs.New(errs.Argument, "it is plain Go memory, which a device cannot use"))
 	}
 	return u.explain(c.hold(&u.Mem))
 }
 
-// allows refuses a window that carries an error or forbids the access.
-func (w *Window) allows(access Access) error {
+// checkAccess refuses a window that carries an error or forbids the access.
+func (w *Window) checkAccess(access Access) error {
 	if w.err == nil && w.readOnly && access == Write {
 		return errs.New(errs.ReadOnly, "it is read-only and would be written")
 	}
 	return w.err
 }
 
-// suits is allows, and also refuses memory that is not dev's to use.
-func (w *Window) suits(dev *Device, access Access) error {
-	if err := w.allows(access); err != nil || w.alloc == nil {
+// checkUsableOn is checkAccess, and also refuses memory that is not dev's to use.
+func (w *Window) checkUsableOn(dev *Device, access Access) error {
+	if err := w.checkAccess(access); err != nil || w.alloc == nil {
 		return err
 	}
 	a := w.alloc
@@ -143,7 +143,7 @@ func (c *call) holdResource(o *owner) (bool, error) {
 	case c.st.capture != nil:
 		c.st.capture.keep(o.r)
 	case o.r.latest.Load() != c.st:
-		return true, o.r.join(c.st)
+		return true, o.r.addUser(c.st)
 	}
 	return true, nil
 }
@@ -175,7 +175,7 @@ func Check(s *Stream, uses ...Use) error {
 	}
 	for i := range uses {
 		u := &uses[i]
-		if err := cmp.Or(u.Mem.suits(s.st.dev, u.Access), u.Mem.Check()); err != nil {
+		if err := cmp.Or(u.Mem.checkUsableOn(s.st.dev, u.Access), u.Mem.Check()); err != nil {
 			return u.explain(err)
 		}
 	}
@@ -217,7 +217,7 @@ func RunGo(s *Stream, f func(mem [][]byte), uses ...Use) error {
 
 // WaitForUsers makes s wait for all work enqueued so far that uses a, on any stream of any device.
 func WaitForUsers(s *Stream, a *Alloc) error {
-	st, err := s.enterLive("waiting for other streams")
+	st, err := s.enterNotCapturing("waiting for other streams")
 	if err != nil {
 		return err
 	}
@@ -226,5 +226,5 @@ func WaitForUsers(s *Stream, a *Alloc) error {
 		return a.errFreed()
 	}
 	defer a.r.release()
-	return a.r.precede(st)
+	return a.r.orderBefore(st)
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
-const plainCopy = "a copy with a plain Go slice"
+const pageableCopy = "a copy with a plain Go slice"
 
 // Copy copies between two matrices of the same shape and element size, on any sides.
 //
-// It is done with plain memory when it returns; other copies are only enqueued. If both sides are device
+// It is done with pageable memory when it returns; other copies are only enqueued. If both sides are device
 // memory, one of them may be on another device than s.
 func Copy(s *Stream, dst, src Matrix) error {
 	c, err := begin(s)
@@ -27,7 +27,7 @@ func Copy(s *Stream, dst, src Matrix) error {
 		return err
 	}
 	if far != nil {
-		return c.relay(s, far, dst, src)
+		return c.copyViaHost(s, far, dst, src)
 	}
 	if err := cmp.Or(errs.In("dst", c.hold(&dst.Mem)), errs.In("src", c.hold(&src.Mem))); err != nil || dst.Empty() {
 		return err
@@ -45,13 +45,13 @@ func Copy(s *Stream, dst, src Matrix) error {
 		return c.st.upload(t)
 	case dst.Mem.IsPageable():
 		err := from.pending.readAfter(func() error { return c.st.download(t) })
-		return cmp.Or(err, from.alarm.read())
+		return cmp.Or(err, from.errorSlot.read())
 	}
 	if err := c.st.dev.be.Copy(c.st.handle, t); err != nil {
 		return err
 	}
 	if to := dst.Mem.alloc; to.kind == Pinned {
-		c.st.arm(&to.pending, from.alarm.get())
+		c.st.checkLater(&to.pending, from.errorSlot.get())
 	}
 	return nil
 }
@@ -65,15 +65,15 @@ func (c *call) checkSides(dst, src *Window) (far *Device, err error) {
 	}{{Use{"dst", *dst, Write}, src}, {Use{"src", *src, Read}, dst}} {
 		peer := u.Mem.Device()
 		if peer == nil || peer == dev || u.Mem.OnHost() || u.other.OnHost() || u.other.Device() != dev {
-			if err := u.Mem.suits(dev, u.Access); err != nil {
+			if err := u.Mem.checkUsableOn(dev, u.Access); err != nil {
 				return nil, u.explain(err)
 			}
 			continue
 		}
-		if err := u.Mem.allows(u.Access); err != nil {
+		if err := u.Mem.checkAccess(u.Access); err != nil {
 			return nil, u.explain(err)
 		}
-		if near, err := dev.reaches(peer); err != nil {
+		if near, err := dev.EnablePeer(peer); err != nil {
 			return nil, err
 		} else if !near {
 			far = peer
@@ -83,7 +83,7 @@ func (c *call) checkSides(dst, src *Window) (far *Device, err error) {
 		return nil, errs.New(errs.Overlap, "dst and src share memory")
 	}
 	if dst.size > 0 && (dst.IsPageable() || src.IsPageable()) {
-		return nil, c.st.refuseInCapture(plainCopy)
+		return nil, c.st.refuseInCapture(pageableCopy)
 	}
 	return far, nil
 }
@@ -105,16 +105,16 @@ func flatten(t backend.Transfer) backend.Transfer {
 	return t
 }
 
-// direct leaves a copy with plain memory to the back end, and waits until that memory is free again.
-func (st *stream) direct(t backend.Transfer, w backend.Waiter) error {
+// copyUnstaged leaves a copy with pageable memory to the back end, and waits until that memory is free again.
+func (st *stream) copyUnstaged(t backend.Transfer, w backend.Waiter) error {
 	be := st.dev.be
 	defer runtime.KeepAlive(t)
 	err := be.Copy(st.handle, t)
-	return cmp.Or(err, st.outlast(w)) // part of a failed copy may be under way
+	return cmp.Or(err, st.waitIdle(w)) // part of a failed copy may be under way
 }
 
-// outlast waits for the stream's work before memory is handed back, trying again if the wait itself fails.
-func (st *stream) outlast(w backend.Waiter) error {
+// waitIdle waits for the stream's work before memory is handed back, trying again if the wait itself fails.
+func (st *stream) waitIdle(w backend.Waiter) error {
 	err := st.dev.be.SyncStream(st.handle, w)
 	if err != nil {
 		_ = st.dev.be.SyncStream(st.handle, w) // the first error is the one to tell
@@ -122,8 +122,8 @@ func (st *stream) outlast(w backend.Waiter) error {
 	return err
 }
 
-// relay copies through the host, between the stream's device and one that it cannot reach.
-func (c *call) relay(s *Stream, far *Device, dst, src Matrix) error {
+// copyViaHost copies through the host, between the stream's device and one that it cannot reach.
+func (c *call) copyViaHost(s *Stream, far *Device, dst, src Matrix) error {
 	const pieceBytes = 32 << 20
 	if err := c.st.refuseInCapture("a copy between devices without peer access"); err != nil {
 		return err
@@ -150,10 +150,10 @@ func (c *call) relay(s *Stream, far *Device, dst, src Matrix) error {
 		if err := c.st.sync(context.Background()); err != nil {
 			return err
 		}
-		p := cut(flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols}), pieceBytes)
+		p := splitBySize(flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols}), pieceBytes)
 		buffer := make([]byte, min(dst.Mem.size, pieceBytes))
 		for t, ok := p.next(); ok; t, ok = p.next() {
-			in, out := through(t, backend.Side{Host: buffer})
+			in, out := through(t.Transfer, backend.Side{Host: buffer})
 			if err := reader.st.download(in); err != nil {
 				return err
 			}

@@ -21,25 +21,25 @@ type Device struct {
 	frees   *Stream // for frees that must follow several streams; it may be held up for long
 	side    *Stream // for work that waits for nothing, such as allocating during a capture
 
-	registry registry
-	ledger   *LeakTracker // nil unless leaks are looked for
-	budget   budget
-	events   eventPool
-	small    ring
-	bulk     ring
-	blocking sync.Mutex // lets one background release at a time occupy a thread
-	peers    sync.Map   // *Device to bool: whether this device reaches its memory
+	registry     registry
+	leaks        *LeakTracker // nil unless leaks are looked for
+	budget       budget
+	events       eventPool
+	smallBuffers stagingPool
+	largeBuffers stagingPool
+	blocking     sync.Mutex // lets one background release at a time occupy a thread
+	peers        sync.Map   // *Device to bool: whether this device reaches its memory
 
 	lazyMu      sync.Mutex
 	lazyModules map[*LazyModule]*Module
 	lazyKernels atomic.Pointer[kernelSlots]
 }
 
-// NewDevice returns a device that starts on first use. ledger may be nil.
-func NewDevice(name string, be backend.Device, ledger *LeakTracker) *Device {
-	d := &Device{name: name, be: be, props: be.Properties(), traits: be.Traits(), ledger: ledger}
-	d.small = ring{dev: d, slotBytes: smallSlotBytes, maxSlots: smallSlots}
-	d.bulk = ring{dev: d, slotBytes: d.traits.StageBytes, maxSlots: 2 * maxWorkers}
+// NewDevice returns a device that starts on first use. leaks may be nil.
+func NewDevice(name string, be backend.Device, leaks *LeakTracker) *Device {
+	d := &Device{name: name, be: be, props: be.Properties(), traits: be.Traits(), leaks: leaks}
+	d.smallBuffers = stagingPool{dev: d, bufferBytes: smallBufferBytes, maxBuffers: smallBufferCount}
+	d.largeBuffers = stagingPool{dev: d, bufferBytes: d.traits.StageBytes, maxBuffers: 2 * maxWorkers}
 	d.lazyModules = map[*LazyModule]*Module{}
 	d.lazyKernels.Store(new(kernelSlots))
 	return d
@@ -69,7 +69,7 @@ func (d *Device) Start() error {
 		if *s != nil {
 			continue
 		}
-		made, err := d.newStream(0, unlisted)
+		made, err := d.newStream(0, untracked)
 		if err != nil {
 			return err
 		}
@@ -119,8 +119,8 @@ func (d *Device) Stream() *Stream {
 
 func (d *Device) sameFamily(other *Device) bool { return d.traits.Family == other.traits.Family }
 
-// reaches reports whether d's streams can use other's memory directly, and arranges that they can.
-func (d *Device) reaches(other *Device) (bool, error) {
+// EnablePeer reports whether d's streams can use other's memory directly, and arranges that they can.
+func (d *Device) EnablePeer(other *Device) (bool, error) {
 	if d == other || !d.sameFamily(other) {
 		return d == other, nil
 	}

@@ -78,10 +78,10 @@ func (s *Stream) Record(kind backend.EventKind) (*Event, error) {
 }
 
 // RecordInternal is Record for the library's own events.
-func (s *Stream) RecordInternal() (*Event, error) { return s.record(backend.Ordering, unlisted) }
+func (s *Stream) RecordInternal() (*Event, error) { return s.record(backend.Ordering, untracked) }
 
 func (s *Stream) record(kind backend.EventKind, what description) (*Event, error) {
-	st, err := s.enterLive("an event")
+	st, err := s.enterNotCapturing("an event")
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (e *Event) with(f func(*Device) error) error {
 
 // Wait makes the stream's later work wait for e.
 func (s *Stream) Wait(e *Event) error {
-	st, err := s.enterLive("waiting for an event")
+	st, err := s.enterNotCapturing("waiting for an event")
 	if err != nil {
 		return err
 	}

@@ -10,9 +10,9 @@ import (
 
 // A recording is what a captured graph needs at each launch.
 type recording struct {
-	mu      sync.Mutex
-	held    map[*resource]bool
-	armings []arming
+	mu     sync.Mutex
+	held   map[*resource]bool
+	checks []deferredCheck
 }
 
 // keep holds r, which the caller holds, for as long as the recording lasts.
@@ -25,11 +25,11 @@ func (rec *recording) keep(r *resource) {
 	}
 }
 
-func (rec *recording) arm(a arming) {
+func (rec *recording) checkLater(a deferredCheck) {
 	rec.mu.Lock()
 	defer rec.mu.Unlock()
-	if !slices.Contains(rec.armings, a) {
-		rec.armings = append(rec.armings, a)
+	if !slices.Contains(rec.checks, a) {
+		rec.checks = append(rec.checks, a)
 	}
 }
 
@@ -112,7 +112,7 @@ func (g *graph) capture(d *Device, record func(*Stream) error) error {
 
 // runRecorder lends st to record, and aborts the capture unless that succeeds.
 func (d *Device) runRecorder(st *stream, record func(*Stream) error) (err error) {
-	s := d.adoptStream(st, unlisted)
+	s := d.adoptStream(st, untracked)
 	returned := false
 	defer func() {
 		_, _ = s.close()   // disposing of a recording stream cannot fail
@@ -151,7 +151,7 @@ func (g *Graph) Launch(s *Stream) error {
 		return err
 	}
 	defer g.r.release()
-	st, err := s.enterLive("the launch of a graph")
+	st, err := s.enterNotCapturing("the launch of a graph")
 	if err != nil {
 		return err
 	}
@@ -168,15 +168,15 @@ func (g *Graph) Launch(s *Stream) error {
 		}
 	}()
 	for r := range rec.held {
-		if err := r.join(st); err != nil {
+		if err := r.addUser(st); err != nil {
 			return err
 		}
 	}
 	if err := st.dev.be.LaunchGraph(g.g.handle, st.handle); err != nil {
 		return err
 	}
-	for _, a := range rec.armings {
-		st.arm(a.set, a.alarm)
+	for _, a := range rec.checks {
+		st.checkLater(a.set, a.errorSlot)
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func (d *Device) loadModule(data [][]byte, opts backend.JITOptions, what descrip
 		return nil, m.explain(d, err)
 	}
 	m.handle = handle
-	m.adopt(&resource{dev: d, dispose: afterUse(backend.Background, func() error { return d.be.Unload(handle) })}, what)
+	m.adopt(&resource{dev: d, dispose: disposeInBackground(backend.Background, func() error { return d.be.Unload(handle) })}, what)
 	return m, nil
 }
 

@@ -14,8 +14,8 @@ type resource struct {
 	// dispose runs once, when the resource is closed and no call holds it.
 	// It, or a goroutine that it starts, calls finish.
 	dispose func(*resource) error
-	// exact says that every use records an event, so that the host can wait for those uses alone.
-	exact bool
+	// eventPerUse says that every use records an event, so that the host can wait for those uses alone.
+	eventPerUse bool
 	// permanent says that the resource is never closed, so that its uses need no tracking.
 	permanent bool
 
@@ -38,7 +38,7 @@ type resource struct {
 	listed     bool
 	kept       atomic.Bool // for good, whatever owned says
 	prev, next *resource
-	owned      weak.Pointer[tether] // nil once the owner has been collected
+	owned      weak.Pointer[gcSentinel] // nil once the owner has been collected
 }
 
 const closedBit, oneHold = 1, 2
@@ -91,13 +91,13 @@ func (r *resource) finish() {
 	r.finished.Done()
 }
 
-// afterUse returns a dispose function for what cannot be given back in stream order:
+// disposeInBackground returns a dispose function for what cannot be given back in stream order:
 // a goroutine waits for the users and then calls giveBack, which may block.
-func afterUse(w backend.Waiter, giveBack func() error) func(*resource) error {
+func disposeInBackground(w backend.Waiter, giveBack func() error) func(*resource) error {
 	return func(r *resource) error {
 		go func() {
 			defer r.finish()
-			if !r.outlastUsers(w) {
+			if !r.waitUsersIdle(w) {
 				return // leaking is better than reuse under running work
 			}
 			r.dev.blocking.Lock()

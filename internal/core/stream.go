@@ -31,8 +31,8 @@ type stream struct {
 	destroyed bool
 	last      backend.Event // follows all the work of a destroyed stream; zero if that has ended
 
-	alarm   lazyAlarm
-	pending alarms // to be read by the next Sync
+	errorSlot lazyErrorSlot
+	pending   errorSlotSet // to be read by the next Sync
 }
 
 var (
@@ -80,7 +80,7 @@ func (d *Device) WithStream(f func(*Stream) error) error {
 	if err := d.Start(); err != nil {
 		return err
 	}
-	s, err := d.newStream(0, unlisted)
+	s, err := d.newStream(0, untracked)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func destroyStream(r *resource) error {
 	defer r.finish()
 	st, be := r.stream, r.dev.be
 	// The slot lists the stream among its users, so it is not collected while the stream points to it.
-	st.alarm.p.Store(nil)
+	st.errorSlot.p.Store(nil)
 	st.pending.take()
 	if st.borrowed {
 		return nil
@@ -105,7 +105,7 @@ func destroyStream(r *resource) error {
 	st.destroyed = true
 	last, err := st.record()
 	if err != nil {
-		return cmp.Or(err, st.outlast(backend.Program), be.DestroyStream(st.handle)) // later work counts on this wait
+		return cmp.Or(err, st.waitIdle(backend.Program), be.DestroyStream(st.handle)) // later work counts on this wait
 	}
 	st.last = last
 	runtime.AddCleanup(st, r.dev.recycle, last)
@@ -155,8 +155,8 @@ func (s *Stream) enter() (*stream, error) {
 	return s.st, nil
 }
 
-// enterLive is enter for what a graph cannot record.
-func (s *Stream) enterLive(what string) (*stream, error) {
+// enterNotCapturing is enter for what a graph cannot record.
+func (s *Stream) enterNotCapturing(what string) (*stream, error) {
 	st, err := s.enter()
 	if err != nil {
 		return nil, err
@@ -192,7 +192,7 @@ func (s *Stream) Check() error {
 
 // CheckNotCapturing is Check for what, which a graph cannot record.
 func (s *Stream) CheckNotCapturing(what string) error {
-	st, err := s.enterLive(what)
+	st, err := s.enterNotCapturing(what)
 	if err == nil {
 		st.leave()
 	}
@@ -218,9 +218,9 @@ func (s *Stream) Handle() backend.Stream {
 	return s.st.handle
 }
 
-// Sync waits for the stream's work, and reports the alarms that it raised.
+// Sync waits for the stream's work, and reports the error slots that it raised.
 func (s *Stream) Sync(ctx context.Context) error {
-	st, err := s.enterLive("waiting on the host")
+	st, err := s.enterNotCapturing("waiting on the host")
 	if err != nil {
 		return err
 	}
@@ -232,7 +232,7 @@ func (st *stream) sync(ctx context.Context) error {
 	if ctx != nil && ctx.Done() == nil {
 		return st.dev.be.SyncStream(st.handle, backend.Program)
 	}
-	return st.mark(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, backend.Program) })
+	return st.withEndEvent(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, backend.Program) })
 }
 
 // HostFunc runs f on another goroutine when the stream reaches this point.
@@ -240,7 +240,7 @@ func (s *Stream) HostFunc(f func()) error {
 	if f == nil {
 		return errs.New(errs.Argument, "the function is nil")
 	}
-	st, err := s.enterLive("a host function")
+	st, err := s.enterNotCapturing("a host function")
 	if err != nil {
 		return err
 	}
@@ -261,9 +261,9 @@ func (st *stream) record() (backend.Event, error) {
 	return e, nil
 }
 
-// mark calls visit with an event that follows the work of the stream, open or closed,
+// withEndEvent calls visit with an event that follows the work of the stream, open or closed,
 // unless that is known to have ended.
-func (st *stream) mark(visit func(*Device, backend.Event) error) error {
+func (st *stream) withEndEvent(visit func(*Device, backend.Event) error) error {
 	st.life.RLock()
 	if st.destroyed {
 		st.life.RUnlock()

@@ -8,11 +8,11 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
-// A Window is a range of bytes in an allocation or in plain Go memory, or an error in place of one.
+// A Window is a range of bytes in an allocation or in pageable Go memory, or an error in place of one.
 // The zero Window is empty and belongs to no device.
 type Window struct {
 	alloc    *Alloc
-	plain    *byte
+	pageable *byte
 	lease    *Lease
 	off      int
 	size     int
@@ -21,7 +21,7 @@ type Window struct {
 }
 
 // Pageable returns a window on Go memory.
-func Pageable(b []byte) Window { return Window{plain: unsafe.SliceData(b), size: len(b)} }
+func Pageable(b []byte) Window { return Window{pageable: unsafe.SliceData(b), size: len(b)} }
 
 // Failed returns a window that carries err to its first use.
 func Failed(err error) Window { return Window{err: err} }
@@ -32,7 +32,7 @@ func (w Window) Err() error { return w.err }
 // Size returns the window's length in bytes.
 func (w Window) Size() int { return w.size }
 
-// Alloc returns the allocation, or nil for plain memory.
+// Alloc returns the allocation, or nil for pageable memory.
 func (w Window) Alloc() *Alloc { return w.alloc }
 
 // Device returns the device of the allocation, or nil.
@@ -43,7 +43,7 @@ func (w Window) Device() *Device {
 	return w.alloc.r.dev
 }
 
-// Addr returns the address at which a kernel finds the first byte, or 0 for plain memory.
+// Addr returns the address at which a kernel finds the first byte, or 0 for pageable memory.
 func (w Window) Addr() uint64 { return w.address() }
 
 func (w *Window) address() uint64 {
@@ -53,25 +53,25 @@ func (w *Window) address() uint64 {
 	return w.alloc.addr + uint64(w.off)
 }
 
-// Host returns the bytes of plain, pinned or managed memory, and otherwise nil.
-// Only plain memory may be touched without waiting for the streams.
+// Host returns the bytes of pageable, pinned or managed memory, and otherwise nil.
+// Only pageable memory may be touched without waiting for the streams.
 func (w Window) Host() []byte {
 	switch {
 	case w.size == 0:
 		return nil
-	case w.plain != nil:
-		return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(w.plain), w.off)), w.size)
+	case w.pageable != nil:
+		return unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(w.pageable), w.off)), w.size)
 	case w.alloc != nil && w.alloc.host != nil:
 		return w.alloc.host[w.off : w.off+w.size : w.off+w.size]
 	}
 	return nil
 }
 
-// OnHost reports whether the window is on plain or pinned memory.
-func (w Window) OnHost() bool { return w.plain != nil || w.alloc != nil && w.alloc.kind == Pinned }
+// OnHost reports whether the window is on pageable or pinned memory.
+func (w Window) OnHost() bool { return w.pageable != nil || w.alloc != nil && w.alloc.kind == Pinned }
 
-// IsPageable reports whether the window is on plain Go memory.
-func (w Window) IsPageable() bool { return w.plain != nil }
+// IsPageable reports whether the window is on pageable Go memory.
+func (w Window) IsPageable() bool { return w.pageable != nil }
 
 // Sub returns size bytes from off on. The caller has checked the range; it may be anywhere if empty.
 func (w Window) Sub(off, size int) Window {

@@ -35,8 +35,8 @@ func unified(s backend.Side) cu.DevicePtr {
 }
 
 func (d *device) copy2D(s cu.Stream, t backend.Transfer) error {
-	c := takeCells()
-	defer spareCells.Put(c)
+	c := takeCallArgs()
+	defer callArgsPool.Put(c)
 	p := &c.copy
 	defer func() { *p = cu.Memcpy2DParams{} }()
 	p.WidthInBytes, p.Height, p.DstPitch, p.SrcPitch = uint64(t.Width), uint64(t.Height), uint64(t.Dst.Pitch), uint64(t.Src.Pitch)

@@ -12,11 +12,11 @@ import (
 )
 
 type device struct {
-	id       cu.Device
-	props    backend.Properties
-	maxPitch int
-	pooled   bool // it has memory pools
-	pages    bool // it moves managed memory on demand
+	id           cu.Device
+	props        backend.Properties
+	maxPitch     int
+	pooled       bool // it has memory pools
+	demandPaging bool // it moves managed memory on demand
 
 	ctx  cu.Context
 	pool cu.MemoryPool
@@ -61,8 +61,8 @@ func (d *device) location() cu.MemLocation {
 	return cu.MemLocation{Type: cu.MemLocationTypeDevice, Id: int32(d.id)}
 }
 
-// cells is room for what calls on hot paths pass by pointer, which would otherwise go to the heap each time.
-type cells struct {
+// callArgs is room for what calls on hot paths pass by pointer, which would otherwise go to the heap each time.
+type callArgs struct {
 	ctx        cu.Context
 	ptr        cu.DevicePtr
 	count      int32
@@ -71,9 +71,9 @@ type cells struct {
 	attributes [2]cu.LaunchAttribute
 }
 
-var spareCells = sync.Pool{New: func() any { return new(cells) }}
+var callArgsPool = sync.Pool{New: func() any { return new(callArgs) }}
 
-func takeCells() *cells { return spareCells.Get().(*cells) }
+func takeCallArgs() *callArgs { return callArgsPool.Get().(*callArgs) }
 
 func (d *device) Enter(f func() error) error {
 	runtime.LockOSThread()
@@ -86,9 +86,9 @@ func (d *device) Enter(f func() error) error {
 }
 
 func popContext() {
-	c := takeCells()
+	c := takeCallArgs()
 	cu.CtxPopCurrentV2(&c.ctx)
-	spareCells.Put(c)
+	callArgsPool.Put(c)
 }
 
 // call makes one driver call with the context current.

@@ -102,7 +102,7 @@ func (d *device) describe() error {
 	}
 	p.MaxSharedPerBlock = max(p.MaxSharedPerBlock, 48<<10) // a device that has no more may give 0
 	p.Cooperative, p.Clusters = d.has(cu.DeviceAttributeCooperativeLaunch), d.has(cu.DeviceAttributeClusterLaunch)
-	d.pooled, d.pages = d.has(cu.DeviceAttributeMemoryPoolsSupported), d.has(cu.DeviceAttributeConcurrentManagedAccess)
+	d.pooled, d.demandPaging = d.has(cu.DeviceAttributeMemoryPoolsSupported), d.has(cu.DeviceAttributeConcurrentManagedAccess)
 	return err
 }
 

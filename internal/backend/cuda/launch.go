@@ -44,8 +44,8 @@ func (d *device) launchClusters(l *backend.Launch, params *unsafe.Pointer, confi
 			return err
 		}
 	}
-	c := takeCells()
-	defer spareCells.Put(c)
+	c := takeCallArgs()
+	defer callArgsPool.Put(c)
 	c.launch = config
 	c.launch.Attrs, c.launch.NumAttrs = &c.attributes[0], 1
 	c.attributes[0].Id, c.attributes[1].Id = cu.LaunchAttributeClusterDimension, cu.LaunchAttributeCooperative

@@ -17,7 +17,7 @@ func (d *device) AllocManaged(size int) (backend.Mapping, error) {
 }
 
 func (d *device) Prefetch(s backend.Stream, addr uint64, size int, toHost bool) error {
-	if !d.pages {
+	if !d.demandPaging {
 		return nil // all of it moves at each launch anyway
 	}
 	to := d.id
@@ -36,7 +36,7 @@ var advices = [...][]cu.MemAdvice{
 }
 
 func (d *device) Advise(addr uint64, size int, advice backend.Advice) error {
-	if !d.pages {
+	if !d.demandPaging {
 		return nil
 	}
 	about := d.id

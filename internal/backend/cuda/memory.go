@@ -10,8 +10,8 @@ import (
 )
 
 func (d *device) Alloc(s backend.Stream, size int) (uint64, error) {
-	c := takeCells()
-	defer spareCells.Put(c)
+	c := takeCallArgs()
+	defer callArgsPool.Put(c)
 	err := d.callOn(uintptr(s), "cuMemAllocFromPoolAsync", func() cu.Result {
 		return cu.MemAllocFromPoolAsync(&c.ptr, uint64(size), d.pool, cu.Stream(s))
 	})

@@ -96,8 +96,8 @@ func (d *device) setAttribute(f cu.Function, attribute cu.FunctionAttribute, val
 }
 
 func (d *device) Occupancy(f backend.Function, threads, sharedBytes int) (int, error) {
-	c := takeCells()
-	defer spareCells.Put(c)
+	c := takeCallArgs()
+	defer callArgsPool.Put(c)
 	err := d.call("cuOccupancyMaxActiveBlocksPerMultiprocessor", func() cu.Result {
 		return cu.OccupancyMaxActiveBlocksPerMultiprocessor(&c.count, cu.Function(f), int32(threads), uint64(sharedBytes))
 	})

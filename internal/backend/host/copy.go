@@ -6,35 +6,35 @@ import (
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
-// A block is one side of a copy: runs of bytes in a region, or in plain memory.
-type block struct {
+// A copySide is one side of a copy: runs of bytes in a region, or in pageable memory.
+type copySide struct {
 	region               *region
-	plain                []byte
+	pageable             []byte
 	off                  int
 	width, height, pitch int
 }
 
-func (d *Device) block(s backend.Side, width, height int) (b block, err error) {
-	b = block{plain: s.Host, width: width, height: height, pitch: s.Pitch}
+func (d *Device) copySide(s backend.Side, width, height int) (b copySide, err error) {
+	b = copySide{pageable: s.Host, width: width, height: height, pitch: s.Pitch}
 	if s.Addr != 0 {
-		b.region, b.off, err = d.span(s.Addr, b.reach())
+		b.region, b.off, err = d.span(s.Addr, b.extent())
 	}
 	return b, err
 }
 
-func (b block) reach() int { return (b.height-1)*b.pitch + b.width }
+func (b copySide) extent() int { return (b.height-1)*b.pitch + b.width }
 
-func (b block) bytes() []byte {
+func (b copySide) bytes() []byte {
 	if b.region == nil {
-		return b.plain
+		return b.pageable
 	}
-	return b.region.bytes()[b.off:][:b.reach()]
+	return b.region.bytes()[b.off:][:b.extent()]
 }
 
-// move returns work that reads the blocks after the first, and writes that.
-func (d *Device) move(what string, do func(), blocks ...block) *work {
+// move returns work that reads the sides after the first, and writes that.
+func (d *Device) move(what string, do func(), sides ...copySide) *work {
 	w := &work{what: what}
-	for _, b := range blocks {
+	for _, b := range sides {
 		if b.region != nil {
 			w.needs = append(w.needs, b.region)
 		}
@@ -45,7 +45,7 @@ func (d *Device) move(what string, do func(), blocks ...block) *work {
 		}
 		do()
 		kind := writes
-		for _, b := range blocks {
+		for _, b := range sides {
 			if d.strict && b.region != nil && !b.region.internal {
 				touched = append(touched, b.access(kind))
 			}
@@ -68,8 +68,8 @@ func (d *Device) checkLive(w *work) *backend.Error {
 	return nil
 }
 
-func (b block) access(kind accessKind) access {
-	a := access{region: b.region, kind: kind, bytes: new(byteset.Set), start: b.off, end: b.off + b.reach()}
+func (b copySide) access(kind accessKind) access {
+	a := access{region: b.region, kind: kind, bytes: new(byteset.Set), start: b.off, end: b.off + b.extent()}
 	for i := range b.height {
 		a.bytes.Add(uint64(b.off+i*b.pitch), uint64(b.width))
 	}
@@ -78,11 +78,11 @@ func (b block) access(kind accessKind) access {
 
 func (d *Device) Copy(handle backend.Stream, t backend.Transfer) error {
 	return d.call(d.with(handle, func(s *stream) error {
-		dst, err := d.block(t.Dst, t.Width, t.Height)
+		dst, err := d.copySide(t.Dst, t.Width, t.Height)
 		if err != nil {
 			return err
 		}
-		src, err := d.block(t.Src, t.Width, t.Height)
+		src, err := d.copySide(t.Src, t.Width, t.Height)
 		if err != nil {
 			return err
 		}
@@ -95,7 +95,7 @@ func (d *Device) Copy(handle backend.Stream, t backend.Transfer) error {
 
 func (d *Device) Zero(handle backend.Stream, addr uint64, size int) error {
 	return d.call(d.with(handle, func(s *stream) error {
-		dst, err := d.block(backend.Side{Addr: addr}, size, 1)
+		dst, err := d.copySide(backend.Side{Addr: addr}, size, 1)
 		if err == nil {
 			s.submit(d.move("zeroing", dst.zero, dst))
 		}
@@ -103,7 +103,7 @@ func (d *Device) Zero(handle backend.Stream, addr uint64, size int) error {
 	}))
 }
 
-func (b block) zero() {
+func (b copySide) zero() {
 	r, fresh := b.region, false
 	if b.width == r.size {
 		r.once.Do(func() { r.data, fresh = hostmem.Aligned(r.size), true })

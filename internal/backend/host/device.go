@@ -28,15 +28,15 @@ type Config struct {
 	Stdout    io.Writer // for what kernels print
 }
 
-// A world is the devices that share an address space.
-type world struct {
+// A machine is the devices that share an address space.
+type machine struct {
 	Config
 	family backend.Family
 	strict bool // it is the emulator's
 
-	turn sync.Mutex // lets the emulator run one task at a time, so that a race is found and does not happen
+	serial sync.Mutex // lets the emulator run one task at a time, so that a race is found and does not happen
 
-	mu        sync.Mutex // guards the rest, and all that belongs to the world
+	mu        sync.Mutex // guards the rest, and all that belongs to the machine
 	now       uint64     // counts the tasks enqueued, and the waits of the host
 	busy      map[*stream]bool
 	memory    addressSpace
@@ -47,11 +47,11 @@ type world struct {
 	functions map[backend.Function]*function
 }
 
-func newWorld(name string, strict bool, c Config) *world {
+func newMachine(name string, strict bool, c Config) *machine {
 	if c.Stdout == nil {
 		c.Stdout = os.Stdout
 	}
-	return &world{
+	return &machine{
 		Config: c, family: backend.Family{Name: name}, strict: strict, busy: map[*stream]bool{},
 		streams: map[backend.Stream]*stream{}, events: map[backend.Event]*event{}, graphs: map[backend.Graph]*graph{},
 		modules: map[backend.Module]*module{}, functions: map[backend.Function]*function{},
@@ -60,7 +60,7 @@ func newWorld(name string, strict bool, c Config) *world {
 
 // A Device is the CPU or an emulated GPU. It implements backend.Device, which documents its methods.
 type Device struct {
-	*world
+	*machine
 	name    string
 	context uintptr
 
@@ -78,16 +78,16 @@ type Device struct {
 
 var lastHandle atomic.Uintptr
 
-// newHandle returns a handle that no other object of any world has, nor any of CUDA's special streams.
+// newHandle returns a handle that no other object of any machine has, nor any of CUDA's special streams.
 func newHandle() uintptr { return 1<<20 + lastHandle.Add(16) }
 
-func (w *world) newDevice(name string) *Device {
-	return &Device{world: w, name: name, context: newHandle(), peers: map[*Device]bool{}, launched: map[string]bool{}}
+func (mc *machine) newDevice(name string) *Device {
+	return &Device{machine: mc, name: name, context: newHandle(), peers: map[*Device]bool{}, launched: map[string]bool{}}
 }
 
 // NewCPU returns the CPU as a device.
 func NewCPU() *Device {
-	return newWorld("cpu", false, Config{Memory: hostmem.Total()}).newDevice("cpu")
+	return newMachine("cpu", false, Config{Memory: hostmem.Total()}).newDevice("cpu")
 }
 
 // NewEmulators returns n emulated GPUs that are in one machine.
@@ -95,14 +95,14 @@ func NewEmulators(n int, c Config) []*Device {
 	if c.Memory == 0 {
 		c.Memory = hostmem.Total() / 2
 	}
-	w := newWorld("emu", true, c)
+	m := newMachine("emu", true, c)
 	all := make([]*Device, n)
 	for i := range all {
 		name := "emu"
 		if i > 0 {
 			name = fmt.Sprintf("emu:%d", i)
 		}
-		all[i] = w.newDevice(name)
+		all[i] = m.newDevice(name)
 	}
 	return all
 }
@@ -137,7 +137,7 @@ func (d *Device) Properties() backend.Properties {
 func (d *Device) Traits() backend.Traits {
 	t := backend.Traits{Family: &d.family, Pooled: true, RunsGo: !d.strict}
 	if d.strict {
-		t.StageBytes = 256 << 10 // small, so that tests of modest size pass through the ring as large copies do
+		t.StageBytes = 256 << 10 // small, so that tests of modest size pass through the staging buffers as large copies do
 	}
 	return t
 }

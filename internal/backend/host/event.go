@@ -75,7 +75,7 @@ func (d *Device) SyncEvent(handle backend.Event, w backend.Waiter) error {
 
 func (d *Device) EventDone(handle backend.Event, w backend.Waiter) (done bool, err error) {
 	err = d.release(d.withEvent(handle, func(e *event) error {
-		if err := d.admit(w); err != nil {
+		if err := d.checkCall(w); err != nil {
 			return err
 		}
 		if w == backend.Bookkeeping {
@@ -83,10 +83,10 @@ func (d *Device) EventDone(handle backend.Event, w backend.Waiter) (done bool, e
 			return nil
 		}
 		if done = e.done(); done {
-			return d.arrive(e.mark, w)
+			return d.afterWait(e.mark, w)
 		}
 		if w != backend.Library { // which only looks, and does not ask again
-			e.stream.want(e.tick)
+			e.stream.startUntil(e.tick)
 		}
 		return nil
 	}))

@@ -6,7 +6,7 @@ import "github.com/purecuda/purecuda/internal/backend"
 func (d *Device) call(f func() error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if err := d.admit(backend.Program); err != nil {
+	if err := d.checkCall(backend.Program); err != nil {
 		return err
 	}
 	return f()
@@ -19,9 +19,9 @@ func (d *Device) release(f func() error) error {
 	return f()
 }
 
-func (d *Device) admit(w backend.Waiter) error {
-	if d.fault != nil || unheard(w) || d.failIn == 0 {
-		return d.stuck(w)
+func (d *Device) checkCall(w backend.Waiter) error {
+	if d.fault != nil || discardsErrors(w) || d.failIn == 0 {
+		return d.stickyFault(w)
 	}
 	if d.failIn--; d.failIn > 0 {
 		return nil
@@ -29,15 +29,15 @@ func (d *Device) admit(w backend.Waiter) error {
 	return failure(backend.Unknown, "the test made this call fail")
 }
 
-// unheard reports whether the program never gets the error of such a wait.
-func unheard(w backend.Waiter) bool { return w.InBackground() || w == backend.Bookkeeping }
+// discardsErrors reports whether the program never gets the error of such a wait.
+func discardsErrors(w backend.Waiter) bool { return w.InBackground() || w == backend.Bookkeeping }
 
-// stuck returns the emulator's fault, if it has one.
-func (d *Device) stuck(w backend.Waiter) error {
+// stickyFault returns the emulator's fault, if it has one.
+func (d *Device) stickyFault(w backend.Waiter) error {
 	switch {
 	case d.fault == nil:
 		return nil
-	case unheard(w):
+	case discardsErrors(w):
 		return d.fault
 	}
 	d.faultSeen = true
@@ -47,34 +47,34 @@ func (d *Device) stuck(w backend.Waiter) error {
 // fail notes that a task went wrong. On the emulator that ends the device, as on a GPU.
 // The CPU serves the whole process and loses nothing, so there it only goes to whoever waits for the task.
 func (t *task) fail(err *backend.Error) {
-	const mostUntold = 1024
+	const mostUnreported = 1024
 	switch s := t.stream; {
 	case s.dev.strict:
-		s.dev.crash(err)
-	case len(s.untold) < mostUntold:
-		s.untold = append(s.untold, untoldFault{err, t.tick})
+		s.dev.setFault(err)
+	case len(s.unreported) < mostUnreported:
+		s.unreported = append(s.unreported, unreportedFault{err, t.tick})
 	}
 }
 
-// An untoldFault is one on the CPU that nobody has waited for yet.
-type untoldFault struct {
+// An unreportedFault is one on the CPU that nobody has waited for yet.
+type unreportedFault struct {
 	err  *backend.Error
 	tick uint64
 }
 
-func (d *Device) crash(err *backend.Error) {
+func (d *Device) setFault(err *backend.Error) {
 	if d.fault == nil {
 		d.fault = err
 	}
 }
 
-// fault returns the fault of m's emulator, or the CPU's first untold fault in the work before m.
+// fault returns the fault of m's emulator, or the CPU's first unreported fault in the work before m.
 func (m mark) fault() *backend.Error {
 	if d := m.stream.dev; d.strict {
 		return d.fault
 	}
-	if untold := m.stream.untold; len(untold) > 0 && untold[0].tick <= m.tick {
-		return untold[0].err
+	if unreported := m.stream.unreported; len(unreported) > 0 && unreported[0].tick <= m.tick {
+		return unreported[0].err
 	}
 	return nil
 }

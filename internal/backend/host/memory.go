@@ -34,7 +34,7 @@ func (d *Device) add(r *region) error {
 	return nil
 }
 
-func (w *world) remove(r *region) {
+func (mc *machine) remove(r *region) {
 	if !r.onHost {
 		r.dev.used -= r.size
 	}
@@ -42,7 +42,7 @@ func (w *world) remove(r *region) {
 		r.dev.pooled -= r.size
 	}
 	r.freed, r.freeing, r.history = true, nil, nil
-	w.memory.remove(r)
+	mc.memory.remove(r)
 }
 
 // locate returns the region that holds addr, if this device reaches it.

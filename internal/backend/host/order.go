@@ -19,16 +19,16 @@ func (s *stream) mark() mark { return mark{s, s.enqueued, s.clock} }
 
 func (m mark) done() bool { return m.stream.done >= m.tick }
 
-// A stamp is what is kept of a task for as long as its accesses are remembered.
-type stamp struct {
+// A taskRecord is what is kept of a task for as long as its accesses are remembered.
+type taskRecord struct {
 	stream     *stream
 	tick       uint64
 	source     *work
-	enqueuedAt uint64 // by world.now
+	enqueuedAt uint64 // by machine.now
 	observedAt uint64 // 0 until the program has seen it end
 }
 
-func (t *task) follows(earlier *stamp) bool {
+func (t *task) follows(earlier *taskRecord) bool {
 	return earlier.stream == t.stream || t.clock[earlier.stream] >= earlier.tick ||
 		earlier.observedAt != 0 && earlier.observedAt < t.enqueuedAt
 }
@@ -52,11 +52,11 @@ func (s *stream) wait(m mark) {
 }
 
 // observe notes that the program has seen the work before m end.
-func (w *world) observe(m mark) {
-	w.now++
-	m.stream.observe(m.tick, w.now)
+func (mc *machine) observe(m mark) {
+	mc.now++
+	m.stream.observe(m.tick, mc.now)
 	for s, tick := range m.clock {
-		s.observe(tick, w.now)
+		s.observe(tick, mc.now)
 	}
 }
 

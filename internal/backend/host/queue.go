@@ -19,7 +19,7 @@ type work struct {
 
 // A task is an entry in a stream's queue. Exactly one of work, call, after and free is set.
 type task struct {
-	*stamp
+	*taskRecord
 	clock clock // what it follows on other streams
 
 	work  *work
@@ -42,9 +42,9 @@ type stream struct {
 
 	clock      clock
 	observed   uint64
-	unobserved []*stamp
+	unobserved []*taskRecord
 
-	untold []untoldFault // oldest first
+	unreported []unreportedFault // oldest first
 }
 
 // submit gives s work, or adds that to the graph that s records.
@@ -60,28 +60,28 @@ func (s *stream) submit(w *work) {
 }
 
 func (s *stream) enqueue(t *task) {
-	const mostPutOff, mostQueued = 1024, 8192
-	w := s.dev.world
+	const mostDeferred, mostQueued = 1024, 8192
+	w := s.dev.machine
 	w.now++
 	s.enqueued++
-	t.stamp, t.clock = &stamp{stream: s, tick: s.enqueued, enqueuedAt: w.now, source: t.work}, s.clock
+	t.taskRecord, t.clock = &taskRecord{stream: s, tick: s.enqueued, enqueuedAt: w.now, source: t.work}, s.clock
 	s.queue = append(s.queue, t)
 	w.busy[s] = true
 	if t.call != nil {
 		s.calls = append(s.calls, t.tick)
 	}
 	// A program may wait for a host function by its own means.
-	if !w.strict || t.call != nil || len(s.queue) > mostPutOff {
-		s.want(t.tick)
+	if !w.strict || t.call != nil || len(s.queue) > mostDeferred {
+		s.startUntil(t.tick)
 	}
-	s.settle()
-	if len(s.queue) > mostQueued && !t.heldUp() {
-		s.reach(t.tick - mostPutOff)
+	s.runFreesAndWaits()
+	if len(s.queue) > mostQueued && !t.behindHostFunc() {
+		s.runUntil(t.tick - mostDeferred)
 	}
 }
 
-// heldUp reports whether t follows a host function that has not returned, and which may wait for anything.
-func (t *task) heldUp() bool {
+// behindHostFunc reports whether t follows a host function that has not returned, and which may wait for anything.
+func (t *task) behindHostFunc() bool {
 	blocks := func(s *stream, tick uint64) bool { return len(s.calls) > 0 && s.calls[0] <= tick }
 	for s, tick := range t.clock {
 		if blocks(s, tick) {
@@ -91,25 +91,25 @@ func (t *task) heldUp() bool {
 	return blocks(t.stream, t.tick)
 }
 
-// want lets the stream run up to tick.
-func (s *stream) want(tick uint64) {
+// startUntil lets the stream run up to tick.
+func (s *stream) startUntil(tick uint64) {
 	s.wanted = max(s.wanted, tick)
 	if !s.running && s.done < s.wanted {
 		s.running = true
-		go s.serve()
+		go s.runQueue()
 	}
 }
 
-// reach runs the stream up to tick. It gives up the lock meanwhile.
-func (s *stream) reach(tick uint64) {
-	s.want(tick)
+// runUntil runs the stream up to tick. It gives up the lock meanwhile.
+func (s *stream) runUntil(tick uint64) {
+	s.startUntil(tick)
 	for s.done < tick {
 		s.progress.Wait()
 	}
 }
 
-func (s *stream) serve() {
-	w := s.dev.world
+func (s *stream) runQueue() {
+	w := s.dev.machine
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for s.done < s.wanted {
@@ -118,12 +118,12 @@ func (s *stream) serve() {
 	}
 	s.running = false
 	for other := range w.busy {
-		other.settle()
+		other.runFreesAndWaits()
 	}
 }
 
-// settle does at once what a program cannot see being put off, so that freed memory does not pile up.
-func (s *stream) settle() {
+// runFreesAndWaits does at once what a program cannot see being put off, so that freed memory does not pile up.
+func (s *stream) runFreesAndWaits() {
 	for !s.running && len(s.queue) > 0 {
 		t := s.queue[0]
 		if t.free == nil && (t.after == nil || !t.after.done()) {
@@ -151,7 +151,7 @@ func (s *stream) perform(t *task) {
 	case t.free != nil:
 		d.remove(t.free)
 	case t.after != nil:
-		t.after.stream.reach(t.after.tick)
+		t.after.stream.runUntil(t.after.tick)
 		if err := t.after.fault(); err != nil { // what follows would work on wrong data
 			t.fail(err)
 		}
@@ -172,8 +172,8 @@ func (s *stream) run(t *task) {
 	d := s.dev
 	d.mu.Unlock()
 	if d.strict {
-		d.turn.Lock()
-		defer d.turn.Unlock()
+		d.serial.Lock()
+		defer d.serial.Unlock()
 	}
 	touched, err := t.work.run()
 	d.mu.Lock()
@@ -185,18 +185,18 @@ func (s *stream) run(t *task) {
 }
 
 // flush runs every stream up to its last task that is chosen and not held up.
-func (w *world) flush(chosen func(*task) bool) {
-	var due []*stamp
-	for s := range w.busy {
+func (mc *machine) flush(chosen func(*task) bool) {
+	var due []*taskRecord
+	for s := range mc.busy {
 		for _, t := range slices.Backward(s.queue) {
-			if chosen(t) && !t.heldUp() {
-				due = append(due, t.stamp)
+			if chosen(t) && !t.behindHostFunc() {
+				due = append(due, t.taskRecord)
 				break
 			}
 		}
 	}
-	slices.SortFunc(due, func(a, b *stamp) int { return int(a.enqueuedAt - b.enqueuedAt) })
+	slices.SortFunc(due, func(a, b *taskRecord) int { return int(a.enqueuedAt - b.enqueuedAt) })
 	for _, t := range due {
-		t.stream.reach(t.tick)
+		t.stream.runUntil(t.tick)
 	}
 }

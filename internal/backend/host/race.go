@@ -26,22 +26,22 @@ type access struct {
 	kind       accessKind
 	bytes      *byteset.Set
 	start, end int // enclose bytes
-	by         *stamp
+	by         *taskRecord
 }
 
 // remember checks the accesses of a task that has run against the earlier ones, and adds them to the history.
-func (w *world) remember(t *task, touched []access) {
+func (mc *machine) remember(t *task, touched []access) {
 	touched = slices.DeleteFunc(touched, func(a access) bool { return a.region.internal || a.region.freed || a.bytes.Empty() })
 	if len(touched) == 0 {
 		return
 	}
 	oldest := t.enqueuedAt
-	for s := range w.busy {
+	for s := range mc.busy {
 		oldest = min(oldest, s.queue[0].enqueuedAt)
 	}
 	for _, a := range touched {
-		a.by = t.stamp
-		if free := a.region.freeing; free != nil && !free.follows(t.stamp) {
+		a.by = t.taskRecord
+		if free := a.region.freeing; free != nil && !free.follows(t.taskRecord) {
 			t.fail(failure(backend.IllegalAddress, "%s were freed, and nothing makes the free wait: %v", a.region.describe(), a))
 		}
 		a.region.history = append(slices.DeleteFunc(a.region.history, func(old access) bool {
@@ -49,20 +49,20 @@ func (w *world) remember(t *task, touched []access) {
 			return seenByAll || t.supersedes(a, old)
 		}), a)
 	}
-	t.stream.unobserved = append(t.stream.unobserved, t.stamp)
+	t.stream.unobserved = append(t.stream.unobserved, t.taskRecord)
 }
 
 // supersedes reports a race between t's access and an old one. Otherwise it takes out of the old one the bytes
 // for which the new one can stand in later checks, and reports whether that was all of them.
 func (t *task) supersedes(a, old access) bool {
-	if old.by == t.stamp || a.end <= old.start || old.end <= a.start {
+	if old.by == t.taskRecord || a.end <= old.start || old.end <= a.start {
 		return false
 	}
 	if !t.follows(old.by) {
 		if a.kind.conflicts(old.kind) {
 			if at, found := a.bytes.FirstCommon(old.bytes); found {
 				err := raceError(old, a, at)
-				old.by.stream.dev.crash(err)
+				old.by.stream.dev.setFault(err)
 				t.fail(err)
 			}
 		}
@@ -86,8 +86,8 @@ func (a access) String() string {
 	return fmt.Sprintf("%s on %s (from %v) %v it", a.by.source.what, a.by.stream.name, a.by.source.from, a.kind)
 }
 
-// suspect reports whether a task that is put off may race with one that has run.
-func suspect(t *task) bool {
+// mayRace reports whether a task that is put off may race with one that has run.
+func mayRace(t *task) bool {
 	return t.work != nil && slices.ContainsFunc(t.work.needs, func(r *region) bool {
 		return slices.ContainsFunc(r.history, func(old access) bool { return !t.follows(old.by) })
 	})

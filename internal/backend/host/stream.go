@@ -67,29 +67,29 @@ func (d *Device) SyncStream(handle backend.Stream, w backend.Waiter) error {
 
 // await blocks until the work before m has ended.
 func (d *Device) await(m mark, w backend.Waiter) error {
-	if err := d.admit(w); err != nil {
+	if err := d.checkCall(w); err != nil {
 		return err
 	}
-	m.stream.reach(m.tick)
-	return d.arrive(m, w)
+	m.stream.runUntil(m.tick)
+	return d.afterWait(m, w)
 }
 
-// arrive tells a waiter that the work before m has ended, and what went wrong in it.
-func (d *Device) arrive(m mark, w backend.Waiter) error {
+// afterWait tells a waiter that the work before m has ended, and what went wrong in it.
+func (d *Device) afterWait(m mark, w backend.Waiter) error {
 	if w == backend.BackgroundThenNotify {
 		d.observe(m)
 	}
 	if w != backend.Program {
-		return d.stuck(w)
+		return d.stickyFault(w)
 	}
 	if d.strict {
-		d.flush(suspect) // or the result could be wrong now, and the race be reported only later
+		d.flush(mayRace) // or the result could be wrong now, and the race be reported only later
 		d.observe(m)
 	} else if err := m.fault(); err != nil {
-		m.stream.untold = slices.DeleteFunc(m.stream.untold, func(f untoldFault) bool { return f.tick <= m.tick })
+		m.stream.unreported = slices.DeleteFunc(m.stream.unreported, func(f unreportedFault) bool { return f.tick <= m.tick })
 		return err
 	}
-	return d.stuck(w)
+	return d.stickyFault(w)
 }
 
 func (d *Device) HostFunc(handle backend.Stream, f func()) error {

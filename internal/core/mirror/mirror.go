@@ -15,8 +15,8 @@ import (
 
 // A Mirror has its contents in at least one of three forms: a fill, the host's copy, or a replica.
 type Mirror struct {
-	rank uint64 // orders the locking of two
-	elem int    // bytes
+	lockOrder uint64 // orders the locking of two
+	elem      int    // bytes
 
 	mu          sync.Mutex
 	freed       bool
@@ -35,12 +35,12 @@ var (
 
 // New returns a mirror that owns host, which holds n elements of the given size.
 func New(host []byte, elem, n int) *Mirror {
-	return &Mirror{rank: made.Add(1), elem: elem, len: n, cap: n, host: host, hostCurrent: true}
+	return &Mirror{lockOrder: made.Add(1), elem: elem, len: n, cap: n, host: host, hostCurrent: true}
 }
 
 // Alloc returns a mirror of n zeroed elements, which are on the stream's device.
 func Alloc(s *core.Stream, elem, n int) (*Mirror, error) {
-	m := &Mirror{rank: made.Add(1), elem: elem, len: n, cap: n, fill: &fill{}}
+	m := &Mirror{lockOrder: made.Add(1), elem: elem, len: n, cap: n, fill: &fill{}}
 	if _, err := m.Read(s); err != nil {
 		return nil, cmp.Or(err, m.Free())
 	}
@@ -74,7 +74,7 @@ func (m *Mirror) Len() (length, capacity int) {
 // Read returns the contents on the stream's device, read-only.
 func (m *Mirror) Read(s *core.Stream) (x core.Span, err error) {
 	err = m.with(func() error {
-		r, err := m.bring(s)
+		r, err := m.updateReplica(s)
 		if err == nil {
 			x = core.Span{Mem: r.window(m.size()).ReadOnly().Leased(r.lendForReading()), Len: m.len}
 		}
@@ -86,14 +86,14 @@ func (m *Mirror) Read(s *core.Stream) (x core.Span, err error) {
 // Write returns the contents on the stream's device, and makes all other copies stale.
 func (m *Mirror) Write(s *core.Stream) (x core.Span, err error) {
 	err = m.with(func() error {
-		r, err := m.bring(s)
+		r, err := m.updateReplica(s)
 		if err != nil {
 			return err
 		}
 		if err := core.WaitForUsers(s, r.alloc); err != nil { // its readers
 			return err
 		}
-		m.outdate(r, "the Mirror was written on "+s.Device().Name())
+		m.invalidate(r, "the Mirror was written on "+s.Device().Name())
 		x = core.Span{Mem: r.window(m.size()).Leased(r.lendForWriting(s)), Len: m.len}
 		return nil
 	})
@@ -103,11 +103,11 @@ func (m *Mirror) Write(s *core.Stream) (x core.Span, err error) {
 // Host returns the contents on the host. If they are to be written, all other copies go stale.
 func (m *Mirror) Host(access core.Access) (b []byte, n int, err error) {
 	err = m.with(func() error {
-		if err := m.bringHome(); err != nil {
+		if err := m.updateHost(); err != nil {
 			return err
 		}
 		if access == core.Write {
-			m.outdate(nil, "the Mirror was written on the host")
+			m.invalidate(nil, "the Mirror was written on the host")
 			m.hostCurrent = true
 		}
 		b, n = slices.Clip(m.host[:m.size()]), m.len
@@ -116,8 +116,8 @@ func (m *Mirror) Host(access core.Access) (b []byte, n int, err error) {
 	return b, n, err
 }
 
-// outdate makes every form of the contents stale, except the replica keep.
-func (m *Mirror) outdate(keep *replica, why string) {
+// invalidate makes every form of the contents stale, except the replica keep.
+func (m *Mirror) invalidate(keep *replica, why string) {
 	m.fill, m.hostCurrent = nil, false
 	for _, r := range m.replicas {
 		if r != keep {
@@ -140,7 +140,7 @@ func (m *Mirror) Get(i int, value []byte) error {
 // Fill sets every element to value. Nothing is written until a copy is needed.
 func (m *Mirror) Fill(value []byte) error {
 	return m.with(func() error {
-		m.outdate(nil, "the Mirror was filled")
+		m.invalidate(nil, "the Mirror was filled")
 		m.fill = &fill{bytes.Clone(value), m.size()}
 		return nil
 	})
@@ -149,14 +149,14 @@ func (m *Mirror) Fill(value []byte) error {
 // Clone returns a mirror with the same contents, made without moving them between the host and a device.
 func (m *Mirror) Clone() (clone *Mirror, err error) {
 	err = m.with(func() (err error) {
-		clone = &Mirror{rank: made.Add(1), elem: m.elem, len: m.len, cap: m.len, fill: m.fill}
+		clone = &Mirror{lockOrder: made.Add(1), elem: m.elem, len: m.len, cap: m.len, fill: m.fill}
 		switch {
 		case m.fill != nil:
 		case m.hostCurrent:
 			clone.host, clone.hostCurrent = hostmem.Aligned(m.size()), true
 			copy(clone.host, m.host)
 		default:
-			m.revoke(nil, "the Mirror was cloned")
+			m.endWriteLeases(nil, "the Mirror was cloned")
 			var r *replica
 			r, err = m.source().duplicate(m.size(), m.size())
 			clone.replicas = []*replica{r}
@@ -175,7 +175,7 @@ func Equal(a, b *Mirror) (equal bool, err error) {
 		err = cmp.Or(a.with(func() error { return nil }), b.with(func() error { return nil }))
 		return err == nil, err
 	}
-	if a.rank > b.rank {
+	if a.lockOrder > b.lockOrder {
 		a, b = b, a
 	}
 	err = a.with(func() error {
@@ -183,7 +183,7 @@ func Equal(a, b *Mirror) (equal bool, err error) {
 			if a.len != b.len {
 				return nil
 			}
-			err := cmp.Or(a.bringHome(), b.bringHome())
+			err := cmp.Or(a.updateHost(), b.updateHost())
 			equal = err == nil && bytes.Equal(a.host[:a.size()], b.host[:b.size()])
 			return err
 		})

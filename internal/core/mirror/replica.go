@@ -33,7 +33,7 @@ func (r *replica) lendForWriting(s *core.Stream) *core.Lease {
 	if r.writing == nil {
 		r.writing, r.writer = new(core.Lease), s
 	}
-	r.unready()
+	r.dropReadyEvent()
 	return r.writing
 }
 
@@ -48,15 +48,15 @@ func (r *replica) endLeases(why string) {
 	r.reading = nil
 }
 
-func (r *replica) unready() {
+func (r *replica) dropReadyEvent() {
 	if r.ready != nil {
 		_ = r.ready.Close() // it is open, and closing only recycles it
 		r.ready = nil
 	}
 }
 
-// precede makes s wait until the replica can be read.
-func (r *replica) precede(s *core.Stream) (err error) {
+// waitReady makes s wait until the replica can be read.
+func (r *replica) waitReady(s *core.Stream) (err error) {
 	if r.ready != nil {
 		return s.Wait(r.ready)
 	}
@@ -68,7 +68,7 @@ func (r *replica) precede(s *core.Stream) (err error) {
 
 // change runs write, which gives s work on the replica, behind all its earlier uses.
 func (r *replica) change(s *core.Stream, write func() error) (err error) {
-	r.unready()
+	r.dropReadyEvent()
 	if err := core.WaitForUsers(s, r.alloc); err != nil {
 		return err
 	}
@@ -78,10 +78,10 @@ func (r *replica) change(s *core.Stream, write func() error) (err error) {
 	return err
 }
 
-// reader runs f with a private stream on which the replica can be read.
-func (r *replica) reader(f func(*core.Stream) error) error {
+// withReadStream runs f with a private stream on which the replica can be read.
+func (r *replica) withReadStream(f func(*core.Stream) error) error {
 	return r.device().WithStream(func(s *core.Stream) error {
-		if err := r.precede(s); err != nil {
+		if err := r.waitReady(s); err != nil {
 			return err
 		}
 		return f(s)
@@ -90,23 +90,23 @@ func (r *replica) reader(f func(*core.Stream) error) error {
 
 // duplicate returns a replica of capacity bytes on the same device, with the first size bytes of r.
 func (r *replica) duplicate(size, capacity int) (*replica, error) {
-	twin := &replica{current: true}
-	err := r.reader(func(s *core.Stream) (err error) {
-		if twin.alloc, err = core.Allocate(s, core.Request{Size: capacity}); err != nil {
+	dup := &replica{current: true}
+	err := r.withReadStream(func(s *core.Stream) (err error) {
+		if dup.alloc, err = core.Allocate(s, core.Request{Size: capacity}); err != nil {
 			return err
 		}
-		return twin.change(s, func() error { return move(s, twin.window(size), r.window(size)) })
+		return dup.change(s, func() error { return move(s, dup.window(size), r.window(size)) })
 	})
-	if err != nil && twin.alloc != nil {
-		err = cmp.Or(err, twin.free(""))
+	if err != nil && dup.alloc != nil {
+		err = cmp.Or(err, dup.free(""))
 	}
-	return twin, err
+	return dup, err
 }
 
 func (r *replica) free(why string) error {
 	r.writing.Cancel(why)
 	r.reading.Cancel(why)
-	r.unready()
+	r.dropReadyEvent()
 	return r.alloc.Free()
 }
 

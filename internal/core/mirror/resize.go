@@ -25,17 +25,17 @@ func (m *Mirror) reserve(n int) (err error) {
 		}
 		copy(host, m.host[:m.size()])
 	}
-	m.revoke(nil, resized)
+	m.endWriteLeases(nil, resized)
 	var moved []*replica
 	for _, r := range m.replicas {
 		if !r.current {
 			continue
 		}
-		twin, err := r.duplicate(m.size(), n*m.elem)
+		dup, err := r.duplicate(m.size(), n*m.elem)
 		if err != nil {
 			return cmp.Or(err, freeAll(moved, ""))
 		}
-		moved = append(moved, twin)
+		moved = append(moved, dup)
 	}
 	old := m.replicas
 	m.cap, m.host, m.replicas = n, host, moved
@@ -70,8 +70,8 @@ func (m *Mirror) Resize(n int) error {
 // grow makes room for n elements. It takes a quarter more than there was if that is to be had,
 // so that growing in small steps takes linear time.
 func (m *Mirror) grow(n int) error {
-	roomy := m.cap + m.cap/4
-	if _, fits := elem.Mul(roomy, m.elem); n > m.cap && roomy > n && fits && m.reserve(roomy) == nil {
+	grown := m.cap + m.cap/4
+	if _, fits := elem.Mul(grown, m.elem); n > m.cap && grown > n && fits && m.reserve(grown) == nil {
 		return nil
 	}
 	return m.reserve(n)

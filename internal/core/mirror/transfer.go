@@ -7,8 +7,8 @@ import (
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
-// revoke ends the slice that is out for writing, unless it was lent for the stream that now wants access.
-func (m *Mirror) revoke(s *core.Stream, why string) {
+// endWriteLeases ends the slice that is out for writing, unless it was lent for the stream that now wants access.
+func (m *Mirror) endWriteLeases(s *core.Stream, why string) {
 	for _, r := range m.replicas {
 		if r.writer != s {
 			r.endWriting(why)
@@ -21,8 +21,8 @@ func (m *Mirror) source() *replica {
 	return m.replicas[slices.IndexFunc(m.replicas, func(r *replica) bool { return r.current })]
 }
 
-// bring returns the replica on the stream's device, current for the work that s is given next.
-func (m *Mirror) bring(s *core.Stream) (*replica, error) {
+// updateReplica returns the replica on the stream's device, current for the work that s is given next.
+func (m *Mirror) updateReplica(s *core.Stream) (*replica, error) {
 	if err := s.CheckNotCapturing("a Mirror"); err != nil {
 		return nil, err
 	}
@@ -30,9 +30,9 @@ func (m *Mirror) bring(s *core.Stream) (*replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.revoke(s, "the Mirror was used on another stream")
+	m.endWriteLeases(s, "the Mirror was used on another stream")
 	if r.current {
-		return r, r.precede(s)
+		return r, r.waitReady(s)
 	}
 	err = r.change(s, func() error { return m.send(s, r.window(m.size())) })
 	r.current = err == nil
@@ -61,7 +61,7 @@ func (m *Mirror) send(s *core.Stream, dst core.Window) error {
 		return move(s, dst, core.Pageable(m.host[:m.size()]))
 	}
 	src := m.source()
-	if err := src.precede(s); err != nil {
+	if err := src.waitReady(s); err != nil {
 		return err
 	}
 	return move(s, dst, src.window(m.size()))
@@ -77,13 +77,13 @@ func (m *Mirror) fetch(dst []byte, off int) error {
 		copy(dst, m.host[off:])
 		return nil
 	}
-	m.revoke(nil, "the Mirror was used on the host")
+	m.endWriteLeases(nil, "the Mirror was used on the host")
 	src := m.source()
-	return src.reader(func(s *core.Stream) error { return move(s, core.Pageable(dst), src.alloc.Window().Sub(off, len(dst))) })
+	return src.withReadStream(func(s *core.Stream) error { return move(s, core.Pageable(dst), src.alloc.Window().Sub(off, len(dst))) })
 }
 
-// bringHome makes the host's copy current.
-func (m *Mirror) bringHome() (err error) {
+// updateHost makes the host's copy current.
+func (m *Mirror) updateHost() (err error) {
 	if m.hostCurrent {
 		return nil
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// A Lattice is the bytes of a view: a run of them, repeated at each level.
+// A Layout is the bytes of a view: a run of them, repeated at each level.
 // The repeats at one level do not reach into each other.
-type Lattice struct {
+type Layout struct {
 	start  int
 	run    int
 	levels []Level // the innermost first
@@ -19,23 +19,23 @@ type Lattice struct {
 // A Level repeats what is inside it, Stride bytes apart.
 type Level struct{ Count, Stride int }
 
-// New returns the lattice that starts where w does, which is not empty. It reorders levels.
-func New(w core.Window, run int, levels ...Level) Lattice {
+// New returns the layout that starts where w does, which is not empty. It reorders levels.
+func New(w core.Window, run int, levels ...Level) Layout {
 	levels = slices.DeleteFunc(levels, func(l Level) bool { return l.Count == 1 })
 	slices.SortFunc(levels, func(a, b Level) int { return cmp.Compare(a.Stride, b.Stride) })
 	for len(levels) > 0 && levels[0].Stride == run {
 		run, levels = run*levels[0].Count, levels[1:]
 	}
-	return Lattice{int(w.Addr()), run, levels}
+	return Layout{int(w.Addr()), run, levels}
 }
 
 // Overlap reports whether two matrices have a byte in common.
 func Overlap(a, b *core.Matrix) bool {
 	return a.Mem.Overlaps(b.Mem) &&
-		New(a.Mem, a.Rows*a.Elem, Level{a.Cols, a.Stride * a.Elem}).Meets(New(b.Mem, b.Rows*b.Elem, Level{b.Cols, b.Stride * b.Elem}))
+		New(a.Mem, a.Rows*a.Elem, Level{a.Cols, a.Stride * a.Elem}).Intersects(New(b.Mem, b.Rows*b.Elem, Level{b.Cols, b.Stride * b.Elem}))
 }
 
-func (l Lattice) extent() int {
+func (l Layout) extent() int {
 	extent := l.run
 	for _, level := range l.levels {
 		extent += (level.Count - 1) * level.Stride
@@ -44,7 +44,7 @@ func (l Lattice) extent() int {
 }
 
 // outer returns the outermost level, which has a stride of 0 if there is none.
-func (l Lattice) outer() Level {
+func (l Layout) outer() Level {
 	if len(l.levels) == 0 {
 		return Level{Count: 1}
 	}
@@ -52,13 +52,13 @@ func (l Lattice) outer() Level {
 }
 
 // part returns repeat i of the outermost level.
-func (l Lattice) part(i int) Lattice {
-	return Lattice{l.start + i*l.outer().Stride, l.run, l.levels[:len(l.levels)-1]}
+func (l Layout) part(i int) Layout {
+	return Layout{l.start + i*l.outer().Stride, l.run, l.levels[:len(l.levels)-1]}
 }
 
-// Meets reports whether two lattices have a byte in common. The time does not grow with the size
+// Intersects reports whether two layouts have a byte in common. The time does not grow with the size
 // of two matrices, or of two parts of one array.
-func (l Lattice) Meets(other Lattice) bool {
+func (l Layout) Intersects(other Layout) bool {
 	if l.outer().Stride < other.outer().Stride {
 		l, other = other, l
 	}
@@ -75,20 +75,20 @@ func (l Lattice) Meets(other Lattice) bool {
 	first = max(first, floorDiv(other.start-l.start-l.part(0).extent(), outer.Stride)+1)
 	last = min(last, floorDiv(other.start+other.extent()-1-l.start, outer.Stride))
 	if first <= last && len(l.levels) == 1 && len(other.levels) == 1 {
-		return l.part(first).hits(last-first+1, outer.Stride, other)
+		return l.part(first).anyCopyIntersects(last-first+1, outer.Stride, other)
 	}
 	for i := first; i <= last; i++ {
-		if l.part(i).Meets(other) {
+		if l.part(i).Intersects(other) {
 			return true
 		}
 	}
 	return false
 }
 
-// hits reports whether any of n copies of the run l, a stride apart, meets the columns of other.
+// anyCopyIntersects reports whether any of n copies of the run l, a stride apart, intersects the columns of other.
 // Each copy reaches into other's extent.
-func (l Lattice) hits(n, stride int, other Lattice) bool {
-	// A copy meets a column if its last byte is less than reach past that column's start.
+func (l Layout) anyCopyIntersects(n, stride int, other Layout) bool {
+	// A copy intersects a column if its last byte is less than reach past that column's start.
 	period, reach := other.outer().Stride, l.run+other.run-1
 	end := l.start + l.run - 1 - other.start
 	return reach >= period || floorSum(n, stride, end+period, period) != floorSum(n, stride, end+period-reach, period)

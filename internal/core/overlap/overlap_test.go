@@ -7,16 +7,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func randomLattice(r *rand.Rand, levels int) Lattice {
-	l := Lattice{start: r.IntN(200), run: 1 + r.IntN(4)}
+func randomLattice(r *rand.Rand, levels int) Layout {
+	l := Layout{start: r.IntN(200), run: 1 + r.IntN(4)}
 	for range levels {
 		l.levels = append(l.levels, Level{Count: 2 + r.IntN(40>>levels), Stride: l.extent() + r.IntN(40)})
 	}
 	return l
 }
 
-// bytesOf lists a lattice's bytes one by one.
-func bytesOf(l Lattice) []int {
+// bytesOf lists a layout's bytes one by one.
+func bytesOf(l Layout) []int {
 	var all []int
 	for i := range l.run {
 		all = append(all, l.start+i)
@@ -47,7 +47,7 @@ func TestMeetsIsExact(t *testing.T) {
 		for _, at := range bytesOf(b) {
 			want = want || inA[at]
 		}
-		require.Equal(t, want, a.Meets(b), "%+v and %+v", a, b)
+		require.Equal(t, want, a.Intersects(b), "%+v and %+v", a, b)
 		outcomes[want]++
 	}
 	require.Greater(t, min(outcomes[true], outcomes[false]), 2000)
@@ -56,13 +56,13 @@ func TestMeetsIsExact(t *testing.T) {
 // A loop over the columns would take minutes.
 func TestMeetsOfHugeMatrices(t *testing.T) {
 	const cols = 1 << 40
-	even := Lattice{0, 1, []Level{{cols, 6}}}
-	require.False(t, even.Meets(Lattice{1, 1, []Level{{cols, 10}}}))
-	require.False(t, even.Meets(Lattice{1, 5, []Level{{cols, 6}}}))
+	even := Layout{0, 1, []Level{{cols, 6}}}
+	require.False(t, even.Intersects(Layout{1, 1, []Level{{cols, 10}}}))
+	require.False(t, even.Intersects(Layout{1, 5, []Level{{cols, 6}}}))
 
 	// The strides differ by one, so the second catches up by a byte a column.
 	const stride = 1 << 22
-	ahead := Lattice{stride - 1, 1, []Level{{stride, stride}}}
-	require.False(t, ahead.Meets(Lattice{0, 1, []Level{{stride - 1, stride + 1}}}))
-	require.True(t, ahead.Meets(Lattice{0, 1, []Level{{stride, stride + 1}}}))
+	ahead := Layout{stride - 1, 1, []Level{{stride, stride}}}
+	require.False(t, ahead.Intersects(Layout{0, 1, []Level{{stride - 1, stride + 1}}}))
+	require.True(t, ahead.Intersects(Layout{0, 1, []Level{{stride, stride + 1}}}))
 }

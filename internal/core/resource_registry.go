@@ -13,7 +13,7 @@ type registry struct {
 
 func (g *registry) add(o *owner) {
 	r := o.r
-	r.owned, r.listed = o.tether.self, true
+	r.owned, r.listed = o.gcSentinel.self, true
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if r.next = g.first; r.next != nil {

@@ -17,40 +17,40 @@ import (
 	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
-// newGuest returns a guest, and whether it has been given back.
-func newGuest(dev *driver.Device) (*core.External, *atomic.Bool) {
+// newExternal returns an object, and whether it has been given back.
+func newExternal(dev *driver.Device) (*core.External, *atomic.Bool) {
 	back := new(atomic.Bool)
-	return (*core.Device)(dev).NewExternal("visitor", func() { back.Store(true) }), back
+	return (*core.Device)(dev).NewExternal("handle", func() { back.Store(true) }), back
 }
 
-func useGuest(g *core.External, s *driver.Stream) error {
+func useExternal(g *core.External, s *driver.Stream) error {
 	hold, err := g.Hold((*core.Stream)(s))
 	hold.Release()
 	return err
 }
 
-func TestGuestOutlivesItsWork(t *testing.T) {
+func TestExternalOutlivesItsWork(t *testing.T) {
 	s := drivertest.NewGPU(t).Stream()
-	g, back := newGuest(s.Device())
+	g, back := newExternal(s.Device())
 	release := testkit.Hold(t, s)
-	require.NoError(t, useGuest(g, s))
+	require.NoError(t, useExternal(g, s))
 
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
 	defer cancel()
 	require.ErrorIs(t, g.Await(ctx), context.DeadlineExceeded)
 	require.NoError(t, g.Close(ctx))
 	assert.False(t, back.Load())
-	for _, err := range []error{g.Check(), g.Await(ctx), g.Close(ctx), useGuest(g, s)} {
-		testkit.Refused(t, err, driver.ErrClosed, "the visitor is closed")
+	for _, err := range []error{g.Check(), g.Await(ctx), g.Close(ctx), useExternal(g, s)} {
+		testkit.Refused(t, err, driver.ErrClosed, "the handle is closed")
 	}
 	release()
 	assert.Eventually(t, back.Load, time.Minute, time.Millisecond)
 }
 
-func TestGraphKeepsGuest(t *testing.T) {
+func TestGraphKeepsExternal(t *testing.T) {
 	dev := drivertest.NewGPU(t)
-	g, back := newGuest(dev)
-	graph := testkit.Must(dev.Capture(func(s *driver.Stream) error { return useGuest(g, s) }))
+	g, back := newExternal(dev)
+	graph := testkit.Must(dev.Capture(func(s *driver.Stream) error { return useExternal(g, s) }))
 	require.NoError(t, g.Close(t.Context()))
 	assert.False(t, back.Load())
 	require.NoError(t, graph.Close())
@@ -59,7 +59,7 @@ func TestGraphKeepsGuest(t *testing.T) {
 
 func TestPausedHoldLetsRecordingEnd(t *testing.T) {
 	dev := drivertest.NewGPU(t)
-	g, back := newGuest(dev)
+	g, back := newExternal(dev)
 	var hold core.Hold
 	graph := testkit.Must(dev.Capture(func(s *driver.Stream) error {
 		hold = testkit.Must(g.Hold((*core.Stream)(s)))
@@ -74,13 +74,13 @@ func TestPausedHoldLetsRecordingEnd(t *testing.T) {
 	assert.True(t, back.Load())
 }
 
-func TestDoubtIsReportedOnceUnlessSettled(t *testing.T) {
+func TestPendingErrorIsReportedOnceUnlessCleared(t *testing.T) {
 	s := drivertest.NewGPU(t).Stream()
 	x, lost := testkit.Alloc[uint32](t, s, 1), errors.New("lost")
-	doubt := core.NewPendingError(func() error { return lost })
-	cast := func(s *driver.Stream) error {
-		doubt.AttachToStream((*core.Stream)(s))
-		doubt.AttachToMemory((*core.Stream)(s), unwrap.Mem(x).Mem)
+	pending := core.NewPendingError(func() error { return lost })
+	attach := func(s *driver.Stream) error {
+		pending.AttachToStream((*core.Stream)(s))
+		pending.AttachToMemory((*core.Stream)(s), unwrap.Mem(x).Mem)
 		return nil
 	}
 	expect := func(want error) {
@@ -88,16 +88,16 @@ func TestDoubtIsReportedOnceUnlessSettled(t *testing.T) {
 		assert.ErrorIs(t, s.Sync(), want)
 		assert.ErrorIs(t, testkit.Err(x.Download(s)), want)
 	}
-	require.NoError(t, cast(s))
+	require.NoError(t, attach(s))
 	expect(lost)
 	expect(nil)
 
-	graph := testkit.Keep(t, testkit.Must(s.Device().Capture(cast)))
+	graph := testkit.Keep(t, testkit.Must(s.Device().Capture(attach)))
 	expect(nil)
 	require.NoError(t, graph.Launch(s))
 	expect(lost)
 
-	require.NoError(t, cast(s))
-	doubt.Clear()
+	require.NoError(t, attach(s))
+	pending.Clear()
 	expect(nil)
 }

@@ -26,7 +26,7 @@ func (l *LazyModule) On(d *Device) (*Module, error) {
 	if m := d.lazyModules[l]; m != nil {
 		return m, nil
 	}
-	m, err := d.loadModule([][]byte{[]byte(l.image)}, backend.JITOptions{}, unlisted)
+	m, err := d.loadModule([][]byte{[]byte(l.image)}, backend.JITOptions{}, untracked)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
-// seen keeps alive the allocations whose bytes the program has had as a slice.
-var seen = allocSet{allocs: map[*Alloc]bool{}}
+// hostAccessed keeps alive the allocations whose bytes the program has had as a slice.
+var hostAccessed = allocSet{allocs: map[*Alloc]bool{}}
 
 type allocSet struct {
 	mu     sync.Mutex
@@ -44,9 +44,9 @@ func (d *Device) newPinned(m backend.Mapping, flags backend.PinFlags, giveBack f
 		addr: m.Addr, size: len(m.Host), kind: Pinned, host: m.Host,
 		portable: flags&backend.Portable != 0, mapped: flags&backend.Mapped != 0,
 	}
-	r := &resource{dev: d, dispose: freeNothing, exact: true}
+	r := &resource{dev: d, dispose: freeNothing, eventPerUse: true}
 	if a.size > 0 {
-		r.dispose = afterUse(backend.Background, giveBack)
+		r.dispose = disposeInBackground(backend.Background, giveBack)
 	}
 	a.register(r, false)
 	return a
@@ -62,7 +62,7 @@ func (d *Device) AllocPinned(size int, flags backend.PinFlags) (*Alloc, error) {
 	}
 	var m backend.Mapping
 	if size > 0 {
-		err := d.persist(func() (err error) {
+		err := d.retryOnOutOfMemory(func() (err error) {
 			m, err = d.be.AllocHost(size, flags)
 			return err
 		})

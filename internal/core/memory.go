@@ -37,8 +37,8 @@ type Alloc struct {
 	mapped   bool    // pinned memory that kernels may use
 	module   *Module // keeps a variable's module from being collected
 
-	alarm   lazyAlarm // read by every download
-	pending alarms    // of the buffers that were downloaded into this pinned memory
+	errorSlot lazyErrorSlot // read by every download
+	pending   errorSlotSet  // of the buffers that were downloaded into this pinned memory
 }
 
 // Window returns all of the allocation.
@@ -61,7 +61,7 @@ func (a *Alloc) errFreed() error {
 func (a *Alloc) Free() error {
 	wasOpen, err := a.close()
 	if a.host != nil {
-		seen.forget(a)
+		hostAccessed.forget(a)
 	}
 	if !wasOpen {
 		return errs.New(errs.Freed, "%s of %v were freed before", errs.Bytes(a.size), a.kind)
@@ -89,14 +89,14 @@ func Allocate(s *Stream, req Request) (*Alloc, error) {
 	d := st.dev
 	if st.capture != nil {
 		if req.From != nil {
-			return nil, st.refuseInCapture(plainCopy)
+			return nil, st.refuseInCapture(pageableCopy)
 		}
 		s, st = d.side, d.side.st
 	}
 	a := &Alloc{size: req.Size, kind: req.Kind, portable: req.Kind == Managed}
-	r := &resource{dev: d, dispose: freeNothing, exact: req.Kind == Managed}
+	r := &resource{dev: d, dispose: freeNothing, eventPerUse: req.Kind == Managed}
 	if req.Size > 0 {
-		if err := d.provide(a, r, st, req); err != nil {
+		if err := d.allocateBacking(a, r, st, req); err != nil {
 			return nil, err
 		}
 	}
@@ -124,15 +124,15 @@ func Allocate(s *Stream, req Request) (*Alloc, error) {
 func (a *Alloc) register(r *resource, internal bool) {
 	what := description{a.kind.String(), a.size}
 	if internal {
-		what = unlisted
+		what = untracked
 	}
 	r.addr = a.addr
 	a.adopt(r, what)
 	r.dev.registry.add(&a.owner)
 }
 
-// provide gets the memory for a, and tells r how to give it back.
-func (d *Device) provide(a *Alloc, r *resource, st *stream, req Request) error {
+// allocateBacking gets the memory for a, and tells r how to give it back.
+func (d *Device) allocateBacking(a *Alloc, r *resource, st *stream, req Request) error {
 	if !req.internal {
 		r.charged = req.Size
 	}
@@ -160,7 +160,7 @@ func (d *Device) provide(a *Alloc, r *resource, st *stream, req Request) error {
 	if !pooled {
 		d.budget.unpooled.Add(int64(req.Size))
 		addr, size := a.addr, int64(req.Size)
-		r.dispose = afterUse(backend.Background, func() error {
+		r.dispose = disposeInBackground(backend.Background, func() error {
 			d.budget.unpooled.Add(-size)
 			return d.be.FreeUnpooled(addr)
 		})
@@ -182,7 +182,7 @@ func freePooled(r *resource) error {
 		freed, err = only.st.free(r.addr)
 	}
 	if !freed && err == nil {
-		if err = r.precede(d.frees.st); err == nil {
+		if err = r.orderBefore(d.frees.st); err == nil {
 			_, err = d.frees.st.free(r.addr)
 		}
 	}
@@ -191,7 +191,7 @@ func freePooled(r *resource) error {
 		return err
 	}
 	// The free could not be put in order, so the host does the waiting.
-	return afterUse(backend.Background, func() error {
+	return disposeInBackground(backend.Background, func() error {
 		_, err := d.frees.st.free(r.addr)
 		return err
 	})(r)
@@ -239,9 +239,9 @@ func Await(ctx context.Context, w Window) ([]byte, error) {
 	}
 	defer a.r.release()
 	err := a.pending.readAfter(func() error { return a.r.await(ctx, backend.Program) })
-	if err := cmp.Or(err, a.alarm.read()); err != nil {
+	if err := cmp.Or(err, a.errorSlot.read()); err != nil {
 		return nil, err
 	}
-	seen.keep(a)
+	hostAccessed.keep(a)
 	return w.Host(), nil
 }

@@ -24,8 +24,8 @@ func (r *resource) findUser(st *stream) *user {
 	return nil
 }
 
-// join lists st as a user of r, which the caller holds. A new user first waits until r is ready.
-func (r *resource) join(st *stream) error {
+// addUser lists st as a user of r, which the caller holds. A new user first waits until r is ready.
+func (r *resource) addUser(st *stream) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.findUser(st) != nil {
@@ -39,21 +39,21 @@ func (r *resource) join(st *stream) error {
 		}
 	}
 	if len(r.users) == cap(r.users) && len(r.users) >= 8 && r.waiters == 0 {
-		r.users = slices.DeleteFunc(r.users, user.retire)
+		r.users = slices.DeleteFunc(r.users, user.prune)
 	}
 	r.users = append(r.users, user{st: st})
 	r.latest.Store(st)
 	return nil
 }
 
-// retire gives up a user whose stream is closed and whose work has ended, so that long-lived memory
+// prune gives up a user whose stream is closed and whose work has ended, so that long-lived memory
 // does not collect every stream that ever used it.
-func (u user) retire() bool {
+func (u user) prune() bool {
 	if _, disposing := u.st.state(); !disposing { // a call that holds it may yet enqueue
 		return false
 	}
 	done := true
-	err := u.mark(func(dev *Device, e backend.Event) (err error) {
+	err := u.withEndEvent(func(dev *Device, e backend.Event) (err error) {
 		done, err = dev.be.EventDone(e, backend.Bookkeeping)
 		return err
 	})
@@ -66,7 +66,7 @@ func (u user) retire() bool {
 
 // used notes that st has just been given work on r.
 func (r *resource) used(st *stream) {
-	if !r.exact && !st.borrowed {
+	if !r.eventPerUse && !st.borrowed {
 		return
 	}
 	r.mu.Lock()
@@ -82,28 +82,28 @@ func (r *resource) used(st *stream) {
 	}
 	// If recording failed, the stream stands for the use. A borrowed one cannot, since its owner may destroy it.
 	if u.event == 0 && st.borrowed {
-		_ = st.outlast(backend.BackgroundThenNotify) // a fault shows in the next call
+		_ = st.waitIdle(backend.BackgroundThenNotify) // a fault shows in the next call
 	}
 }
 
-// mark calls visit with an event that follows the user's work, unless that is known to have ended.
-func (u user) mark(visit func(*Device, backend.Event) error) error {
+// withEndEvent calls visit with an event that follows the user's work, unless that is known to have ended.
+func (u user) withEndEvent(visit func(*Device, backend.Event) error) error {
 	switch {
 	case u.event != 0:
 		return visit(u.st.dev, u.event)
 	case u.st.borrowed:
 		return nil
 	}
-	return u.st.mark(visit)
+	return u.st.withEndEvent(visit)
 }
 
-// precede makes st wait for the work of r's other users. The caller holds r or is disposing of it.
-func (r *resource) precede(st *stream) error {
+// orderBefore makes st wait for the work of r's other users. The caller holds r or is disposing of it.
+func (r *resource) orderBefore(st *stream) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, u := range r.users {
 		if u.st != st {
-			if err := u.mark(st.wait); err != nil {
+			if err := u.withEndEvent(st.wait); err != nil {
 				return err
 			}
 		}
@@ -123,7 +123,7 @@ func (r *resource) await(ctx context.Context, w backend.Waiter) error {
 		r.mu.Unlock()
 	}()
 	for _, u := range users {
-		err := u.mark(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, w) })
+		err := u.withEndEvent(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, w) })
 		if err != nil {
 			return err
 		}
@@ -131,8 +131,8 @@ func (r *resource) await(ctx context.Context, w backend.Waiter) error {
 	return nil
 }
 
-// outlastUsers waits in the background for r's users, and reports whether their work is known to have ended.
-func (r *resource) outlastUsers(w backend.Waiter) bool {
+// waitUsersIdle waits in the background for r's users, and reports whether their work is known to have ended.
+func (r *resource) waitUsersIdle(w backend.Waiter) bool {
 	for range 3 {
 		if err := r.await(context.Background(), w); err == nil || errors.Is(err, errs.Fault) {
 			return true

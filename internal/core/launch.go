@@ -14,16 +14,16 @@ import (
 // Args builds the arguments of one launch without allocating. Its first error sticks, and Launch returns it.
 // Nothing is held before Launch, so an Args may be dropped.
 type Args struct {
-	f     *frame
-	issue uint64 // tells this use of the frame from later ones
+	f          *frame
+	generation uint64 // tells this use of the frame from later ones
 }
 
 type frame struct {
-	issue  atomic.Uint64
-	kernel *Kernel
-	stream *Stream
-	names  []string
-	err    error
+	generation atomic.Uint64
+	kernel     *Kernel
+	stream     *Stream
+	names      []string
+	err        error
 
 	given    int  // arguments begun so far
 	field    int  // the offset within a struct that is given piece by piece, or -1
@@ -43,7 +43,7 @@ var frames = sync.Pool{New: func() any { return new(frame) }}
 func newArgs() Args {
 	f := frames.Get().(*frame)
 	f.field = -1
-	return Args{f, f.issue.Load()}
+	return Args{f, f.generation.Load()}
 }
 
 func failedArgs(err error) Args {
@@ -78,7 +78,7 @@ func CollectUses(add func(Args)) ([]Use, error) {
 }
 
 func (f *frame) recycle() {
-	f.issue.Add(1)
+	f.generation.Add(1)
 	for i := len(f.uses) - 1; i >= 0; i-- { // clear would be several calls
 		f.uses[i].Use = Use{}
 	}
@@ -87,11 +87,11 @@ func (f *frame) recycle() {
 	frames.Put(f)
 }
 
-func (a Args) spent() bool { return a.f == nil || a.f.issue.Load() != a.issue }
+func (a Args) launched() bool { return a.f == nil || a.f.generation.Load() != a.generation }
 
 // open returns the frame, or nil if there is nothing more to do for it.
 func (a Args) open() *frame {
-	if a.spent() || a.f.err != nil {
+	if a.launched() || a.f.err != nil {
 		return nil
 	}
 	return a.f
@@ -206,7 +206,7 @@ func (a Args) EndStruct() {
 
 // Launch checks everything, enqueues the kernel and spends the Args.
 func (a Args) Launch(shape backend.Shape) error {
-	if a.spent() {
+	if a.launched() {
 		return errs.New(errs.Argument, "these Args were launched before, or were not made by Kernel.Args")
 	}
 	f := a.f
@@ -256,7 +256,7 @@ func (f *frame) run() error {
 	}
 	l := &f.launch
 	l.Function, l.Layout = k.handle, k.signature.Params
-	if !k.isUsual(dev, &l.Shape) {
+	if !k.isFastPath(dev, &l.Shape) {
 		if err := k.checkShape(dev, &l.Shape); err != nil {
 			return err
 		}

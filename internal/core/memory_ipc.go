@@ -7,31 +7,6 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
-// Borrow wraps device memory that another library owns.
-// release, if not nil, is called on another goroutine once the memory is freed and its work has ended.
-func (d *Device) Borrow(addr uint64, size int, release func()) (*Alloc, error) {
-	if err := d.Start(); err != nil {
-		return nil, err
-	}
-	if size > 0 {
-		if err := d.be.CheckRange(addr, size); err != nil {
-			return nil, err
-		}
-	}
-	return d.newBorrowed(addr, size, func() error {
-		if release != nil {
-			go release() // it is the program's, and may call anything
-		}
-		return nil
-	}), nil
-}
-
-func (d *Device) newBorrowed(addr uint64, size int, giveBack func() error) *Alloc {
-	a := &Alloc{addr: addr, size: size, kind: Borrowed}
-	a.register(&resource{dev: d, dispose: afterUse(backend.BackgroundThenNotify, giveBack)}, false)
-	return a
-}
-
 // Export returns the handle by which another process imports the allocation. It is zero for an empty one.
 func (a *Alloc) Export() (backend.IPCHandle, error) {
 	if a.kind != IPC {

@@ -6,7 +6,7 @@ import (
 	"github.com/purecuda/purecuda/internal/backend"
 )
 
-// A Hold keeps a stream, a guest and memory from the check until Release, which follows the enqueueing.
+// A Hold keeps a stream, an external object and memory from the check until Release, which follows the enqueueing.
 // It is [Do] for work that is enqueued together with other work, or later.
 type Hold struct {
 	s      *Stream
@@ -14,15 +14,15 @@ type Hold struct {
 	paused []*Lease // to be held again by Resume
 }
 
-// Hold checks and holds what work on s is going to use. s is on the guest's device.
-func (g *External) Hold(s *Stream, uses ...Use) (Hold, error) {
+// Hold checks and holds what work on s is going to use. s is on the object's device.
+func (x *External) Hold(s *Stream, uses ...Use) (Hold, error) {
 	c, err := beginWith(s, uses)
 	if err != nil {
 		return Hold{}, err
 	}
-	open, err := c.holdResource(&g.owner)
+	open, err := c.holdResource(&x.owner)
 	if !open {
-		err = g.errClosed
+		err = x.errClosed
 	}
 	if err != nil {
 		c.end()
@@ -38,7 +38,7 @@ func (h *Hold) Handle() backend.Stream { return h.s.st.handle }
 // on it, and so would wait for ever: Pause lets go of those, and Resume fails if they have ended.
 func (h *Hold) Pause() {
 	if h.c.st.capture != nil {
-		h.c.end() // the recording keeps the guest and the memory
+		h.c.end() // the recording keeps the object and the memory
 		h.c = nil
 		return
 	}

@@ -44,16 +44,16 @@ func (f *frame) putWord(w word, bits uint64) {
 	f.given++
 }
 
-// isUsual reports whether u is dev's own memory, under no lease, and allows the access.
-func (u *Use) isUsual(dev *Device) bool {
+// isFastPath reports whether u is dev's own memory, under no lease, and allows the access.
+func (u *Use) isFastPath(dev *Device) bool {
 	w := &u.Mem
 	return w.alloc != nil && w.alloc.r.dev == dev && w.err == nil && w.lease == nil && (!w.readOnly || u.Access == Read)
 }
 
-// isUsual reports whether s is a good launch of one dimension and no special needs. If so, its Y and Z become 1.
-func (k *Kernel) isUsual(d *Device, s *backend.Shape) bool {
+// isFastPath reports whether s is a good launch of one dimension and no special needs. If so, its Y and Z become 1.
+func (k *Kernel) isFastPath(d *Device, s *backend.Shape) bool {
 	if uint(s.Grid[1]|s.Grid[2]|s.Block[1]|s.Block[2]) > 1 || s.Cluster[0]|s.Cluster[1]|s.Cluster[2] != 0 || s.Cooperative ||
-		uint(s.Grid[0]) > uint(d.props.MaxGrid[0]) || uint(s.Block[0]-1) >= uint(k.usualThreads) ||
+		uint(s.Grid[0]) > uint(d.props.MaxGrid[0]) || uint(s.Block[0]-1) >= uint(k.fastPathThreads) ||
 		s.SharedBytes < 0 || int64(s.SharedBytes) > k.sharedAllowed.Load() {
 		return false
 	}

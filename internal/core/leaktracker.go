@@ -23,8 +23,8 @@ type description struct {
 	bytes int // for memory
 }
 
-// unlisted describes the library's own resources, which stay out of the ledger.
-var unlisted description
+// untracked describes the library's own resources, which stay out of the leak tracker.
+var untracked description
 
 type entry struct {
 	description
@@ -33,7 +33,7 @@ type entry struct {
 }
 
 func (l *LeakTracker) add(r *resource, what description) {
-	if l == nil || what == unlisted {
+	if l == nil || what == untracked {
 		return
 	}
 	made := callsite.Here()

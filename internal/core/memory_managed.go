@@ -38,7 +38,7 @@ func (d *Device) Advise(w Window, advice backend.Advice) error {
 	if err := cmp.Or(d.Start(), w.checkManaged()); err != nil {
 		return err
 	}
-	if err := cmp.Or(w.suits(d, Read), w.Check()); err != nil || w.size == 0 {
+	if err := cmp.Or(w.checkUsableOn(d, Read), w.Check()); err != nil || w.size == 0 {
 		return err
 	}
 	if !w.alloc.hold() {

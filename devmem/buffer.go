@@ -33,11 +33,11 @@ func allocate[T any](call string, s *driver.Stream, n int, req core.Request) (_ 
 		return nil, errs.In(call, err)
 	}
 	a, err := core.Allocate((*core.Stream)(s), req)
-	return own[T](call, a, n, err)
+	return newBuffer[T](call, a, n, err)
 }
 
-// own returns a buffer of the n elements in a, or the error of getting a.
-func own[T any](call string, a *core.Alloc, n int, err error) (*Buffer[T], error) {
+// newBuffer returns a buffer of the n elements in a, or the error of getting a.
+func newBuffer[T any](call string, a *core.Alloc, n int, err error) (*Buffer[T], error) {
 	if err != nil {
 		return nil, errs.In(call, err)
 	}

@@ -76,7 +76,7 @@ func TestCopyBetweenDevices(t *testing.T) {
 func TestPlainSliceIsFreeOnReturn(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		s := Stream(t, dev)
-		// Below and above a small slot, one piece, and all the pieces of the ring.
+		// Below and above a small slot, one piece, and all the pieces of the staging pool.
 		sizes := []int{1, 32 << 10, 32<<10 + 1, 200_003, 2_000_003}
 		if dev.Kind() == driver.KindCUDA {
 			sizes = append(sizes, 60_000_011)
@@ -92,7 +92,7 @@ func TestPlainSliceIsFreeOnReturn(t *testing.T) {
 	})
 }
 
-func TestMoreCopiesThanTheRingHasSlots(t *testing.T) {
+func TestMoreCopiesThanTheStagingPoolHasSlots(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		s := Stream(t, dev)
 		x := Alloc[uint32](t, s, 500)

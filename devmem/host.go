@@ -18,9 +18,9 @@ func (Host[T]) span(T) {}
 func (h Host[T]) core() core.Span { return core.Open(h) }
 
 // HostOf returns a plain Go slice as a span. It shares the slice's memory.
-func HostOf[T any](host []T) Host[T] { return core.Seal[Host[T]](plain(host)) }
+func HostOf[T any](host []T) Host[T] { return core.Seal[Host[T]](pageable(host)) }
 
-func plain[T any](host []T) core.Span {
+func pageable[T any](host []T) core.Span {
 	if err := elem.Check[T](); err != nil {
 		return core.Span{Mem: core.Failed(err)}
 	}

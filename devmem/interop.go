@@ -13,14 +13,14 @@ func Global[T any](m *driver.Module, name string) (Slice[T], error) {
 	const call = "devmem.Global"
 	w, err := (*core.Module)(m).Global(name)
 	if err != nil {
-		return refuse[T](call, err)
+		return errorResult[T](call, err)
 	}
-	return recast[T](call+": variable "+name, w)
+	return reinterpret[T](call+": variable "+name, w)
 }
 
 // Borrow wraps n elements of device memory that another library owns, once the driver has confirmed that they are on dev.
 //
-// Free, or the garbage collector, ends the loan: when the work that uses the memory has ended, release is
+// Free, or the garbage collector, gives it back: when the work that uses the memory has ended, release is
 // called on a goroutine of its own. The owner must keep the memory until then. release may be nil.
 func Borrow[T any](dev *driver.Device, ptr uint64, n int, release func()) (*Buffer[T], error) {
 	const call = "devmem.Borrow"
@@ -32,7 +32,7 @@ func Borrow[T any](dev *driver.Device, ptr uint64, n int, release func()) (*Buff
 		return nil, errs.New(ErrRange, "%s: %#x is not a multiple of %d, the alignment of %s", call, ptr, align, elem.Name[T]())
 	}
 	a, err := (*core.Device)(dev).Borrow(ptr, size, release)
-	return own[T](call, a, n, err)
+	return newBuffer[T](call, a, n, err)
 }
 
 // AllocShared is [Alloc] for memory that [Export] can hand to other processes. It bypasses the pool, so it is slower.
@@ -70,5 +70,5 @@ func Import[T any](dev *driver.Device, handle string) (*Buffer[T], error) {
 		return nil, errs.New(ErrElemType, "%s: the buffer has elements of %d bytes, but %s has %d", call, ticket.Elem, elem.Name[T](), elem.Size[T]())
 	}
 	a, err := (*core.Device)(dev).Import(ticket.Handle, size)
-	return own[T](call, a, ticket.Len, err)
+	return newBuffer[T](call, a, ticket.Len, err)
 }

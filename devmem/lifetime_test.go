@@ -24,8 +24,8 @@ func eachLeaky(t *testing.T, test func(*testing.T, *driver.Device)) {
 	})
 }
 
-// settled returns the device's figures once all that can be freed has been.
-func settled(t *testing.T, dev *driver.Device) devmem.Stats {
+// statsAfterTrim returns the device's figures once all that can be freed has been.
+func statsAfterTrim(t *testing.T, dev *driver.Device) devmem.Stats {
 	runtime.GC()
 	require.NoError(t, devmem.Trim(dev))
 	return Must(devmem.Usage(dev))
@@ -47,7 +47,7 @@ func TestMemoryOutlivesTheWorkOfEveryStream(t *testing.T) {
 				require.NoError(t, devmem.Copy[uint32](home, p, x))
 				require.NoError(t, Add(home, x, x, 1))
 				require.NoError(t, home.Sync())
-				settled(t, dev)
+				statsAfterTrim(t, dev)
 
 				release := Hold(t, reader)
 				require.NoError(t, Add(reader, first, x, 0))
@@ -77,16 +77,16 @@ func TestMemoryOutlivesAnotherDevicesCopy(t *testing.T) {
 	require.NoError(t, devs[0].Stream().Sync())
 	release()
 	assert.Equal(t, Ramp(0, 100), Must(dst.Download(s)))
-	assert.Zero(t, settled(t, devs[0]).Reserved)
+	assert.Zero(t, statsAfterTrim(t, devs[0]).Reserved)
 }
 
 func TestASliceKeepsItsMemoryFromTheCollector(t *testing.T) {
 	eachLeaky(t, func(t *testing.T, dev *driver.Device) {
-		before := settled(t, dev).InUse
+		before := statsAfterTrim(t, dev).InUse
 		part := Must(devmem.Upload(dev.Stream(), Ramp(0, 100))).Range(10, 20)
-		assert.Equal(t, before+400, settled(t, dev).InUse)
+		assert.Equal(t, before+400, statsAfterTrim(t, dev).InUse)
 		assert.Equal(t, Ramp(10, 10), Must(part.Download(dev.Stream())))
-		assert.Equal(t, before, settled(t, dev).InUse)
+		assert.Equal(t, before, statsAfterTrim(t, dev).InUse)
 	})
 }
 
@@ -108,7 +108,7 @@ func TestAllocationCollectsDroppedBuffers(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	eachLeaky(t, func(t *testing.T, dev *driver.Device) {
 		const size = 1 << 20
-		require.NoError(t, devmem.SetLimit(dev, settled(t, dev).InUse+4*size))
+		require.NoError(t, devmem.SetLimit(dev, statsAfterTrim(t, dev).InUse+4*size))
 		defer func() { require.NoError(t, devmem.SetLimit(dev, 0)) }()
 		for range 20 {
 			require.NoError(t, Err(devmem.AllocUninit[byte](dev.Stream(), size)))
@@ -150,7 +150,7 @@ func TestAFullDeviceSaysSoAndGoesOn(t *testing.T) {
 func TestUsageCountsWhatIsHeld(t *testing.T) {
 	const size = 64 << 20
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		s, start := dev.Stream(), settled(t, dev)
+		s, start := dev.Stream(), statsAfterTrim(t, dev)
 		require.NoError(t, devmem.ResetPeak(dev))
 		first, second := Must(devmem.AllocUninit[byte](s, size)), Must(devmem.AllocUninit[byte](s, 2*size))
 		assert.GreaterOrEqual(t, Must(devmem.Usage(dev)).Reserved, start.InUse+3*size)
@@ -163,7 +163,7 @@ func TestUsageCountsWhatIsHeld(t *testing.T) {
 		assert.Equal(t, []int{size, 3 * size, size + 10}, []int{now.InUse - start.InUse, now.Peak - start.InUse, now.Limit - start.InUse})
 
 		require.NoError(t, first.Free())
-		end := settled(t, dev)
+		end := statsAfterTrim(t, dev)
 		assert.Equal(t, []int{start.InUse, start.Reserved}, []int{end.InUse, end.Reserved})
 		Refused(t, devmem.SetLimit(dev, -1), driver.ErrArgument)
 	})

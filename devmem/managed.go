@@ -18,7 +18,7 @@ func AllocManaged[T any](s *driver.Stream, n int) (*Buffer[T], error) {
 // ManagedHost is [Pinned.Host] for managed memory.
 // On Windows and Jetson, the CPU must not touch managed memory while any kernel runs.
 func ManagedHost[T any](ctx context.Context, mem Mem[T]) ([]T, error) {
-	return await[T](ctx, "devmem.ManagedHost", SliceOf(mem).core())
+	return hostSlice[T](ctx, "devmem.ManagedHost", SliceOf(mem).core())
 }
 
 // Prefetch enqueues the move of managed memory to the stream's device, which spares kernels the page faults.

@@ -60,19 +60,20 @@ func (m *Mirror[T]) Cap() int {
 
 // Read returns the current contents on the stream's device, read-only, ready for the work that s is given next.
 func (m *Mirror[T]) Read(s *driver.Stream) (Slice[T], error) {
-	return lend[T]("Mirror.Read", m.open().Read, s)
+	return deviceSlice[T]("Mirror.Read", m.open().Read, s)
 }
 
 // Write is Read for writing, behind all the work that has been given the contents so far. The other copies go stale.
 // A slice from Read on the same device sees the writes, so another stream must call Read again to be ordered after them.
 func (m *Mirror[T]) Write(s *driver.Stream) (Slice[T], error) {
-	return lend[T]("Mirror.Write", m.open().Write, s)
+	return deviceSlice[T]("Mirror.Write", m.open().Write, s)
 }
 
-func lend[T any](call string, get func(*core.Stream) (core.Span, error), s *driver.Stream) (Slice[T], error) {
+// deviceSlice returns what get, which is the Read or Write of a mirror, gives for s.
+func deviceSlice[T any](call string, get func(*core.Stream) (core.Span, error), s *driver.Stream) (Slice[T], error) {
 	x, err := get((*core.Stream)(s))
 	if err != nil {
-		return refuse[T](call, err)
+		return errorResult[T](call, err)
 	}
 	return core.Seal[Slice[T]](x), nil
 }

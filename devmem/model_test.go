@@ -44,7 +44,7 @@ func (m *model) ok(err error) { require.NoError(m.t, err) }
 
 func (m *model) values() []uint32 {
 	if m.IntN(40) == 0 {
-		return Ramp(m.IntN(1000), 70_000) // passes through the ring in pieces
+		return Ramp(m.IntN(1000), 70_000) // passes through the staging pool in pieces
 	}
 	return Ramp(m.IntN(1000), m.IntN(60))
 }
@@ -242,7 +242,7 @@ func TestModel(t *testing.T) {
 			devs := drivertest.NewGPUs(t, 3, opts...)
 			runModel(t, seed, devs)
 			for _, dev := range devs {
-				stats := settled(t, dev)
+				stats := statsAfterTrim(t, dev)
 				require.Zero(t, stats.InUse+stats.Reserved)
 			}
 		})

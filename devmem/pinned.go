@@ -60,10 +60,11 @@ func pin[T any](call string, n int, flags []PinFlag, get func(size int, flags ba
 // Call it again after enqueuing more. The slice is valid until Free; so that it cannot dangle,
 // memory that has been seen this way is never freed by the garbage collector.
 func (p *Pinned[T]) Host(ctx context.Context) ([]T, error) {
-	return await[T](ctx, "Pinned.Host", p.Span().core())
+	return hostSlice[T](ctx, "Pinned.Host", p.Span().core())
 }
 
-func await[T any](ctx context.Context, call string, x core.Span) ([]T, error) {
+// hostSlice waits for the work that uses x, which the host can address, and returns x as a Go slice.
+func hostSlice[T any](ctx context.Context, call string, x core.Span) ([]T, error) {
 	b, err := core.Await(ctx, x.Mem)
 	if err != nil {
 		return nil, errs.In(call, err)

@@ -118,9 +118,9 @@ func TestManagedMemory(t *testing.T) {
 		}
 		assert.Equal(t, Ramp(15, 10), Must(devmem.ManagedHost(t.Context(), x.Range(10, 20))))
 
-		plain := Alloc[uint32](t, s, 1)
-		Refused(t, devmem.Prefetch(s, plain), driver.ErrArgument, "not managed")
-		Refused(t, Err(devmem.ManagedHost(t.Context(), plain)), driver.ErrArgument, "cannot address")
+		unmanaged := Alloc[uint32](t, s, 1)
+		Refused(t, devmem.Prefetch(s, unmanaged), driver.ErrArgument, "not managed")
+		Refused(t, Err(devmem.ManagedHost(t.Context(), unmanaged)), driver.ErrArgument, "cannot address")
 		Refused(t, devmem.Advise(dev, x, 99), driver.ErrArgument, "99")
 	})
 }

@@ -82,12 +82,12 @@ func (x Slice[T]) Err() error { return x.core().Mem.Check() }
 
 // CopyFrom enqueues a copy from host, which has the same length. host may be changed as soon as it returns.
 func (x Slice[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return errs.In("devmem.CopyFrom", copySpan[T](s, x.core(), plain(host)))
+	return errs.In("devmem.CopyFrom", copySpan[T](s, x.core(), pageable(host)))
 }
 
 // CopyTo copies to host, which has the same length, and so waits for the stream's earlier work.
 func (x Slice[T]) CopyTo(s *driver.Stream, host []T) error {
-	return errs.In("devmem.CopyTo", copySpan[T](s, plain(host), x.core()))
+	return errs.In("devmem.CopyTo", copySpan[T](s, pageable(host), x.core()))
 }
 
 // Download is CopyTo into a new slice.
@@ -102,7 +102,7 @@ func (x Slice[T]) download(s *driver.Stream) ([]T, error) {
 	}
 	host, err := hostmem.Make[T](x.Len())
 	if err == nil {
-		err = copySpan[T](s, plain(host), x.core())
+		err = copySpan[T](s, pageable(host), x.core())
 	}
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (x *Slice[T]) addTo(args driver.Args, access driver.Access) {
 
 // AddArg is mem.AddTo(args, access), but leaves mem on the caller's stack and takes nil as an error.
 func AddArg[T any](args driver.Args, mem Mem[T], access driver.Access) {
-	// The usual cases avoid SliceOf, whose copies would be a third of what a launch costs in Go.
+	// The fast paths avoid SliceOf, whose copies would be a third of what a launch costs in Go.
 	if b, ok := mem.(*Buffer[T]); ok && b.valid() {
 		b.all.addTo(args, access)
 	} else if x, ok := mem.(Slice[T]); ok {
@@ -140,20 +140,20 @@ func (x Slice[T]) describe(kind string) string {
 
 // Reinterpret returns mem as elements of type U. It must be a whole number of them, and aligned as U is.
 func Reinterpret[U, T any](mem Mem[T]) (Slice[U], error) {
-	return recast[U]("devmem.Reinterpret", SliceOf(mem).core().Mem)
+	return reinterpret[U]("devmem.Reinterpret", SliceOf(mem).core().Mem)
 }
 
-// recast returns w as elements of type T.
-func recast[T any](call string, w core.Window) (Slice[T], error) {
+// reinterpret returns w as elements of type T.
+func reinterpret[T any](call string, w core.Window) (Slice[T], error) {
 	n, err := core.Rescale[T](w, "the memory", w.Size())
 	if err != nil {
-		return refuse[T](call, err)
+		return errorResult[T](call, err)
 	}
 	return slice[T](w, n), nil
 }
 
-// refuse returns err twice: by itself, and in a slice, for callers that ignore it.
-func refuse[T any](call string, err error) (Slice[T], error) {
+// errorResult returns err twice: by itself, and in a slice, for callers that ignore it.
+func errorResult[T any](call string, err error) (Slice[T], error) {
 	err = errs.In(call, err)
 	return failed[T](err), err
 }

@@ -25,13 +25,13 @@ func NewVar[T any](s *driver.Stream, value T) (*Var[T], error) {
 // Get waits for the stream's earlier work and returns the value.
 func (v *Var[T]) Get(s *driver.Stream) (T, error) {
 	var value [1]T
-	err := copySpan[T](s, plain(value[:]), v.Slice().core())
+	err := copySpan[T](s, pageable(value[:]), v.Slice().core())
 	return value[0], errs.In("Var.Get", err)
 }
 
 // Set enqueues a change of the value.
 func (v *Var[T]) Set(s *driver.Stream, value T) error {
-	return errs.In("Var.Set", copySpan[T](s, v.Slice().core(), plain([]T{value})))
+	return errs.In("Var.Set", copySpan[T](s, v.Slice().core(), pageable([]T{value})))
 }
 
 // Free is [Buffer.Free].

@@ -33,8 +33,8 @@ type Arg interface {
 	AddTo(args Args, access Access)
 }
 
-// add gives an argument of which it is not known whether it is written.
-func add(a Args, arg Arg) {
+// addMemory adds arg, or an error if it is nil. Whether the kernel writes it is not known, so read-only memory passes.
+func addMemory(a Args, arg Arg) {
 	if v := reflect.ValueOf(arg); arg == nil || v.Kind() == reflect.Pointer && v.IsNil() {
 		a.core().Fail(errs.New(ErrArgument, "the memory is nil"))
 		return
@@ -66,7 +66,7 @@ func (a Args) Launch(cfg LaunchConfig) error {
 	if len(cfg.Uses) > 0 {
 		a.core().UsesOnly()
 		for _, memory := range cfg.Uses {
-			add(a, memory)
+			addMemory(a, memory)
 		}
 	}
 	var shape backend.Shape

@@ -43,7 +43,7 @@ func (s *Stream) Do(f func(stream uintptr) error, uses ...Arg) error {
 	}
 	held, err := core.CollectUses(func(a core.Args) {
 		for _, memory := range uses {
-			add(Args(a), memory)
+			addMemory(Args(a), memory)
 		}
 	})
 	if err == nil {

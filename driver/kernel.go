@@ -51,7 +51,7 @@ func (k *Kernel) Launch(s *Stream, cfg LaunchConfig, args ...any) error {
 	a := k.Args(s)
 	for _, arg := range args {
 		if memory, ok := arg.(Arg); ok {
-			add(a, memory)
+			addMemory(a, memory)
 		} else {
 			a.core().Dynamic(arg)
 		}

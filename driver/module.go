@@ -36,15 +36,15 @@ func LineInfo() ModuleOption { return func(o *moduleOptions) { o.jit.LineInfo = 
 // PTX needs no final NUL, and may have a byte order mark and CRLF line ends.
 // If it does not compile, the error is an [*Error] with the compiler's log.
 func (d *Device) LoadModule(image []byte, opts ...ModuleOption) (*Module, error) {
-	const call, mostRegisters = "driver.LoadModule", 255
+	const call, maxRegisters = "driver.LoadModule", 255
 	o := moduleOptions{images: [][]byte{image}}
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&o)
 		}
 	}
-	if n := o.jit.MaxRegisters; n < 0 || n > mostRegisters {
-		return nil, errs.New(ErrArgument, "%s: MaxRegisters is %d, but a thread has up to %d", call, n, mostRegisters)
+	if n := o.jit.MaxRegisters; n < 0 || n > maxRegisters {
+		return nil, errs.New(ErrArgument, "%s: MaxRegisters is %d, but a thread has up to %d", call, n, maxRegisters)
 	}
 	m, err := d.core().LoadModule(o.images, o.jit)
 	return (*Module)(m), errs.In(call, err)

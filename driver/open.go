@@ -52,13 +52,13 @@ func CPU() *Device { return cpu() }
 // None takes a context, and the memory that goes with it, until it is used.
 func Devices() ([]*Device, error) {
 	all, err := gpus()
-	if absent(err) {
+	if isNoGPU(err) {
 		return nil, nil
 	}
 	return append([]*Device(nil), all...), errs.In("driver.Devices", err)
 }
 
-func absent(err error) bool { return errors.Is(err, ErrNoDriver) || errors.Is(err, ErrNoDevice) }
+func isNoGPU(err error) bool { return errors.Is(err, ErrNoDriver) || errors.Is(err, ErrNoDevice) }
 
 var (
 	cpu  = sync.OnceValue(func() *Device { return (*Device)(core.NewDevice("cpu", host.NewCPU(), nil)) })
@@ -97,7 +97,7 @@ func find(name string) (*Device, error) {
 	case name == "cpu":
 		return cpu(), nil
 	case name == "auto":
-		if d, err := nth(gpus, 0); !absent(err) {
+		if d, err := nth(gpus, 0); !isNoGPU(err) {
 			return d, err
 		}
 		return cpu(), nil

@@ -44,7 +44,7 @@ func failedArray[T any](err error) Array[T] {
 	return core.Seal[Array[T]](core.Array{Mem: core.Failed(err), Rank: 1})
 }
 
-func madeArray[T any](call string, a core.Array, err error) (Array[T], error) {
+func arrayResult[T any](call string, a core.Array, err error) (Array[T], error) {
 	if err = errs.In(call, cmp.Or(err, a.Mem.Check())); err != nil {
 		return failedArray[T](err), err
 	}
@@ -54,7 +54,7 @@ func madeArray[T any](call string, a core.Array, err error) (Array[T], error) {
 // NewArray returns mem, which has exactly as many elements as the shape, as a dense array.
 func NewArray[T any](mem devmem.Mem[T], order Order, dims ...int) (Array[T], error) {
 	a, err := denseArray(unwrap.Mem(mem), elem.Size[T](), order, dims)
-	return madeArray[T]("views.NewArray", a, err)
+	return arrayResult[T]("views.NewArray", a, err)
 }
 
 func denseArray(x core.Span, size int, order Order, dims []int) (core.Array, error) {
@@ -64,7 +64,7 @@ func denseArray(x core.Span, size int, order Order, dims []int) (core.Array, err
 	if len(dims) > core.MaxRank {
 		return core.Array{}, errs.New(devmem.ErrRange, "an array has up to %d dimensions, not %d", core.MaxRank, len(dims))
 	}
-	if err := exactly(x, dims...); err != nil {
+	if err := checkLen(x, dims...); err != nil {
 		return core.Array{}, err
 	}
 	a := core.Array{Mem: x.Mem, Elem: size, Rank: len(dims), ColMajor: order == ColMajor}
@@ -87,8 +87,8 @@ func AllocArray[T any](s *driver.Stream, order Order, dims ...int) (Array[T], *d
 		a, err = denseArray(x, elem.Size[T](), order, dims)
 		return err
 	}, dims...)
-	made, err := madeArray[T]("views.AllocArray", a, err)
-	return made, buffer, err
+	view, err := arrayResult[T]("views.AllocArray", a, err)
+	return view, buffer, err
 }
 
 // Rank returns the number of dimensions.
@@ -148,12 +148,12 @@ func (a Array[T]) Range(axis, start, end int) Array[T] {
 		return failedArray[T](errs.New(devmem.ErrRange, "%s: [%d:%d] is out of range for axis %d of %s", call, start, end, axis, core.Shape(c.Dims[:c.Rank]...)))
 	}
 	c.Dims[axis] = end - start
-	narrow(&c, start*c.Strides[axis])
+	fitMemory(&c, start*c.Strides[axis])
 	return core.Seal[Array[T]](c)
 }
 
-// narrow fits a's memory to its shape, which now starts offset elements later.
-func narrow(a *core.Array, offset int) {
+// fitMemory fits a's memory to its shape, which now starts offset elements later.
+func fitMemory(a *core.Array, offset int) {
 	extent := 1
 	for axis, dim := range a.Dims[:a.Rank] {
 		if dim == 0 {
@@ -179,7 +179,7 @@ func (a Array[T]) Index(i int) Array[T] {
 	copy(c.Dims[axis:], c.Dims[axis+1:])
 	copy(c.Strides[axis:], c.Strides[axis+1:])
 	c.Rank--
-	narrow(&c, offset)
+	fitMemory(&c, offset)
 	return core.Seal[Array[T]](c)
 }
 
@@ -242,12 +242,12 @@ func (a Array[T]) Download(s *driver.Stream) ([]T, error) {
 
 func (a Array[T]) copy(s *driver.Stream, d direction, host []T) error {
 	c := a.core()
-	if err := cmp.Or(d.check(s, c.Mem), exactly(plain(host), c.Dims[:c.Rank]...)); err != nil {
+	if err := cmp.Or(d.check(s, c.Mem), checkLen(pageable(host), c.Dims[:c.Rank]...)); err != nil {
 		return err
 	}
 	for m := range a.matrices {
 		n := m.Rows() * m.Cols()
-		if err := m.copyDense(s, d, plain(host[:n])); err != nil {
+		if err := m.copyDense(s, d, pageable(host[:n])); err != nil {
 			return err
 		}
 		host = host[n:]

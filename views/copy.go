@@ -29,7 +29,7 @@ func (d direction) copy(s *driver.Stream, view, other core.Matrix) error {
 	return core.Copy((*core.Stream)(s), other, view)
 }
 
-// check refuses up front what a copy in several steps would be refused for.
+// check validates the stream and the view beforehand, so that a copy in several steps is not refused halfway.
 func (d direction) check(s *driver.Stream, view core.Window) error {
 	if d == intoView {
 		return core.Check((*core.Stream)(s), core.Use{Name: "dst", Mem: view, Access: core.Write})
@@ -37,11 +37,12 @@ func (d direction) check(s *driver.Stream, view core.Window) error {
 	return core.Check((*core.Stream)(s), core.Use{Name: "src", Mem: view})
 }
 
-func plain[T any](host []T) core.Span { return core.Open(devmem.HostOf(host)) }
+// pageable returns a Go slice as a span of host memory that is not pinned.
+func pageable[T any](host []T) core.Span { return core.Open(devmem.HostOf(host)) }
 
 // copyDense copies between m and exactly its elements in other.
 func (m Matrix[T]) copyDense(s *driver.Stream, d direction, other core.Span) error {
-	if err := cmp.Or(m.core().Mem.Err(), exactly(other, m.Rows(), m.Cols())); err != nil {
+	if err := cmp.Or(m.core().Mem.Err(), checkLen(other, m.Rows(), m.Cols())); err != nil {
 		return err
 	}
 	return m.copyStride(s, d, other, m.Rows())
@@ -58,19 +59,19 @@ func (m Matrix[T]) copyStride(s *driver.Stream, d direction, other core.Span, st
 
 // CopyFrom enqueues a copy from host, which is dense and column-major. host may be changed as soon as it returns.
 func (m Matrix[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return errs.In("Matrix.CopyFrom", m.copyDense(s, intoView, plain(host)))
+	return errs.In("Matrix.CopyFrom", m.copyDense(s, intoView, pageable(host)))
 }
 
 // CopyTo copies to host, dense and column-major, and so waits for the stream's earlier work.
 func (m Matrix[T]) CopyTo(s *driver.Stream, host []T) error {
-	return errs.In("Matrix.CopyTo", m.copyDense(s, outOfView, plain(host)))
+	return errs.In("Matrix.CopyTo", m.copyDense(s, outOfView, pageable(host)))
 }
 
 // Download is CopyTo into a new slice.
 func (m Matrix[T]) Download(s *driver.Stream) ([]T, error) { return m.download(s, "Matrix.Download") }
 
 func (m Matrix[T]) download(s *driver.Stream, call string) ([]T, error) {
-	return download(s, call, m.core().Mem, m.Rows()*m.Cols(), func(host []T) error { return m.copyDense(s, outOfView, plain(host)) })
+	return download(s, call, m.core().Mem, m.Rows()*m.Cols(), func(host []T) error { return m.copyDense(s, outOfView, pageable(host)) })
 }
 
 // download returns the n elements that copyTo fetches from w.
@@ -90,12 +91,12 @@ func download[T any](s *driver.Stream, call string, w core.Window, n int, copyTo
 
 // CopyFromStride is CopyFrom for a host matrix whose columns start stride elements apart.
 func (m Matrix[T]) CopyFromStride(s *driver.Stream, host []T, stride int) error {
-	return errs.In("Matrix.CopyFromStride", m.copyStride(s, intoView, plain(host), stride))
+	return errs.In("Matrix.CopyFromStride", m.copyStride(s, intoView, pageable(host), stride))
 }
 
 // CopyToStride is CopyTo for a host matrix whose columns start stride elements apart.
 func (m Matrix[T]) CopyToStride(s *driver.Stream, host []T, stride int) error {
-	return errs.In("Matrix.CopyToStride", m.copyStride(s, outOfView, plain(host), stride))
+	return errs.In("Matrix.CopyToStride", m.copyStride(s, outOfView, pageable(host), stride))
 }
 
 // CopyFromSpan is CopyFromStride from any span. From pinned memory, the copy runs in the background.
@@ -136,12 +137,12 @@ func checkElement(w core.Window, i, j, rows, cols int) error {
 
 func (m Matrix[T]) get(s *driver.Stream, call string) (T, error) {
 	var value [1]T
-	err := m.copyDense(s, outOfView, plain(value[:]))
+	err := m.copyDense(s, outOfView, pageable(value[:]))
 	return value[0], errs.In(call, err)
 }
 
 func (m Matrix[T]) set(s *driver.Stream, call string, value T) error {
-	return errs.In(call, m.copyDense(s, intoView, plain([]T{value})))
+	return errs.In(call, m.copyDense(s, intoView, pageable([]T{value})))
 }
 
 // Values iterates over the elements in column-major order, downloading about a megabyte at a time.
@@ -163,7 +164,7 @@ func (m Matrix[T]) Values(s *driver.Stream) iter.Seq2[T, error] {
 		for j := 0; j < m.Cols(); j += cols {
 			for _, part := range m.Range(0, m.Rows(), j, min(j+cols, m.Cols())).Chunks(rows) {
 				values := buffer[:part.Rows()*part.Cols()]
-				if err := part.copyDense(s, outOfView, plain(values)); err != nil {
+				if err := part.copyDense(s, outOfView, pageable(values)); err != nil {
 					yield(zero, errs.In("views.Values", err))
 					return
 				}

@@ -33,8 +33,8 @@ func matrix[T any](m core.Matrix) Matrix[T] { return core.Seal[Matrix[T]](m) }
 
 func failedMatrix[T any](err error) Matrix[T] { return matrix[T](core.Matrix{Mem: core.Failed(err)}) }
 
-// madeMatrix returns a constructor's results. An error is in the matrix too, for callers that ignore it.
-func madeMatrix[T any](call string, m core.Matrix, err error) (Matrix[T], error) {
+// matrixResult returns a constructor's results. An error is in the matrix too, for callers that ignore it.
+func matrixResult[T any](call string, m core.Matrix, err error) (Matrix[T], error) {
 	if err = errs.In(call, cmp.Or(err, m.Mem.Check())); err != nil {
 		return failedMatrix[T](err), err
 	}
@@ -56,19 +56,19 @@ var errNilView = errs.New(driver.ErrArgument, "the view is nil, or is not a Vect
 
 // NewMatrix returns mem, which has exactly rows*cols elements, as a dense matrix.
 func NewMatrix[T any](mem devmem.Mem[T], rows, cols int) (Matrix[T], error) {
-	m, err := dense(unwrap.Mem(mem), elem.Size[T](), rows, cols)
-	return madeMatrix[T]("views.NewMatrix", m, err)
+	m, err := denseMatrix(unwrap.Mem(mem), elem.Size[T](), rows, cols)
+	return matrixResult[T]("views.NewMatrix", m, err)
 }
 
-func dense(x core.Span, size, rows, cols int) (core.Matrix, error) {
-	if err := exactly(x, rows, cols); err != nil {
+func denseMatrix(x core.Span, size, rows, cols int) (core.Matrix, error) {
+	if err := checkLen(x, rows, cols); err != nil {
 		return core.Matrix{}, err
 	}
 	return core.NewMatrix(x, size, rows, cols, rows)
 }
 
-// exactly refuses memory that has more or fewer elements than the shape.
-func exactly(x core.Span, dims ...int) error {
+// checkLen refuses memory that has more or fewer elements than the shape.
+func checkLen(x core.Span, dims ...int) error {
 	n, err := core.Count(dims...)
 	if err = cmp.Or(x.Mem.Err(), err); err == nil && n != x.Len {
 		return errs.New(devmem.ErrRange, "shape %s has %d elements, but the memory has %d", core.Shape(dims...), n, x.Len)
@@ -79,7 +79,7 @@ func exactly(x core.Span, dims ...int) error {
 // NewMatrixStride returns a matrix whose columns start stride elements apart. mem must reach the last element.
 func NewMatrixStride[T any](mem devmem.Mem[T], rows, cols, stride int) (Matrix[T], error) {
 	m, err := core.NewMatrix(unwrap.Mem(mem), elem.Size[T](), rows, cols, stride)
-	return madeMatrix[T]("views.NewMatrixStride", m, err)
+	return matrixResult[T]("views.NewMatrixStride", m, err)
 }
 
 // AllocMatrix returns a dense, zeroed matrix, and the buffer that owns its memory.
@@ -87,11 +87,11 @@ func AllocMatrix[T any](s *driver.Stream, rows, cols int) (Matrix[T], *devmem.Bu
 	const call = "views.AllocMatrix"
 	var m core.Matrix
 	buffer, err := allocate[T](s, func(x core.Span) (err error) {
-		m, err = dense(x, elem.Size[T](), rows, cols)
+		m, err = denseMatrix(x, elem.Size[T](), rows, cols)
 		return err
 	}, rows, cols)
-	made, err := madeMatrix[T](call, m, err)
-	return made, buffer, err
+	view, err := matrixResult[T](call, m, err)
+	return view, buffer, err
 }
 
 // allocate makes a zeroed buffer for the shape, and frees it again if shape refuses it.
@@ -246,14 +246,14 @@ func Reinterpret[U, T any](m Matrix[T]) (Matrix[U], error) {
 	c := m.core()
 	rows, err := rescale[U](c.Mem, "a column", c.Rows, c.Elem)
 	if err != nil {
-		return madeMatrix[U](call, c, err)
+		return matrixResult[U](call, c, err)
 	}
 	stride, err := rescale[U](c.Mem, "the stride", c.Stride, c.Elem)
-	if c.Cols <= 1 && err != nil { // the stride leads nowhere
+	if c.Cols <= 1 && err != nil { // the stride is never used, so it need not divide
 		stride, err = rows, nil
 	}
 	c.Elem, c.Rows, c.Stride = elem.Size[U](), rows, stride
-	return madeMatrix[U](call, c, err)
+	return matrixResult[U](call, c, err)
 }
 
 // rescale returns how many U make up n elements of the given size.

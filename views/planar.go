@@ -23,7 +23,7 @@ func failedPlanar[B any](err error) Planar[B] {
 	return core.Seal[Planar[B]](core.Planar{Mem: core.Failed(err)})
 }
 
-func madePlanar[B any](call string, p core.Planar, err error) (Planar[B], error) {
+func planarResult[B any](call string, p core.Planar, err error) (Planar[B], error) {
 	if err = errs.In(call, cmp.Or(err, p.Mem.Check())); err != nil {
 		return failedPlanar[B](err), err
 	}
@@ -33,12 +33,12 @@ func madePlanar[B any](call string, p core.Planar, err error) (Planar[B], error)
 // NewPlanar returns mem, which has exactly rows*cols*limbs limbs, as dense planes, one after the other.
 func NewPlanar[B any](mem devmem.Mem[B], rows, cols, limbs int) (Planar[B], error) {
 	p, err := densePlanes(unwrap.Mem(mem), elem.Size[B](), rows, cols, limbs)
-	return madePlanar[B]("views.NewPlanar", p, err)
+	return planarResult[B]("views.NewPlanar", p, err)
 }
 
 func densePlanes(x core.Span, size, rows, cols, limbs int) (core.Planar, error) {
 	_, tooWide := core.Count(cols, limbs) // possible without rows
-	if err := cmp.Or(checkLimbs(limbs), exactly(x, rows, cols, limbs), tooWide); err != nil {
+	if err := cmp.Or(checkLimbs(limbs), checkLen(x, rows, cols, limbs), tooWide); err != nil {
 		return core.Planar{}, err
 	}
 	return core.Planar{Mem: x.Mem, Elem: size, Rows: rows, Cols: cols, Stride: rows, Limbs: limbs, PlaneStride: rows * cols}, nil
@@ -58,8 +58,8 @@ func AllocPlanar[B any](s *driver.Stream, rows, cols, limbs int) (Planar[B], *de
 		p, err = densePlanes(x, elem.Size[B](), rows, cols, limbs)
 		return err
 	}, rows, cols, limbs)
-	made, err := madePlanar[B]("views.AllocPlanar", p, err)
-	return made, buffer, err
+	view, err := planarResult[B]("views.AllocPlanar", p, err)
+	return view, buffer, err
 }
 
 // PlanarOf takes each run of that many columns of m as the limbs of one column. That is the layout that ops.Split writes.
@@ -67,13 +67,13 @@ func PlanarOf[B any](m Matrix[B], limbs int) (Planar[B], error) {
 	const call = "views.PlanarOf"
 	c := m.core()
 	if err := cmp.Or(c.Mem.Err(), checkLimbs(limbs)); err != nil {
-		return madePlanar[B](call, core.Planar{}, err)
+		return planarResult[B](call, core.Planar{}, err)
 	}
 	stride, ok := elem.Mul(c.Stride, limbs)
 	if c.Cols%limbs != 0 || !ok {
-		return madePlanar[B](call, core.Planar{}, errs.New(devmem.ErrRange, "%d columns do not make elements of %d limbs", c.Cols, limbs))
+		return planarResult[B](call, core.Planar{}, errs.New(devmem.ErrRange, "%d columns do not make elements of %d limbs", c.Cols, limbs))
 	}
-	return madePlanar[B](call, core.Planar{Mem: c.Mem, Elem: c.Elem, Rows: c.Rows, Cols: c.Cols / limbs, Stride: stride, Limbs: limbs, PlaneStride: c.Stride}, nil)
+	return planarResult[B](call, core.Planar{Mem: c.Mem, Elem: c.Elem, Rows: c.Rows, Cols: c.Cols / limbs, Stride: stride, Limbs: limbs, PlaneStride: c.Stride}, nil)
 }
 
 // Rows returns the number of rows.
@@ -187,11 +187,11 @@ func (p Planar[B]) CopyTo(s *driver.Stream, host []B) error {
 
 func (p Planar[B]) copy(s *driver.Stream, d direction, host []B) error {
 	c := p.core()
-	if err := cmp.Or(d.check(s, c.Mem), exactly(plain(host), c.Rows, c.Cols, c.Limbs)); err != nil {
+	if err := cmp.Or(d.check(s, c.Mem), checkLen(pageable(host), c.Rows, c.Cols, c.Limbs)); err != nil {
 		return err
 	}
 	for k, n := 0, c.Rows*c.Cols; k*n < len(host); k++ {
-		if err := p.Plane(k).copyDense(s, d, plain(host[k*n:][:n])); err != nil {
+		if err := p.Plane(k).copyDense(s, d, pageable(host[k*n:][:n])); err != nil {
 			return err
 		}
 	}
@@ -205,7 +205,7 @@ func (p Planar[B]) At(s *driver.Stream, i, j int) ([]B, error) {
 
 // Set sets the limbs of element (i, j), as [Matrix.Set] does an element.
 func (p Planar[B]) Set(s *driver.Stream, i, j int, limbs []B) error {
-	return errs.In("Planar.Set", p.limbsOf(i, j).copyDense(s, intoView, plain(limbs)))
+	return errs.In("Planar.Set", p.limbsOf(i, j).copyDense(s, intoView, pageable(limbs)))
 }
 
 // limbsOf returns element (i, j) as one row.

@@ -9,16 +9,16 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// runs is an array's shape with neighbouring axes merged wherever no gap lies between them, fastest first.
-// The first run has stride 1, even if that leaves it one element long.
-type runs struct {
+// mergedAxes is an array's shape with neighbouring axes merged wherever no gap lies between them, fastest first.
+// Each merged axis is a run of evenly spaced elements. The first has stride 1, even if that leaves it one element long.
+type mergedAxes struct {
 	count         int
 	dims, strides [core.MaxRank + 1]int
 }
 
-// runsOf merges the axes of an array that is not empty.
-func runsOf(a *core.Array) runs {
-	r := runs{count: 1}
+// mergeAxes merges the axes of an array that is not empty.
+func mergeAxes(a *core.Array) mergedAxes {
+	r := mergedAxes{count: 1}
 	r.dims[0], r.strides[0] = 1, 1
 	for k := range a.Rank {
 		dim, stride := a.Dims[a.Axis(k)], a.Strides[a.Axis(k)]
@@ -46,13 +46,13 @@ func (a Array[T]) Reshape(dims ...int) Array[T] {
 
 func (a Array[T]) reshape(dims []int) (core.Array, error) {
 	old, n := a.core(), a.Len()
-	var room [core.MaxRank]int
-	dims = inferDim(append(room[:0], dims...), n)
+	var onStack [core.MaxRank]int
+	dims = inferDim(append(onStack[:0], dims...), n)
 	c, err := denseArray(core.Span{Mem: old.Mem, Len: n}, elem.Size[T](), a.Order(), dims)
 	if err != nil || n == 0 {
 		return c, err
 	}
-	r := runsOf(&old)
+	r := mergeAxes(&old)
 	run, taken := 0, 1 // how many elements of this run the faster axes cover
 	for k := range c.Rank {
 		axis := c.Axis(k)
@@ -131,7 +131,7 @@ func (a Array[T]) matrices(yield func(Matrix[T]) bool) {
 		yield(matrix[T](core.Matrix{Mem: c.Mem}))
 		return
 	}
-	r := runsOf(&c)
+	r := mergeAxes(&c)
 	m := core.Matrix{Elem: c.Elem, Rows: r.dims[0], Cols: 1, Stride: r.dims[0]}
 	if r.count > 1 {
 		m.Cols, m.Stride = r.dims[1], r.strides[1]
@@ -166,10 +166,10 @@ func ReinterpretArray[U, T any](a Array[T]) (Array[U], error) {
 	for k := 1; k < c.Rank && err == nil; k++ {
 		axis, inner := c.Axis(k), c.Axis(k-1)
 		c.Strides[axis], err = rescale[U](c.Mem, "a stride", c.Strides[axis], elem.Size[T]())
-		if c.Dims[axis] <= 1 && err != nil { // the stride leads nowhere
+		if c.Dims[axis] <= 1 && err != nil { // the stride is never used, so it need not divide
 			c.Strides[axis], err = c.Dims[inner]*c.Strides[inner], nil
 		}
 	}
 	c.Elem = elem.Size[U]()
-	return madeArray[U](call, c, err)
+	return arrayResult[U](call, c, err)
 }

@@ -64,7 +64,7 @@ type Tagged struct {
 
 func failedTagged(err error) Tagged { return Tagged{data: core.Failed(err), tags: core.Failed(err)} }
 
-func madeTagged(call string, t Tagged, err error) (Tagged, error) {
+func taggedResult(call string, t Tagged, err error) (Tagged, error) {
 	if err = errs.In(call, cmp.Or(err, t.Err())); err != nil {
 		return failedTagged(err), err
 	}
@@ -73,15 +73,15 @@ func madeTagged(call string, t Tagged, err error) (Tagged, error) {
 
 // NewTagged returns mem, which has exactly n*(u.Size()+1) bytes, as n tagged elements.
 func NewTagged(mem devmem.Mem[byte], u Union, n int) (Tagged, error) {
-	t, err := u.over(unwrap.Mem(mem), n)
-	return madeTagged("views.NewTagged", t, err)
+	t, err := u.taggedView(unwrap.Mem(mem), n)
+	return taggedResult("views.NewTagged", t, err)
 }
 
-func (u Union) over(x core.Span, n int) (Tagged, error) {
+func (u Union) taggedView(x core.Span, n int) (Tagged, error) {
 	if u.slot == 0 {
 		return Tagged{}, errNoUnion
 	}
-	if err := exactly(x, n, u.slot+1); err != nil {
+	if err := checkLen(x, n, u.slot+1); err != nil {
 		return Tagged{}, err
 	}
 	if past := x.Mem.Addr() % uint64(u.align); past != 0 && n > 0 {
@@ -94,10 +94,10 @@ func (u Union) over(x core.Span, n int) (Tagged, error) {
 func AllocTagged(s *driver.Stream, u Union, n int) (Tagged, *devmem.Buffer[byte], error) {
 	var t Tagged
 	buffer, err := allocate[byte](s, func(x core.Span) (err error) {
-		t, err = u.over(x, n)
+		t, err = u.taggedView(x, n)
 		return err
 	}, n, u.slot+1)
-	t, err = madeTagged("views.AllocTagged", t, err)
+	t, err = taggedResult("views.AllocTagged", t, err)
 	return t, buffer, err
 }
 

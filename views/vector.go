@@ -89,12 +89,12 @@ func (v Vector[T]) Matrix() Matrix[T] { return matrix[T](v.core()) }
 
 // CopyFrom is [Matrix.CopyFrom].
 func (v Vector[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return errs.In("Vector.CopyFrom", v.Matrix().copyDense(s, intoView, plain(host)))
+	return errs.In("Vector.CopyFrom", v.Matrix().copyDense(s, intoView, pageable(host)))
 }
 
 // CopyTo is [Matrix.CopyTo].
 func (v Vector[T]) CopyTo(s *driver.Stream, host []T) error {
-	return errs.In("Vector.CopyTo", v.Matrix().copyDense(s, outOfView, plain(host)))
+	return errs.In("Vector.CopyTo", v.Matrix().copyDense(s, outOfView, pageable(host)))
 }
 
 // Download is [Matrix.Download].

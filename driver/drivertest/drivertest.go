@@ -27,16 +27,16 @@ func NewGPU(t testing.TB, opts ...Option) *driver.Device {
 // NewGPUs returns n emulated GPUs that are in one machine. The options apply to each.
 func NewGPUs(t testing.TB, n int, opts ...Option) []*driver.Device {
 	t.Helper()
-	const most = 1024
-	if n < 1 || n > most {
-		t.Fatalf("drivertest.NewGPUs: n is %d, want 1 to %d", n, most)
+	const maxDevices = 1024
+	if n < 1 || n > maxDevices {
+		t.Fatalf("drivertest.NewGPUs: n is %d, want 1 to %d", n, maxDevices)
 	}
-	o := gather(t, opts)
-	ledger := new(core.LeakTracker)
+	o := applyOptions(t, opts)
+	leaks := new(core.LeakTracker)
 	emulators := host.NewEmulators(n, o.config)
 	devices := make([]*driver.Device, n)
 	for i, emulator := range emulators {
-		dev := core.NewDevice(emulator.Name(), emulator, ledger)
+		dev := core.NewDevice(emulator.Name(), emulator, leaks)
 		if err := dev.Start(); err != nil {
 			t.Fatalf("drivertest: %v", err)
 		}
@@ -52,7 +52,7 @@ func NewGPUs(t testing.TB, n int, opts ...Option) []*driver.Device {
 			}
 		}
 		// A test that stops early has no chance to clean up, and its leaks would hide why it stopped.
-		if open := ledger.Open(); len(open) > 0 && !o.allowLeaks && !t.Failed() && !t.Skipped() {
+		if open := leaks.Open(); len(open) > 0 && !o.allowLeaks && !t.Failed() && !t.Skipped() {
 			t.Errorf("drivertest: the test did not free or close:\n\t%s", strings.Join(open, "\n\t"))
 		}
 	})

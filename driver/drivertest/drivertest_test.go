@@ -16,22 +16,22 @@ import (
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
-// A spy is a test whose failures are only noted.
-type spy struct {
+// A recordingTB is a test whose failures are only noted.
+type recordingTB struct {
 	testing.TB
 	failures []string
 	cleanups []func()
 }
 
-func (s *spy) Cleanup(f func()) { s.cleanups = append(s.cleanups, f) }
-func (s *spy) Errorf(format string, args ...any) {
+func (s *recordingTB) Cleanup(f func()) { s.cleanups = append(s.cleanups, f) }
+func (s *recordingTB) Errorf(format string, args ...any) {
 	s.failures = append(s.failures, fmt.Sprintf(format, args...))
 }
-func (s *spy) Failed() bool { return len(s.failures) > 0 }
+func (s *recordingTB) Failed() bool { return len(s.failures) > 0 }
 
-// verdict returns what a test that uses a new emulated GPU fails with.
-func verdict(t *testing.T, test func(testing.TB, *driver.Device), opts ...drivertest.Option) string {
-	s := &spy{TB: t}
+// failuresOf returns what a test that uses a new emulated GPU fails with.
+func failuresOf(t *testing.T, test func(testing.TB, *driver.Device), opts ...drivertest.Option) string {
+	s := &recordingTB{TB: t}
 	test(s, drivertest.NewGPU(s, opts...))
 	for _, cleanup := range slices.Backward(s.cleanups) {
 		cleanup()
@@ -51,16 +51,16 @@ func TestALeakFailsTheTestAndSaysWhere(t *testing.T) {
 		runtime.GC()
 		require.NoError(t, devmem.Trim(dev)) // to be collected is still to leak
 	}
-	got := verdict(t, leak)
+	got := failuresOf(t, leak)
 	assert.Regexp(t, fmt.Sprintf(`100 bytes of device memory, made by devmem.Alloc at \S+drivertest_test.go:%d\n`, line+1), got)
 	for _, what := range []string{"a stream", "an event", "a module", "a graph", "7 bytes of pinned memory"} {
 		assert.Contains(t, got, what+", made by ")
 	}
-	assert.Empty(t, verdict(t, leak, drivertest.AllowLeaks()))
+	assert.Empty(t, failuresOf(t, leak, drivertest.AllowLeaks()))
 }
 
 func TestAFaultThatNobodyWaitedForFailsTheTest(t *testing.T) {
-	got := verdict(t, func(t testing.TB, dev *driver.Device) {
+	got := failuresOf(t, func(t testing.TB, dev *driver.Device) {
 		require.NoError(t, Kernel(dev, "poke").Launch(dev.Stream(), One, Alloc[uint32](t, dev.Stream(), 1), 4, 1))
 	})
 	assert.Contains(t, got, "a fault that no call returned")

@@ -16,7 +16,7 @@ type options struct {
 	allowLeaks bool
 }
 
-func gather(t testing.TB, opts []Option) options {
+func applyOptions(t testing.TB, opts []Option) options {
 	t.Helper()
 	o := options{config: host.Config{StepLimit: 1 << 26}}
 	for _, opt := range opts {

@@ -43,7 +43,7 @@ func TestWhatOrdersTwoStreams(t *testing.T) {
 		"nothing":               {func(*testing.T, *driver.Stream, *driver.Stream) error { return nil }, false},
 		"Wait the other way":    {func(_ *testing.T, first, second *driver.Stream) error { return Order(second, first) }, false},
 		"Sync of the other":     {func(_ *testing.T, _, second *driver.Stream) error { return second.Sync() }, false},
-		"the library's waiting": {func(t *testing.T, first, _ *driver.Stream) error { return waitBehindTheScenes(t, first) }, false},
+		"the library's waiting": {func(t *testing.T, first, _ *driver.Stream) error { return causeInternalWait(t, first) }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dev := drivertest.NewGPU(t)
@@ -61,8 +61,8 @@ func TestWhatOrdersTwoStreams(t *testing.T) {
 	}
 }
 
-// waitBehindTheScenes makes the library wait for s, which a program cannot count on.
-func waitBehindTheScenes(t *testing.T, s *driver.Stream) error {
+// causeInternalWait makes the library wait for s, which a program cannot count on.
+func causeInternalWait(t *testing.T, s *driver.Stream) error {
 	return errors.Join(Upload(t, s, make([]byte, 4<<20)).Free(), devmem.Trim(s.Device()))
 }
 
@@ -140,7 +140,7 @@ func TestForgettingAClosedStreamGivesNoOrder(t *testing.T) {
 	dev := drivertest.NewGPU(t)
 	s := Must(dev.NewStream())
 	x := Upload(t, s, Ramp(0, 4))
-	require.NoError(t, errors.Join(Add(s, x, x, 1), waitBehindTheScenes(t, s), s.Close()))
+	require.NoError(t, errors.Join(Add(s, x, x, 1), causeInternalWait(t, s), s.Close()))
 	UseOnManyStreams(t, x.Slice())
 	Refused(t, Err(x.Download(dev.Stream())), driver.ErrFault, "a Wait is missing")
 }

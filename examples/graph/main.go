@@ -1,5 +1,5 @@
 // Graph records several operations once, replays them for each frame with one call, and then updates the recording.
-// The operations turn a frame on its side and put it on a larger canvas.
+// The operations transpose a frame and put it on a larger canvas.
 //
 //	go run ./examples/graph
 package main
@@ -25,8 +25,8 @@ func main() {
 	}
 }
 
-// turn returns the work to record: canvas gets the transpose of frame, with zeros around it.
-func turn(canvas, frame views.Matrix[int32]) func(*driver.Stream) error {
+// transposeOnto returns the work to record: canvas gets the transpose of frame, with zeros around it.
+func transposeOnto(canvas, frame views.Matrix[int32]) func(*driver.Stream) error {
 	return func(s *driver.Stream) error {
 		turned, scratch, err := views.AllocMatrix[int32](s, frame.Cols(), frame.Rows())
 		if err != nil {
@@ -53,7 +53,7 @@ func run(w io.Writer, dev *driver.Device) error {
 	}
 	defer canvasMemory.Free()
 
-	graph, err := dev.Capture(turn(canvas, frame))
+	graph, err := dev.Capture(transposeOnto(canvas, frame))
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func run(w io.Writer, dev *driver.Device) error {
 	}
 
 	// From here on, the first column of each frame is left out.
-	if err := graph.Update(turn(canvas, frame.Range(0, 2, 1, 3))); err != nil {
+	if err := graph.Update(transposeOnto(canvas, frame.Range(0, 2, 1, 3))); err != nil {
 		return err
 	}
 	return replay(1, 2, 3, 4, 5, 6)

@@ -14,12 +14,12 @@ import (
 	"path/filepath"
 )
 
-// mostPixels bounds the memory that a small file can ask for.
-const mostPixels = 1 << 28
+// maxPixels bounds the memory that a small file can ask for.
+const maxPixels = 1 << 28
 
 func checkSize(name string, size image.Point) error {
-	if size.X > mostPixels/max(1, size.Y) {
-		return fmt.Errorf("%s has %dx%d pixels, more than the limit of %d", name, size.X, size.Y, mostPixels)
+	if size.X > maxPixels/max(1, size.Y) {
+		return fmt.Errorf("%s has %dx%d pixels, more than the limit of %d", name, size.X, size.Y, maxPixels)
 	}
 	return nil
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/purecuda/purecuda/views"
 )
 
-// mostMultiple keeps a small image from being padded to one past mostPixels.
-const mostMultiple = 1 << 13
+// maxMultiple keeps a small image from being padded to one past maxPixels.
+const maxMultiple = 1 << 13
 
 func main() {
 	log.SetFlags(0)
@@ -46,8 +46,8 @@ func main() {
 
 // run returns the size of the image that it wrote.
 func run(s *driver.Stream, in, out string, multiple int) (size image.Point, err error) {
-	if multiple < 1 || multiple > mostMultiple {
-		return size, fmt.Errorf("-multiple is %d, want 1 to %d", multiple, mostMultiple)
+	if multiple < 1 || multiple > maxMultiple {
+		return size, fmt.Errorf("-multiple is %d, want 1 to %d", multiple, maxMultiple)
 	}
 	src, err := load(in)
 	if err != nil {

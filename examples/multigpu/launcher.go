@@ -25,15 +25,15 @@ var launchers = []struct {
 	{"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID", []string{"SLURM_JOB_ID", "SLURM_STEP_ID"}},
 }
 
-// A place is what a launcher has told this process.
-type place struct {
+// A rankEnv is what a launcher has told this process.
+type rankEnv struct {
 	rank, size int
 	local      int // the rank within this machine
 	job        string
 }
 
-// findPlace returns nil if no launcher has started the process.
-func findPlace(getenv func(string) string) (*place, error) {
+// findRankEnv returns nil if no launcher has started the process.
+func findRankEnv(getenv func(string) string) (*rankEnv, error) {
 	for _, l := range launchers {
 		if getenv(l.rank) == "" || getenv(l.size) == "" {
 			continue
@@ -46,7 +46,7 @@ func findPlace(getenv func(string) string) (*place, error) {
 			}
 			return int(n)
 		}
-		p := &place{rank: number(l.rank), size: number(l.size)}
+		p := &rankEnv{rank: number(l.rank), size: number(l.size)}
 		if p.local = p.rank; getenv(l.local) != "" {
 			p.local = number(l.local)
 		}
@@ -62,7 +62,7 @@ func findPlace(getenv func(string) string) (*place, error) {
 }
 
 // join passes the ID from rank 0 to the others through a file, which lasts until all have joined.
-func (p *place) join(ctx context.Context, dev *driver.Device, folder string) (*nccl.Comm, error) {
+func (p *rankEnv) join(ctx context.Context, dev *driver.Device, folder string) (*nccl.Comm, error) {
 	path := filepath.Join(folder, "multigpu"+p.job+".id")
 	var id nccl.ID
 	var err error

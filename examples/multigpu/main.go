@@ -68,9 +68,9 @@ func run(ctx context.Context, out io.Writer, o options, getenv func(string) stri
 	return errors.Join(failures...)
 }
 
-// connect returns the ranks that this process plays.
+// connect returns the ranks that this process runs.
 func connect(ctx context.Context, o options, getenv func(string) string) ([]*nccl.Comm, error) {
-	place, err := findPlace(getenv)
+	env, err := findRankEnv(getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -78,22 +78,22 @@ func connect(ctx context.Context, o options, getenv func(string) string) ([]*ncc
 	switch {
 	case err != nil:
 		return nil, err
-	case len(gpus) == 0 && place == nil:
+	case len(gpus) == 0 && env == nil:
 		return emulate(ctx, o.emulated)
-	case len(gpus) == 0 && place.rank == 0: // emulated ranks share a process, so the first plays them all
-		return emulate(ctx, place.size)
+	case len(gpus) == 0 && env.rank == 0: // emulated ranks share a process, so the first runs them all
+		return emulate(ctx, env.size)
 	case len(gpus) == 0:
 		return nil, nil
-	case place == nil:
+	case env == nil:
 		return nccl.JoinAll(ctx, gpus)
 	}
-	dev := gpus[place.local%len(gpus)] // a launcher may show each process only its own GPU
+	dev := gpus[env.local%len(gpus)] // a launcher may show each process only its own GPU
 	if o.device != "" {
 		if dev, err = driver.Open(o.device); err != nil {
 			return nil, err
 		}
 	}
-	c, err := place.join(ctx, dev, o.folder)
+	c, err := env.join(ctx, dev, o.folder)
 	return []*nccl.Comm{c}, err
 }
 

@@ -24,9 +24,9 @@ func environment(settings string) func(string) string {
 	return func(name string) string { return values[name] }
 }
 
-func TestFindPlace(t *testing.T) {
+func TestFindRankEnv(t *testing.T) {
 	const slurm = "SLURM_PROCID=5 SLURM_NTASKS=16 SLURM_LOCALID=1 SLURM_JOB_ID=77 SLURM_STEP_ID=0 "
-	for settings, want := range map[string]*place{
+	for settings, want := range map[string]*rankEnv{
 		"":                    nil,
 		"SLURM_NTASKS=16":     nil,
 		"RANK=1 WORLD_SIZE=2": {1, 2, 1, "----"},
@@ -34,7 +34,7 @@ func TestFindPlace(t *testing.T) {
 		slurm + "RANK=9 WORLD_SIZE=32 LOCAL_RANK=2 MASTER_ADDR=::1 MASTER_PORT=29500":                           {9, 32, 2, "-%3A%3A1-29500--"},
 		slurm + "OMPI_COMM_WORLD_RANK=3 OMPI_COMM_WORLD_SIZE=4 OMPI_COMM_WORLD_LOCAL_RANK=3 PMIX_NAMESPACE=a/b": {3, 4, 3, "-a%2Fb-"},
 	} {
-		got, err := findPlace(environment(settings))
+		got, err := findRankEnv(environment(settings))
 		require.NoError(t, err)
 		assert.Equal(t, want, got, settings)
 	}
@@ -43,7 +43,7 @@ func TestFindPlace(t *testing.T) {
 		"RANK=0 WORLD_SIZE=2 LOCAL_RANK=x":  `$LOCAL_RANK is "x", want a number from 0 on`,
 		"RANK=2 WORLD_SIZE=2 LOCAL_RANK=0":  "$RANK is 2, but $WORLD_SIZE is 2",
 	} {
-		_, err := findPlace(environment(settings))
+		_, err := findRankEnv(environment(settings))
 		assert.EqualError(t, err, want)
 	}
 }
@@ -71,7 +71,7 @@ func TestRanksJoinThroughAFile(t *testing.T) {
 	results := make(chan error)
 	for rank, dev := range gpus {
 		go func() {
-			c, err := (&place{rank: rank, size: len(gpus)}).join(t.Context(), dev, folder)
+			c, err := (&rankEnv{rank: rank, size: len(gpus)}).join(t.Context(), dev, folder)
 			if err == nil {
 				err = work(t.Context(), &out, c, 5, 7)
 				assert.NoError(t, c.Close())
@@ -89,6 +89,6 @@ func TestRanksJoinThroughAFile(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	_, err = (&place{rank: 1, size: 2}).join(ctx, gpus[0], folder)
+	_, err = (&rankEnv{rank: 1, size: 2}).join(ctx, gpus[0], folder)
 	assert.ErrorContains(t, err, "rank 0 has not written")
 }

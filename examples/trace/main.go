@@ -23,8 +23,8 @@ import (
 	"github.com/purecuda/purecuda/views"
 )
 
-// mostRows is the largest power of two for which the field has a root of unity.
-const mostRows = 1 << 27
+// maxRows is the largest power of two for which the field has a root of unity.
+const maxRows = 1 << 27
 
 func main() {
 	log.SetFlags(0)
@@ -44,8 +44,8 @@ func main() {
 }
 
 func run(w io.Writer, s *driver.Stream, rows, queries int) error {
-	if min(rows, queries) < 1 || max(rows, queries) > mostRows {
-		return fmt.Errorf("-rows is %d and -queries is %d, want 1 to %d", rows, queries, mostRows)
+	if min(rows, queries) < 1 || max(rows, queries) > maxRows {
+		return fmt.Errorf("-rows is %d and -queries is %d, want 1 to %d", rows, queries, maxRows)
 	}
 	t := execute(rows)
 	height := 1 << bits.Len(uint(rows-1))

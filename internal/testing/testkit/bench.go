@@ -14,14 +14,14 @@ import (
 // Alone says that tests may fill the GPU.
 var Alone = flag.Bool("gpu-alone", false, "nothing else uses the GPU, so tests may fill its memory")
 
-// Compare is the loop of a benchmark that takes the rivals in turn, each to the end of the stream's work.
+// Compare is the loop of a benchmark that takes the candidates in turn, each to the end of the stream's work.
 // It returns the median seconds of each, after one round to warm up.
-func Compare(b *testing.B, s *driver.Stream, rivals ...func() error) []float64 {
-	seconds := make([][]float64, len(rivals))
+func Compare(b *testing.B, s *driver.Stream, candidates ...func() error) []float64 {
+	seconds := make([][]float64, len(candidates))
 	round := func() {
-		for i, rival := range rivals {
+		for i, candidate := range candidates {
 			start := time.Now()
-			require.NoError(b, rival())
+			require.NoError(b, candidate())
 			require.NoError(b, s.Sync())
 			seconds[i] = append(seconds[i], time.Since(start).Seconds())
 		}
@@ -31,7 +31,7 @@ func Compare(b *testing.B, s *driver.Stream, rivals ...func() error) []float64 {
 	for b.Loop() {
 		round()
 	}
-	medians := make([]float64, len(rivals))
+	medians := make([]float64, len(candidates))
 	for i, all := range seconds {
 		slices.Sort(all)
 		medians[i] = all[len(all)/2]

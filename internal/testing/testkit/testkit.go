@@ -126,7 +126,7 @@ func Hold(t testing.TB, s *driver.Stream) (release func()) {
 	return release
 }
 
-// UseOnManyStreams lists many streams among the users of x's memory, which makes it look for those that it can forget.
+// UseOnManyStreams uses x on so many streams that its allocation prunes the list of the streams that have used it.
 func UseOnManyStreams(t testing.TB, x devmem.Slice[uint32]) {
 	for range 40 {
 		require.NoError(t, Stream(t, x.Device()).Do(func(uintptr) error { return nil }, x))

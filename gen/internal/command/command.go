@@ -7,6 +7,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
+
+	"github.com/purecuda/purecuda/internal/bindgen"
 )
 
 // The exit codes.
@@ -37,7 +39,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		}
 		if opts.check {
 			for _, f := range stale {
-				fmt.Fprintf(stderr, "gen: %s: %s is missing or out of date: run go generate\n", source, f.path)
+				fmt.Fprintf(stderr, "gen: %s: %s is missing or out of date: run go generate\n", source, f.Path)
 				code = exitStale
 			}
 		}
@@ -47,14 +49,14 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // process brings one source's outputs up to date, unless it is only to check
 // them, and returns those that were not.
-func process(ctx context.Context, opts *options, source string, warnings io.Writer) ([]file, error) {
+func process(ctx context.Context, opts *options, source string, warnings io.Writer) ([]bindgen.Output, error) {
 	files, err := generate(ctx, opts, source, warnings)
 	if err != nil {
 		return nil, err
 	}
-	stale, err := outdated(files)
+	stale, err := bindgen.Outdated(files)
 	if err != nil || opts.check {
 		return stale, err
 	}
-	return stale, writeAll(stale)
+	return stale, bindgen.WriteAll(stale)
 }

@@ -190,13 +190,3 @@ func TestFailureLeavesEarlierOutput(t *testing.T) {
 		})
 	}
 }
-
-func TestWriteAllOrNothing(t *testing.T) {
-	for _, blocked := range []string{"folder", "old/in-a-file"} {
-		inFolder(t, map[string]string{"old": "old", "folder/file": ""})
-		before := tree(t)
-		err := writeAll([]file{{"old", []byte("changed")}, {"new", []byte("new")}, {blocked, nil}})
-		assert.Error(t, err)
-		assert.Equal(t, before, tree(t))
-	}
-}

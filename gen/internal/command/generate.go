@@ -13,13 +13,13 @@ import (
 	"strings"
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
-	"github.com/purecuda/purecuda/gen/internal/emit"
-	"github.com/purecuda/purecuda/gen/internal/naming"
 	"github.com/purecuda/purecuda/gen/internal/ptxinfo"
+	"github.com/purecuda/purecuda/gen/internal/translate"
+	"github.com/purecuda/purecuda/internal/bindgen"
 )
 
 // generate returns what source's outputs should hold.
-func generate(ctx context.Context, opts *options, source string, warnings io.Writer) ([]file, error) {
+func generate(ctx context.Context, opts *options, source string, warnings io.Writer) ([]bindgen.Output, error) {
 	text, err := os.ReadFile(source)
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func generate(ctx context.Context, opts *options, source string, warnings io.Wri
 		return nil, err
 	}
 	stem := opts.outputStem(source)
-	files := []file{{stem + ".ptx", text}}
+	files := []bindgen.Output{{Path: stem + ".ptx", Data: text}}
 	if opts.ptxOnly {
 		return files, nil
 	}
@@ -45,24 +45,24 @@ func generate(ctx context.Context, opts *options, source string, warnings io.Wri
 	return append(files, goFile), err
 }
 
-func launchers(opts *options, source, stem string, unit *cxx.Unit, warnings io.Writer) (file, error) {
+func launchers(opts *options, source, stem string, unit *cxx.Unit, warnings io.Writer) (bindgen.Output, error) {
 	path := stem + "_gen.go"
-	pkg, err := emit.ReadPackage(path)
+	pkg, err := bindgen.ReadPackage(translate.Generator, path)
 	if err != nil {
-		return file{}, err
+		return bindgen.Output{}, err
 	}
 	pkg.Name = cmp.Or(opts.pkg, pkg.Name, newPackageName(filepath.Dir(path)))
-	text, unused, err := emit.Go(unit, emit.Config{
+	text, unused, err := translate.Go(unit, translate.Config{
 		Source: filepath.Base(source), Stem: filepath.Base(stem), Package: pkg, Prefix: opts.prefix, Types: opts.types,
 	})
 	for _, s := range unused {
 		problem := fmt.Errorf("-type %s: no parameter or variable has that type", s.CType)
 		if len(opts.sources) == 1 {
-			return file{}, problem
+			return bindgen.Output{}, problem
 		}
 		fmt.Fprintf(warnings, "gen: %s: warning: %v\n", source, problem)
 	}
-	return file{path, text}, err
+	return bindgen.Output{Path: path, Data: text}, err
 }
 
 // newPackageName names the package in a folder that has no Go file but tests.
@@ -71,7 +71,7 @@ func newPackageName(dir string) string {
 		return strings.TrimSuffix(name, "_test")
 	}
 	dir, _ = filepath.Abs(dir)
-	if name := strings.ToLower(naming.Unexported(filepath.Base(dir))); !token.IsKeyword(name) {
+	if name := strings.ToLower(bindgen.Unexported(filepath.Base(dir))); !token.IsKeyword(name) {
 		return name
 	}
 	return "kernels"

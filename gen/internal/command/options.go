@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purecuda/purecuda/gen/internal/emit"
 	"github.com/purecuda/purecuda/gen/internal/nvcc"
+	"github.com/purecuda/purecuda/gen/internal/translate"
 )
 
 const usage = `Gen turns CUDA C++ into embedded PTX and Go functions that launch its kernels.
@@ -50,7 +50,7 @@ type options struct {
 	sources           []string
 	output, pkg, nvcc string
 	prefix            string
-	types             []emit.Substitution
+	types             []translate.Substitution
 	compile           nvcc.Options
 	ptxOnly, check    bool
 }
@@ -95,7 +95,7 @@ func (o *options) flagSet() *flag.FlagSet {
 		return nil
 	})
 	flags.Func("type", "", func(value string) error {
-		s, err := emit.ParseSubstitution(value)
+		s, err := translate.ParseSubstitution(value)
 		o.types = append(o.types, s)
 		return err
 	})

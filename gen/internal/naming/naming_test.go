@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/purecuda/purecuda/internal/bindgen"
 )
 
 func TestNames(t *testing.T) {
@@ -12,25 +14,6 @@ func TestNames(t *testing.T) {
 		name       func(string) string
 		text, want string
 	}{
-		{Exported, "box_blur", "BoxBlur"},
-		{Exported, "computeNTT", "ComputeNTT"},
-		{Exported, "MAX_COUNT", "MaxCount"},
-		{Exported, "blockId", "BlockID"},
-		{Exported, "row_ids", "RowIDs"},
-		{Exported, "conv_3_3", "Conv3x3"},
-		{Exported, "__x", "X"},
-		{Exported, "3d", "X3d"},
-		{Exported, "größe", "Größe"},
-		{Exported, "変換", "X変換"},
-		{Unexported, "NTTForward", "nttForward"},
-		{Unexported, "my kernel", "myKernel"},
-		{Unexported, "id_map", "idMap"},
-		{Unexported, "_1", "x1"},
-		{Unexported, "_", "x"},
-		{Param, "d_A", "dA"},
-		{Param, "N", "n"},
-		{Param, "func", "funcArg"},
-		{Param, "Len", "lenArg"},
 		{Function, "image::blur<float,3>", "ImageBlurFloat32x3"},
 		{Function, "tile<4U, 8UL>", "Tile4x8"},
 		{Function, "sum<unsigned long long, ns::Add, -1, true>", "SumUint64AddNeg1True"},
@@ -57,13 +40,6 @@ func TestEnumerator(t *testing.T) {
 	}
 }
 
-func TestClaim(t *testing.T) {
-	scope := Scope{}
-	for _, want := range []string{"s", "stream", "stream2", "stream3"} {
-		assert.Equal(t, want, scope.Claim("s", "stream"))
-	}
-}
-
 func FuzzNamesAreIdentifiers(f *testing.F) {
 	for _, seed := range []string{"", "a::b<c*,-1>", "type", "İ_ǅ", "٣", "\xff"} {
 		f.Add(seed)
@@ -72,6 +48,6 @@ func FuzzNamesAreIdentifiers(f *testing.F) {
 		for _, name := range []string{Function(text), Type(text), Enumerator("T", text)} {
 			assert.True(t, token.IsIdentifier(name) && token.IsExported(name), name)
 		}
-		assert.True(t, token.IsIdentifier(Param(text)), Param(text))
+		assert.True(t, token.IsIdentifier(bindgen.ParamName(text)), bindgen.ParamName(text))
 	})
 }

@@ -1,4 +1,4 @@
-package emit
+package translate
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
-	"github.com/purecuda/purecuda/gen/internal/naming"
+	"github.com/purecuda/purecuda/internal/bindgen"
 )
 
 // member is a C++ field with its Go name and type.
@@ -18,9 +18,9 @@ type member struct {
 }
 
 // members maps the fields of t that take up room, in the order of their offsets.
-func (e *emitter) members(t *cxx.Type, r role, cName string) ([]member, error) {
+func (tr *translator) members(t *cxx.Type, r role, cName string) ([]member, error) {
 	var members []member
-	names, unions := naming.Scope{}, naming.Scope{}
+	names, unions := bindgen.Scope{}, bindgen.Scope{}
 	for _, f := range t.Fields {
 		if under := f.Type.Underlying(); under.Kind == cxx.Array && under.Size == 0 || under.Kind == cxx.Struct && len(under.Fields) == 0 {
 			continue
@@ -30,13 +30,13 @@ func (e *emitter) members(t *cxx.Type, r role, cName string) ([]member, error) {
 			m.Name = unions.Claim("union")
 		}
 		var err error
-		if m.typ, err = e.goType(f.Type, r, cName+"."+m.Name); err != nil {
+		if m.typ, err = tr.goType(f.Type, r, cName+"."+m.Name); err != nil {
 			return nil, fmt.Errorf("member %s of %s: %w", m.Name, cName, err)
 		}
 		if m.embedded {
 			m.name = m.typ.expr
 		} else {
-			m.name = names.Claim(naming.Exported(f.Name))
+			m.name = names.Claim(bindgen.Exported(f.Name))
 		}
 		members = append(members, m)
 	}
@@ -44,28 +44,28 @@ func (e *emitter) members(t *cxx.Type, r role, cName string) ([]member, error) {
 	return members, nil
 }
 
-func (m member) write(out *text) {
-	out.memberDoc(m.name, m.Name, m.Doc)
+func (m member) write(out *bindgen.Text) {
+	out.Comment(memberDoc(m.name, m.Name, m.Doc))
 	if m.embedded {
-		out.linef("%s", m.name)
+		out.Linef("%s", m.name)
 	} else {
-		out.linef("%s %s", m.name, m.typ.expr)
+		out.Linef("%s %s", m.name, m.typ.expr)
 	}
 }
 
 // memoryStruct has t's layout. All of its padding is explicit, so it has that
 // layout on every platform, and keeps it under a stricter alignment than Go's.
-func (e *emitter) memoryStruct(t *cxx.Type, cName string) (definition, error) {
-	members, err := e.members(t, inMemory, cName)
+func (tr *translator) memoryStruct(t *cxx.Type, cName string) (definition, error) {
+	members, err := tr.members(t, inMemory, cName)
 	if err != nil {
 		return definition{}, err
 	}
-	var out text
-	out.linef("struct {\n_ structs.HostLayout")
+	var out bindgen.Text
+	out.Linef("struct {\n_ structs.HostLayout")
 	end, align := 0, 1
 	padTo := func(offset int) {
 		if offset > end {
-			out.linef("_ [%d]byte", offset-end)
+			out.Linef("_ [%d]byte", offset-end)
 		}
 	}
 	for _, m := range members {
@@ -81,9 +81,9 @@ func (e *emitter) memoryStruct(t *cxx.Type, cName string) (definition, error) {
 }
 
 // argumentStruct has t's fields but not its layout: the launcher places each.
-func (e *emitter) argumentStruct(t *cxx.Type, cName string) (definition, error) {
-	members, err := e.members(t, asArgument, cName)
-	var out text
+func (tr *translator) argumentStruct(t *cxx.Type, cName string) (definition, error) {
+	members, err := tr.members(t, asArgument, cName)
+	var out bindgen.Text
 	for _, m := range members {
 		m.write(&out)
 	}
@@ -91,8 +91,8 @@ func (e *emitter) argumentStruct(t *cxx.Type, cName string) (definition, error) 
 }
 
 // union is t's bytes, with a getter and a setter for each member.
-func (e *emitter) union(t *cxx.Type, cName string) (definition, error) {
-	members, err := e.members(t, inMemory, cName)
+func (tr *translator) union(t *cxx.Type, cName string) (definition, error) {
+	members, err := tr.members(t, inMemory, cName)
 	if err != nil {
 		return definition{}, err
 	}
@@ -103,8 +103,8 @@ func (e *emitter) union(t *cxx.Type, cName string) (definition, error) {
 		}
 	}
 	literal := fmt.Sprintf("struct {\n_ structs.HostLayout\nbits [%d]uint%d\n}", t.Size/align, 8*align)
-	return definition{literal, align, func(out *text, name string) {
-		methods := naming.Scope{}
+	return definition{literal, align, func(out *bindgen.Text, name string) {
+		methods := bindgen.Scope{}
 		for _, m := range members {
 			pointer := "unsafe.Pointer(&u.bits)"
 			if m.Offset > 0 {
@@ -112,10 +112,10 @@ func (e *emitter) union(t *cxx.Type, cName string) (definition, error) {
 			}
 			place := fmt.Sprintf("*(*%s)(%s)", m.typ.expr, pointer)
 			get, set := methods.Claim(m.name), methods.Claim("Set"+m.name)
-			out.doc(get, cxx.Decl{Name: m.Name, Doc: m.Doc}, "reads the union as its member "+m.Name)
-			out.linef("func (u %s) %s() %s { return %s }\n", name, get, m.typ.expr, place)
-			out.linef("// %s writes the union's member %s.", set, m.Name)
-			out.linef("func (u *%s) %s(v %s) { %s = v }\n", name, set, m.typ.expr, place)
+			out.Comment(docComment(get, cxx.Decl{Name: m.Name, Doc: m.Doc}, "reads the union as its member "+m.Name))
+			out.Linef("func (u %s) %s() %s { return %s }\n", name, get, m.typ.expr, place)
+			out.Linef("// %s writes the union's member %s.", set, m.Name)
+			out.Linef("func (u *%s) %s(v %s) { %s = v }\n", name, set, m.typ.expr, place)
 		}
 	}}, nil
 }

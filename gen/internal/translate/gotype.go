@@ -1,4 +1,4 @@
-package emit
+package translate
 
 import (
 	"fmt"
@@ -41,9 +41,9 @@ var vectorType = regexp.MustCompile(`^(u?(char|short|int|long|longlong)|float|do
 
 // goType returns the Go type for t, declaring it if need be. An unnamed struct,
 // union or enum is named after hint, which is where it is used.
-func (e *emitter) goType(t *cxx.Type, r role, hint string) (goType, error) {
-	if s, ok := e.substitution(t); ok {
-		return e.substitute(s, t), nil
+func (tr *translator) goType(t *cxx.Type, r role, hint string) (goType, error) {
+	if s, ok := tr.substitution(t); ok {
+		return tr.substitute(s, t), nil
 	}
 	if known, ok := toolkitTypes[t.Name]; ok {
 		return known, nil
@@ -53,25 +53,25 @@ func (e *emitter) goType(t *cxx.Type, r role, hint string) (goType, error) {
 	}
 	switch t.Kind {
 	case cxx.Typedef, cxx.Const:
-		return e.goType(t.Elem, r, hint)
+		return tr.goType(t.Elem, r, hint)
 	case cxx.Bool, cxx.Signed, cxx.Unsigned, cxx.Float:
 		return basic(t)
 	case cxx.Array:
-		elem, err := e.goType(t.Elem, r, hint)
+		elem, err := tr.goType(t.Elem, r, hint)
 		return goType{fmt.Sprintf("[%d]%s", t.Len, elem.expr), elem.align}, err
 	case cxx.Pointer:
 		if r == inMemory && t.Elem.Underlying().Kind != cxx.Unsupported {
 			return address, nil
 		}
-		return e.generic("devmem", "Mem", t.Elem, hint)
+		return tr.generic("devmem", "Mem", t.Elem, hint)
 	case cxx.Struct, cxx.Union, cxx.Enum:
 		if t.View == nil || r == inMemory {
-			return e.declare(t, r, hint)
+			return tr.declare(t, r, hint)
 		}
 		if t.View.Name == "Tagged" {
 			return goType{expr: "views.Tagged"}, nil
 		}
-		return e.generic("views", t.View.Name, t.View.Elem, hint)
+		return tr.generic("views", t.View.Name, t.View.Elem, hint)
 	case cxx.Opaque:
 		return goType{"byte", 1}, nil
 	default:
@@ -82,8 +82,8 @@ func (e *emitter) goType(t *cxx.Type, r role, hint string) (goType, error) {
 func inexpressible(what string) error { return fmt.Errorf("cannot express %s in Go", what) }
 
 // generic instantiates one of purecuda's generic types with an element type.
-func (e *emitter) generic(pkg, name string, elem *cxx.Type, hint string) (goType, error) {
-	t, err := e.goType(elem, inMemory, hint)
+func (tr *translator) generic(pkg, name string, elem *cxx.Type, hint string) (goType, error) {
+	t, err := tr.goType(elem, inMemory, hint)
 	if err != nil {
 		return goType{}, err
 	}
@@ -112,9 +112,9 @@ func basic(t *cxx.Type) (goType, error) {
 
 // resolve is t without its typedefs and const, or nil if the user has
 // substituted a type for it.
-func (e *emitter) resolve(t *cxx.Type) *cxx.Type {
+func (tr *translator) resolve(t *cxx.Type) *cxx.Type {
 	for ; ; t = t.Elem {
-		if _, ok := e.substitution(t); ok {
+		if _, ok := tr.substitution(t); ok {
 			return nil
 		}
 		if t.Kind != cxx.Typedef && t.Kind != cxx.Const {
@@ -125,15 +125,15 @@ func (e *emitter) resolve(t *cxx.Type) *cxx.Type {
 
 // holdsMemory reports whether t has a pointer that an argument tracks. One in a
 // union is not tracked, since nothing says that it is the member in use.
-func (e *emitter) holdsMemory(t *cxx.Type) bool {
-	switch t = e.resolve(t); {
+func (tr *translator) holdsMemory(t *cxx.Type) bool {
+	switch t = tr.resolve(t); {
 	case t == nil:
 		return false
 	case t.Kind == cxx.Array:
-		return t.Len > 0 && e.holdsMemory(t.Elem)
+		return t.Len > 0 && tr.holdsMemory(t.Elem)
 	case t.Kind == cxx.Struct:
 		for _, f := range t.Fields {
-			if e.holdsMemory(f.Type) {
+			if tr.holdsMemory(f.Type) {
 				return true
 			}
 		}

@@ -1,4 +1,4 @@
-package emit
+package translate
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
 	"github.com/purecuda/purecuda/gen/internal/naming"
+	"github.com/purecuda/purecuda/internal/bindgen"
 )
 
 // form is one Go type of a C++ type. A struct that holds pointers has two.
@@ -22,21 +23,21 @@ type definition struct {
 	literal string // what follows its name
 	align   int
 	// members writes its constants or methods.
-	members func(out *text, name string)
+	members func(out *bindgen.Text, name string)
 }
 
 // declare returns the named Go type for a struct, a union or an enum.
-func (e *emitter) declare(t *cxx.Type, r role, hint string) (goType, error) {
-	holdsMemory := e.holdsMemory(t)
+func (tr *translator) declare(t *cxx.Type, r role, hint string) (goType, error) {
+	holdsMemory := tr.holdsMemory(t)
 	if !holdsMemory {
 		r = inMemory
 	}
-	if known, ok := e.declared[form{t, r}]; ok {
+	if known, ok := tr.declared[form{t, r}]; ok {
 		return known, nil
 	}
 	decl := t.Decl
 	decl.Name = cmp.Or(decl.Name, hint)
-	def, err := e.define(t, r, cxx.BareName(decl.Name))
+	def, err := tr.define(t, r, cxx.BareName(decl.Name))
 	if err != nil {
 		return goType{}, err
 	}
@@ -45,37 +46,37 @@ func (e *emitter) declare(t *cxx.Type, r role, hint string) (goType, error) {
 		base += "Raw"
 		decl.Doc = strings.TrimSpace(decl.Doc + "\n\nThis is the form for device memory. Its pointers are bare addresses:\nlist what they point to in LaunchConfig.Uses.")
 	}
-	name, shared := e.claimType(base, decl)
+	name, shared := tr.claimType(base, decl)
 	switch {
 	case shared && t.Kind == cxx.Enum:
-		e.checks = append(e.checks, sizeCheck(name, t))
+		tr.checks = append(tr.checks, sizeCheck(name, t))
 	case shared:
-		e.checks = append(e.checks, fmt.Sprintf("_ = %s(%s{})", name, withoutComments(def.literal)))
+		tr.checks = append(tr.checks, fmt.Sprintf("_ = %s(%s{})", name, withoutComments(def.literal)))
 	default:
-		e.types.doc(name, decl, mirrors(decl))
-		e.types.linef("type %s %s\n", name, def.literal)
+		tr.file.Decls.Comment(docComment(name, decl, mirrors(decl)))
+		tr.file.Decls.Linef("type %s %s\n", name, def.literal)
 		if def.members != nil {
-			def.members(&e.types, name)
+			def.members(&tr.file.Decls, name)
 		}
 	}
 	// A substituted member may be more strictly aligned in Go, which would move it.
 	if t.Kind == cxx.Struct && r == inMemory {
-		e.sizeChecks = append(e.sizeChecks, sizeCheck(name, t))
+		tr.sizeChecks = append(tr.sizeChecks, sizeCheck(name, t))
 	}
-	e.declared[form{t, r}] = goType{name, def.align}
-	return e.declared[form{t, r}], nil
+	tr.declared[form{t, r}] = goType{name, def.align}
+	return tr.declared[form{t, r}], nil
 }
 
-func (e *emitter) define(t *cxx.Type, r role, cName string) (definition, error) {
+func (tr *translator) define(t *cxx.Type, r role, cName string) (definition, error) {
 	switch {
 	case t.Kind == cxx.Enum:
-		return e.enum(t), nil
+		return tr.enum(t), nil
 	case t.Kind == cxx.Union:
-		return e.union(t, cName)
+		return tr.union(t, cName)
 	case r == asArgument:
-		return e.argumentStruct(t, cName)
+		return tr.argumentStruct(t, cName)
 	default:
-		return e.memoryStruct(t, cName)
+		return tr.memoryStruct(t, cName)
 	}
 }
 
@@ -86,7 +87,7 @@ func withoutComments(literal string) string {
 
 // enum is signed where C++'s int would be, or where a value needs it. The debug
 // information does not give the underlying type.
-func (e *emitter) enum(t *cxx.Type) definition {
+func (tr *translator) enum(t *cxx.Type) definition {
 	signed := t.Size >= 4
 	for _, v := range t.Values {
 		if v.Value < 0 {
@@ -99,16 +100,16 @@ func (e *emitter) enum(t *cxx.Type) definition {
 	if !signed {
 		literal = "u" + literal
 	}
-	return definition{literal, t.Size, func(out *text, name string) {
+	return definition{literal, t.Size, func(out *bindgen.Text, name string) {
 		if len(t.Values) == 0 {
 			return
 		}
-		out.linef("// The values of %s.\nconst (", name)
+		out.Linef("// The values of %s.\nconst (", name)
 		for _, v := range t.Values {
-			constant := e.names.Claim(naming.Enumerator(name, v.Name))
-			out.memberDoc(constant, v.Name, v.Doc)
-			out.linef("%s %s = %d", constant, name, v.Value)
+			constant := tr.file.Names.Claim(naming.Enumerator(name, v.Name))
+			out.Comment(memberDoc(constant, v.Name, v.Doc))
+			out.Linef("%s %s = %d", constant, name, v.Value)
 		}
-		out.linef(")\n")
+		out.Linef(")\n")
 	}}
 }

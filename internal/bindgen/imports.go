@@ -1,10 +1,12 @@
-package emit
+package bindgen
 
 import (
 	"fmt"
 	"go/scanner"
 	"go/token"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -19,8 +21,28 @@ var ownImports = map[string]string{
 	"views":   "github.com/purecuda/purecuda/views",
 }
 
+var majorVersion = regexp.MustCompile(`[./]v\d+$`)
+
+// Qualifier returns the name by which the file refers to a package, or "" for
+// its own. A package of the user's is imported under an explicit name, since its
+// path does not say for certain what it is called. Only those that the file
+// mentions in the end are imported.
+func (f *File) Qualifier(importPath string) string {
+	if importPath == "" || importPath == f.pkg.ImportPath {
+		return ""
+	}
+	if name := path.Base(importPath); ownImports[name] == importPath {
+		return name
+	}
+	if f.imports[importPath] == "" {
+		name := strings.ToLower(ParamName(path.Base(majorVersion.ReplaceAllString(importPath, ""))))
+		f.imports[importPath] = f.Names.Claim(name, name+"pkg")
+	}
+	return f.imports[importPath]
+}
+
 // importBlock imports the packages that body mentions.
-func (e *emitter) importBlock(body string) string {
+func (f *File) importBlock(body string) string {
 	used := identifiers(body)
 	names := map[string]string{"embed": "_"}
 	for name, path := range ownImports {
@@ -28,20 +50,20 @@ func (e *emitter) importBlock(body string) string {
 			names[path] = ""
 		}
 	}
-	for path, name := range e.imports {
+	for path, name := range f.imports {
 		if used[name] && name == path {
 			names[path] = ""
 		} else if used[name] {
 			names[path] = name
 		}
 	}
-	var standard, others text
+	var standard, others Text
 	for _, path := range slices.Sorted(maps.Keys(names)) {
 		group := &standard
 		if host, _, _ := strings.Cut(path, "/"); strings.Contains(host, ".") {
 			group = &others
 		}
-		group.linef("%s %q", names[path], path)
+		group.Linef("%s %q", names[path], path)
 	}
 	return fmt.Sprintf("import (\n%s\n%s)\n", standard.String(), others.String())
 }

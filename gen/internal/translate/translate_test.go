@@ -1,4 +1,4 @@
-package emit
+package translate
 
 import (
 	"path/filepath"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
 	"github.com/purecuda/purecuda/gen/internal/nvcctest"
+	"github.com/purecuda/purecuda/internal/bindgen"
 )
 
 // Package kerneltest compares whole files, made from real sources, with ones
@@ -40,7 +41,7 @@ func kernel(name string, types ...*cxx.Type) cxx.Kernel {
 func emit(t *testing.T, dir, stem string, cfg Config, unit cxx.Unit) string {
 	t.Helper()
 	var err error
-	cfg.Package, err = ReadPackage(filepath.Join(dir, stem+"_gen.go"))
+	cfg.Package, err = bindgen.ReadPackage(Generator, filepath.Join(dir, stem+"_gen.go"))
 	require.NoError(t, err)
 	cfg.Package.Name, cfg.Source, cfg.Stem = "p", stem+".cu", stem
 	source, unused, err := Go(&unit, cfg)
@@ -77,7 +78,7 @@ func TestSubstitutions(t *testing.T) {
 	}
 
 	elsewhere := []Substitution{{CType: "other::Fp", Name: "E"}, {CType: "Fp<Bls381,8>", Name: "E"}}
-	_, unused, err := Go(&cxx.Unit{Kernels: []cxx.Kernel{kernel("k", fp)}}, Config{Stem: "k", Package: Package{Name: "p"}, Types: elsewhere})
+	_, unused, err := Go(&cxx.Unit{Kernels: []cxx.Kernel{kernel("k", fp)}}, Config{Stem: "k", Package: bindgen.Package{Name: "p"}, Types: elsewhere})
 	require.NoError(t, err)
 	assert.Equal(t, elsewhere, unused)
 }

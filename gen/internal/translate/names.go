@@ -1,4 +1,4 @@
-package emit
+package translate
 
 import (
 	"fmt"
@@ -7,11 +7,12 @@ import (
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
 	"github.com/purecuda/purecuda/gen/internal/naming"
+	"github.com/purecuda/purecuda/internal/bindgen"
 )
 
 // launcherNames claims a name for each kernel. Overloads are told apart by the
 // types of the parameters in which they differ.
-func (e *emitter) launcherNames(kernels []cxx.Kernel) ([]string, error) {
+func (tr *translator) launcherNames(kernels []cxx.Kernel) ([]string, error) {
 	overloads := map[string][]cxx.Kernel{}
 	for _, k := range kernels {
 		name := naming.Function(k.Name)
@@ -27,11 +28,11 @@ func (e *emitter) launcherNames(kernels []cxx.Kernel) ([]string, error) {
 				words += " " + word
 			}
 		}
-		name := e.Prefix + naming.Exported(words)
-		if other, ok := e.Package.Declared[name]; ok {
+		name := tr.Prefix + bindgen.Exported(words)
+		if other, ok := tr.Package.Declared[name]; ok {
 			return nil, fmt.Errorf("kernel %s: %s already declares %s; rename one of them, use -prefix, or delete that file if it is left over", k.Name, other.File, name)
 		}
-		names = append(names, e.names.Claim(name))
+		names = append(names, tr.file.Names.Claim(name))
 	}
 	return names, nil
 }
@@ -47,18 +48,18 @@ func paramWord(p cxx.Param) string {
 
 // claimType names the Go type for a C++ one. If another generated file of the
 // package has declared that same type, it is shared rather than declared again.
-func (e *emitter) claimType(base string, decl cxx.Decl) (name string, shared bool) {
-	candidates := []string{e.Prefix + base, e.Prefix + base + "Type"}
-	stem := naming.Exported(e.Stem)
-	if other := e.Package.Declared[candidates[0]]; other.TypeDoc != "" && !strings.HasPrefix(base, stem) {
-		candidates[1] = e.Prefix + stem + base
+func (tr *translator) claimType(base string, decl cxx.Decl) (name string, shared bool) {
+	candidates := []string{tr.Prefix + base, tr.Prefix + base + "Type"}
+	stem := bindgen.Exported(tr.Stem)
+	if other := tr.Package.Declared[candidates[0]]; other.TypeDoc != "" && !strings.HasPrefix(base, stem) {
+		candidates[1] = tr.Prefix + stem + base
 	}
 	for _, name := range candidates {
-		if strings.Contains(e.Package.Declared[name].TypeDoc, " "+mirrors(decl)+".") {
+		if strings.Contains(tr.Package.Declared[name].TypeDoc, " "+mirrors(decl)+".") {
 			return name, true
 		}
 	}
-	return e.names.Claim(candidates...), false
+	return tr.file.Names.Claim(candidates...), false
 }
 
 // mirrors is in the doc comment of each type, where claimType looks for it.

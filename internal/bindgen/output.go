@@ -1,4 +1,4 @@
-package command
+package bindgen
 
 import (
 	"bytes"
@@ -8,22 +8,22 @@ import (
 	"path/filepath"
 )
 
-// file is one output.
-type file struct {
-	path string
-	data []byte
+// Output is a file that a generator writes.
+type Output struct {
+	Path string
+	Data []byte
 }
 
-// outdated returns the files that differ from what is on disk. Line ends do not
+// Outdated returns the files that differ from what is on disk. Line ends do not
 // count, since Git on Windows changes them.
-func outdated(files []file) ([]file, error) {
-	var stale []file
+func Outdated(files []Output) ([]Output, error) {
+	var stale []Output
 	for _, f := range files {
-		old, err := os.ReadFile(f.path)
+		old, err := os.ReadFile(f.Path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		if err != nil || !bytes.Equal(withLF(old), withLF(f.data)) {
+		if err != nil || !bytes.Equal(withLF(old), withLF(f.Data)) {
 			stale = append(stale, f)
 		}
 	}
@@ -32,9 +32,9 @@ func outdated(files []file) ([]file, error) {
 
 func withLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 
-// writeAll replaces all of the files or none: a launcher must never be left
+// WriteAll replaces all of the files or none: a launcher must never be left
 // beside PTX that it was not made from.
-func writeAll(files []file) error {
+func WriteAll(files []Output) error {
 	var temps []string
 	defer func() {
 		for _, temp := range temps {
@@ -50,8 +50,8 @@ func writeAll(files []file) error {
 	}
 	var undo []func() error
 	for i, f := range files {
-		restore := snapshot(f.path)
-		if err := os.Rename(temps[i], f.path); err != nil {
+		restore := snapshot(f.Path)
+		if err := os.Rename(temps[i], f.Path); err != nil {
 			for _, restore := range undo {
 				err = errors.Join(err, restore())
 			}
@@ -63,8 +63,8 @@ func writeAll(files []file) error {
 }
 
 // stage writes f under a temporary name in its own folder, and returns that.
-func stage(f file) (string, error) {
-	dir := filepath.Dir(f.path)
+func stage(f Output) (string, error) {
+	dir := filepath.Dir(f.Path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
@@ -72,7 +72,7 @@ func stage(f file) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = temp.Write(f.data)
+	_, err = temp.Write(f.Data)
 	if err = errors.Join(err, temp.Chmod(0o644), temp.Close()); err != nil {
 		_ = os.Remove(temp.Name())
 		return "", err

@@ -1,17 +1,15 @@
-package emit
+package translate
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
 	"go/token"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
-	"github.com/purecuda/purecuda/gen/internal/naming"
 )
 
 // Substitution puts a Go type of the user's in the place of a C++ type.
@@ -40,13 +38,13 @@ func ParseSubstitution(text string) (Substitution, error) {
 
 // substitution finds what the user gave for t. A template's name alone stands
 // for all of its instances, and namespaces count only where both sides have one.
-func (e *emitter) substitution(t *cxx.Type) (Substitution, bool) {
+func (tr *translator) substitution(t *cxx.Type) (Substitution, bool) {
 	if t.Name == "" || t.Kind == cxx.Unsupported {
 		return Substitution{}, false
 	}
 	scope, base, _ := cxx.SplitName(t.Name)
 	for _, name := range []string{cxx.BareName(t.Name), base} {
-		for _, s := range e.Types {
+		for _, s := range tr.Types {
 			wanted, _, _ := cxx.SplitName(s.CType)
 			if cxx.BareName(s.CType) == name && (wanted == "" || scope == "" || strings.HasSuffix("::"+scope, "::"+wanted)) {
 				return s, true
@@ -56,38 +54,23 @@ func (e *emitter) substitution(t *cxx.Type) (Substitution, bool) {
 	return Substitution{}, false
 }
 
-func (e *emitter) isLocal(s Substitution) bool {
-	return s.ImportPath == "" || s.ImportPath == e.Package.ImportPath
+func (tr *translator) isLocal(s Substitution) bool {
+	return s.ImportPath == "" || s.ImportPath == tr.Package.ImportPath
 }
 
 // substitute imports the user's type and has the Go compiler check its size.
-func (e *emitter) substitute(s Substitution, t *cxx.Type) goType {
-	e.substituted[s] = true
+func (tr *translator) substitute(s Substitution, t *cxx.Type) goType {
+	tr.substituted[s] = true
 	expr := s.Name
-	if !e.isLocal(s) {
-		expr = e.importName(s.ImportPath) + "." + s.Name
+	if pkg := tr.file.Qualifier(s.ImportPath); pkg != "" {
+		expr = pkg + "." + s.Name
 	}
-	if check := sizeCheck(expr, t); t.Size > 0 && !slices.Contains(e.checks, check) {
-		e.checks = append(e.checks, check)
+	if check := sizeCheck(expr, t); t.Size > 0 && !slices.Contains(tr.checks, check) {
+		tr.checks = append(tr.checks, check)
 	}
 	return goType{expr, 1}
 }
 
 func sizeCheck(expr string, t *cxx.Type) string {
 	return fmt.Sprintf("_ [%d]byte = [unsafe.Sizeof([1]%s{})]byte{} // sizeof(%s)", t.Size, expr, cmp.Or(cxx.BareName(t.Name), expr))
-}
-
-var majorVersion = regexp.MustCompile(`[./]v\d+$`)
-
-// importName imports a user's package under a name of its own, since the path
-// does not say for certain what the package is called.
-func (e *emitter) importName(importPath string) string {
-	if name := path.Base(importPath); ownImports[name] == importPath {
-		return name
-	}
-	if e.imports[importPath] == "" {
-		name := strings.ToLower(naming.Param(path.Base(majorVersion.ReplaceAllString(importPath, ""))))
-		e.imports[importPath] = e.names.Claim(name, name+"pkg")
-	}
-	return e.imports[importPath]
 }

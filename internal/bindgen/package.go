@@ -1,4 +1,4 @@
-package emit
+package bindgen
 
 import (
 	"errors"
@@ -25,11 +25,12 @@ type Package struct {
 // Declaration is a name that another file of the package declares.
 type Declaration struct {
 	File    string
-	TypeDoc string // the doc comment, if it is a type that gen wrote
+	TypeDoc string // the doc comment, if it is a type that the same generator wrote
 }
 
-// ReadPackage reads the package that goFile is or will be a part of.
-func ReadPackage(goFile string) (Package, error) {
+// ReadPackage reads the package that goFile is or will be a part of. It refuses
+// a goFile that generator did not write, since that is about to be replaced.
+func ReadPackage(generator, goFile string) (Package, error) {
 	dir, err := filepath.Abs(filepath.Dir(goFile))
 	if err != nil {
 		return Package{}, err
@@ -49,12 +50,12 @@ func ReadPackage(goFile string) (Package, error) {
 		if err != nil {
 			return Package{}, err
 		}
-		generated := strings.HasPrefix(string(text), marker)
+		generated := strings.HasPrefix(string(text), marker(generator))
 		// A file that is being edited may not parse; what does parse is enough.
 		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ParseComments|parser.SkipObjectResolution)
 		switch {
 		case name == filepath.Base(goFile) && !generated && len(text) > 0:
-			return Package{}, fmt.Errorf("%s was not written by gen: move it, or choose another name with -o", goFile)
+			return Package{}, fmt.Errorf("%s was not written by %s: move it, or choose another name with -o", goFile, generator)
 		case name == filepath.Base(goFile):
 			ownName = file.Name.Name
 		case file.Name.Name != "" && !isIgnored(file):

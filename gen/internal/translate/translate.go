@@ -1,0 +1,89 @@
+// Package translate describes a compiled C++ source in Go's terms, for package
+// bindgen to write: a launcher for each kernel, an accessor for each variable,
+// and the Go types that they need.
+package translate
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/purecuda/purecuda/gen/internal/cxx"
+	"github.com/purecuda/purecuda/internal/bindgen"
+)
+
+// Generator is the command's name in the first line of its files.
+const Generator = "gen"
+
+// Config says where the Go file goes and how its names are made.
+type Config struct {
+	Source  string // the base name of the .cu or .ptx file
+	Stem    string // the PTX is Stem.ptx, beside the Go file
+	Package bindgen.Package
+	Prefix  string // starts each name
+	Types   []Substitution
+}
+
+// translator holds the state of one source's translation.
+type translator struct {
+	Config
+	file        *bindgen.File
+	module      *bindgen.Module
+	declared    map[form]goType
+	substituted map[Substitution]bool
+
+	checks     []string // declarations that compile only while a layout is right
+	sizeChecks []string // those of them that matter only with a substitution
+}
+
+// Go returns the formatted Go file for unit, and the substitutions that matched
+// none of its types.
+func Go(unit *cxx.Unit, cfg Config) (source []byte, unused []Substitution, err error) {
+	if len(unit.Kernels)+len(unit.Variables) == 0 {
+		return nil, nil, errors.New("it defines no kernel; a template needs an explicit instantiation, such as: template __global__ void fill<float>(float*);")
+	}
+	tr := &translator{
+		Config: cfg, file: bindgen.NewFile(Generator, cfg.Source, cfg.Package),
+		declared: map[form]goType{}, substituted: map[Substitution]bool{},
+	}
+	for _, s := range tr.Types {
+		if tr.isLocal(s) {
+			tr.file.Names[s.Name] = true
+		}
+	}
+	launchers, err := tr.launcherNames(unit.Kernels)
+	if err != nil {
+		return nil, nil, err
+	}
+	tr.module = tr.file.AddModule(tr.Stem)
+	var refused []error
+	for i, kernel := range unit.Kernels {
+		if err := tr.launcher(launchers[i], kernel); err != nil {
+			refused = append(refused, fmt.Errorf("kernel %s: %w", kernel.Name, err))
+		}
+	}
+	if len(refused) > 0 {
+		return nil, nil, errors.Join(refused...)
+	}
+	for _, v := range unit.Variables {
+		tr.variable(v)
+	}
+	tr.writeChecks()
+	if source, err = tr.file.Format(); err != nil {
+		return nil, nil, err
+	}
+	unused = slices.DeleteFunc(slices.Clone(tr.Types), func(s Substitution) bool { return tr.substituted[s] })
+	return source, unused, nil
+}
+
+// writeChecks ends the file with the checks of layout.
+func (tr *translator) writeChecks() {
+	if len(tr.substituted) > 0 {
+		tr.checks = append(tr.checks, tr.sizeChecks...)
+	}
+	if len(tr.checks) > 0 {
+		tr.file.Decls.Linef("// These compile only while the Go types have the layout that %s gives them.", bindgen.Printable(tr.Source))
+		tr.file.Decls.Linef("var (\n%s\n)", strings.Join(tr.checks, "\n"))
+	}
+}

@@ -1,0 +1,73 @@
+package bindgen
+
+import (
+	"slices"
+	"strconv"
+)
+
+// Module is a PTX file that the Go file embeds as a driver.LazyModule.
+type Module struct {
+	Var string // the variable that holds the driver.LazyModule
+
+	file      *File
+	stem, ptx string // the PTX is stem.ptx, and the variable ptx holds it
+	kernels   []*Kernel
+}
+
+// AddModule embeds stem.ptx, which lies beside the Go file.
+func (f *File) AddModule(stem string) *Module {
+	m := &Module{file: f, stem: stem}
+	m.ptx = f.Names.Claim(Unexported(stem) + "PTX")
+	m.Var = f.Names.Claim(Unexported(stem) + "Module")
+	f.modules = append(f.modules, m)
+	return m
+}
+
+// Kernel is an entry of a module.
+type Kernel struct {
+	Var string // the variable that holds the driver.LazyKernel
+
+	symbol string
+	params []string // what error messages call its parameters
+}
+
+// AddKernel declares a variable, named after name, for the entry symbol.
+func (m *Module) AddKernel(name, symbol string) *Kernel {
+	k := &Kernel{Var: m.file.Names.Claim(Unexported(name) + "Kernel"), symbol: symbol}
+	m.kernels = append(m.kernels, k)
+	return k
+}
+
+// Global is a function that returns the memory of a module's variable on a device.
+type Global struct {
+	Name, Doc string
+	Symbol    string // the variable's name in the PTX
+	Elem      string // the Go type of its elements
+}
+
+// AddGlobal writes g.
+func (m *Module) AddGlobal(g Global) {
+	m.file.funcs.Comment(g.Doc)
+	m.file.funcs.Linef(`func %s(dev *driver.Device) (devmem.Slice[%s], error) {
+		mod, err := %s.On(dev)
+		if err != nil {
+			return devmem.Slice[%[2]s]{}, err
+		}
+		return devmem.Global[%[2]s](mod, %[4]q)
+	}
+	`, g.Name, g.Elem, m.Var, g.Symbol)
+}
+
+// write declares the variables of m and of its kernels.
+func (m *Module) write(out *Text) {
+	out.Linef("//go:embed %s.ptx\nvar %s string\n", m.stem, m.ptx)
+	out.Linef("var (\n%s = driver.NewLazyModule(%s)", m.Var, m.ptx)
+	for _, k := range m.kernels {
+		var quoted []string
+		for _, s := range slices.Concat([]string{k.symbol}, k.params) {
+			quoted = append(quoted, strconv.Quote(s))
+		}
+		out.List(k.Var+" = "+m.Var+".Kernel(", quoted, ")")
+	}
+	out.Linef(")\n")
+}

@@ -5,6 +5,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -37,22 +38,4 @@ func (j collapseJob) inGo(mem [][]byte) {
 	cpu.Collapse(dst, src, j.step)
 }
 
-var collapseKernels = &remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}
-
-// collapseMap is Collapse in ptx/collapse.cu.
-type collapseMap struct {
-	source
-	size divisor
-	step uint64
-}
-
-func (j collapseJob) launch(s *core.Stream) error {
-	if j.step == 1 {
-		return padJob{j.pair}.launch(s)
-	}
-	size := j.src.Elem
-	m := collapseMap{newSource(&j.src), newDivisor(size), uint64(j.step * size)}
-	x := m.texture(size, size)
-	x.stride = max(x.stride, j.step*size)
-	return launchRemap(s, collapseKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
-}
+func (j collapseJob) launch(s *core.Stream) error { return gpu.Collapse(s, &j.dst, &j.src, j.step) }

@@ -1,15 +1,32 @@
 package ops
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/purecuda/purecuda/internal/ops/gpu"
+)
+
+// set gives a variable that value until the test ends.
+func set[T any](t *testing.T, variable *T, value T) {
+	was := *variable
+	*variable = value
+	t.Cleanup(func() { *variable = was })
+}
 
 // LowerLimits makes small matrices take the paths of huge ones, until the test ends.
 func LowerLimits(t *testing.T) {
-	lower := func(limit *int, to int) {
-		was := *limit
-		*limit = to
-		t.Cleanup(func() { *limit = was })
-	}
-	lower(&wideFrom, 0)
-	lower(&stagedIndices, 1000)
-	lower(&hugePeriod, 2000)
+	set(t, &gpu.Index64From, 0)
+	set(t, &gpu.HugePeriod, 2000)
+	set(t, &stagedIndices, 1000)
+}
+
+// LimitScratch gives TransposeInPlace only a share of any matrix for scratch, until the test ends.
+func LimitScratch(t *testing.T, share int) {
+	set(t, &scratchLimit, func(bytes int) int { return max(1, bytes/share) })
+}
+
+// LimitPieces makes UploadRows and DownloadRows cut pieces of at most that many bytes, until the test ends.
+func LimitPieces(t *testing.T, bytes int) {
+	set(t, &gpu.MinPieceBytes, bytes)
+	set(t, &gpu.MaxPieceBytes, bytes)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -15,14 +16,11 @@ func Fill[T any](s *driver.Stream, dst views.View[T], value T) error {
 	return errs.In("ops.Fill", fill((*core.Stream)(s), m, elem.BytesOf(&value)[:m.Elem]))
 }
 
-// patternBytes agrees with ptx/fill.cu.
-const patternBytes = 256
-
 func fill(s *core.Stream, dst core.Matrix, value []byte) error {
 	if err := core.Check(s, writes(dst.Mem)); err != nil || dst.Empty() {
 		return err
 	}
-	if len(value) > patternBytes {
+	if len(value) > gpu.MaxFillBytes {
 		return fillLarge(s, dst, value)
 	}
 	j := fillJob{dst: dst}
@@ -33,8 +31,8 @@ func fill(s *core.Stream, dst core.Matrix, value []byte) error {
 // fillLarge is for a value that is too large for a kernel's argument.
 // It writes the first element piece by piece, and repeats that.
 func fillLarge(s *core.Stream, dst core.Matrix, value []byte) error {
-	for at := 0; at < len(value); at += patternBytes {
-		size := min(patternBytes, len(value)-at)
+	for at := 0; at < len(value); at += gpu.MaxFillBytes {
+		size := min(gpu.MaxFillBytes, len(value)-at)
 		piece := core.Matrix{Mem: dst.Mem.Sub(at, size), Elem: size, Rows: 1, Cols: 1, Stride: 1}
 		if err := fill(s, piece, value[at:at+size]); err != nil {
 			return err
@@ -48,32 +46,9 @@ func fillLarge(s *core.Stream, dst core.Matrix, value []byte) error {
 
 type fillJob struct {
 	dst   core.Matrix
-	value [patternBytes]byte
+	value [gpu.MaxFillBytes]byte
 }
 
 func (j fillJob) inGo(mem [][]byte) { cpu.Fill(goMatrix(j.dst, mem[0]), j.value[:j.dst.Elem]) }
 
-var (
-	fillKernels = &remapKernels{words: newWordKernels("fill")}
-	fillRepeat  = newKernel("fill_repeat")
-)
-
-// fillMap is Value in ptx/fill.cu.
-type fillMap struct {
-	size  divisor
-	value [patternBytes]byte
-}
-
-func (j fillJob) launch(s *core.Stream) error {
-	if j.dst.Dense() {
-		j.dst = flatten(j.dst)
-	}
-	size := j.dst.Elem
-	args := remap[fillMap]{newTarget(&j.dst), fillMap{newDivisor(size), j.value}}
-	k := fillRepeat
-	g, ok := args.dst.stepRepeats(size)
-	if !ok {
-		k, g = fillKernels.choose(&args.dst, texture{run: size, grain: size})
-	}
-	return launch(s, k, g, &args, writes(j.dst.Mem))
-}
+func (j fillJob) launch(s *core.Stream) error { return gpu.Fill(s, &j.dst, &j.value) }

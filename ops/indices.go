@@ -15,21 +15,21 @@ var stagedIndices = 4 << 20
 
 // runFromHost checks a list of rows on the host, and runs the selection on copies of its parts.
 func (j *selection) runFromHost(s *core.Stream) error {
-	list, err := hostIndices(j.list)
+	list, err := hostIndices(j.Rows)
 	if err != nil {
 		return errs.In("rows", err)
 	}
 	for place, index := range list {
-		if int(index) >= j.src.Rows {
-			return errBadIndex(place, index, j.src.Rows)
+		if int(index) >= j.Src.Rows {
+			return errBadIndex(place, index, j.Src.Rows)
 		}
 	}
-	for first := 0; first < len(list) && !j.dst.Empty(); first += stagedIndices {
+	for first := 0; first < len(list) && !j.Dst.Empty(); first += stagedIndices {
 		part, n := *j, min(stagedIndices, len(list)-first)
-		if j.transposed {
-			part.dst = j.dst.Sub(0, first, j.dst.Rows, n)
+		if j.Transposed {
+			part.Dst = j.Dst.Sub(0, first, j.Dst.Rows, n)
 		} else {
-			part.dst = j.dst.Sub(first, 0, n, j.dst.Cols)
+			part.Dst = j.Dst.Sub(first, 0, n, j.Dst.Cols)
 		}
 		if err := part.runWith(s, list[first:first+n]); err != nil {
 			return err
@@ -53,7 +53,7 @@ func (j *selection) runWith(s *core.Stream, list []uint32) error {
 	if err != nil {
 		return err
 	}
-	j.list = core.Span{Mem: staged.Window(), Len: len(list)}
+	j.Rows = core.Span{Mem: staged.Window(), Len: len(list)}
 	return cmp.Or(j.run(s), staged.Free())
 }
 

@@ -2,12 +2,12 @@ package ops
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/internal/ops/inplace"
 	"github.com/purecuda/purecuda/views"
 )
@@ -39,7 +39,7 @@ func transposeInPlace(s *core.Stream, m core.Matrix) error {
 		return badShape("m is %s with stride %d, so it is not dense", shapeOf(m), m.Stride)
 	case m.Empty() || m.Rows == 1 || m.Cols == 1:
 		return nil
-	case m.Rows == m.Cols && m.Elem <= squareElement:
+	case m.Rows == m.Cols && m.Elem <= gpu.MaxSquareElement:
 		return run(s, squareJob{m}, use)
 	}
 	plan := inplace.New(m.Rows, m.Cols, m.Elem, scratchLimit(m.Mem.Size()))
@@ -60,56 +60,12 @@ type planJob struct {
 func (j planJob) inGo(mem [][]byte) { cpu.Follow(j.Plan, mem[0], mem[1]) }
 
 func (j planJob) launch(s *core.Stream) error {
-	if err := j.loadKernels(s.Device()); err != nil {
-		return err
-	}
-	for _, step := range j.Steps {
-		if err := j.take(s, step); err != nil {
-			return err
-		}
-	}
-	return nil
+	return gpu.TransposeInPlace(s, j.Plan, j.matrix, j.scratch)
 }
 
-var errRehearsed = errors.New("the recording is not needed")
+// A squareJob transposes a square in place.
+type squareJob struct{ m core.Matrix }
 
-// loadKernels loads what the steps launch. That takes device memory, so it must not be left until the matrix is
-// half done. Only a launch chooses a transpose's kernel, so one of each kind is recorded and thrown away.
-func (j planJob) loadKernels(dev *core.Device) error {
-	if _, err := copyPiecesKernel().On(dev); err != nil || j.Scratch == j.matrix.Size() {
-		return err // the one transpose of a matrix that fits the scratch comes first
-	}
-	_, err := dev.Capture(func(s *core.Stream) error {
-		seen := map[inplace.Move]bool{}
-		for _, step := range j.Steps {
-			kind := step.Moves[0]
-			kind.Dst.Offset, kind.Src.Offset = kind.Dst.Offset%vectorBytes, kind.Src.Offset%vectorBytes
-			if step.Transposes && !seen[kind] {
-				if err := j.take(s, step); err != nil {
-					return err
-				}
-				seen[kind] = true
-			}
-		}
-		return errRehearsed
-	})
-	if errors.Is(err, errRehearsed) {
-		return nil
-	}
-	return err
-}
+func (j squareJob) inGo(mem [][]byte) { cpu.TransposeSquare(goMatrix(j.m, mem[0])) }
 
-func (j planJob) take(s *core.Stream, step inplace.Step) error {
-	if !step.Transposes {
-		return j.copyPieces(s, step.Moves)
-	}
-	return transpose(s, j.open(step.Moves[0].Dst), j.open(step.Moves[0].Src))
-}
-
-func (j planJob) open(r inplace.Rect) core.Matrix {
-	mem := j.matrix
-	if r.Scratch {
-		mem = j.scratch
-	}
-	return core.Matrix{Mem: mem.Sub(r.Offset*j.Elem, (r.End()-r.Offset)*j.Elem), Elem: j.Elem, Rows: r.Rows, Cols: r.Cols, Stride: r.Stride}
-}
+func (j squareJob) launch(s *core.Stream) error { return gpu.TransposeSquare(s, &j.m) }

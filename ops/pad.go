@@ -7,6 +7,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -42,20 +43,4 @@ type padJob struct{ pair }
 
 func (j padJob) inGo(mem [][]byte) { cpu.Pad(j.goMatrices(mem)) }
 
-var padKernels = newRemapKernels("pad")
-
-// padMap is Pad in ptx/pad.cu.
-type padMap struct {
-	source
-	cols uint64
-}
-
-func (j padJob) launch(s *core.Stream) error {
-	dst, src := &j.dst, &j.src
-	if dst.Rows == src.Rows && dst.Dense() && src.Dense() {
-		*dst, *src = flatten(*dst), flatten(*src)
-	}
-	m := padMap{newSource(src), uint64(src.Cols)}
-	x := m.texture(max(height(src), height(dst)/2), height(src))
-	return launchRemap(s, padKernels, dst, m, x, writes(dst.Mem), reads(src.Mem))
-}
+func (j padJob) launch(s *core.Stream) error { return gpu.Pad(s, &j.dst, &j.src) }

@@ -6,7 +6,9 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -45,7 +47,7 @@ func permute(s *core.Stream, j *permuteJob, axes []int) error {
 		return badShape("dst is %s, want %s for axes %v of a %s src",
 			core.Shape(dimsOf(&j.dst)...), core.Shape(want[:len(axes)]...), slices.Clone(axes), core.Shape(dimsOf(&j.src)...))
 	}
-	if j.dst.Mem.Overlaps(j.src.Mem) && j.move().overlaps() {
+	if j.dst.Mem.Overlaps(j.src.Mem) && j.overlaps() {
 		return errOverlap(core.Shape(dimsOf(&j.dst)...), core.Shape(dimsOf(&j.src)...), j.dst.Mem, j.src.Mem)
 	}
 	return run(s, *j, writes(j.dst.Mem), reads(j.src.Mem))
@@ -69,18 +71,15 @@ func checkAxes(axes []int, src *core.Array) error {
 	return nil
 }
 
-func (j *permuteJob) move() (m move) {
-	size := j.src.Elem
-	m.dst, m.src, m.size = j.dst.Mem, j.src.Mem, size
-	for k, count := range dimsOf(&j.dst) {
-		m.add(axis{count, j.dst.Strides[k] * size, j.src.Strides[j.axes[k]] * size})
+// overlaps reports whether the two arrays share a byte.
+func (j *permuteJob) overlaps() bool {
+	var dst, src [core.MaxRank]overlap.Level
+	size, rank := j.src.Elem, j.src.Rank
+	for k := range rank {
+		dst[k] = overlap.Level{Count: j.dst.Dims[k], Stride: j.dst.Strides[k] * size}
+		src[k] = overlap.Level{Count: j.src.Dims[k], Stride: j.src.Strides[k] * size}
 	}
-	return m
-}
-
-func (j permuteJob) launch(s *core.Stream) error {
-	m := j.move()
-	return m.launch(s)
+	return overlap.New(j.dst.Mem, size, dst[:rank]...).Intersects(overlap.New(j.src.Mem, size, src[:rank]...))
 }
 
 func (j permuteJob) inGo(mem [][]byte) {
@@ -88,4 +87,8 @@ func (j permuteJob) inGo(mem [][]byte) {
 		return cpu.Array{Data: data, Elem: a.Elem, Dims: dimsOf(a), Strides: a.Strides[:a.Rank]}
 	}
 	cpu.Permute(array(&j.dst, mem[0]), array(&j.src, mem[1]), j.axes[:j.dst.Rank])
+}
+
+func (j permuteJob) launch(s *core.Stream) error {
+	return gpu.Permute(s, &j.dst, &j.src, j.axes[:j.dst.Rank])
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -42,19 +43,4 @@ func (j rotatePadJob) inGo(mem [][]byte) {
 	cpu.RotatePad(dst, src, j.domain)
 }
 
-var rotatePadKernels = newRemapKernels("rotatepad")
-
-// rotatePadMap is RotatePad in ptx/rotatepad.cu.
-type rotatePadMap struct {
-	source
-	padded       divisor
-	domain, size uint64
-}
-
-func (j rotatePadJob) launch(s *core.Stream) error {
-	size := j.src.Elem
-	domain, padded := j.domain*size, height(&j.dst)/(j.src.Rows/j.domain)
-	m := rotatePadMap{newSource(&j.src), newDivisor(padded), uint64(domain), uint64(size)}
-	x := m.texture(padded/2, size)
-	return launchRemap(s, rotatePadKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
-}
+func (j rotatePadJob) launch(s *core.Stream) error { return gpu.RotatePad(s, &j.dst, &j.src, j.domain) }

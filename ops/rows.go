@@ -10,6 +10,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/views"
 )
@@ -55,7 +56,7 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 	case !host.Mem.OnHost():
 		return transpose(s, dst, src)
 	case j.m.Dense() && min(j.m.Rows, j.m.Cols) == 1:
-		return core.Copy(s, flatten(dst), flatten(src))
+		return core.Copy(s, asColumn(dst), asColumn(src))
 	case host.Mem.IsPageable():
 		uses = uses[:1]
 	}
@@ -63,6 +64,11 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 		return err
 	}
 	return j.finish(s)
+}
+
+// asColumn returns a dense matrix as one column.
+func asColumn(m core.Matrix) core.Matrix {
+	return core.Span{Mem: m.Mem, Len: m.Rows * m.Cols}.Column(m.Elem)
 }
 
 func (j rowsJob) check(s *core.Stream, host core.Span) error {
@@ -81,6 +87,8 @@ func (j rowsJob) inGo(mem [][]byte) {
 	cpu.Transpose(dstAndSrc(j.up, goMatrix(j.m, mem[0]), goMatrix(j.host, j.host.Mem.Host())))
 }
 
+func (j rowsJob) launch(s *core.Stream) error { return gpu.CopyRows(s, j.m, j.host, j.up) }
+
 // finish gives the job the ending of an ordinary copy.
 func (j rowsJob) finish(s *core.Stream) error {
 	switch {
@@ -89,16 +97,11 @@ func (j rowsJob) finish(s *core.Stream) error {
 		// and passes on the errors that are due to the next download out of the matrix's buffer.
 		return core.Copy(s, j.host.Sub(0, 0, 1, 1), j.m.Sub(0, 0, 1, 1))
 	case j.host.Mem.IsPageable() && s.Device().RunsGo():
-		return atMark(s, func(e *core.Event) error { return e.Sync(context.Background()) })
+		e, err := s.RecordInternal()
+		if err != nil {
+			return err
+		}
+		return cmp.Or(e.Sync(context.Background()), e.Close())
 	}
 	return nil
-}
-
-// atMark calls f with an event that follows the stream's work so far.
-func atMark(s *core.Stream, f func(*core.Event) error) error {
-	e, err := s.RecordInternal()
-	if err != nil {
-		return err
-	}
-	return cmp.Or(f(e), e.Close())
 }

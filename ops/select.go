@@ -9,6 +9,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/views"
 )
@@ -19,40 +20,35 @@ import (
 // On the device, such an index gives a row of zeros, and that error comes from the stream's next Sync
 // and from the next download out of dst's buffer. The device stays usable.
 func SelectRows[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pair: pairOf(dst, src), list: unwrap.Span(rows)}
-	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), &j))
+	p := pairOf(dst, src)
+	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), &p, unwrap.Span(rows), false))
 }
 
 // SelectRowsTransposed is [SelectRows] with each picked row as a column of dst: dst[j,k] = src[rows[k], j].
 func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pair: pairOf(dst, src), list: unwrap.Span(rows), transposed: true}
-	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
+	p := pairOf(dst, src)
+	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &p, unwrap.Span(rows), true))
 }
 
 // A selection is the job of both calls.
-type selection struct {
-	pair
-	list       core.Span
-	transposed bool
-	// alarms get a core.ErrorRecord of an index that is out of range. They are empty if the host checked the list.
-	alarms [2]core.Window
-}
+type selection struct{ gpu.Selection }
 
-func selectRows(s *core.Stream, j *selection) error {
-	if err := cmp.Or(j.usable(s), errs.In("rows", j.list.Mem.Check())); err != nil {
+func selectRows(s *core.Stream, p *pair, list core.Span, transposed bool) error {
+	j := selection{gpu.Selection{Dst: p.dst, Src: p.src, Rows: list, Transposed: transposed}}
+	if err := cmp.Or(p.usable(s), errs.In("rows", j.Rows.Mem.Check())); err != nil {
 		return err
 	}
-	rows, cols := j.list.Len, j.src.Cols
-	if j.transposed {
+	rows, cols := j.Rows.Len, j.Src.Cols
+	if j.Transposed {
 		rows, cols = cols, rows
 	}
-	if j.dst.Rows != rows || j.dst.Cols != cols {
-		return badShape("dst is %s, want %s for %d rows of a %s src", shapeOf(j.dst), core.Shape(rows, cols), j.list.Len, shapeOf(j.src))
+	if j.Dst.Rows != rows || j.Dst.Cols != cols {
+		return badShape("dst is %s, want %s for %d rows of a %s src", shapeOf(j.Dst), core.Shape(rows, cols), j.Rows.Len, shapeOf(j.Src))
 	}
-	if err := j.apart(); err != nil {
+	if err := p.apart(); err != nil {
 		return err
 	}
-	if j.list.Mem.OnHost() {
+	if j.Rows.Mem.OnHost() {
 		return j.runFromHost(s)
 	}
 	return j.runWatched(s)
@@ -60,14 +56,14 @@ func selectRows(s *core.Stream, j *selection) error {
 
 // runWatched runs a selection whose list is on the device, where only the work itself can check it.
 func (j *selection) runWatched(s *core.Stream) error {
-	if err := core.Check(s, core.Use{Name: "rows", Mem: j.list.Mem}); err != nil || j.dst.Empty() {
+	if err := core.Check(s, core.Use{Name: "rows", Mem: j.Rows.Mem}); err != nil || j.Dst.Empty() {
 		return err
 	}
-	if list := core.ByteColumn(j.list.Mem); overlap.Overlap(&j.dst, &list) {
-		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.list.Len)
+	if list := core.ByteColumn(j.Rows.Mem); overlap.Overlap(&j.Dst, &list) {
+		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.Dst), j.Rows.Len)
 	}
-	return core.WithErrorSlots(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
-		j.alarms = [2]core.Window{onStream, onBuffer}
+	return core.WithErrorSlots(s, j.Dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
+		j.ErrorSlots = [2]core.Window{onStream, onBuffer}
 		return j.run(s)
 	})
 }
@@ -85,61 +81,24 @@ func errBadIndex(place int, index uint32, rows int) error {
 	return errs.New(errs.Range, "rows[%d] is %d, but src has %d rows", place, index, rows)
 }
 
-func (j *selection) uses() [5]core.Use {
-	return [...]core.Use{
-		writes(j.dst.Mem), reads(j.src.Mem), {Name: "rows", Mem: j.list.Mem},
-		{Mem: j.alarms[0], Access: core.Write}, {Mem: j.alarms[1], Access: core.Write},
-	}
-}
-
 func (j *selection) run(s *core.Stream) error {
-	uses := j.uses()
+	uses := j.Uses()
 	return run(s, *j, uses[:]...)
 }
 
 func (j selection) inGo(mem [][]byte) {
-	pick := cpu.SelectRows
-	if j.transposed {
-		pick = cpu.SelectRowsTransposed
+	pick, call := cpu.SelectRows, uint64(1)
+	if j.Transposed {
+		pick, call = cpu.SelectRowsTransposed, 2
 	}
-	dst, src := j.goMatrices(mem)
+	dst, src := goMatrix(j.Dst, mem[0]), goMatrix(j.Src, mem[1])
 	bad := pick(dst, src, mem[2])
 	if bad == nil {
 		return
 	}
 	for _, alarm := range mem[3:] {
-		raise(alarm, core.ErrorRecord{1 + uint64(flag(j.transposed)), uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
+		raise(alarm, core.ErrorRecord{call, uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
 	}
 }
 
-var (
-	selectKernels           = &remapKernels{words: newWordKernels("select"), runs: newKernel("select_runs")}
-	selectTransposedKernels = &remapKernels{words: newWordKernels("select_transposed"), runs: newKernel("select_transposed_runs")}
-)
-
-// selectionMap is Selection in ptx/select.cu.
-type selectionMap struct {
-	source
-	size                  divisor
-	rows, list, unchecked uint64
-	alarms                [2]uint64
-}
-
-func (j selection) launch(s *core.Stream) error {
-	size := j.dst.Elem
-	m := selectionMap{source: newSource(&j.src), size: newDivisor(size), rows: uint64(j.src.Rows), list: j.list.Mem.Addr()}
-	if j.alarms[0].Size() > 0 {
-		m.unchecked, m.alarms = uint64(j.list.Len), [2]uint64{j.alarms[0].Addr(), j.alarms[1].Addr()}
-	}
-	if j.transposed && j.gainsFromTiles() {
-		return j.launchTiles(s, m)
-	}
-	kernels, x := selectKernels, m.texture(size, size)
-	x.scattered = !j.transposed || x.stride > lineBytes
-	if j.transposed {
-		// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
-		kernels, x.band = selectTransposedKernels, roundUp(max(cacheBytes/8/max(j.src.Rows, 1), selectBand*size), sectorBytes)
-	}
-	uses := j.uses()
-	return launchRemap(s, kernels, &j.dst, m, x, uses[:]...)
-}
+func (j selection) launch(s *core.Stream) error { return gpu.SelectRows(s, &j.Selection) }

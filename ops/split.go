@@ -8,7 +8,9 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -105,30 +107,19 @@ func planarShape(rows, cols, limbs int) string {
 
 func (j *limbJob) run(s *core.Stream) error {
 	dst, src := directed(j, &j.planes.Mem, &j.whole.Mem)
-	if dst.Overlaps(*src) && j.move().overlaps() {
+	if dst.Overlaps(*src) && j.overlaps() {
 		dstShape, srcShape := directed(j, core.Shape(j.planes.Rows, j.planes.Cols*j.planes.Limbs), shapeOf(j.whole))
 		return errOverlap(dstShape, srcShape, *dst, *src)
 	}
 	return run(s, *j, writes(*dst), reads(*src))
 }
 
-func (j *limbJob) move() (m move) {
-	p := &j.planes
-	m.size = p.Elem
-	m.dst, m.src = directed(j, p.Mem, j.whole.Mem)
-	add := func(count, planes, whole int) {
-		dst, src := directed(j, planes, whole)
-		m.add(axis{count, dst, src})
-	}
-	add(p.Limbs, p.PlaneStride*p.Elem, p.Elem)
-	add(p.Rows, p.Elem, j.whole.Elem)
-	add(p.Cols, p.Stride*p.Elem, pitch(&j.whole))
-	return m
-}
-
-func (j limbJob) launch(s *core.Stream) error {
-	m := j.move()
-	return m.launch(s)
+// overlaps reports whether a limb in the planes shares a byte with a whole element.
+func (j *limbJob) overlaps() bool {
+	p, w := &j.planes, &j.whole
+	planes := overlap.New(p.Mem, p.Rows*p.Elem,
+		overlap.Level{Count: p.Limbs, Stride: p.PlaneStride * p.Elem}, overlap.Level{Count: p.Cols, Stride: p.Stride * p.Elem})
+	return planes.Intersects(overlap.New(w.Mem, w.Rows*w.Elem, overlap.Level{Count: w.Cols, Stride: w.Stride * w.Elem}))
 }
 
 func (j limbJob) inGo(mem [][]byte) {
@@ -139,4 +130,11 @@ func (j limbJob) inGo(mem [][]byte) {
 	} else {
 		cpu.SplitPlanar(planes, goMatrix(j.whole, wholeData))
 	}
+}
+
+func (j limbJob) launch(s *core.Stream) error {
+	if j.join {
+		return gpu.Join(s, &j.whole, &j.planes)
+	}
+	return gpu.Split(s, &j.planes, &j.whole)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -27,10 +28,4 @@ type transposeJob struct{ pair }
 
 func (j transposeJob) inGo(mem [][]byte) { cpu.Transpose(j.goMatrices(mem)) }
 
-func (j transposeJob) launch(s *core.Stream) error {
-	size := j.src.Elem
-	m := move{dst: j.dst.Mem, src: j.src.Mem, size: size}
-	m.add(axis{j.src.Cols, size, pitch(&j.src)})
-	m.add(axis{j.src.Rows, pitch(&j.dst), size})
-	return m.launch(s)
-}
+func (j transposeJob) launch(s *core.Stream) error { return gpu.Transpose(s, &j.dst, &j.src) }

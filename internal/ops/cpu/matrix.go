@@ -48,5 +48,3 @@ type Array struct {
 	Dims    []int
 	Strides []int // elements
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

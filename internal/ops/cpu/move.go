@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
@@ -48,13 +49,13 @@ type plan struct {
 
 func newPlan(size int, axes []axis) plan {
 	size, axes = simplify(size, axes)
-	p := plan{size: size, pieces: ceilDiv(size, blockBytes), rank: max(2, len(axes))}
+	p := plan{size: size, pieces: intmath.CeilDiv(size, blockBytes), rank: max(2, len(axes))}
 	p.axes[0].n, p.axes[1].n = 1, 1
 	copy(p.axes[:], axes)
 	p.shapeBlock()
 	p.blocks, p.bytes = p.pieces, size
 	for k, a := range p.axes[:p.rank] {
-		p.blocks *= ceilDiv(a.n, p.extent[k])
+		p.blocks *= intmath.CeilDiv(a.n, p.extent[k])
 		p.bytes *= a.n
 	}
 	return p
@@ -112,7 +113,7 @@ func tileSide(size int) int {
 func (p *plan) lengthen(order []int, n int) {
 	for _, k := range order {
 		p.extent[k] = max(p.extent[k], min(n, p.axes[k].n))
-		n = ceilDiv(n, p.extent[k])
+		n = intmath.CeilDiv(n, p.extent[k])
 	}
 }
 
@@ -146,7 +147,7 @@ func (p *plan) moveBlock(dst, src []byte, k int) {
 	to, from := skip, skip
 	block := p.axes
 	for i, a := range p.axes[:p.rank] {
-		count := ceilDiv(a.n, p.extent[i])
+		count := intmath.CeilDiv(a.n, p.extent[i])
 		first := k % count * p.extent[i]
 		k /= count
 		to, from = to+first*a.dst, from+first*a.src

@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/purecuda/purecuda/internal/base/intmath"
 )
 
 // Sizes in bytes. They are variables so that tests can reach every path with small matrices.
@@ -34,7 +36,7 @@ func parallel(n, bytes int, f func(start, end int)) {
 		f(0, n)
 		return
 	}
-	turn := ceilDiv(n, workers*turnsPerWorker)
+	turn := intmath.CeilDiv(n, workers*turnsPerWorker)
 	var taken atomic.Int64
 	work := func() {
 		for {
@@ -70,8 +72,8 @@ func panels(m Matrix, unit int, f func(panel)) {
 
 // grid cuts m into rectangles of at most rows by cols and calls f on them in parallel.
 func grid(m Matrix, rows, cols int, f func(panel)) {
-	down := ceilDiv(m.Rows, rows)
-	parallel(down*ceilDiv(m.Cols, cols), m.size(), func(start, end int) {
+	down := intmath.CeilDiv(m.Rows, rows)
+	parallel(down*intmath.CeilDiv(m.Cols, cols), m.size(), func(start, end int) {
 		for k := start; k < end; k++ {
 			row, col := k%down*rows, k/down*cols
 			f(panel{row, col, min(rows, m.Rows-row), min(cols, m.Cols-col)})

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/intmath"
 )
 
 // A BadIndex is a row index that src lacks, and its place in the list.
@@ -36,12 +37,12 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 		return nil
 	}
 	// A panel reads few columns, so that their pages stay mapped, but enough to write whole cache lines.
-	width := min(dst.Rows, max(ceilDiv(2*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
+	width := min(dst.Rows, max(intmath.CeilDiv(2*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
 	list := indexList{data: rows}
 	if src.Cols >= manyColumns && src.Rows*src.Elem > blockBytes && dst.Cols <= mostSorted {
 		list.sort(dst.Cols, src.Rows)
 	}
-	grid(dst, width, min(dst.Cols, ceilDiv(blockBytes, width*dst.Elem)), func(p panel) {
+	grid(dst, width, min(dst.Cols, intmath.CeilDiv(blockBytes, width*dst.Elem)), func(p panel) {
 		buffer := newTile(p.rows, p.cols*dst.Elem)
 		defer buffer.free()
 		list.pick(buffer.lines, src.sub(0, p.row, src.Rows, p.rows), p.col)

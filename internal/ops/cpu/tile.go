@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
@@ -31,7 +32,7 @@ func (l *lines) at(k int) []byte {
 func (l *lines) scattered() bool { return l.order != nil || l.n > cacheWays && l.pitch > 4*cacheLine }
 
 // ahead returns how many lines before its turn a line is asked for, to keep the memory busy.
-func (l *lines) ahead() int { return min(ceilDiv(64*cacheLine, l.bytes), 16) }
+func (l *lines) ahead() int { return min(intmath.CeilDiv(64*cacheLine, l.bytes), 16) }
 
 // A tile is a buffer of lines, spaced so that they spread over all the sets of a cache.
 type tile struct{ lines }
@@ -42,7 +43,7 @@ var tiles = sync.Pool{New: func() any { return new(tile) }}
 func newTile(n, bytes int) *tile {
 	t := tiles.Get().(*tile)
 	if t.n, t.bytes, t.pitch = n, bytes, bytes; bytes > cacheLine {
-		t.pitch = (ceilDiv(bytes, cacheLine) | 1) * cacheLine
+		t.pitch = (intmath.CeilDiv(bytes, cacheLine) | 1) * cacheLine
 	}
 	if len(t.data) < n*t.pitch {
 		t.data = hostmem.Aligned(n * t.pitch)

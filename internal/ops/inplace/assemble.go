@@ -3,6 +3,8 @@ package inplace
 import (
 	"cmp"
 	"slices"
+
+	"github.com/purecuda/purecuda/internal/base/intmath"
 )
 
 // A piece is a part of the result that the first pass has left somewhere else.
@@ -44,7 +46,7 @@ func (b *bands) assemble(p *Plan) bool {
 }
 
 func newAssembly(b *bands) *assembly {
-	groups, height := ceilDiv(b.rows, b.group), b.width/b.strips
+	groups, height := intmath.CeilDiv(b.rows, b.group), b.width/b.strips
 	a := &assembly{bands: b, places: make([]place, (b.count*b.strips+1)*groups)}
 	a.pieces = make([]piece, 0, len(a.places))
 	for g := range groups {

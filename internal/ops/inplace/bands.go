@@ -1,5 +1,7 @@
 package inplace
 
+import "github.com/purecuda/purecuda/internal/base/intmath"
+
 // bands is how a wide matrix is cut. Transposed, a band is a matrix of width by rows elements, and is cut
 // further into pieces.
 type bands struct {
@@ -35,7 +37,7 @@ func cutBands(rows, cols, elem, room int) (bands, bool) {
 	if widest == 0 {
 		return bands{}, false
 	}
-	b := bands{rows: rows, cols: cols, count: ceilDiv(cols, widest)}
+	b := bands{rows: rows, cols: cols, count: intmath.CeilDiv(cols, widest)}
 	for ; ; b.count++ { // ends at the latest with bands of one column
 		b.cutColumns(elem)
 		if b.width+b.rest <= widest && b.rest <= b.width/4 {
@@ -50,7 +52,7 @@ func (b *bands) cutColumns(elem int) {
 	const cacheLine = 128
 	b.width = b.cols / b.count
 	slack := max(1, b.width/(16*b.count))
-	b.strips = min(ceilDiv(piecesPerBand, b.rows), b.width)
+	b.strips = min(intmath.CeilDiv(piecesPerBand, b.rows), b.width)
 	grain := b.strips
 	for bytes := elem; bytes%cacheLine != 0 && 2*grain <= slack; bytes *= 2 {
 		grain *= 2
@@ -96,5 +98,3 @@ func (b *bands) transposed(k int) Rect {
 }
 
 func (b *bands) transposedRest() Rect { return dense(true, b.size(), b.rest, b.rows) }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,8 +1,9 @@
-package ops
+package gpu
 
 import (
 	"math/bits"
 
+	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
 
@@ -61,7 +62,7 @@ type runs struct {
 
 // newRuns returns runs of length bytes. grain is the bitwise or of the numbers that their addresses are sums of.
 func newRuns(count, length int, s spacing, grain int) runs {
-	return runs{count, ceilDiv(length+vectorBytes-alignment(grain, vectorBytes), vectorBytes), s}
+	return runs{count, intmath.CeilDiv(length+vectorBytes-alignment(grain, vectorBytes), vectorBytes), s}
 }
 
 // leastThreads returns the fewest threads that have a rectangle: it must span the runs, or all of one bundle.
@@ -70,15 +71,15 @@ func (r runs) leastThreads() int { return min(r.count, r.vectors*r.bundle) }
 // rectangle returns the width and height in which threads cover the runs in the fewest steps, and how many those are.
 func (r runs) rectangle(threads int) (width, height, steps int) {
 	if height = threads / (r.vectors * r.bundle) * r.bundle; height > 0 {
-		width, steps = r.vectors, ceilDiv(r.count, height)
+		width, steps = r.vectors, intmath.CeilDiv(r.count, height)
 	}
 	const lineVectors = lineBytes / vectorBytes
 	along := min(threads/r.count, r.vectors)
 	if along >= lineVectors {
 		along -= along % lineVectors
 	}
-	if steps == 0 || along >= lineVectors && ceilDiv(r.vectors, along) < steps {
-		return along, r.count, ceilDiv(r.vectors, along)
+	if steps == 0 || along >= lineVectors && intmath.CeilDiv(r.vectors, along) < steps {
+		return along, r.count, intmath.CeilDiv(r.vectors, along)
 	}
 	return width, height, steps
 }
@@ -115,8 +116,8 @@ type tile struct {
 // newTile returns a tile, and the fewest threads, from least to most, that have all of its loads in flight at once.
 // More would only repeat the work of starting.
 func newTile(dst, src runs, size, pitch, least, most int) (tile, int) {
-	threads := max(ceilDiv(src.count*src.vectors, tileLoads), src.leastThreads(), dst.leastThreads(), least)
-	for threads = min(roundUp(threads, warpThreads), most); threads < most; threads += warpThreads {
+	threads := max(intmath.CeilDiv(src.count*src.vectors, tileLoads), src.leastThreads(), dst.leastThreads(), least)
+	for threads = min(intmath.RoundUp(threads, warpThreads), most); threads < most; threads += warpThreads {
 		if _, _, steps := src.rectangle(threads); steps <= tileLoads {
 			break
 		}
@@ -157,7 +158,7 @@ func spreadPitch(least, size int) int {
 }
 
 // sharedBytes returns the shared memory that a tile of that size takes.
-func sharedBytes(bytes int) int { return roundUp(bytes+tileMargin, bankCycleBytes) }
+func sharedBytes(bytes int) int { return intmath.RoundUp(bytes+tileMargin, bankCycleBytes) }
 
 // sharedLimit returns the most shared memory that a block on s takes.
 func sharedLimit(s *core.Stream) int {

@@ -1,6 +1,9 @@
-package ops
+package gpu
 
-import "github.com/purecuda/purecuda/internal/core"
+import (
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
 
 var (
 	transposeKernels  = newTileKernels("transpose")
@@ -78,10 +81,10 @@ func (t *tiling) plan(args *transposeArgs, least, most int) grid {
 	args.halo, args.dense, args.width = uint32(halo), flag(t.denseSrc()), newSmallDivisor(t.cols.tile)
 	args.gapless = flag(!t.rows.whole() && t.cols.spacing == evenSpacing(t.rows.count*t.size) && t.rows.count*t.size >= vectorBytes)
 
-	down, across := ceilDiv(t.rows.count, t.rows.tile), ceilDiv(t.cols.count+halo, t.cols.tile)
+	down, across := intmath.CeilDiv(t.rows.count, t.rows.tile), intmath.CeilDiv(t.cols.count+halo, t.cols.tile)
 	args.rows, args.cols = newCut(t.rows, down, t.size), newCut(t.cols, across, t.size)
-	groups := ceilDiv(across, t.group(down))
-	group := ceilDiv(across, groups)
+	groups := intmath.CeilDiv(across, t.group(down))
+	group := intmath.CeilDiv(across, groups)
 	args.group, args.down, args.groups = newDivisor(group), newDivisor(down), newDivisor(groups)
 
 	held := t.cols.tile + halo

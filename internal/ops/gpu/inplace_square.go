@@ -1,10 +1,10 @@
-package ops
+package gpu
 
 import (
 	"math"
 
+	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/ops/cpu"
 )
 
 const (
@@ -12,8 +12,8 @@ const (
 	squareTileBytes = 24 << 10
 	// squareGroup is how many tiles lie side by side among the blocks in flight.
 	squareGroup = 8
-	// squareElement is the size of the largest element of which a block holds a square.
-	squareElement = 1024
+	// MaxSquareElement is the size of the largest element of which a block holds a square.
+	MaxSquareElement = 1024
 )
 
 // A squareKernel is one of those in ptx/inplace_square.cu.
@@ -33,11 +33,6 @@ var (
 	fewColumnsKernel = squareKernel{newKernel("inplace_square_few"), 1, 8, 1024}
 )
 
-// A squareJob transposes a square in place.
-type squareJob struct{ m core.Matrix }
-
-func (j squareJob) inGo(mem [][]byte) { cpu.TransposeSquare(goMatrix(j.m, mem[0])) }
-
 // squareArgs is Square in ptx/inplace_square.cu.
 type squareArgs struct {
 	base, n, stride, step uint64
@@ -46,8 +41,8 @@ type squareArgs struct {
 	tiles, side, pitch    uint32
 }
 
-func (j squareJob) launch(s *core.Stream) error {
-	m := &j.m
+// TransposeSquare transposes a square in place, in one launch.
+func TransposeSquare(s *core.Stream, m *core.Matrix) error {
 	k := squareKernels[log2(alignment(int(m.Mem.Addr())|m.Elem, 4))]
 	side := k.side(m.Elem)
 	if k.unit == 1 && side < 3*k.steps { // then a thread would use few of its steps
@@ -55,9 +50,9 @@ func (j squareJob) launch(s *core.Stream) error {
 		side = min(k.side(m.Elem), 4*k.steps) // any more would double the threads
 	}
 	side = min(side, m.Rows)
-	tiles, columnPitch := ceilDiv(m.Rows, side), squarePitch(side, m.Elem)
-	groups, distances := ceilDiv(tiles, squareGroup), tiles/2+1
-	group := ceilDiv(tiles, groups)
+	tiles, columnPitch := intmath.CeilDiv(m.Rows, side), squarePitch(side, m.Elem)
+	groups, distances := intmath.CeilDiv(tiles, squareGroup), tiles/2+1
+	group := intmath.CeilDiv(tiles, groups)
 	width, depth := k.threads(side, m.Elem)
 	args := squareArgs{
 		base: m.Mem.Addr(), n: uint64(m.Rows), stride: uint64(pitch(m)), step: uint64(depth * pitch(m)),
@@ -65,14 +60,14 @@ func (j squareJob) launch(s *core.Stream) error {
 		size: newSmallDivisor(m.Elem), width: newSmallDivisor(width), depth: newSmallDivisor(depth),
 		tiles: uint32(tiles), side: uint32(side), pitch: uint32(columnPitch),
 	}
-	g := grid{blocks: group * distances * groups, threads: width * depth, sharedBytes: 2 * roundUp(side*columnPitch, 4)}
+	g := grid{blocks: group * distances * groups, threads: width * depth, sharedBytes: 2 * intmath.RoundUp(side*columnPitch, 4)}
 	return launch(s, k.kernel, g, &args, writes(m.Mem))
 }
 
 // threads returns the threads along and across the columns of a tile: whole warps, a word to each thread.
 // The columns of a thread must be equally misaligned, as every fourth is.
 func (k squareKernel) threads(side, size int) (width, depth int) {
-	return roundUp(side*size, lineBytes) / 4, roundUp(ceilDiv(side, k.steps), 4/k.unit)
+	return intmath.RoundUp(side*size, lineBytes) / 4, intmath.RoundUp(intmath.CeilDiv(side, k.steps), 4/k.unit)
 }
 
 // side returns the side of the largest tile that fits a block, with columns as well aligned as they can be.
@@ -97,5 +92,5 @@ func squarePitch(side, size int) int {
 	if size <= 2 { // then any odd multiple of the size does it
 		banks = 4
 	}
-	return roundUp(side*size+3-size%banks, banks) + size%banks
+	return intmath.RoundUp(side*size+3-size%banks, banks) + size%banks
 }

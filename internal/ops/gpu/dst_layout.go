@@ -1,6 +1,9 @@
-package ops
+package gpu
 
-import "github.com/purecuda/purecuda/internal/core"
+import (
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
 
 // These agree with ptx/target.cuh and ptx/vector.cuh.
 const (
@@ -10,10 +13,6 @@ const (
 
 // Memory moves in sectors, and a warp's access is fastest within one line.
 const sectorBytes, lineBytes, warpThreads = 32, 128, 32
-
-// wideFrom is the number of threads, or of bytes in a column or a stride, from which kernels count in 64 bits.
-// It leaves room for the spare threads of the last block. Tests lower it.
-var wideFrom = 1<<31 - 1<<24
 
 // target is Target in ptx/target.cuh.
 type target struct {
@@ -46,17 +45,17 @@ func (t *target) alignment(most int) int { return alignment(int(t.base|t.stride)
 // All columns get their first band bytes before any gets more.
 func (t *target) stepAcross(s stroke, band int) grid {
 	units, cols := int(t.length)/s.unit, int(t.cols)
-	lanes := min(units, ceilDiv(band, s.unit))
+	lanes := min(units, intmath.CeilDiv(band, s.unit))
 	// The cache is slow at parts of a sector. If the threads follow memory, gaps and all, one warp writes all of each.
 	if stride := int(t.stride); lanes == units && stride > 0 && stride <= int(t.length)+coveredGap(int(t.length), s.unit) {
 		lanes = stride / s.unit
 	}
 	lead := leadThreads(t.base, s.unit)
 	abreast := columnsAbreast(lanes, cols, s.steps, lead)
-	groups := ceilDiv(cols, abreast*s.steps)
+	groups := intmath.CeilDiv(cols, abreast*s.steps)
 	t.across, t.mask, t.lead, t.step, t.middleBytes = 1, 0, uint32(lead), uint64(abreast), 0
 	t.middleCols, t.upperCols, t.bandBytes = 1, uint32(abreast*s.steps), uint64(lanes*s.unit)
-	return t.count(s, lanes, abreast, groups, ceilDiv(units, lanes))
+	return t.count(s, lanes, abreast, groups, intmath.CeilDiv(units, lanes))
 }
 
 // coveredGap returns the longest gap after a column that is worth idle threads. Narrow words have none to spare.
@@ -79,20 +78,20 @@ func columnsAbreast(lanes, cols, steps, lead int) int {
 	if lead > 0 {
 		abreast = max(abreast, abreastThreads>>log2(lanes))
 	}
-	return min(abreast, ceilDiv(cols, steps))
+	return min(abreast, intmath.CeilDiv(cols, steps))
 }
 
 // stepAlong has each thread write several places in one column. A step is about lanes units, and is a multiple of
 // period bytes. Steps start at multiples of cut in memory; cut divides period. band is as for stepAcross.
 func (t *target) stepAlong(s stroke, lanes, period, cut, band int) grid {
-	units := ceilDiv(int(t.length)+cut-t.alignment(cut), s.unit)
-	lanes = roundUp(min(lanes, ceilDiv(band, s.unit*s.steps)), period/s.unit)
-	pieces := ceilDiv(units, lanes*s.steps)
-	lanes = roundUp(ceilDiv(units, pieces*s.steps), period/s.unit)
+	units := intmath.CeilDiv(int(t.length)+cut-t.alignment(cut), s.unit)
+	lanes = intmath.RoundUp(min(lanes, intmath.CeilDiv(band, s.unit*s.steps)), period/s.unit)
+	pieces := intmath.CeilDiv(units, lanes*s.steps)
+	lanes = intmath.RoundUp(intmath.CeilDiv(units, pieces*s.steps), period/s.unit)
 	pieceBytes := lanes * s.steps * s.unit
-	pieces = ceilDiv(units, lanes*s.steps)
-	bands := ceilDiv(pieces, ceilDiv(band, pieceBytes))
-	pieces = ceilDiv(pieces, bands)
+	pieces = intmath.CeilDiv(units, lanes*s.steps)
+	bands := intmath.CeilDiv(pieces, intmath.CeilDiv(band, pieceBytes))
+	pieces = intmath.CeilDiv(pieces, bands)
 	t.mask, t.step = uint32(cut-1), uint64(lanes*s.unit)
 	t.upperCols, t.middleBytes, t.bandBytes = 1, uint64(pieceBytes), uint64(pieces*pieceBytes)
 	return t.count(s, lanes, pieces, int(t.cols), bands)
@@ -103,13 +102,13 @@ func (t *target) count(s stroke, lanes, middle, upper, bands int) grid {
 	t.lanes, t.middle, t.upper = newDivisor(lanes), newDivisor(middle), newDivisor(upper)
 	t.steps = uint32(s.steps)
 	threads := lanes * middle * upper * bands
-	t.wide = flag(max(threads, int(t.bandBytes)*bands, int(t.length), int(t.stride), int(t.cols)) >= wideFrom)
+	t.wide = flag(max(threads, int(t.bandBytes)*bands, int(t.length), int(t.stride), int(t.cols)) >= Index64From)
 	t.threads = uint64(threads)
 	return linear(threads + int(t.lead))
 }
 
 func linear(threads int) grid {
-	return grid{blocks: ceilDiv(threads, targetThreads), threads: targetThreads}
+	return grid{blocks: intmath.CeilDiv(threads, targetThreads), threads: targetThreads}
 }
 
 func flag(set bool) uint32 {
@@ -117,4 +116,47 @@ func flag(set bool) uint32 {
 		return 1
 	}
 	return 0
+}
+
+// stepWords lays threads that write words of that width over t.
+func (t *target) stepWords(width int, x texture) grid {
+	s, length := wordStroke(width), int(t.length)
+	if x.scattered && x.run == width {
+		// With more in flight, threads that are far apart in src compete for the cache.
+		if s.steps = scatteredSteps; width <= 2 {
+			s.steps *= 2
+		}
+	}
+	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.
+	short := length <= min(x.band, acrossWords*width) || x.band <= acrossWords*width && t.alignment(sectorBytes) == sectorBytes
+	if int(t.cols) >= s.steps && short {
+		return t.stepAcross(s, x.band)
+	}
+	cut := sectorBytes
+	if min(length, x.band) >= lineBytes*s.steps*width {
+		cut = min(lineBytes, warpThreads*width)
+	}
+	return t.stepAlong(s, warpThreads, cut, cut, x.band)
+}
+
+// stepPhases lays the threads of a long kernel over t so that a piece of the period goes to all its places
+// before the next piece does. Then a src that no cache holds is still read only once.
+func (t *target) stepPhases(period int) grid {
+	const lanes = targetThreads // no block has spare threads
+	piece := lanes * longStroke.steps * vectorBytes
+	bands := intmath.CeilDiv(period, piece)
+	t.mask, t.step, t.upperCols = lineBytes-1, lanes*vectorBytes, 1
+	t.middleBytes, t.bandBytes = uint64(bands*piece), uint64(piece)
+	return t.count(longStroke, lanes, intmath.CeilDiv(int(t.length)+lineBytes, bands*piece), int(t.cols), bands)
+}
+
+// stepRepeats lays threads over t that each store one vector many times, if its columns repeat often enough.
+func (t *target) stepRepeats(period int) (grid, bool) {
+	for _, cut := range [...]int{lineBytes, sectorBytes} {
+		step := period * (cut / alignment(period, cut))
+		if int(t.length) >= max(step*leastRepeats, vectorColumn) {
+			return t.stepAlong(stroke{vectorBytes, repeatSteps}, warpThreads, step, cut, 2*int(t.length)), true
+		}
+	}
+	return grid{}, false
 }

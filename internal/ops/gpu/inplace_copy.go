@@ -1,8 +1,9 @@
-package ops
+package gpu
 
 import (
 	"slices"
 
+	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/inplace"
 )
@@ -25,7 +26,7 @@ type piecesArgs struct {
 	piece             [piecesPerLaunch]pieceArgs
 }
 
-func (j planJob) copyPieces(s *core.Stream, moves []inplace.Move) error {
+func (j inPlaceRun) copyPieces(s *core.Stream, moves []inplace.Move) error {
 	for batch := range slices.Chunk(moves, piecesPerLaunch) {
 		var args piecesArgs
 		bytes, cols := 0, 0
@@ -34,8 +35,8 @@ func (j planJob) copyPieces(s *core.Stream, moves []inplace.Move) error {
 			args.piece[k] = pieceArgs{dst.Mem.Addr(), src.Mem.Addr(), uint64(pitch(&dst)), uint64(pitch(&src)), uint64(height(&dst)), uint64(dst.Cols)}
 			bytes, cols = max(bytes, height(&dst)), max(cols, dst.Cols)
 		}
-		stretches := ceilDiv(bytes+sectorBytes-1, pieceStretch)
-		blocks := ceilDiv(stretches*cols, pieceWarps)
+		stretches := intmath.CeilDiv(bytes+sectorBytes-1, pieceStretch)
+		blocks := intmath.CeilDiv(stretches*cols, pieceWarps)
 		args.blocks, args.stretches = newDivisor(blocks), newDivisor(stretches)
 		g := grid{blocks: blocks * len(batch), threads: 32 * pieceWarps}
 		if err := launch(s, copyPiecesKernel, g, &args, writes(j.matrix), writes(j.scratch)); err != nil {

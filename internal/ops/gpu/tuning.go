@@ -1,4 +1,4 @@
-package ops
+package gpu
 
 // The sizes at which one kernel, or one way of laying out its threads, gives way to another.
 // Any of them gives the right result; these came out best on a Hopper GPU.
@@ -23,7 +23,7 @@ const (
 	// leastRepeats is how often a vector must be stored to be worth gathering byte by byte.
 	leastRepeats = 4
 	// Broadcast may write the start of dst and then copy that. The second launch pays
-	// from leastCopies of the start, in a dst of seededPeriods times hugePeriod bytes.
+	// from leastCopies of the start, in a dst of seededPeriods times HugePeriod bytes.
 	leastCopies   = 4
 	seededPeriods = 16
 	// cacheBytes is how much of src may be read again and again from the cache.
@@ -65,5 +65,13 @@ const (
 	reversedNearBits = 3
 )
 
-// hugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it. Tests lower it.
-var hugePeriod = 1 << 20
+// These are variables so that tests can send small matrices down the paths of huge ones.
+var (
+	// Index64From is the number of threads, or of bytes in a column or a stride, from which kernels count in 64 bits.
+	// It leaves room for the idle threads of the last block.
+	Index64From = 1<<31 - 1<<24
+	// HugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it.
+	HugePeriod = 1 << 20
+	// MinPieceBytes and MaxPieceBytes bound the pieces of CopyRows.
+	MinPieceBytes, MaxPieceBytes = 256 << 10, 16 << 20
+)

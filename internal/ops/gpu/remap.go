@@ -1,6 +1,9 @@
-package ops
+package gpu
 
-import "github.com/purecuda/purecuda/internal/core"
+import (
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
 
 // wordKernels are the kernels of one family for words of 1, 2, 4, 8 and 16 bytes.
 type wordKernels [5]kernel
@@ -74,7 +77,7 @@ func (k *remapKernels) choose(t *target, x texture) (kernel, grid) {
 		return kernel, g
 	}
 	g := t.stepWords(width, x)
-	t.wide |= flag(x.stride >= wideFrom)
+	t.wide |= flag(x.stride >= Index64From)
 	return k.words[log2(width)], g
 }
 
@@ -89,32 +92,11 @@ func (k *remapKernels) chooseVectors(t *target, x texture, width int) (kernel, g
 	case (width == 4 || width == 8) && length >= packedColumn:
 		narrow, g = k.packed, t.stepAlong(packedStroke, warpThreads, sectorBytes, sectorBytes, x.band)
 	case width <= 2 && x.run >= vectorRun*width && length >= vectorColumn:
-		s := stroke{vectorBytes, min(runSteps>>flag(x.scattered), ceilDiv(min(length, x.band), lineBytes))}
+		s := stroke{vectorBytes, min(runSteps>>flag(x.scattered), intmath.CeilDiv(min(length, x.band), lineBytes))}
 		narrow, g = k.runs, t.stepAlong(s, targetThreads, sectorBytes, sectorBytes, x.band)
 	}
-	if t.wide != 0 || x.stride >= wideFrom {
+	if t.wide != 0 || x.stride >= Index64From {
 		return nil, g
 	}
 	return narrow, g
-}
-
-// stepWords lays threads that write words of that width over t.
-func (t *target) stepWords(width int, x texture) grid {
-	s, length := wordStroke(width), int(t.length)
-	if x.scattered && x.run == width {
-		// With more in flight, threads that are far apart in src compete for the cache.
-		if s.steps = scatteredSteps; width <= 2 {
-			s.steps *= 2
-		}
-	}
-	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.
-	short := length <= min(x.band, acrossWords*width) || x.band <= acrossWords*width && t.alignment(sectorBytes) == sectorBytes
-	if int(t.cols) >= s.steps && short {
-		return t.stepAcross(s, x.band)
-	}
-	cut := sectorBytes
-	if min(length, x.band) >= lineBytes*s.steps*width {
-		cut = min(lineBytes, warpThreads*width)
-	}
-	return t.stepAlong(s, warpThreads, cut, cut, x.band)
 }

@@ -1,4 +1,4 @@
-package ops
+package gpu
 
 import (
 	"sync"
@@ -32,3 +32,6 @@ func launchShape[A any](s *core.Stream, k kernel, shape backend.Shape, args *A, 
 	}
 	return a.Launch(shape)
 }
+
+func writes(dst core.Window) core.Use { return core.Use{Name: "dst", Mem: dst, Access: core.Write} }
+func reads(src core.Window) core.Use  { return core.Use{Name: "src", Mem: src, Access: core.Read} }

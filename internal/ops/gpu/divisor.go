@@ -1,4 +1,4 @@
-package ops
+package gpu
 
 import "math/bits"
 
@@ -24,18 +24,12 @@ type smallDivisor struct{ value, magic uint32 }
 
 func newSmallDivisor(d int) smallDivisor { return smallDivisor{uint32(d), (1<<31-1)/uint32(d) + 1} }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func roundUp(a, multiple int) int { return ceilDiv(a, multiple) * multiple }
-
 // alignment returns the largest power of two, up to most, that divides x. To get the alignment that
 // several numbers share, pass their bitwise or.
 func alignment(x, most int) int {
 	x |= most
 	return x & -x
 }
-
-func isPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
 
 // log2 returns the logarithm of n, rounded down.
 func log2(n int) int { return bits.Len(uint(n)) - 1 }

@@ -1,8 +1,10 @@
-package ops
+package gpu
 
 import (
 	"math"
 	"slices"
+
+	"github.com/purecuda/purecuda/internal/base/intmath"
 )
 
 // A dimension is the rows or the columns of a transpose. It is contiguous on one side, src for the rows and dst
@@ -120,8 +122,8 @@ func (t *tiling) shape(budget int) {
 	case t.size == 1 && cutsSectors(t.dstGrain|rows.stride) && rows.bundle*cols.bundle == 1 && cols.count > skewedCols:
 		t.skewed, cols.tile, rows.tile = true, skewedCols, evenly(rows.count, skewedRows, sectorBytes)
 	default:
-		cols.tile = evenly(cols.count, roundUp(1<<log2(side), colUnit), colUnit)
-		most := max(budget/(cols.tile*t.size), ceilDiv(2*vectorBytes, t.size), rows.bundle)
+		cols.tile = evenly(cols.count, intmath.RoundUp(1<<log2(side), colUnit), colUnit)
+		most := max(budget/(cols.tile*t.size), intmath.CeilDiv(2*vectorBytes, t.size), rows.bundle)
 		if most < rowUnit {
 			rowUnit = 1
 		}
@@ -133,7 +135,9 @@ func (t *tiling) shape(budget int) {
 const skewedCols = 8*vectorBytes - sectorBytes
 
 // evenly returns the size of the fewest equal parts of n that are at most most, in whole units unless one part is all.
-func evenly(n, most, unit int) int { return min(roundUp(ceilDiv(n, ceilDiv(n, most)), unit), n) }
+func evenly(n, most, unit int) int {
+	return min(intmath.RoundUp(intmath.CeilDiv(n, intmath.CeilDiv(n, most)), unit), n)
+}
 
 // grain returns the bitwise or of all addresses and strides.
 func (t *tiling) grain() int { return t.dstGrain | t.srcGrain | t.rows.grain() | t.cols.grain() }
@@ -171,7 +175,7 @@ func (t *tiling) halo() int {
 	if t.cols.whole() {
 		return 0
 	}
-	return roundUp(ceilDiv(sectorBytes-alignment(t.dstGrain|t.rows.grain(), sectorBytes), t.size), t.cols.bundle)
+	return intmath.RoundUp(intmath.CeilDiv(sectorBytes-alignment(t.dstGrain|t.rows.grain(), sectorBytes), t.size), t.cols.bundle)
 }
 
 // srcRuns returns the runs that a block reads from that many columns, and their pitch in shared memory.

@@ -1,6 +1,9 @@
-package ops
+package gpu
 
-import "github.com/purecuda/purecuda/internal/core"
+import (
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
 
 // selectTiledKernels have only the kinds for small elements.
 var selectTiledKernels = &tileKernels{
@@ -15,8 +18,8 @@ type selectTiled struct {
 }
 
 // tileWord returns the size of the words in which a tile's elements are read, or 0 if no kernel reads them.
-func (j *selection) tileWord() int {
-	size, grain := j.dst.Elem, int(j.dst.Mem.Addr()|j.src.Mem.Addr())
+func (sel *Selection) tileWord() int {
+	size, grain := sel.Dst.Elem, int(sel.Dst.Mem.Addr()|sel.Src.Mem.Addr())
 	switch {
 	case (size == 1 || size == 2 || size == 4) && grain%size == 0:
 		return size
@@ -27,26 +30,26 @@ func (j *selection) tileWord() int {
 }
 
 // gainsFromTiles reports whether SelectRowsTransposed takes several elements from each line of short columns.
-func (j *selection) gainsFromTiles() bool {
-	length := height(&j.src)
-	return j.dst.Mem.Size() > smallMove && j.src.Cols > lineBytes && j.tileWord() > 0 &&
-		length <= selectedColumn && j.dst.Cols >= max(leastSelected, length/sectorBytes)
+func (sel *Selection) gainsFromTiles() bool {
+	length := height(&sel.Src)
+	return sel.Dst.Mem.Size() > smallMove && sel.Src.Cols > lineBytes && sel.tileWord() > 0 &&
+		length <= selectedColumn && sel.Dst.Cols >= max(leastSelected, length/sectorBytes)
 }
 
 // launchTiles plans a transpose of the matrix of the chosen rows, as if that had aligned columns with gaps.
-func (j *selection) launchTiles(s *core.Stream, m selectionMap) error {
-	size, chosen, word := j.dst.Elem, j.dst.Cols, j.tileWord()
-	t := tiling{size: size, dstGrain: int(j.dst.Mem.Addr())}
-	t.rows = dimension{chosen, evenSpacing(pitch(&j.dst)), evenly(chosen, min(lineBytes*word, 2*lineBytes)/size, 1)}
-	t.cols = dimension{count: j.src.Cols, spacing: evenSpacing(roundUp(chosen*size+1, vectorBytes))}
-	unit := roundUp(lineBytes/size, sectorBytes) // elements that are whole sectors, and a line or more
+func (sel *Selection) launchTiles(s *core.Stream, m selectionMap) error {
+	size, chosen, word := sel.Dst.Elem, sel.Dst.Cols, sel.tileWord()
+	t := tiling{size: size, dstGrain: int(sel.Dst.Mem.Addr())}
+	t.rows = dimension{chosen, evenSpacing(pitch(&sel.Dst)), evenly(chosen, min(lineBytes*word, 2*lineBytes)/size, 1)}
+	t.cols = dimension{count: sel.Src.Cols, spacing: evenSpacing(intmath.RoundUp(chosen*size+1, vectorBytes))}
+	unit := intmath.RoundUp(lineBytes/size, sectorBytes) // elements that are whole sectors, and a line or more
 	args := selectTiled{m: m, lanes: newSmallDivisor(t.rows.tile * size / word)}
 	var g grid
 	for budget := tileBytes << flag(size < 4); g.blocks == 0 || g.sharedBytes > sharedLimit(s); budget /= 2 {
 		t.cols.tile = min(max(budget/(t.rows.tile*size+vectorBytes)/unit, 1), (t.cols.count-1)/unit) * unit
 		g = t.plan(&args.tiles, targetThreads, targetThreads)
 	}
-	args.tiles.dst, args.tiles.tile.ragged = j.dst.Mem.Addr(), newTarget(&j.dst).ragged
-	uses := j.uses()
+	args.tiles.dst, args.tiles.tile.ragged = sel.Dst.Mem.Addr(), newTarget(&sel.Dst).ragged
+	uses := sel.Uses()
 	return launch(s, selectTiledKernels.choose(size, word), g, &args, uses[:]...)
 }

@@ -1,0 +1,2 @@
+// Package gpu plans the launches of package ops.
+package gpu

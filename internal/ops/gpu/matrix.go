@@ -1,0 +1,20 @@
+package gpu
+
+import "github.com/purecuda/purecuda/internal/core"
+
+// height returns the bytes in a column.
+func height(m *core.Matrix) int { return m.Rows * m.Elem }
+
+// pitch returns the bytes from one column to the next, or 0 if there is no next.
+func pitch(m *core.Matrix) int {
+	if m.Cols <= 1 {
+		return 0
+	}
+	return m.Stride * m.Elem
+}
+
+// flatten returns a dense matrix as one column.
+func flatten(m core.Matrix) core.Matrix {
+	m.Rows, m.Cols, m.Stride = m.Rows*m.Cols, 1, m.Rows*m.Cols
+	return m
+}

@@ -1,16 +1,16 @@
-//go:build !nocuda && !android
+//go:build !nocuda && !android && !purego
 
 package dl
 
 import "unsafe"
 
-// spreadAddr is the address of spread, in the assembly file.
-var spreadAddr uintptr
+// trampolineAddr is the address of trampoline, in the assembly file.
+var trampolineAddr uintptr
 
 //go:linkname cgocall runtime.cgocall
 //go:noescape
 func cgocall(fn uintptr, arg unsafe.Pointer) int32
 
 // run enters C as purego does, but without its pools and its 40 arguments, which cost a twentieth of a launch.
-// c may be on the stack: spread has read it before a callback could move that.
-func (c *call12) run() uintptr { return uintptr(uint32(cgocall(spreadAddr, unsafe.Pointer(c)))) }
+// c may be on the stack: trampoline has read it before a callback could move that.
+func (c *call12) run() uintptr { return uintptr(uint32(cgocall(trampolineAddr, unsafe.Pointer(c)))) }

@@ -1,13 +1,13 @@
-//go:build !nocuda && !android
+//go:build !nocuda && !android && !purego
 
 #include "textflag.h"
 
-GLOBL ·spreadAddr(SB), NOPTR|RODATA, $8
-DATA ·spreadAddr(SB)/8, $spread<>(SB)
+GLOBL ·trampolineAddr(SB), NOPTR|RODATA, $8
+DATA ·trampolineAddr(SB)/8, $trampoline<>(SB)
 
-// spread is a C function whose one argument, in DI, points to a call12.
+// trampoline is a C function whose one argument, in DI, points to a call12.
 // System V passes six arguments in registers and the rest on the stack.
-TEXT spread<>(SB), NOSPLIT|NOFRAME, $0
+TEXT trampoline<>(SB), NOSPLIT|NOFRAME, $0
 	SUBQ $56, SP // six words, and one to align the stack to 16 bytes
 	MOVQ 56(DI), AX
 	MOVQ AX, 0(SP)

@@ -1,4 +1,4 @@
-//go:build nocuda || android || !linux || !amd64
+//go:build nocuda || android || purego || !linux || !amd64
 
 package dl
 

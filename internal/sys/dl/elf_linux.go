@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-var errForeign = errors.New("built for another architecture")
+var errWrongArch = errors.New("built for another architecture")
 
 // locate lists the existing files that the loader considers for name, in its order.
 func locate(name string) []string {
@@ -62,8 +62,12 @@ func host() architecture {
 	return architecture{62, "x86_64-linux-gnu"}
 }
 
-// inspect reports the faults of a file that the loader does not: all others are left to it.
-// It reads the few fields by hand, since debug/elf would add half a megabyte to every program.
+// inspect finds the two faults that the loader handles badly: a file for another architecture, and a
+// truncated one. It returns nil for any other fault, which the loader then reports.
+//
+// Package debug/elf cannot do this. It gives the program headers only if it can also read the section
+// headers, which are at the end of the file and which the loader never reads: for every truncated file it
+// returns a bare EOF, even for one that would load. It would also add 400 KB to every program.
 func inspect(path string) error {
 	f, err := os.Open(path)
 	if err != nil {
@@ -79,7 +83,7 @@ func inspect(path string) error {
 	le := binary.LittleEndian
 	const class64, load = 2, 1
 	if class, machine := header[4], le.Uint16(header[18:]); class != class64 || machine != host().machine {
-		return fmt.Errorf("%s is %w than %s (ELF class %d, machine %d)", path, errForeign, runtime.GOARCH, class, machine)
+		return fmt.Errorf("%s is %w than %s (ELF class %d, machine %d)", path, errWrongArch, runtime.GOARCH, class, machine)
 	}
 	table, count := int64(le.Uint64(header[32:])), int64(le.Uint16(header[56:]))
 	var segment [56]byte

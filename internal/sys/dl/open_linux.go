@@ -17,11 +17,11 @@ import (
 func open(name string) (*image, error) {
 	// The loader dies of SIGBUS on a truncated file, and calls one for another
 	// processor missing, so look at the files that it may pick first.
-	var foreign error
+	var wrongArch error
 	for _, path := range locate(name) {
 		err := inspect(path)
-		if errors.Is(err, errForeign) {
-			foreign = err
+		if errors.Is(err, errWrongArch) {
+			wrongArch = err
 			continue
 		}
 		if err != nil {
@@ -37,8 +37,8 @@ func open(name string) (*image, error) {
 	switch {
 	case err == nil:
 		return &image{handle, loadedPath(handle, name)}, nil
-	case foreign != nil:
-		return nil, fmt.Errorf("%w (the loader says: %w)", foreign, err)
+	case wrongArch != nil:
+		return nil, fmt.Errorf("%w (the loader says: %w)", wrongArch, err)
 	case saysAbsent(err.Error(), name):
 		return nil, absentError(err.Error())
 	}

@@ -51,6 +51,12 @@ func check(p *dl.Proc) func(uintptr, error) error {
 	}
 }
 
+func readVersion() (version, error) {
+	var major, minor int32
+	err := check(&procVersion)(procVersion.Call3(uintptr(unsafe.Pointer(&major)), uintptr(unsafe.Pointer(&minor)), 0))
+	return version(1000*major + 10*minor), err
+}
+
 func supportedArchs() ([]int, error) {
 	var n int32
 	if err := check(&procGetNumSupportedArchs)(procGetNumSupportedArchs.Call3(uintptr(unsafe.Pointer(&n)), 0, 0)); err != nil {

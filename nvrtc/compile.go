@@ -88,7 +88,7 @@ func collect(u unit, t target, log string, exprs []string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.ptx = t.label(text(ptx))
+	p.ptx = t.withISA(text(ptx))
 	if strings.HasPrefix(t.arch, "sm_") {
 		if p.cubin, err = u.output(&procGetCUBINSize, &procGetCUBIN); err != nil {
 			return nil, err

@@ -29,7 +29,7 @@ func (e *CompileError) Error() string {
 		return strings.TrimSuffix(e.Status+": "+first, ": ")
 	}
 	msg := strings.TrimSpace(lines[0])
-	// The log quotes the offending line, where the mark is invisible.
+	// The log quotes the offending line, in which a byte order mark is invisible.
 	if strings.Contains(e.Log, bom) {
 		msg += ": NVRTC cannot read a file that starts with a BOM; remove it, or pass the text with Header"
 	}

@@ -4,8 +4,8 @@ import "strings"
 
 const bom = "\ufeff"
 
-// cleanSource undoes what editors and C do to text, and refuses a NUL inside it,
-// at which NVRTC would stop reading without a word.
+// cleanSource drops a byte order mark, carriage returns and final NULs. It refuses any
+// other NUL, at which NVRTC would silently stop reading.
 func cleanSource(name, text string) (string, error) {
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return "", badArgument("%s is UTF-16: save it as UTF-8", name)

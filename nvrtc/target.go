@@ -34,7 +34,8 @@ type target struct {
 
 var isaRE = regexp.MustCompile(`(?m)^\.version \S+`)
 
-func (t target) label(ptx string) string {
+// withISA returns ptx with the version that the target asks for.
+func (t target) withISA(ptx string) string {
 	if t.isa == "" {
 		return ptx
 	}

@@ -54,6 +54,6 @@ func TestTargetFor(t *testing.T) {
 
 func TestLabel(t *testing.T) {
 	const ptx = "// .version 1\n.version 8.5\n.target sm_90\n"
-	assert.Equal(t, ptx, target{}.label(ptx))
-	assert.Equal(t, "// .version 1\n.version 8.2\n.target sm_90\n", target{isa: "8.2"}.label(ptx))
+	assert.Equal(t, ptx, target{}.withISA(ptx))
+	assert.Equal(t, "// .version 1\n.version 8.2\n.target sm_90\n", target{isa: "8.2"}.withISA(ptx))
 }

@@ -59,6 +59,11 @@ func newConfig(blocking, splitShare int32) config {
 	}
 }
 
+func readVersion() (v Version, err error) {
+	err = check(&procGetVersion)(procGetVersion.Call3(uintptr(unsafe.Pointer(&v)), 0, 0))
+	return v, err
+}
+
 func uniqueID() (id link.ID, err error) {
 	err = check(&procGetUniqueID)(procGetUniqueID.Call3(uintptr(unsafe.Pointer(&id)), 0, 0))
 	return id, err
@@ -93,7 +98,7 @@ func (h handle) abort()   { _, _ = procCommAbort.Call3(uintptr(h), 0, 0) }
 func (h handle) destroy() { _, _ = procCommDestroy.Call3(uintptr(h), 0, 0) }
 
 // grouped runs f, on a locked thread, as one of NCCL's groups. It ends the group even if f fails,
-// or the thread would swallow the calls of every goroutine that comes to it.
+// or the group would stay open and take in the calls of whichever goroutine next runs on the thread.
 func grouped(f func() error) error {
 	if err := check(&procGroupStart)(procGroupStart.Call3(0, 0, 0)); err != nil {
 		return err

@@ -94,20 +94,20 @@ func enqueueAll(calls []link.Call) error {
 }
 
 // watch aborts the link when NCCL reports a failure, which would leave its kernels spinning,
-// and when a submission outlasts its context. Looking now and then keeps that cost out of each call.
+// and when a submission runs past the end of its context. Polling keeps that cost out of each call.
 func (c *comm) watch() {
 	const period = 20 * time.Millisecond
 	tick := time.NewTicker(period)
 	defer tick.Stop()
 	for range tick.C {
-		if !c.look() {
+		if !c.checkOnce() {
 			return
 		}
 	}
 }
 
-// look reports whether there is still anything to watch.
-func (c *comm) look() bool {
+// checkOnce is one poll of watch. It reports whether the link is still open.
+func (c *comm) checkOnce() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.poll(); c.caller != nil && c.caller.Err() != nil {
@@ -161,10 +161,10 @@ func (c *comm) abort(cause error) {
 
 func (c *comm) Close() {
 	c.mu.Lock()
-	sound := !c.ended
+	healthy := !c.ended
 	c.ended = true
 	c.mu.Unlock()
-	if sound {
+	if healthy {
 		c.release(func() {
 			c.work.destroy()
 			c.guard.destroy()
@@ -181,6 +181,6 @@ func (c *comm) release(free func()) {
 		return nil
 	})
 	if err != nil {
-		free() // NCCL finds the context by itself, and a blocked call must end come what may
+		free() // NCCL finds the context by itself, and a blocked call must end in any case
 	}
 }

@@ -18,7 +18,7 @@ type Transport struct{}
 
 // NewID starts NCCL's listener, at which the ranks find each other.
 func (Transport) NewID(dev backend.Device) (id link.ID, err error) {
-	if _, err := Load(); err != nil {
+	if _, err := optional.Load(); err != nil {
 		return id, err
 	}
 	err = dev.Enter(func() error {
@@ -30,7 +30,7 @@ func (Transport) NewID(dev backend.Device) (id link.ID, err error) {
 
 // Join makes the two communicators of a link.
 func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, rank, size int) (link.Link, error) {
-	if _, err := Load(); err != nil {
+	if _, err := optional.Load(); err != nil {
 		return nil, err
 	}
 	if err := checkEnvironment(); err != nil {
@@ -45,7 +45,7 @@ func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, rank,
 	return c, nil
 }
 
-// checkEnvironment refuses the settings that override the configuration on which deadlines rest.
+// checkEnvironment refuses the settings that override the configuration that deadlines depend on.
 func checkEnvironment() error {
 	for _, name := range []string{"NCCL_COMM_BLOCKING", "NCCL_COMM_SPLIT_SHARE_RESOURCES"} {
 		if value := os.Getenv(name); value != "" {
@@ -76,11 +76,11 @@ func (c *comm) connect(ctx context.Context, id link.ID, rank int) error {
 		made.guard.abort() // ends the thread that may yet make the child
 		made.work.abort()
 	})
-	// The device is usable meanwhile, but a program that tries again is better off without the remains.
-	const grace = time.Second
+	// The device is usable meanwhile, but a retry should not find the old sockets and threads still there.
+	const releaseTimeout = time.Second
 	select {
 	case <-c.released:
-	case <-time.After(grace):
+	case <-time.After(releaseTimeout):
 	}
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return fmt.Errorf("not all of the %d ranks have joined: %w", c.size, err)

@@ -2,16 +2,11 @@
 package native
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
-	"sync"
-	"unsafe"
 
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/sys/dl"
+	"github.com/purecuda/purecuda/internal/sys/nvlib"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -31,15 +26,7 @@ func candidates() (names []string, fallback string) {
 		return []string{"nccl.dll"}, ""
 	}
 	const file = "libnccl.so.2"
-	names = []string{file}
-	for _, root := range []string{os.Getenv("CONDA_PREFIX"), os.Getenv("VIRTUAL_ENV")} {
-		if root == "" {
-			continue
-		}
-		wheels, _ := filepath.Glob(filepath.Join(root, "lib/python3*/site-packages/nvidia/nccl/lib", file)) // an odd root has none
-		names = append(append(names, filepath.Join(root, "lib", file)), wheels...)
-	}
-	return names, "libnccl.so"
+	return append([]string{file}, nvlib.InPython("nccl", file)...), "libnccl.so"
 }
 
 // A Version is an NCCL_VERSION_CODE.
@@ -59,31 +46,25 @@ func (v Version) String() string {
 	return fmt.Sprintf("%d.%d.%d", major, minor, patch)
 }
 
-// Load loads the library, once, and returns its version.
-func Load() (Version, error) { return load() }
-
-var load = sync.OnceValues(open)
-
-// hasAllToAll is set by Load. NCCL has had that call since 2.28.
-var hasAllToAll bool
-
-func open() (Version, error) {
-	switch err := library.Load(); {
-	case err == nil:
-	case errors.Is(err, dl.ErrNotFound) && dl.Supported:
-		return 0, errs.New(link.ErrNotFound, "%v; it comes as NVIDIA's libnccl2, conda-forge's nccl or pip's nvidia-nccl-cu12", err)
-	case errors.Is(err, dl.ErrNotFound):
-		return 0, errs.New(link.ErrNotFound, "%v", err)
-	default:
-		return 0, err
-	}
-	var v Version
-	if err := check(&procGetVersion)(procGetVersion.Call3(uintptr(unsafe.Pointer(&v)), 0, 0)); err != nil {
-		return 0, err
-	}
-	if v < oldestVersion {
-		return 0, errs.New(errs.Unsupported, "%s is NCCL %v, but %v or later is needed", library.Path(), v, Version(oldestVersion))
-	}
-	hasAllToAll = library.Has(procAllToAll.Name)
-	return v, nil
+var optional = nvlib.Library[Version]{
+	File:        &library,
+	NotFound:    link.ErrNotFound,
+	Install:     "it comes as NVIDIA's libnccl2, conda-forge's nccl or pip's nvidia-nccl-cu12",
+	ReadVersion: readVersion,
+	Oldest:      oldestVersion,
+	Init: func(Version) error {
+		hasAllToAll = library.Has(procAllToAll.Name)
+		return nil
+	},
+	Required: []*dl.Proc{
+		&procAllGather, &procAllReduce, &procBroadcast, &procCommAbort, &procCommDestroy, &procCommGetAsyncError,
+		&procCommInitRankConfig, &procCommSplit, &procGetUniqueID, &procGroupEnd, &procGroupStart, &procRecv,
+		&procReduce, &procReduceScatter, &procSend,
+	},
 }
+
+// Load loads the library, once, and returns its version.
+func Load() (Version, error) { return optional.Version() }
+
+// hasAllToAll is set when the library is loaded. NCCL has had that call since 2.28.
+var hasAllToAll bool

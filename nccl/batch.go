@@ -16,13 +16,13 @@ import (
 type batch struct {
 	calls []link.Call
 	held  []held // one for each call
-	// derived is memory that later work on the first call's stream fills from what the calls bring.
+	// derived is memory that later work on the first call's stream fills from the received data.
 	derived core.Window
 
-	// Room for submit, kept so that it allocates nothing.
-	comms  []*Comm
-	links  []link.Link
-	claims []claim
+	// Scratch for submit, kept so that it allocates nothing.
+	comms    []*Comm
+	links    []link.Link
+	accesses []access
 }
 
 type held struct {
@@ -40,7 +40,7 @@ func (b *batch) release() {
 	for i := range b.held {
 		b.held[i].Release()
 	}
-	*b = batch{calls: emptied(b.calls), held: emptied(b.held), comms: emptied(b.comms), links: emptied(b.links), claims: emptied(b.claims)}
+	*b = batch{calls: emptied(b.calls), held: emptied(b.held), comms: emptied(b.comms), links: emptied(b.links), accesses: emptied(b.accesses)}
 	batches.Put(b)
 }
 
@@ -76,39 +76,39 @@ func (b *batch) add(c *Comm, s *driver.Stream, r *request) error {
 		return err
 	}
 	stream, dst, src := (*core.Stream)(s), r.dst.Mem, r.src.Mem
-	hold, err := c.guest.Hold(stream, core.Use{Name: "dst", Mem: dst, Access: core.Write}, core.Use{Name: "src", Mem: src})
+	hold, err := c.external.Hold(stream, core.Use{Name: "dst", Mem: dst, Access: core.Write}, core.Use{Name: "src", Mem: src})
 	if err != nil {
 		return err
 	}
 	b.held = append(b.held, held{hold, c, stream, dst, src})
-	b.calls = append(b.calls, link.Call{Terms: r.Terms, Link: c.link, Stream: hold.Handle(), Dst: dst.Addr(), Src: src.Addr()})
+	b.calls = append(b.calls, link.Call{Signature: r.Signature, Link: c.link, Stream: hold.Handle(), Dst: dst.Addr(), Src: src.Addr()})
 	return nil
 }
 
 func (b *batch) submit(ctx context.Context) error {
-	if err := cmp.Or(ctx.Err(), b.checkClaims(), b.checkSelfSends()); err != nil || len(b.calls) == 0 {
+	if err := cmp.Or(ctx.Err(), b.checkConflicts(), b.checkSelfSends()); err != nil || len(b.calls) == 0 {
 		return err
 	}
-	taken, err := b.takeTurns(ctx)
+	locked, err := b.lockComms(ctx)
 	defer func() {
-		for _, c := range taken {
-			c.endTurn()
+		for _, c := range locked {
+			c.unlock()
 		}
 	}()
 	if err != nil {
 		return err
 	}
-	if err := taken[0].transport.Submit(ctx, b.links, b.calls); err != nil {
+	if err := locked[0].transport.Submit(ctx, b.links, b.calls); err != nil {
 		return err
 	}
-	b.castDoubts()
+	b.attachPendingErrors()
 	return nil
 }
 
-func (b *batch) castDoubts() {
+func (b *batch) attachPendingErrors() {
 	for i := range b.held {
 		h := &b.held[i]
-		d := h.comm.doubtsOn(h.stream)
+		d := h.comm.pendingErrorsFor(h.stream)
 		d.onStreams.AttachToStream(h.stream)
 		d.onMemory.AttachToMemory(h.stream, h.dst)
 		if i == 0 {
@@ -117,8 +117,8 @@ func (b *batch) castDoubts() {
 	}
 }
 
-// takeTurns takes the turn of each communicator in the batch, and lists its link. It returns those that it took.
-func (b *batch) takeTurns(ctx context.Context) ([]*Comm, error) {
+// lockComms locks each communicator in the batch, and lists its link. It returns those that it locked.
+func (b *batch) lockComms(ctx context.Context) ([]*Comm, error) {
 	for i := range b.held {
 		if c := b.held[i].comm; !slices.Contains(b.comms, c) {
 			b.comms = append(b.comms, c)
@@ -126,7 +126,7 @@ func (b *batch) takeTurns(ctx context.Context) ([]*Comm, error) {
 	}
 	slices.SortFunc(b.comms, func(x, y *Comm) int { return cmp.Compare(x.serial, y.serial) })
 	for i, c := range b.comms {
-		if err := c.takeTurn(ctx); err != nil {
+		if err := c.lock(ctx); err != nil {
 			return b.comms[:i], err
 		}
 		b.links = append(b.links, c.link)

@@ -14,28 +14,28 @@ import (
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
-// A Comm is one rank of a communicator. Any goroutine may use it; its calls take turns.
+// A Comm is one rank of a communicator. Any goroutine may use it; its calls are made one at a time.
 type Comm struct {
 	dev        *driver.Device
 	rank, size int
 	transport  link.Transport
 	link       link.Link
-	guest      *core.External // closes the link behind its work
-	serial     uint64         // the order in which a group takes the turns of several
+	external   *core.External // closes the link once its work has ended
+	serial     uint64         // the order in which a group locks several
 
-	// turn is full while a goroutine submits calls, and guards unsynced.
+	// mutex is full while a goroutine submits calls, and guards unsynced.
 	// It is a channel so that a context can end the wait for it.
-	turn     chan struct{}
-	unsynced *doubts // on the work since the last Sync; nil if there is none
-	recorded *doubts // on the work in graphs, which may run at any time
+	mutex    chan struct{}
+	unsynced *pendingErrors // on the work since the last Sync; nil if there is none
+	recorded *pendingErrors // on the work in graphs, which may run at any time
 }
 
-// doubts make those who wait for a communicator's work see its failure.
-type doubts struct{ onStreams, onMemory *core.PendingError }
+// pendingErrors report a communicator's failure from the Sync of its streams and from downloads of what it wrote.
+type pendingErrors struct{ onStreams, onMemory *core.PendingError }
 
-func newDoubts(l link.Link) *doubts {
+func newPendingErrors(l link.Link) *pendingErrors {
 	failure := func() error { return errs.In("nccl", l.Err()) }
-	return &doubts{core.NewPendingError(failure), core.NewPendingError(failure)}
+	return &pendingErrors{core.NewPendingError(failure), core.NewPendingError(failure)}
 }
 
 var serials atomic.Uint64
@@ -43,10 +43,10 @@ var serials atomic.Uint64
 func newComm(dev *driver.Device, transport link.Transport, l link.Link, rank, size int) *Comm {
 	return &Comm{
 		dev: dev, rank: rank, size: size, transport: transport, link: l,
-		guest:    (*core.Device)(dev).NewExternal("communicator", l.Close),
+		external: (*core.Device)(dev).NewExternal("communicator", l.Close),
 		serial:   serials.Add(1),
-		turn:     make(chan struct{}, 1),
-		recorded: newDoubts(l),
+		mutex:    make(chan struct{}, 1),
+		recorded: newPendingErrors(l),
 	}
 }
 
@@ -91,7 +91,7 @@ func (c *Comm) check() error {
 	if !c.valid() {
 		return errNilComm
 	}
-	return cmp.Or(c.guest.Check(), c.link.Err())
+	return cmp.Or(c.external.Check(), c.link.Err())
 }
 
 // Sync waits for the streams on which the communicator has enqueued work, and reports whether that work succeeded.
@@ -101,7 +101,7 @@ func (c *Comm) Sync(ctx context.Context) error {
 	if !c.valid() {
 		return errs.In(call, errNilComm)
 	}
-	if err := cmp.Or(checkUngrouped(ctx), c.guest.Check()); err != nil {
+	if err := cmp.Or(checkUngrouped(ctx), c.external.Check()); err != nil {
 		return errs.In(call, err)
 	}
 	_, err := c.sync(ctx)
@@ -110,14 +110,14 @@ func (c *Comm) Sync(ctx context.Context) error {
 
 // sync also reports whether there was work to wait for.
 func (c *Comm) sync(ctx context.Context) (busy bool, err error) {
-	var work *doubts
-	if err = c.takeTurn(ctx); err == nil {
+	var work *pendingErrors
+	if err = c.lock(ctx); err == nil {
 		work, c.unsynced = c.unsynced, nil
-		c.endTurn()
-		err = c.guest.Await(ctx)
+		c.unlock()
+		err = c.external.Await(ctx)
 	}
 	if err = c.outcome(ctx, err); work != nil {
-		work.onStreams.Clear() // the caller is told; but memory that was left undefined stays so
+		work.onStreams.Clear() // this call reports the error; downloads of undefined memory must still do so
 		if err == nil {
 			work.onMemory.Clear()
 		}
@@ -133,29 +133,29 @@ func (c *Comm) outcome(ctx context.Context, err error) error {
 	return cmp.Or(c.link.Err(), err)
 }
 
-func (c *Comm) takeTurn(ctx context.Context) error {
+func (c *Comm) lock(ctx context.Context) error {
 	select {
-	case c.turn <- struct{}{}:
+	case c.mutex <- struct{}{}:
 		return nil
 	default:
 	}
 	select {
-	case c.turn <- struct{}{}:
+	case c.mutex <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (c *Comm) endTurn() { <-c.turn }
+func (c *Comm) unlock() { <-c.mutex }
 
-// doubtsOn returns the doubts for new work on s. The caller has the turn.
-func (c *Comm) doubtsOn(s *core.Stream) *doubts {
+// pendingErrorsFor returns the pending errors for new work on s. The caller holds the lock.
+func (c *Comm) pendingErrorsFor(s *core.Stream) *pendingErrors {
 	if s.Capturing() {
 		return c.recorded
 	}
 	if c.unsynced == nil {
-		c.unsynced = newDoubts(c.link)
+		c.unsynced = newPendingErrors(c.link)
 	}
 	return c.unsynced
 }
@@ -183,9 +183,9 @@ func (c *Comm) Close() error {
 	if !busy {
 		lost = nil
 	}
-	// NCCL sends its last bytes, which an exit would lose, but may also wait for the machine's other ranks to close.
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	// Wait for NCCL to send its last bytes, which an exit would lose, but not for ever: it may also wait for other ranks to close.
+	const closeTimeout = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	return errs.In(call, cmp.Or(c.guest.Close(ctx), lost))
+	return errs.In(call, cmp.Or(c.external.Close(ctx), lost))
 }

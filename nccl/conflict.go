@@ -10,40 +10,41 @@ import (
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
-// A claim is memory that one call of a batch reads or writes.
-type claim struct {
+// An access is memory that one call of a batch reads or writes.
+type access struct {
 	device     *core.Device
 	start, end uint64
 	writes     bool
 	call       int
 }
 
-// checkClaims refuses a batch in which one call writes what another uses, since they run in no order.
-func (b *batch) checkClaims() error {
+// checkConflicts refuses a batch in which one call writes what another uses, since they run in no order.
+func (b *batch) checkConflicts() error {
 	if len(b.calls) < 2 {
 		return nil
 	}
 	for i := range b.held {
 		switch dst, src := &b.held[i].dst, &b.held[i].src; {
 		case !dst.Overlaps(*src):
-			b.claim(i, dst, true)
-			b.claim(i, src, false)
+			b.addAccess(i, dst, true)
+			b.addAccess(i, src, false)
 		case dst.Size() >= src.Size(): // in place, so the larger side holds the other
-			b.claim(i, dst, true)
+			b.addAccess(i, dst, true)
 		default:
-			b.claim(i, src, true)
+			b.addAccess(i, src, true)
 		}
 	}
-	slices.SortFunc(b.claims, func(x, y claim) int {
+	slices.SortFunc(b.accesses, func(x, y access) int {
 		return cmp.Or(strings.Compare(x.device.Name(), y.device.Name()), cmp.Compare(x.start, y.start))
 	})
-	// Until a conflict is found, a claim that writes reaches furthest of all, so that one is all there is to compare with.
-	var furthest claim
-	for _, c := range b.claims {
+	// It is enough to compare with the access that ends last: if a write that ends sooner overlaps this one,
+	// then it overlaps that one too, and the loop has already returned.
+	var furthest access
+	for _, c := range b.accesses {
 		if c.device == furthest.device && c.start < furthest.end && (c.writes || furthest.writes) {
 			first, second := min(c.call, furthest.call), max(c.call, furthest.call)
 			return errs.New(errs.Overlap, "call %d (%v) and call %d (%v) share memory that one of them writes, and a group's calls run in no order",
-				first+1, b.calls[first].Terms, second+1, b.calls[second].Terms)
+				first+1, b.calls[first].Signature, second+1, b.calls[second].Signature)
 		}
 		if c.device != furthest.device || c.end > furthest.end {
 			furthest = c
@@ -52,9 +53,9 @@ func (b *batch) checkClaims() error {
 	return nil
 }
 
-func (b *batch) claim(call int, w *core.Window, writes bool) {
+func (b *batch) addAccess(call int, w *core.Window, writes bool) {
 	if w.Size() > 0 {
-		b.claims = append(b.claims, claim{w.Device(), w.Addr(), w.Addr() + uint64(w.Size()), writes, call})
+		b.accesses = append(b.accesses, access{w.Device(), w.Addr(), w.Addr() + uint64(w.Size()), writes, call})
 	}
 }
 

@@ -25,7 +25,7 @@ func Group(ctx context.Context, f func(ctx context.Context) error) error {
 		return errs.New(errs.Argument, "%s: the function is nil", call)
 	}
 	if outer := groupOf(ctx); outer != nil {
-		return outer.spoil(f(ctx))
+		return outer.recordFailure(f(ctx))
 	}
 	b := newBatch()
 	defer b.release()
@@ -74,7 +74,7 @@ func (g *group) add(ctx context.Context, c *Comm, s *driver.Stream, r *request) 
 	if err == nil {
 		err = g.hold(c, s, r)
 	}
-	return g.spoil(err)
+	return g.recordFailure(err)
 }
 
 func (g *group) hold(c *Comm, s *driver.Stream, r *request) error {
@@ -91,8 +91,8 @@ func (g *group) hold(c *Comm, s *driver.Stream, r *request) error {
 	return nil
 }
 
-// spoil makes the group fail if err is not nil, even if the program ignores it, and returns err.
-func (g *group) spoil(err error) error {
+// recordFailure makes the group fail if err is not nil, even if the program ignores it, and returns err.
+func (g *group) recordFailure(err error) error {
 	if err != nil {
 		g.mu.Lock()
 		defer g.mu.Unlock()

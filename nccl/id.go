@@ -56,8 +56,8 @@ func newID(dev *driver.Device, transport link.Transport) (ID, error) {
 	return ID{transport, raw}, nil
 }
 
-// suits refuses an ID that a rank on dev cannot join by.
-func (id ID) suits(dev *driver.Device) error {
+// checkDevice refuses an ID that a rank on dev cannot join by.
+func (id ID) checkDevice(dev *driver.Device) error {
 	switch id.transport {
 	case transportOf(dev):
 		return nil

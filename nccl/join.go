@@ -18,7 +18,7 @@ import (
 // It waits until all of them have joined with the same ID, or ctx ends; after that, ctx plays no part.
 func Join(ctx context.Context, dev *driver.Device, id ID, rank, size int) (*Comm, error) {
 	const call = "nccl.Join"
-	if err := cmp.Or(checkWait(ctx), checkSize(size), checkRank("rank", rank, size), (*core.Device)(dev).Start(), id.suits(dev)); err != nil {
+	if err := cmp.Or(checkWait(ctx), checkSize(size), checkRank("rank", rank, size), (*core.Device)(dev).Start(), id.checkDevice(dev)); err != nil {
 		return nil, errs.In(call, err)
 	}
 	c, err := join(ctx, dev, id, rank, size)

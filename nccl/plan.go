@@ -15,8 +15,8 @@ func (p plan) peers(rank, step int) (to, from int) {
 	return (rank + step) % n, (rank + n - step) % n
 }
 
-// load returns the elements that a rank sends and receives in a step. It is never more than the largest shard.
-func (p plan) load(rank, step int) int {
+// traffic returns the elements that a rank sends and receives in a step. It is never more than the largest shard.
+func (p plan) traffic(rank, step int) int {
 	to, from := p.peers(rank, step)
 	return p.block(rank, to) + p.block(from, rank)
 }
@@ -28,21 +28,21 @@ type round struct{ first, end int }
 // All ranks must cut at the same steps, or NCCL could deadlock while it connects them.
 func (p plan) rounds(rank int) (rounds []round, scratch int) {
 	budget := max(p.src.largest()*p.dst.total(), p.dst.largest()*p.src.total())
-	loads := make([]int, p.src.ranks()) // of each rank, in the last round
-	for step := 1; step < len(loads); step++ {
+	totals := make([]int, p.src.ranks()) // of each rank, in the last round
+	for step := 1; step < len(totals); step++ {
 		fits := len(rounds) > 0
-		for r, load := range loads {
-			fits = fits && p.load(r, step) <= budget-load
+		for r, total := range totals {
+			fits = fits && p.traffic(r, step) <= budget-total
 		}
 		if !fits {
-			clear(loads)
+			clear(totals)
 			rounds = append(rounds, round{first: step})
 		}
-		for r := range loads {
-			loads[r] += p.load(r, step)
+		for r := range totals {
+			totals[r] += p.traffic(r, step)
 		}
 		rounds[len(rounds)-1].end = step + 1
-		scratch = max(scratch, loads[rank])
+		scratch = max(scratch, totals[rank])
 	}
 	return rounds, scratch
 }

@@ -15,13 +15,13 @@ import (
 
 // A request is a call as the program made it.
 type request struct {
-	link.Terms
+	link.Signature
 	goType   reflect.Type
 	dst, src core.Span
 }
 
 func describe[T any](kind link.Kind, dst, src devmem.Mem[T]) request {
-	r := request{Terms: link.Terms{Kind: kind, Elem: elem.Size[T]()}, goType: reflect.TypeFor[T](), dst: unwrap.Mem(dst), src: unwrap.Mem(src)}
+	r := request{Signature: link.Signature{Kind: kind, Elem: elem.Size[T]()}, goType: reflect.TypeFor[T](), dst: unwrap.Mem(dst), src: unwrap.Mem(src)}
 	r.Type, _ = numberType(r.goType)
 	return r
 }

@@ -25,20 +25,20 @@ func (c *Comm) Split(ctx context.Context, color, key int) (*Comm, error) {
 	return child, errs.In(call, err)
 }
 
-// A choice is what one rank gives to Split.
-type choice struct{ Color, Key, Rank int64 }
+// splitArgs is what one rank gives to Split.
+type splitArgs struct{ Color, Key, Rank int64 }
 
 // split has the ranks agree over c and then join anew. That way a context can end every stage, which it could not
 // in NCCL's own split of a communicator that blocks.
 func (c *Comm) split(ctx context.Context, color, key int) (*Comm, error) {
-	mine := choice{int64(color), int64(key), int64(c.rank)}
-	team, err := gatherValues(ctx, c, mine)
+	mine := splitArgs{int64(color), int64(key), int64(c.rank)}
+	members, err := gatherValues(ctx, c, mine)
 	if err != nil {
 		return nil, err
 	}
-	team = slices.DeleteFunc(team, func(other choice) bool { return other.Color != mine.Color })
-	slices.SortStableFunc(team, func(a, b choice) int { return cmp.Compare(a.Key, b.Key) })
-	rank := slices.Index(team, mine)
+	members = slices.DeleteFunc(members, func(other splitArgs) bool { return other.Color != mine.Color })
+	slices.SortStableFunc(members, func(a, b splitArgs) int { return cmp.Compare(a.Key, b.Key) })
+	rank := slices.Index(members, mine)
 
 	var id ID
 	var idErr error // the others must not be left waiting for a rank that has no ID to give
@@ -49,10 +49,10 @@ func (c *Comm) split(ctx context.Context, color, key int) (*Comm, error) {
 	if err := cmp.Or(idErr, err); err != nil || color < 0 {
 		return nil, err
 	}
-	if id = (ID{c.transport, ids[team[0].Rank]}); id.raw == (link.ID{}) {
+	if id = (ID{c.transport, ids[members[0].Rank]}); id.raw == (link.ID{}) {
 		return nil, errors.New("the first rank of this color could not make an ID")
 	}
-	return join(ctx, c.dev, id, rank, len(team))
+	return join(ctx, c.dev, id, rank, len(members))
 }
 
 // gatherValues returns the value of every rank.

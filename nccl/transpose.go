@@ -88,7 +88,7 @@ func (t *transposer[T]) run(ctx context.Context, p plan) (err error) {
 	}
 	defer func() { err = cmp.Or(err, scratch.Free()) }()
 	for _, r := range rounds {
-		if err := t.take(ctx, r, scratch.Slice()); err != nil {
+		if err := t.runRound(ctx, r, scratch.Slice()); err != nil {
 			return err
 		}
 	}
@@ -105,8 +105,8 @@ func (t *transposer[T]) rowsFrom(rank int) views.Matrix[T] {
 	return t.dst.Chunk(t.plan.src[rank], t.plan.src.count(rank))
 }
 
-// take does one round, with the outgoing blocks at the start of scratch and the incoming ones after them.
-func (t *transposer[T]) take(ctx context.Context, r round, scratch devmem.Slice[T]) error {
+// runRound does one round, with the outgoing blocks at the start of scratch and the incoming ones after them.
+func (t *transposer[T]) runRound(ctx context.Context, r round, scratch devmem.Slice[T]) error {
 	packed, err := t.pack(r, scratch)
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func (t *transposer[T]) take(ctx context.Context, r round, scratch devmem.Slice[
 }
 
 // pack transposes the round's outgoing blocks into scratch, and returns their length.
-// Those for neighbouring ranks are neighbours in src too, so two launches do it, on either side of the last rank.
+// Blocks for consecutive ranks are consecutive rows of src, so it takes one launch, and another where the ranks wrap to 0.
 func (t *transposer[T]) pack(r round, scratch devmem.Slice[T]) (int, error) {
 	first, end, size, rest := t.c.rank+r.first, t.c.rank+r.end, t.c.size, scratch
 	for _, ranks := range [...][2]int{{min(first, size), min(end, size)}, {max(first-size, 0), max(end-size, 0)}} {

@@ -25,7 +25,7 @@ func (s *Source) Doc(line int, name string) string {
 	if first == len(s.tokens) || s.tokens[first].line != line {
 		return ""
 	}
-	return plain(s.above(first))
+	return plainText(s.above(first))
 }
 
 // EnumeratorDoc is Doc for a member of the enum that is declared on line.
@@ -44,7 +44,7 @@ func (s *Source) firstOn(line int) int {
 }
 
 func (s *Source) doc(name int) string {
-	return cmp.Or(plain(s.above(name)), plain(s.beside(name)))
+	return cmp.Or(plainText(s.above(name)), plainText(s.beside(name)))
 }
 
 // above returns the comments that end right above the declaration of a name.

@@ -15,9 +15,9 @@ var (
 	param     = regexp.MustCompile(`^(\s*)[@\\]t?param(?:\[[\w, ]*\])?\s+(\w+)\s*`)
 )
 
-// plain joins comments into text without comment marks, rules, Doxygen's
+// plainText joins comments into text without comment marks, rules, Doxygen's
 // commonest commands or anything that Go source may not hold.
-func plain(comments []token) string {
+func plainText(comments []token) string {
 	var lines []string
 	for _, c := range comments {
 		lines = append(lines, unmark(strings.Map(printable, c.text))...)

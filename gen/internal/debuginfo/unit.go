@@ -56,7 +56,7 @@ func Unit(entries []*Entry, outline *syntax.Outline) (*cxx.Unit, error) {
 		return c.symbols[a.Symbol].Line - c.symbols[b.Symbol].Line
 	})
 	for _, v := range outline.Variables {
-		if e := c.symbols[v.Name]; e != nil && (v.Space == "global" || v.Space == "const") && isUsers(e) {
+		if e := c.symbols[v.Name]; e != nil && (v.Space == "global" || v.Space == "const") && isUserVariable(e) {
 			unit.Variables = append(unit.Variables, cxx.Variable{Decl: c.decl(e, demangle.Name(v.Name)), Symbol: v.Name, Type: c.typeAt(e.Type)})
 		}
 	}
@@ -78,8 +78,8 @@ func inLibrary(symbol string) bool {
 	return nested && slices.Contains(libraries, outermost)
 }
 
-// isUsers reports whether a variable is neither a function's own nor the toolkit's.
-func isUsers(e *Entry) bool {
+// isUserVariable reports whether a variable is neither a function's own nor the toolkit's.
+func isUserVariable(e *Entry) bool {
 	_, err := os.Stat(filepath.Join(filepath.Dir(e.File), "cuda_runtime.h"))
 	return err != nil && !strings.HasPrefix(e.Symbol, "_ZZ") && !inLibrary(e.Symbol)
 }

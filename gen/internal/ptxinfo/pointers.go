@@ -7,8 +7,8 @@ import (
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
-// elsewhere is the origin of a value that may be a pointer but is no parameter.
-const elsewhere = ""
+// notAParam is the origin of a value that may be a pointer but is no parameter.
+const notAParam = ""
 
 // flow records where one kernel's 64-bit values come from, in any order of its
 // instructions.
@@ -69,9 +69,9 @@ func (fl *flow) record(in *syntax.Instruction) {
 		if has("to") && has("global") {
 			fl.addresses = append(fl.addresses, name(in.Operands[1]))
 		}
-		sources = []string{elsewhere}
+		sources = []string{notAParam}
 	case "ld", "ldu", "atom":
-		sources = []string{elsewhere}
+		sources = []string{notAParam}
 		if has("param") {
 			sources = []string{name(in.Operands[1])}
 		}
@@ -87,7 +87,7 @@ func (fl *flow) record(in *syntax.Instruction) {
 	}
 }
 
-// origins lists the parameters, and elsewhere, that may be terms of register.
+// origins lists the parameters, and notAParam, that may be terms of register.
 func (fl *flow) origins(register string) []string {
 	origins, seen := map[string]bool{}, map[string]bool{}
 	for todo := []string{register}; len(todo) > 0; {
@@ -99,7 +99,7 @@ func (fl *flow) origins(register string) []string {
 		case fl.params[name]:
 			origins[name] = true
 		case !computed: // a variable's address, or a part of a struct
-			origins[elsewhere] = true
+			origins[notAParam] = true
 		default:
 			todo = append(todo, sources...)
 		}

@@ -50,13 +50,13 @@ func goName(c string) string {
 		}
 	}
 	if shouted {
-		c = hush(c)
+		c = lowerLetters(c)
 	}
 	return camel(c + version)
 }
 
-// hush lowers every letter that does not follow a digit, so that 2D and P2P survive.
-func hush(s string) string {
+// lowerLetters lowers every letter that does not follow a digit, so that 2D and P2P survive.
+func lowerLetters(s string) string {
 	out := []rune(s)
 	for i, r := range out {
 		if i == 0 || !unicode.IsDigit(out[i-1]) {

@@ -23,8 +23,8 @@ type param struct {
 	pointers   int
 }
 
-// widened is the CUDA version that gave sizes and device pointers 64 bits, with new symbols.
-const widened = 3020
+// firstWideVersion is the CUDA version that gave sizes and device pointers 64 bits, with new symbols.
+const firstWideVersion = 3020
 
 var (
 	prototypeRE = regexp.MustCompile(`(\(\(deprecated\)\)\s+)?CUresult\s+(cu\w+)\s*\(([^;]*)\)\s*;`)
@@ -65,13 +65,13 @@ func readFunctions(cc *compiler) ([]*function, error) {
 	}
 	var all []*function
 	for name, family := range families {
-		if err := date(family, versions[name]); err != nil {
+		if err := assignVersions(family, versions[name]); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		all = append(all, family...)
 	}
 	slices.SortFunc(all, bySymbol)
-	return slices.DeleteFunc(all, func(f *function) bool { return f.next != nil && f.next.since == widened }), nil
+	return slices.DeleteFunc(all, func(f *function) bool { return f.next != nil && f.next.since == firstWideVersion }), nil
 }
 
 func bySymbol(a, b *function) int { return strings.Compare(a.symbol, b.symbol) }
@@ -102,8 +102,8 @@ func readVersions(cc *compiler) (map[string][]int, error) {
 	return versions, err
 }
 
-// date pairs the symbols cuFoo, cuFoo_v2 and so on with the versions of cuFoo, in order.
-func date(family []*function, versions []int) error {
+// assignVersions pairs the symbols cuFoo, cuFoo_v2 and so on with the versions of cuFoo, in order.
+func assignVersions(family []*function, versions []int) error {
 	slices.SortFunc(family, bySymbol)
 	slices.Sort(versions)
 	if versions = slices.Compact(versions); len(versions) != len(family) {

@@ -41,7 +41,7 @@ func (s space) window() uint64 {
 	return 0
 }
 
-// spaceOf returns the space of a generic address. A wild one counts as global.
+// spaceOf returns the space of a generic address. An invalid one counts as global.
 func spaceOf(addr uint64) space {
 	if s := addr >> windowShift; s < uint64(genericSpace) {
 		return space(s)
@@ -77,7 +77,7 @@ type access struct {
 	space  space
 	kind   accessKind
 	size   uint64
-	strong bool // volatile or atomic, so not a party to a race with its like
+	strong bool // volatile or atomic, so it does not race with another strong access
 	// release orders the thread's earlier accesses before this one.
 	release bool
 
@@ -112,13 +112,13 @@ func (d *decoder) address(o syntax.Operand, a access) *access {
 		a.wrap = math.MaxUint32
 	}
 	if a.space == sharedSpace || a.space == genericSpace {
-		d.in.id, d.grain = 1, min(d.grain, int(a.size))
+		d.in.id, d.cellSize = 1, min(d.cellSize, int(a.size))
 	}
 	d.in.args = append(d.in.args, base)
 	return &a
 }
 
-// span is the variable, stack or allocation round an address.
+// span is the variable, stack or allocation that holds an address.
 type span struct {
 	space  space
 	base   uint64 // its address
@@ -136,8 +136,8 @@ type place struct {
 	offsets vec  // in data
 }
 
-// locate checks the access of m's first lane, and finds where it and all lanes
-// like it go. The result is valid until the next call.
+// locate checks the access of m's first lane, and finds the offsets of all lanes
+// that fall in the same span. The result is valid until the next call.
 func (w *warp) locate(in *instr, a *access, m mask) *place {
 	p, addrs, plus := &w.block.place, w.arg(in, a.arg), a.plus.in(w.frame)
 	addr := (addrs[m.first()] + plus) & a.wrap
@@ -203,7 +203,7 @@ func (p *place) key(lane int) uint64 {
 	return uint64(p.space)<<windowShift + p.offsets[lane]
 }
 
-// findSpan sets s to the span round one lane's access, or fails if that is illegal.
+// findSpan sets s to the span that holds one lane's access, or fails if that is illegal.
 func (w *warp) findSpan(s *span, in *instr, a *access, lane int, addr uint64) {
 	b, space, window := w.block, a.space, uint64(0)
 	if space == genericSpace {

@@ -21,12 +21,12 @@ type block struct {
 	detector    raceDetector
 	frames      [][]*frame // idle ones, by function.id
 	place       place      // scratch for the access under way
-	exchange    exchange   // scratch for the warp operation under way
+	laneInputs  laneInputs // scratch for the warp operation under way
 	printed     []byte
 	lastPrinted map[int]string // by thread
 
 	// What happened in the latest turn.
-	polled bool // a warp gave way because it kept reading the same global memory
+	polled bool // a warp yielded because it kept reading the same global memory
 	wrote  bool // global memory changed
 }
 
@@ -46,13 +46,13 @@ func newBlock(k *worker) *block {
 	b.shared = slices.Grow(b.shared[:0], size)[:size]
 	if b.races = nil; k.Strict && size > 0 {
 		b.races = &b.detector
-		b.races.resize(size, k.kernel.grain, len(b.warps))
+		b.races.resize(size, k.kernel.cellSize, len(b.warps))
 	}
 	return b
 }
 
-// shelve keeps a finished block for a later launch, but nothing that it refers to.
-func (b *block) shelve() {
+// recycle keeps a finished block for a later launch, but nothing that it refers to.
+func (b *block) recycle() {
 	kernel := b.launch.kernel
 	b.worker, b.launch, b.place, b.printed, b.lastPrinted = nil, nil, place{}, nil, nil
 	kernel.idle.Put(b)
@@ -72,7 +72,7 @@ func (b *block) start(index int64) {
 	}
 }
 
-// turn runs the block until it ends, faults, or has a warp that gives way.
+// turn runs the block until it ends, faults, or has a warp that yields.
 func (b *block) turn() (fault *Fault) {
 	var w *warp
 	defer func() {
@@ -103,8 +103,8 @@ func (b *block) turn() (fault *Fault) {
 	return nil
 }
 
-// refund takes the latest turn off each warp's count of steps.
-func (b *block) refund() {
+// discountTurn takes the latest turn off each warp's count of steps.
+func (b *block) discountTurn() {
 	for _, w := range b.warps {
 		w.steps = w.stepsAtTurn
 	}
@@ -117,27 +117,27 @@ func (b *block) deadlock() *Fault {
 		for m := b.running; m != 0; m = m.rest() {
 			w := b.warps[m.first()]
 			for _, p := range w.paths {
-				if (p.meeting == nil) != atBarrier {
+				if (p.collective == nil) != atBarrier {
 					continue
 				}
 				if w.frame = p.frame; atBarrier {
 					return w.barrierFault(p)
 				}
-				return w.meetingFault(p)
+				return w.collectiveFault(p)
 			}
 		}
 	}
 	return nil
 }
 
-// whereabouts says where one of the given lanes of a stuck warp waits.
-func (w *warp) whereabouts(lanes mask) string {
+// describeWait says where one of the given lanes of a stuck warp waits.
+func (w *warp) describeWait(lanes mask) string {
 	for _, p := range w.paths {
 		if both := p.lanes & lanes; both != 0 {
 			l := w.block.launch
 			thread := formatIndex(coordsOf(int64(w.thread(both.first())), l.Block))
 			text := fmt.Sprintf("thread %s waits at %s, %s", thread, mnemonic(p.waitsAt.text), l.kernel.program.where(p.waitsAt))
-			if p.meeting != nil {
+			if p.collective != nil {
 				text += fmt.Sprintf(", with mask 0x%08x", p.members)
 			}
 			return text

@@ -32,11 +32,11 @@ func (w *warp) callBuiltin(f *frame, m mask) {
 	for ; m != 0; m = m.rest() {
 		lane := m.first()
 		for i, v := range f.fn.params {
-			args[i] = w.get(f.end(v), lane, v.size)
+			args[i] = w.get(f.valueRef(v), lane, v.size)
 		}
 		result := f.fn.builtin(w, f.call, lane, args)
 		for _, v := range f.fn.results {
-			w.put(f.end(v), lane, v.size, result)
+			w.put(f.valueRef(v), lane, v.size, result)
 		}
 	}
 }

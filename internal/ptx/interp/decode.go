@@ -9,7 +9,7 @@ import (
 )
 
 // decoder turns one function into instrs. Its first error sticks, and after one
-// its methods return harmless values, so an instruction's decoding reads straight.
+// its methods return harmless values, so decoding needs no error checks.
 type decoder struct {
 	*linker
 	fn        *function

@@ -8,7 +8,7 @@
 // Decoding is in kernel.go, decode.go, scope.go and operand.go, and then flow.go
 // and slots.go lay a function out. Scheduling goes from launch.go down through
 // worker.go and block.go to warp.go. The checks are in address.go (bounds), race.go
-// and ordering.go (races), and meeting.go and taint.go (warp masks).
+// and ordering.go (races), and collective.go and taint.go (warp masks).
 //
 // Each op_*.go file holds one family of instructions, listed in opcodes.go.
 // docs/interpreter.md says what is supported and what is checked.

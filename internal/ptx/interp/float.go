@@ -30,8 +30,8 @@ func (d *decoder) flushes(t *dtype) bool {
 	return (t.format == ieee.F32 || t.format == ieee.F16) && d.flag("ftz")
 }
 
-// plain reports whether Go's own arithmetic serves, save for NaNs.
-func (f floatMode) plain() bool {
+// isNative reports whether Go's own arithmetic serves, save for NaNs.
+func (f floatMode) isNative() bool {
 	return f.rounding == ieee.NearestEven && !f.flush && !f.saturate && !f.relu
 }
 

@@ -66,7 +66,7 @@ func (w *warp) newFrame(fn *function, call *instr, lanes mask) *frame {
 	f.top = f.base
 	w.growFrame(f, fn.frameBytes, call, lanes)
 	if w.block.launch.Strict {
-		for i := range fn.lasting {
+		for i := range fn.longLived {
 			f.regs[i] = poisonVec
 		}
 		for i := range f.preds {

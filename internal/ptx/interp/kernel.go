@@ -19,7 +19,7 @@ type Kernel struct {
 	sharedEnd   int              // of the static ones, with the padding that block.shared has
 	sharedBytes int
 	reserved    sharedVariable // the driver's part of shared memory, if the kernel uses it
-	grain       int            // the size of the smallest access that may touch shared memory
+	cellSize    int            // the size of the smallest access that may touch shared memory
 	localBytes  int
 
 	idle sync.Pool // of *block
@@ -41,7 +41,7 @@ type function struct {
 
 	params, results        []variable
 	slots, preds           int
-	lasting                int // the first slots, which outlive a basic block
+	longLived              int // the first slots, which outlive a basic block
 	frameBytes, frameAlign int
 	localBytes             int
 }
@@ -96,7 +96,7 @@ func link(p *Program, index int) (*Kernel, error) {
 	l := linker{
 		Kernel: &Kernel{
 			program: p, signature: text.Signature(), functions: map[int]*function{},
-			shared: []sharedVariable{{name: "dynamic shared memory"}}, grain: maxAccessBytes,
+			shared: []sharedVariable{{name: "dynamic shared memory"}}, cellSize: maxAccessBytes,
 		},
 		constantAt: map[uint64]int32{}, sharedAt: map[*syntax.Declaration]int{},
 	}

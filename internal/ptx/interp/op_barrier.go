@@ -69,19 +69,19 @@ func (use *barrierUse) run(w *warp, in *instr, m mask) {
 	}
 	w.leave(m)
 	w.park(path{frame: w.frame, pc: w.pc, lanes: m, waitsAt: in, use: use, barrier: int(id)})
-	w.arriveIfGathered()
+	w.arriveIfAllWait()
 }
 
-// arriveIfGathered makes the warp arrive at a barrier if all its lanes wait there.
-func (w *warp) arriveIfGathered() {
-	first, gathered := w.paths[0], mask(0)
+// arriveIfAllWait makes the warp arrive at a barrier if all its lanes wait there.
+func (w *warp) arriveIfAllWait() {
+	first, waiting := w.paths[0], mask(0)
 	for _, p := range w.paths {
 		if p.use == nil || p.barrier != first.barrier {
 			return
 		}
-		gathered |= p.lanes
+		waiting |= p.lanes
 	}
-	if gathered != w.live {
+	if waiting != w.live {
 		return
 	}
 	if w.block.launch.Strict {
@@ -102,7 +102,7 @@ func (w *warp) arriveIfGathered() {
 	w.block.open(b)
 }
 
-// checkAligned fails if the lanes of a warp have gathered at different
+// checkAligned fails if the lanes of a warp wait at different
 // __syncthreads, so that some have skipped one that the others wait at.
 func (w *warp) checkAligned() {
 	earliest := slices.MinFunc(w.paths, func(p, q path) int { return p.waitsAt.text.Line - q.waitsAt.text.Line })
@@ -110,12 +110,12 @@ func (w *warp) checkAligned() {
 		if p.waitsAt != earliest.waitsAt && (p.use.aligned || earliest.use.aligned) {
 			w.frame = earliest.frame
 			w.fail(Deadlock, earliest.waitsAt, earliest.lanes.first(),
-				"only part of the warp reaches this barrier; %s", w.whereabouts(p.lanes))
+				"only part of the warp reaches this barrier; %s", w.describeWait(p.lanes))
 		}
 	}
 }
 
-// openBarriers lets go of the barriers that waited only for a warp that has exited.
+// openBarriers opens the barriers that waited only for a warp that has exited.
 func (b *block) openBarriers() {
 	for i := range b.barriers {
 		if b.barriers[i].waiting != 0 {
@@ -136,14 +136,14 @@ func (b *block) open(bar *barrier) {
 	for m := bar.waiting; m != 0; m = m.rest() {
 		w := b.warps[m.first()]
 		if b.races != nil && !everyone {
-			b.races.learn(w, bar.known)
+			b.races.mergeClock(w, bar.known)
 		}
-		w.wake(w.live, func(p path) { bar.giveResult(w, p) })
+		w.wake(w.live, func(p path) { bar.writeResult(w, p) })
 	}
 	*bar = barrier{}
 }
 
-func (bar *barrier) giveResult(w *warp, p path) {
+func (bar *barrier) writeResult(w *warp, p path) {
 	switch p.use.reduce {
 	case "popc":
 		w.arg(p.waitsAt, 0).fill(uint64(bar.yes), p.lanes)
@@ -162,7 +162,7 @@ func (w *warp) barrierFault(p path) *Fault {
 		for _, q := range other.paths {
 			if q.barrier != p.barrier {
 				return w.newFault(Deadlock, p.waitsAt, p.lanes.first(), "barrier %d can never complete: %s, on barrier %d",
-					p.barrier, other.whereabouts(q.lanes), q.barrier)
+					p.barrier, other.describeWait(q.lanes), q.barrier)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ func decodeBranch(d *decoder) action {
 
 func (w *warp) jump(pc int, lanes mask) {
 	if pc < w.pc && w.polls >= maxPolls { // going round a spin loop
-		w.slice, w.horizon = 0, 0
+		w.slice, w.stopRank = 0, 0
 	}
 	if lanes == w.active {
 		w.pc = pc

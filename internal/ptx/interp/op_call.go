@@ -107,11 +107,11 @@ func (site *callSite) call(w *warp, in *instr, callee *function, m mask) {
 	f := w.newFrame(callee, in, m)
 	f.site = site
 	for i, formal := range callee.params {
-		w.pass(f.end(formal), w.actual(in, site.args[i]), formal.size, m)
+		w.pass(f.valueRef(formal), w.actual(in, site.args[i]), formal.size, m)
 	}
 	if callee.builtin != nil {
 		w.callBuiltin(f, m)
-		w.giveResults(f, m)
+		w.copyResults(f, m)
 		return
 	}
 	w.leave(m)
@@ -127,43 +127,43 @@ func decodeReturn(d *decoder) action {
 		f := w.frame
 		w.leave(m)
 		w.enter(f.caller)
-		w.giveResults(f, m)
+		w.copyResults(f, m)
 		w.park(path{frame: f.caller, pc: f.returnPC, lanes: m})
 		w.enter(f)
 	}
 }
 
-// giveResults ends a call for some lanes. The caller's frame is the current one.
-func (w *warp) giveResults(f *frame, m mask) {
+// copyResults ends a call for some lanes. The caller's frame is the current one.
+func (w *warp) copyResults(f *frame, m mask) {
 	for i, formal := range f.fn.results {
-		w.pass(w.actual(f.call, f.site.results[i]), f.end(formal), formal.size, m)
+		w.pass(w.actual(f.call, f.site.results[i]), f.valueRef(formal), formal.size, m)
 	}
 	w.block.release(f, m)
 }
 
-// end is one side of the passing of a value: a register, or else an offset in the stack.
-type end struct {
+// valueRef is one side of the passing of a value: a register, or else an offset in the stack.
+type valueRef struct {
 	register *vec
 	frame    *frame // that holds the register
 	slot     int32
 	offset   int
 }
 
-func (f *frame) end(formal variable) end {
+func (f *frame) valueRef(formal variable) valueRef {
 	if formal.inFrame {
-		return end{offset: f.base + formal.offset}
+		return valueRef{offset: f.base + formal.offset}
 	}
-	return end{register: &f.regs[formal.slot], frame: f, slot: formal.slot}
+	return valueRef{register: &f.regs[formal.slot], frame: f, slot: formal.slot}
 }
 
-func (w *warp) actual(in *instr, v variable) end {
+func (w *warp) actual(in *instr, v variable) valueRef {
 	if v.inFrame {
-		return w.frame.end(v)
+		return w.frame.valueRef(v)
 	}
-	return end{register: w.arg(in, int(v.slot)), frame: w.frame, slot: in.args[v.slot].slot}
+	return valueRef{register: w.arg(in, int(v.slot)), frame: w.frame, slot: in.args[v.slot].slot}
 }
 
-func (w *warp) pass(to, from end, size int, m mask) {
+func (w *warp) pass(to, from valueRef, size int, m mask) {
 	for ; m != 0; m = m.rest() {
 		lane := m.first()
 		if stack := w.stack.lane(lane); to.register == nil && from.register == nil {
@@ -177,14 +177,14 @@ func (w *warp) pass(to, from end, size int, m mask) {
 	}
 }
 
-func (w *warp) get(from end, lane, size int) uint64 {
+func (w *warp) get(from valueRef, lane, size int) uint64 {
 	if from.register != nil {
 		return from.register[lane]
 	}
 	return peek(w.stack.lane(lane), uint64(from.offset), size)
 }
 
-func (w *warp) put(to end, lane, size int, x uint64) {
+func (w *warp) put(to valueRef, lane, size int, x uint64) {
 	if to.register != nil {
 		to.register[lane] = x
 	} else {

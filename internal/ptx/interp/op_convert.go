@@ -46,7 +46,7 @@ func integerToFloat(d *decoder, to, from *dtype) action {
 	if to == f32 {
 		d.flag("ftz") // no integer is subnormal
 	}
-	if n := from.integer; mode.plain() && to == f32 && from.bits <= 32 {
+	if n := from.integer; mode.isNative() && to == f32 && from.bits <= 32 {
 		return unary(func(a uint64) uint64 { return fromSingle(float32(float64(int64(n.extend(a))))) })
 	}
 	return unary(func(a uint64) uint64 {

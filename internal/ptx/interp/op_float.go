@@ -23,7 +23,7 @@ func decodeFloatArithmetic(d *decoder) action {
 	mode.saturate = t != f64 && t.format != ieee.BF16 && d.flag("sat")
 
 	sources := 2 + int(boolBit(fused))
-	if native := nativeArithmetic(op, t); native != nil && mode.plain() {
+	if native := nativeArithmetic(op, t); native != nil && mode.isNative() {
 		d.bind(t, []*dtype{t, t, t}[:sources]...)
 		return native
 	}
@@ -69,7 +69,7 @@ func decodeFloatDiv(d *decoder) action {
 	}
 	how := d.choice(allowed)
 	mode := floatMode{dtype: t, rounding: roundings[how], flush: d.flushes(t)}
-	if t == f32 && mode.plain() && how != "approx" {
+	if t == f32 && mode.isNative() && how != "approx" {
 		d.bind(t, t, t)
 		return nativeArithmetic("div", t)
 	}

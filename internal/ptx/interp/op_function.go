@@ -40,14 +40,14 @@ func decodeApproximate(d *decoder) action {
 	t := d.dtype(function.types)
 	mode := floatMode{dtype: t, flush: d.flag("ftz")}
 	if t == f64 && mode.flush {
-		return onBits(d, t, 1, func(a, _, _ uint64) uint64 { return coarse(function.exact, a) })
+		return onBits(d, t, 1, func(a, _, _ uint64) uint64 { return onUpperWord(function.exact, a) })
 	}
 	return mode.apply(d, 1, func(a, _, _ float64) uint64 { return mode.results().Round(function.exact(a), ieee.NearestEven) })
 }
 
-// coarse applies a function to the upper word of an f64, as the first guess of a
+// onUpperWord applies a function to the upper word of an f64, as the first guess of a
 // division or a root does.
-func coarse(exact func(float64) float64, a uint64) uint64 {
+func onUpperWord(exact func(float64) float64, a uint64) uint64 {
 	upper := ieee.Format{Exponent: 11, Fraction: 20}
 	return upper.Flush(upper.Round(exact(upper.Value(upper.Flush(a>>32))), ieee.NearestEven)) << 32
 }

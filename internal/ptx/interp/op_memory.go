@@ -104,8 +104,8 @@ func (t *transfer) moveAll(w *warp, in *instr, p *place) {
 
 // observe notes a strong read, which may be part of a spin loop and may order the
 // lanes after the thread that wrote the value.
-func (w *warp) observe(p *place, lanes mask, fruitless bool) {
-	if fruitless && p.space != localSpace {
+func (w *warp) observe(p *place, lanes mask, unchanged bool) {
+	if unchanged && p.space != localSpace {
 		w.poll(p.key(p.lanes.first()), p.space == globalSpace)
 	}
 	if w.block.races != nil && lanes != 0 {

@@ -2,7 +2,7 @@ package interp
 
 func decodeWarpSync(d *decoder) action {
 	d.choice("sync")
-	return d.meet(&meeting{value: -1, vote: -1, finish: func(*warp, *instr, mask, *exchange) {}}, d.operands(1, 1))
+	return d.bindCollective(&collective{value: -1, vote: -1, finish: func(*warp, *instr, mask, *laneInputs) {}}, d.operands(1, 1))
 }
 
 func decodeActivemask(d *decoder) action {
@@ -28,7 +28,7 @@ func decodeShuffle(d *decoder) action {
 	for _, o := range all[1:4] {
 		d.read(o, t)
 	}
-	return d.meet(&meeting{value: 1, vote: -1, finish: mode.finish}, all[4:])
+	return d.bindCollective(&collective{value: 1, vote: -1, finish: mode.finish}, all[4:])
 }
 
 // source returns the lane to read, given the b and c operands. A lane whose source
@@ -52,7 +52,7 @@ func (mode shuffleMode) source(lane int, b, c uint64) (source int, inRange bool)
 	return source % warpSize, true
 }
 
-func (mode shuffleMode) finish(w *warp, in *instr, m mask, x *exchange) {
+func (mode shuffleMode) finish(w *warp, in *instr, m mask, x *laneInputs) {
 	out, own, b, c := w.arg(in, 0), w.arg(in, 1), w.arg(in, 2), w.arg(in, 3)
 	strict := w.block.launch.Strict
 	var valid, undefined, inherited mask
@@ -86,7 +86,7 @@ func decodeVote(d *decoder) action {
 	}
 	d.read(all[1], pred)
 	d.write(all[0], d.dtype(result))
-	return d.meet(&meeting{value: -1, finish: func(w *warp, in *instr, m mask, x *exchange) {
+	return d.bindCollective(&collective{value: -1, finish: func(w *warp, in *instr, m mask, x *laneInputs) {
 		switch every := x.votes == x.lanes; mode {
 		case "ballot":
 			w.arg(in, 0).fill(uint64(x.votes), m)
@@ -105,7 +105,7 @@ func decodeMatch(d *decoder) action {
 	every, t, all := d.choice("any all") == "all", d.dtype("b32 b64"), d.operands(3, 3)
 	d.writePair(all[0], b32)
 	d.read(all[1], t)
-	return d.meet(&meeting{value: 1, vote: -1, finish: func(w *warp, in *instr, m mask, x *exchange) {
+	return d.bindCollective(&collective{value: 1, vote: -1, finish: func(w *warp, in *instr, m mask, x *laneInputs) {
 		for m != 0 {
 			peers := x.values.equal(x.values[m.first()], t.ones, x.lanes)
 			w.arg(in, 0).fill(uint64(peers&maskIf(!every || peers == x.lanes)), m&peers)
@@ -125,7 +125,7 @@ func decodeRedux(d *decoder) action {
 	d.write(all[0], t)
 	d.read(all[1], t)
 	combine := reduction(op, t, false)
-	return d.meet(&meeting{value: 1, vote: -1, finish: func(w *warp, in *instr, m mask, x *exchange) {
+	return d.bindCollective(&collective{value: 1, vote: -1, finish: func(w *warp, in *instr, m mask, x *laneInputs) {
 		total := x.values[x.lanes.first()]
 		for lanes := x.lanes.rest(); lanes != 0; lanes = lanes.rest() {
 			total = combine(total, x.values[lanes.first()])
@@ -138,7 +138,7 @@ func decodeElect(d *decoder) action {
 	d.choice("sync")
 	all := d.operands(2, 2)
 	d.writePair(all[0], b32)
-	return d.meet(&meeting{value: -1, vote: -1, finish: func(w *warp, in *instr, m mask, x *exchange) {
+	return d.bindCollective(&collective{value: -1, vote: -1, finish: func(w *warp, in *instr, m mask, x *laneInputs) {
 		w.arg(in, 0).fill(uint64(x.lanes.first()), m)
 		w.setPred(in.preds[0], laneMask(x.lanes.first()), m)
 	}}, all[1:])

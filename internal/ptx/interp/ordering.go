@@ -1,9 +1,9 @@
 package interp
 
-// ordering knows which accesses of a block's threads happen before which. Time is
-// one counter for the block, and steps at each synchronisation. A thread knows of
-// another's accesses up to some time; the common ways of learning that, a barrier
-// of the whole block or of a whole warp, each take one word to record.
+// ordering is the happens-before relation of a block's threads, as vector clocks.
+// Time is one counter for the block, and steps at each synchronisation. A thread
+// "knows of" an access if that happens before its own next one. The common cases,
+// a barrier of the whole block or of a whole warp, are each recorded in one word.
 type ordering struct {
 	now      uint32
 	barrier  uint32 // every thread knows of all accesses before this time
@@ -18,9 +18,9 @@ type warpClock struct {
 	synced uint32                     // the whole warp knows of its own accesses before this
 	lanes  [warpSize][warpSize]uint32 // what each lane knows of each other lane
 	fenced [warpSize]uint32           // when each lane last ran a fence
-	// learnt comes from atomics and partial barriers. What one lane learns counts
+	// acquired comes from atomics and partial barriers. What one lane learns counts
 	// for its whole warp, which may hide a race but never invents one.
-	learnt clock
+	acquired clock
 }
 
 func (o *ordering) ordered(old stamp, thread int) bool {
@@ -31,7 +31,7 @@ func (o *ordering) ordered(old stamp, thread int) bool {
 			return true
 		}
 	}
-	return other < len(w.learnt) && time < w.learnt[other]
+	return other < len(w.acquired) && time < w.acquired[other]
 }
 
 func (o *ordering) syncBlock() {
@@ -79,7 +79,7 @@ func (o *ordering) fence(w *warp, lanes mask) {
 // publish adds to c what the lanes know, and their own accesses up to their fence.
 func (o *ordering) publish(c clock, w *warp, lanes mask) clock {
 	from := &o.warps[w.index]
-	c = o.join(c, from.learnt)
+	c = o.join(c, from.acquired)
 	for lane, time := range from.knownTo(lanes) {
 		if lanes.has(lane) {
 			time = max(time, from.fenced[lane])
@@ -89,8 +89,8 @@ func (o *ordering) publish(c clock, w *warp, lanes mask) clock {
 	return c
 }
 
-func (o *ordering) learn(w *warp, c clock) {
-	o.warps[w.index].learnt = o.join(o.warps[w.index].learnt, c)
+func (o *ordering) mergeClock(w *warp, c clock) {
+	o.warps[w.index].acquired = o.join(o.warps[w.index].acquired, c)
 }
 
 func (o *ordering) join(into, from clock) clock {
@@ -132,7 +132,7 @@ func (o *ordering) acquire(w *warp, p *place, lanes mask) {
 	for len(o.released) > 0 && lanes != 0 {
 		for _, key := range [...]uint64{p.key(lanes.first()), 0} {
 			if c := o.released[key]; c != nil {
-				o.learn(w, c)
+				o.mergeClock(w, c)
 			}
 		}
 		lanes &^= p.offsets.equal(p.offsets[lanes.first()], u64.ones, lanes)

@@ -41,7 +41,7 @@ func Load(m *syntax.Module, alloc func(name string, size, align int) (Region, er
 	}
 	declared := slices.Clone(m.Variables)
 	for _, f := range m.Functions {
-		declared = p.survey(f.Body, declared)
+		declared = p.scanBody(f.Body, declared)
 	}
 	for _, v := range declared {
 		if err := p.place(v, alloc); err != nil {
@@ -81,15 +81,15 @@ func (p *Program) index() error {
 	return nil
 }
 
-// survey notes the function addresses that a body takes, and appends its variables.
-func (p *Program) survey(body *syntax.Block, declared []*syntax.Declaration) []*syntax.Declaration {
+// scanBody notes the function addresses that a body takes, and appends its variables.
+func (p *Program) scanBody(body *syntax.Block, declared []*syntax.Declaration) []*syntax.Declaration {
 	if body == nil {
 		return declared
 	}
 	for _, s := range body.Statements {
 		switch s := s.(type) {
 		case *syntax.Block:
-			declared = p.survey(s, declared)
+			declared = p.scanBody(s, declared)
 		case *syntax.Declaration:
 			declared = append(declared, s)
 		case *syntax.Instruction:

@@ -26,7 +26,7 @@ func (s stamp) thread() int { return int(s % (1 << threadBits)) }
 
 func (s stamp) time() uint32 { return uint32(s >> timeShift) }
 
-// cell is the history of one grain of shared memory. Two reads stand for all: the
+// cell is the history of cellSize bytes of shared memory. It keeps only two reads: the
 // latest, and one by another thread, from another warp if possible.
 type cell struct{ write, read, otherRead stamp }
 
@@ -34,22 +34,22 @@ type cell struct{ write, read, otherRead stamp }
 // that nothing orders. It reports no access that is ordered, and its result does
 // not depend on which warp happens to run first.
 type raceDetector struct {
-	cells    []cell
-	grainLog int
+	cells       []cell
+	cellSizeLog int
 	ordering
 }
 
-func (r *raceDetector) resize(size, grain, warps int) {
-	r.grainLog = bits.TrailingZeros(uint(grain))
-	n := size>>r.grainLog + 1
+func (r *raceDetector) resize(size, cellSize, warps int) {
+	r.cellSizeLog = bits.TrailingZeros(uint(cellSize))
+	n := size>>r.cellSizeLog + 1
 	r.cells = slices.Grow(r.cells[:0], n)[:n] // old stamps are all before the next barrier
 	if len(r.warps) != warps {
 		r.warps = make([]warpClock, warps)
 	}
 }
 
-// forget starts time again before it overflows, as if at a barrier.
-func (r *raceDetector) forget() {
+// resetTime starts time again before it overflows, as if at a barrier.
+func (r *raceDetector) resetTime() {
 	clear(r.cells[:cap(r.cells)])
 	r.ordering = ordering{warps: make([]warpClock, len(r.warps))}
 	r.syncBlock()
@@ -57,7 +57,7 @@ func (r *raceDetector) forget() {
 
 func (r *raceDetector) stamp(w *warp, in *instr, a *access) stamp {
 	if r.now > lateTime {
-		r.forget()
+		r.resetTime()
 	}
 	return stamp(r.now)<<timeShift | stamp(in.id)<<idShift | stamp(boolBit(a.strong))*strongBit | stamp(w.thread(0))
 }
@@ -70,11 +70,11 @@ func (r *raceDetector) conflict(old, now stamp) bool {
 func (r *raceDetector) read(w *warp, in *instr, a *access, p *place) {
 	base, recent := r.stamp(w, in, a), stamp(r.barrier)<<timeShift
 	const threadMask, warpMask = 1<<threadBits - 1, 1<<threadBits - warpSize
-	cells, grainLog := r.cells, r.grainLog&63
-	for part := range a.size >> grainLog {
+	cells, cellSizeLog := r.cells, r.cellSizeLog&63
+	for part := range a.size >> cellSizeLog {
 		for m := p.lanes; m != 0; m = m.rest() {
 			lane := m.first()
-			now, c := base+stamp(lane), &cells[p.offsets[lane]>>grainLog+part]
+			now, c := base+stamp(lane), &cells[p.offsets[lane]>>cellSizeLog+part]
 			if c.write >= recent && r.conflict(c.write, now) {
 				w.raceFault(in, a, lane, p.offsets[lane], c.write, writes)
 			}
@@ -91,11 +91,11 @@ func (r *raceDetector) read(w *warp, in *instr, a *access, p *place) {
 // a flag, so a lane that changes nothing does not race with another write.
 func (r *raceDetector) write(w *warp, in *instr, a *access, p *place, changed mask) {
 	base, recent := r.stamp(w, in, a), stamp(r.barrier)<<timeShift
-	cells, grainLog := r.cells, r.grainLog&63
-	for part := range a.size >> grainLog {
+	cells, cellSizeLog := r.cells, r.cellSizeLog&63
+	for part := range a.size >> cellSizeLog {
 		for m := p.lanes; m != 0; m = m.rest() {
 			lane := m.first()
-			now, c := base+stamp(lane), &cells[p.offsets[lane]>>grainLog+part]
+			now, c := base+stamp(lane), &cells[p.offsets[lane]>>cellSizeLog+part]
 			if c.write >= recent && (changed.has(lane) || c.write.time() == inFlight) && r.conflict(c.write, now) {
 				w.raceFault(in, a, lane, p.offsets[lane], c.write, writes)
 			}
@@ -111,7 +111,7 @@ func (r *raceDetector) write(w *warp, in *instr, a *access, p *place, changed ma
 
 // retime changes the time of the latest write to some bytes.
 func (r *raceDetector) retime(offset, size uint64, time uint32) {
-	cells := r.cells[offset>>r.grainLog : (offset+size)>>r.grainLog]
+	cells := r.cells[offset>>r.cellSizeLog : (offset+size)>>r.cellSizeLog]
 	for i := range cells {
 		cells[i].write = stamp(time)<<timeShift | stamp(uint32(cells[i].write))
 	}

@@ -3,7 +3,7 @@ package interp
 // lifetime says where a virtual register is used.
 type lifetime struct {
 	block, last int // the block it is first used in, counting from 1, and its last use
-	lasting     bool
+	longLived   bool
 	slot        int32
 	placed      bool
 }
@@ -16,17 +16,17 @@ func assignSlots(f *function, blocks []basicBlock, registers int) {
 	for _, formals := range [][]variable{f.params, f.results} {
 		for i, v := range formals {
 			if !v.inFrame {
-				lives[v.slot].lasting = true
+				lives[v.slot].longLived = true
 				formals[i].slot = lives[v.slot].place(f, nil)
 			}
 		}
 	}
 	for i := range lives {
-		if lives[i].lasting {
+		if lives[i].longLived {
 			lives[i].place(f, nil)
 		}
 	}
-	f.lasting = f.slots
+	f.longLived = f.slots
 
 	var free, ended []int32
 	for pc := range f.code {
@@ -37,7 +37,7 @@ func assignSlots(f *function, blocks []basicBlock, registers int) {
 			}
 			life := &lives[arg.slot]
 			args[i].slot = life.place(f, &free)
-			if !life.lasting && life.last == pc {
+			if !life.longLived && life.last == pc {
 				life.last = -1
 				ended = append(ended, life.slot)
 			}
@@ -60,7 +60,7 @@ func (life *lifetime) place(f *function, free *[]int32) int32 {
 	return life.slot
 }
 
-// lifetimes marks as lasting each register that is used in two blocks, or that a
+// lifetimes marks as long-lived each register that is used in two blocks, or that a
 // lane may read before it writes it.
 func lifetimes(code []instr, blocks []basicBlock, registers int) []lifetime {
 	lives := make([]lifetime, registers)
@@ -73,9 +73,9 @@ func lifetimes(code []instr, blocks []basicBlock, registers int) []lifetime {
 					}
 					life := &lives[arg.slot]
 					if life.block == 0 {
-						life.block, life.lasting = b+1, !written || code[pc].guard != predicate{}
+						life.block, life.longLived = b+1, !written || code[pc].guard != predicate{}
 					}
-					life.last, life.lasting = pc, life.lasting || life.block != b+1
+					life.last, life.longLived = pc, life.longLived || life.block != b+1
 				}
 			}
 		}

@@ -101,8 +101,8 @@ func (w *warp) loadTaint(in *instr, p *place, count, size int) {
 }
 
 // passTaint follows one lane's argument into a call, or its result out of one.
-func (w *warp) passTaint(to, from end, size, lane int) {
-	for at := 0; at < size; at += taintGrain {
+func (w *warp) passTaint(to, from valueRef, size, lane int) {
+	for at := 0; at < size; at += taintWordBytes {
 		t := w.stack.taintAt(lane, from.offset+at)
 		if from.register != nil {
 			t = from.frame.taintOf(operand{slot: from.slot})
@@ -115,20 +115,20 @@ func (w *warp) passTaint(to, from end, size, lane int) {
 	}
 }
 
-// taintGrain is the bytes of the stack that share a taint: the width of a shuffle.
-const taintGrain = 4
+// taintWordBytes is the bytes of the stack that share a taint: the width of a shuffle.
+const taintWordBytes = 4
 
 func (s *stack) offset(p *place, lane int) int { return int(p.offsets[lane]) - lane*s.stride }
 
 func (s *stack) taintAt(lane, offset int) (t taint) {
-	if word := offset / taintGrain; word < len(s.taints) {
+	if word := offset / taintWordBytes; word < len(s.taints) {
 		t.add(s.taints[word], laneMask(lane))
 	}
 	return t
 }
 
 func (s *stack) setTaint(lane, offset, size int, t taint) {
-	for word := offset / taintGrain; word*taintGrain < offset+size; word++ {
+	for word := offset / taintWordBytes; word*taintWordBytes < offset+size; word++ {
 		if missing := word + 1 - len(s.taints); missing > 0 {
 			if !t.lanes.has(lane) {
 				return

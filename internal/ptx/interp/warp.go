@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// timeSlice is the number of instructions after which a warp gives way.
+	// timeSlice is the number of instructions after which a warp yields.
 	timeSlice = 1 << 16
-	// maxPolls is the number of fruitless reads after which it does so sooner.
+	// maxPolls is the number of repeated reads of one address after which it does so sooner.
 	maxPolls = 8
 )
 
@@ -18,22 +18,22 @@ type path struct {
 	pc    int
 	lanes mask
 
-	yielded bool        // it has had its turn, so the others come first
-	waitsAt *instr      // the barrier or warp operation that holds it, if any
-	meeting *meeting    // for a warp operation
-	members mask        // the lanes that the warp operation names
-	use     *barrierUse // for a barrier
-	barrier int
+	yielded    bool        // it has had its turn, so the others come first
+	waitsAt    *instr      // the barrier or warp operation that holds it, if any
+	collective *collective // for a warp operation
+	members    mask        // the lanes that the warp operation names
+	use        *barrierUse // for a barrier
+	barrier    int
 }
 
 // warp is 32 threads. It runs one path at a time: the deepest in calls, then the
-// lowest in rank, which makes lanes that have diverged meet again.
+// lowest in rank, which makes lanes that have diverged reconverge.
 type warp struct {
 	// The path that is running. The slices are those of the frame and the kernel.
 	frame     *frame
 	pc        int
 	active    mask
-	horizon   int32 // the rank at which to stop and choose a path again
+	stopRank  int32 // the rank at which to stop and choose a path again
 	regs      []vec
 	preds     []mask
 	constants []vec
@@ -52,7 +52,7 @@ type warp struct {
 	tainted   bool // some register holds what a shuffle left undefined
 
 	steps, stepsAtTurn int64
-	slice              int64 // the instructions left before it gives way
+	slice              int64 // the instructions left before it yields
 	polls              int
 	polledGlobal       bool
 	lastPolled         [4]uint64
@@ -93,14 +93,14 @@ func (w *warp) setPred(p predicate, value, m mask) {
 
 func (w *warp) enter(f *frame) { w.frame, w.regs, w.preds = f, f.regs, f.preds }
 
-// run goes on until every lane has exited or waits, or until the warp gives way.
+// run goes on until every lane has exited or waits, or until the warp yields.
 func (w *warp) run() (yielded bool) {
-	if !w.started { // late, so that a warp can take over the frame of one that has ended
+	if !w.started { // late, so that a warp can reuse the frame of one that has ended
 		w.started = true
 		w.park(path{frame: w.newFrame(w.block.launch.kernel.entry, nil, w.live), lanes: w.live})
 	}
 	for w.atBarrier = false; !yielded && !w.atBarrier && w.choose(); {
-		w.follow()
+		w.runPath()
 		if yielded = w.slice <= 0; yielded {
 			w.block.polled = w.block.polled || w.polledGlobal
 			w.slice, w.polls, w.polledGlobal = timeSlice, 0, false
@@ -112,8 +112,8 @@ func (w *warp) run() (yielded bool) {
 	return yielded
 }
 
-// follow runs the current path until its lanes change or it meets another.
-func (w *warp) follow() {
+// runPath runs the current path until its lanes change or it reaches another path.
+func (w *warp) runPath() {
 	code, lanes, l := w.frame.fn.code, w.active.count(), w.block.launch
 	budget := w.slice
 	if l.StepLimit > 0 {
@@ -124,7 +124,7 @@ func (w *warp) follow() {
 	var steps int64
 	for ; steps < budget; steps++ {
 		in := &code[w.pc]
-		if in.rank >= w.horizon {
+		if in.rank >= w.stopRank {
 			break
 		}
 		w.pc++
@@ -141,7 +141,7 @@ func (w *warp) follow() {
 }
 
 // leave takes lanes off the running path.
-func (w *warp) leave(lanes mask) { w.active, w.horizon = w.active&^lanes, 0 }
+func (w *warp) leave(lanes mask) { w.active, w.stopRank = w.active&^lanes, 0 }
 
 // park sets a path aside, joining it to one at the same place.
 func (w *warp) park(p path) {
@@ -197,12 +197,12 @@ func (w *warp) choose() bool {
 	chosen := w.paths[best]
 	w.paths = slices.Delete(w.paths, best, best+1)
 	w.enter(chosen.frame)
-	w.pc, w.active, w.horizon = chosen.pc, chosen.lanes, math.MaxInt32
+	w.pc, w.active, w.stopRank = chosen.pc, chosen.lanes, math.MaxInt32
 	for i := range w.paths {
 		p := &w.paths[i]
 		p.yielded = p.yielded && !chosen.yielded // all have had a turn
 		if p.waitsAt == nil && p.frame == chosen.frame && p.rank() > chosen.rank() {
-			w.horizon = min(w.horizon, p.rank())
+			w.stopRank = min(w.stopRank, p.rank())
 		}
 	}
 	return true
@@ -231,7 +231,7 @@ func (w *warp) exit(lanes mask) {
 		w.block.running &^= laneMask(w.index)
 		w.block.openBarriers()
 	} else if len(w.paths) > 0 {
-		w.completeMeetings()
-		w.arriveIfGathered()
+		w.completeCollectives()
+		w.arriveIfAllWait()
 	}
 }

@@ -8,16 +8,16 @@ import (
 )
 
 const (
-	// patience is the number of turns that a worker's blocks spend waiting on
+	// stallLimit is the number of turns that a worker's blocks spend waiting on
 	// global memory before it starts one more beside them.
-	patience = 256
+	stallLimit = 256
 	// The blocks and threads that a large GPU holds at once. A launch that is not
 	// cooperative never has more in flight.
 	maxResidentBlocks, maxResidentThreads = 132 * 32, 132 * 2048
 	// maxTurnsAfterFault ends the wait of blocks that poll for one that has faulted.
 	maxTurnsAfterFault = 1 << 16
-	// blocksPerReport is how often a worker hands in its footprint. Its own is full
-	// of gaps and grows with the grid; merged with the others', it is a few ranges.
+	// blocksPerReport is how often a worker merges its footprint into the launch's. Its own
+	// has a gap for each block of another worker; the merged one is a few ranges.
 	blocksPerReport = 256
 )
 
@@ -31,17 +31,17 @@ type worker struct {
 	started  int // blocks
 	executed int64
 
-	stalls          int // turns in a row in which no block got anywhere
+	stalls          int // turns in a row in which no block made progress
 	turnsAfterFault int
 }
 
 func (l *launch) work() {
 	k := &worker{launch: l}
-	for len(k.resident) > 0 || k.admit() {
+	for len(k.resident) > 0 || k.startBlock() {
 		k.round()
 	}
 	if k.spare != nil {
-		k.spare.shelve()
+		k.spare.recycle()
 	}
 	if k.stalls == 0 {
 		l.busy.Add(-1)
@@ -50,8 +50,8 @@ func (l *launch) work() {
 	k.memory.report(l)
 }
 
-// admit starts the next block, if there is one.
-func (k *worker) admit() bool {
+// startBlock starts the next block, if there is one.
+func (k *worker) startBlock() bool {
 	index := k.next.Add(1) - 1
 	if index >= k.blocks || index > k.firstFault.Load() {
 		return false
@@ -80,7 +80,7 @@ func (k *worker) round() {
 		return
 	}
 	room := len(k.resident)*k.workers < min(maxResidentBlocks, maxResidentThreads/k.threads)
-	if (k.Cooperative || k.stalls >= patience && room) && k.admit() {
+	if (k.Cooperative || k.stalls >= stallLimit && room) && k.startBlock() {
 		return
 	}
 	if k.stalls > 0 {
@@ -91,11 +91,11 @@ func (k *worker) round() {
 // turn runs a resident block for a while and reports whether it has left.
 func (k *worker) turn(i int) (left bool) {
 	b := k.resident[i]
-	if b.index < k.firstFault.Load() && !k.hopeless() {
+	if b.index < k.firstFault.Load() && !k.waitsOnFaulted() {
 		if fault := b.turn(); fault != nil {
 			k.report(b.index, fault)
 		} else if b.running != 0 {
-			k.account(b)
+			k.noteProgress(b)
 			return false
 		} else {
 			k.progressed()
@@ -109,8 +109,8 @@ func (k *worker) turn(i int) (left bool) {
 	return true
 }
 
-// account notes whether a block that is still running got anywhere in its turn.
-func (k *worker) account(b *block) {
+// noteProgress notes whether a block that is still running made progress in its turn.
+func (k *worker) noteProgress(b *block) {
 	if b.polled && k.firstFault.Load() != math.MaxInt64 {
 		k.turnsAfterFault++
 	}
@@ -122,7 +122,7 @@ func (k *worker) account(b *block) {
 		k.busy.Add(-1)
 	}
 	if k.busy.Load() > 0 {
-		b.refund() // how long another worker takes is no fault of this block
+		b.discountTurn() // waiting for another worker does not count against the step limit
 	}
 }
 
@@ -133,22 +133,22 @@ func (k *worker) progressed() {
 	}
 }
 
-// hopeless reports whether the worker's blocks wait for one that has faulted.
-func (k *worker) hopeless() bool {
+// waitsOnFaulted reports whether the worker's blocks wait for one that has faulted.
+func (k *worker) waitsOnFaulted() bool {
 	return k.turnsAfterFault > maxTurnsAfterFault ||
-		k.turnsAfterFault > patience && k.stalls > patience+2*len(k.resident) && k.busy.Load() == 0
+		k.turnsAfterFault > stallLimit && k.stalls > stallLimit+2*len(k.resident) && k.busy.Load() == 0
 }
 
 // wait passes the time while every resident block polls.
 func (k *worker) wait() {
 	switch {
-	case k.busy.Load() == 0 && k.stalls >= patience:
+	case k.busy.Load() == 0 && k.stalls >= stallLimit:
 		// If the wait is endless, let one block reach the step limit without all
 		// the others having to.
 		for n := len(k.resident); n > 1 && k.stalls > 0 && !k.turn(0); {
 			n--
 		}
-	case k.stalls >= patience:
+	case k.stalls >= stallLimit:
 		time.Sleep(50 * time.Microsecond)
 	}
 	runtime.Gosched()

@@ -1,7 +1,7 @@
 package syntax
 
 // copier copies one module's syntax for Link. It renames every occurrence of a
-// name, those of inner scopes too, so what hid a symbol before still does.
+// name, those of inner scopes too, so a name that shadowed a symbol still does.
 type copier struct {
 	*linker
 	input     int
@@ -25,7 +25,7 @@ func (c *copier) name(name string) string {
 	return name
 }
 
-// use is name for a reference, which needs a definition.
+// use is like name, and also notes that the symbol needs a definition.
 func (c *copier) use(name string) string {
 	if c.table[name].linkage == Extern && c.public[name].linkage == Extern && c.used[name] == 0 {
 		c.used[name] = c.input

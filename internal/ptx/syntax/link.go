@@ -28,8 +28,8 @@ func (s symbol) kind() string {
 	return "." + s.variable.Space + " variable"
 }
 
-// beats reports whether s takes the place of an earlier symbol of its name.
-func (s symbol) beats(old symbol) bool {
+// overrides reports whether s takes the place of an earlier symbol of its name.
+func (s symbol) overrides(old symbol) bool {
 	if s.linkage == Common && old.linkage == Common {
 		return s.variable != nil && s.variable.Size > old.variable.Size
 	}
@@ -65,7 +65,7 @@ func Link(modules ...*Module) (*Module, error) {
 
 type linker struct {
 	out    *Module
-	public map[string]symbol // the winner for each name that modules share
+	public map[string]symbol // the prevailing symbol for each name that modules share
 	taken  map[string]bool   // the names in out
 	used   map[string]int    // an input that refers to each undefined name
 	errs   []error
@@ -130,13 +130,13 @@ func (l *linker) publish(table map[string]symbol) {
 			l.fail("%s is a %s in %v, but a %s in %v", name, old.kind(), old, s.kind(), s)
 		case old.linkage == Visible && s.linkage == Visible:
 			l.fail("%s is defined twice: in %v, and in %v", name, old, s)
-		case !seen || s.beats(old):
+		case !seen || s.overrides(old):
 			l.public[name], l.taken[name] = s, true
 		}
 	}
 }
 
-// add copies what a module contributes: its private symbols and its winners.
+// add copies what a module contributes: its private symbols and those public ones that prevail.
 func (l *linker) add(m *Module, input int, table map[string]symbol) {
 	c := copier{linker: l, input: input, table: table, names: l.privateNames(table), files: map[int]int{}, locations: map[*Location]*Location{}}
 	for _, index := range slices.Sorted(maps.Keys(m.Files)) {

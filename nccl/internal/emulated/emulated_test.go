@@ -13,9 +13,9 @@ import (
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
-func TestPatienceBoundsOnlyWaitsWithoutADeadline(t *testing.T) {
-	defer func(usual time.Duration) { patience = usual }(patience)
-	patience = time.Millisecond
+func TestDefaultTimeoutBoundsOnlyWaitsWithoutADeadline(t *testing.T) {
+	defer func(old time.Duration) { defaultTimeout = old }(defaultTimeout)
+	defaultTimeout = time.Millisecond
 	join := func(ctx context.Context) error {
 		id, err := Transport{}.NewID(nil)
 		require.NoError(t, err)

@@ -6,8 +6,8 @@ import (
 	"github.com/purecuda/purecuda/internal/backend"
 )
 
-// A parcel is a rank's src on its way through the host.
-type parcel struct {
+// A message is a rank's src on its way through the host.
+type message struct {
 	data  []byte
 	dev   backend.Device
 	ready backend.Event
@@ -15,17 +15,17 @@ type parcel struct {
 
 // exchange enqueues one operation. As with NCCL, a rank's memory is touched by its own stream alone,
 // and a stream waits only for the ranks whose data it gets.
-func exchange(parts []*part) (err error) {
-	if parts[0].Bytes() == 0 {
+func exchange(calls []*rankCall) (err error) {
+	if calls[0].Bytes() == 0 {
 		return nil
 	}
-	var parcels []parcel
+	var messages []message
 	defer func() {
-		for _, sent := range parcels {
+		for _, sent := range messages {
 			err = cmp.Or(err, sent.dev.DestroyEvent(sent.ready))
 		}
 	}()
-	for _, p := range parts {
+	for _, p := range calls {
 		if p.Src == 0 {
 			continue
 		}
@@ -33,46 +33,46 @@ func exchange(parts []*part) (err error) {
 		if err != nil {
 			return err
 		}
-		parcels = append(parcels, sent)
+		messages = append(messages, sent)
 	}
-	for _, p := range parts {
+	for _, p := range calls {
 		if p.Dst == 0 {
 			continue
 		}
-		if err := p.receive(parcels); err != nil {
+		if err := p.receive(messages); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *part) send() (parcel, error) {
+func (p *rankCall) send() (message, error) {
 	dev, size := p.rank.dev, p.Bytes()
 	if p.Kind.Scatters() {
-		size *= p.rank.world.size
+		size *= p.rank.comm.size
 	}
 	data := make([]byte, size)
 	if err := p.copy(backend.Side{Host: data}, backend.Side{Addr: p.Src}, size); err != nil {
-		return parcel{}, err
+		return message{}, err
 	}
 	ready, err := dev.NewEvent(backend.Ordering)
 	if err != nil {
-		return parcel{}, err
+		return message{}, err
 	}
 	if err := dev.Record(ready, p.Stream); err != nil {
-		return parcel{}, cmp.Or(err, dev.DestroyEvent(ready))
+		return message{}, cmp.Or(err, dev.DestroyEvent(ready))
 	}
-	return parcel{data, dev, ready}, nil
+	return message{data, dev, ready}, nil
 }
 
-// receive fills dst with the rank's block of each parcel, one after the other or reduced to one.
-func (p *part) receive(parcels []parcel) error {
+// receive fills dst with the rank's block of each message, one after the other or reduced to one.
+func (p *rankCall) receive(messages []message) error {
 	dev, size, offset := p.rank.dev, p.Bytes(), 0
 	if p.Kind.Scatters() {
 		offset = p.rank.index * size
 	}
 	var blocks [][]byte
-	for _, sent := range parcels {
+	for _, sent := range messages {
 		if err := dev.Wait(p.Stream, sent.ready); err != nil {
 			return err
 		}
@@ -94,7 +94,7 @@ func (p *part) receive(parcels []parcel) error {
 	return nil
 }
 
-func (p *part) copy(dst, src backend.Side, size int) error {
+func (p *rankCall) copy(dst, src backend.Side, size int) error {
 	dst.Pitch, src.Pitch = size, size
 	return p.rank.dev.Copy(p.Stream, backend.Transfer{Dst: dst, Src: src, Width: size, Height: 1})
 }

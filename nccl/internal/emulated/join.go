@@ -1,8 +1,8 @@
 // Package emulated makes links among the emulated GPUs, or CPU ranks, of one process.
 //
-// A submission waits on the host until its calls have met those of the other ranks. Whoever completes a meeting
-// enqueues it on all of their streams, as copies, events and Go code that the emulator checks like any
-// others. Since every wait is in view, a disagreement or a deadlock is found as soon as it arises.
+// A submission waits on the host until the other ranks have made the matching calls. The last rank to call
+// enqueues the operation on all of their streams, as copies, events and Go code that the emulator checks like any
+// others. Since this package sees every wait, a disagreement or a deadlock is found as soon as it arises.
 package emulated
 
 import (
@@ -20,26 +20,26 @@ import (
 // Transport is the [link.Transport] of devices on the host.
 type Transport struct{}
 
-// mu guards all worlds at once, because a group may span several.
+// mu guards all communicators at once, because a group may span several.
 var mu sync.Mutex
 
-// forming holds the worlds whose ID still admits ranks.
-var forming = map[link.ID]*world{}
+// joining holds the communicators whose ID still admits ranks.
+var joining = map[link.ID]*communicator{}
 
-// A world is the ranks of one communicator.
-type world struct {
+// A communicator is the state that its ranks share.
+type communicator struct {
 	size   int // as the first to join gave it
 	ranks  map[int]*rank
-	formed chan struct{}
-	err    error // why it did not form
+	joined chan struct{}
+	err    error // why the join failed
 }
 
-// NewID opens a world.
+// NewID opens a communicator.
 func (Transport) NewID(backend.Device) (id link.ID, _ error) {
 	_, _ = rand.Read(id[:]) // never fails
 	mu.Lock()
 	defer mu.Unlock()
-	forming[id] = &world{ranks: map[int]*rank{}, formed: make(chan struct{})}
+	joining[id] = &communicator{ranks: map[int]*rank{}, joined: make(chan struct{})}
 	return id, nil
 }
 
@@ -47,28 +47,28 @@ func (Transport) NewID(backend.Device) (id link.ID, _ error) {
 func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, index, size int) (link.Link, error) {
 	mu.Lock()
 	defer mu.Unlock()
-	w := forming[id]
-	if w == nil {
+	c := joining[id]
+	if c == nil {
 		return nil, errs.New(errs.Argument, "the ID has been used, or is from another process; emulated ranks share one process and a new ID")
 	}
-	r := &rank{world: w, index: index, dev: dev}
-	if err := w.admit(r, size); err != nil || len(w.ranks) == size {
-		w.conclude(id, err)
-	} else if err := await(ctx, w.formed); err != nil {
-		w.conclude(id, fmt.Errorf("rank %d of %d has not joined: %w", w.absent(), size, err))
+	r := &rank{comm: c, index: index, dev: dev}
+	if err := c.admit(r, size); err != nil || len(c.ranks) == size {
+		c.finishJoin(id, err)
+	} else if err := await(ctx, c.joined); err != nil {
+		c.finishJoin(id, fmt.Errorf("rank %d of %d has not joined: %w", c.firstAbsentRank(), size, err))
 	}
-	if w.err != nil {
-		return nil, w.err
+	if c.err != nil {
+		return nil, c.err
 	}
 	return r, nil
 }
 
-func (w *world) admit(r *rank, size int) error {
-	for _, other := range w.ranks {
+func (c *communicator) admit(r *rank, size int) error {
+	for _, other := range c.ranks {
 		switch traits := r.dev.Traits(); {
-		case size != w.size:
-			return errs.New(link.ErrMismatch, "rank %d joins %d ranks, but rank %d joins %d", r.index, size, other.index, w.size)
-		case w.ranks[r.index] != nil:
+		case size != c.size:
+			return errs.New(link.ErrMismatch, "rank %d joins %d ranks, but rank %d joins %d", r.index, size, other.index, c.size)
+		case c.ranks[r.index] != nil:
 			return errs.New(link.ErrMismatch, "rank %d joins twice", r.index)
 		case traits.Family != other.dev.Traits().Family:
 			return errs.New(errs.WrongDevice, "the devices of ranks %d and %d cannot wait for each other; take them from one call of NewGPUs", other.index, r.index)
@@ -76,45 +76,45 @@ func (w *world) admit(r *rank, size int) error {
 			return errs.New(errs.WrongDevice, "ranks %d and %d are on one GPU, which NCCL refuses", other.index, r.index)
 		}
 	}
-	w.size, w.ranks[r.index] = size, r
+	c.size, c.ranks[r.index] = size, r
 	return nil
 }
 
-// conclude ends the joining, unless that has been done.
-func (w *world) conclude(id link.ID, err error) {
-	if forming[id] == w {
-		delete(forming, id)
-		w.err = err
-		close(w.formed)
+// finishJoin ends the joining, unless that has been done.
+func (c *communicator) finishJoin(id link.ID, err error) {
+	if joining[id] == c {
+		delete(joining, id)
+		c.err = err
+		close(c.joined)
 	}
 }
 
-func (w *world) absent() int {
+func (c *communicator) firstAbsentRank() int {
 	index := 0
-	for w.ranks[index] != nil {
+	for c.ranks[index] != nil {
 		index++
 	}
 	return index
 }
 
-// patience bounds a wait whose context has no deadline. A rank that never calls cannot be told from a slow one.
-var patience = time.Minute
+// defaultTimeout bounds a wait whose context has no deadline. A rank that never calls cannot be told from a slow one.
+var defaultTimeout = time.Minute
 
-// await lets go of mu until done is closed, ctx ends or the patience runs out.
+// await releases mu until done is closed, ctx ends or defaultTimeout has passed.
 func await(ctx context.Context, done <-chan struct{}) error {
-	limit := patience
+	limit := defaultTimeout
 	mu.Unlock()
 	defer mu.Lock()
-	var tired <-chan time.Time
+	var timeout <-chan time.Time
 	if _, bounded := ctx.Deadline(); !bounded {
-		tired = time.After(limit)
+		timeout = time.After(limit)
 	}
 	select {
 	case <-done:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-tired:
+	case <-timeout:
 		return errs.New(link.ErrMismatch, "it did not come within %v; each rank needs a goroutine of its own unless "+
 			"their calls are in one Group, and a longer wait needs a context with a deadline", limit)
 	}

@@ -9,27 +9,27 @@ import (
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
-// A rank is a link.
+// A rank is one rank of a communicator, and implements link.Link.
 type rank struct {
-	world *world
+	comm  *communicator
 	index int
 	dev   backend.Device
 
 	current *submission // nil unless the rank waits
-	pending []*part     // the calls of current that have not met, in order
+	pending []*rankCall // the calls of current that are not matched yet, in order
 	failure error
 	closed  bool
 }
 
-// A submission is a group of calls, which returns when all of them have met.
+// A submission is a group of calls, which returns when all of them are matched.
 type submission struct {
 	ranks []*rank
 	done  chan struct{}
 	err   error
 }
 
-// A part is one rank's call.
-type part struct {
+// A rankCall is one rank's call.
+type rankCall struct {
 	link.Call
 	rank *rank
 }
@@ -46,12 +46,12 @@ func (Transport) Submit(ctx context.Context, links []link.Link, calls []link.Cal
 	}
 	for _, call := range calls {
 		r := call.Link.(*rank)
-		r.pending = append(r.pending, &part{call, r})
+		r.pending = append(r.pending, &rankCall{call, r})
 	}
 	sub.start()
 	if err := await(ctx, sub.done); err != nil {
-		for p, peer := range sub.needs() {
-			p.rank.fail(fmt.Errorf("rank %d waits in %v for rank %d: %w", p.rank.index, p.Terms, peer.index, err))
+		for p, peer := range sub.waitsFor() {
+			p.rank.fail(fmt.Errorf("rank %d waits in %v for rank %d: %w", p.rank.index, p.Signature, peer.index, err))
 			break
 		}
 	}
@@ -67,10 +67,10 @@ func (sub *submission) start() {
 		}
 	}
 	for _, r := range sub.ranks {
-		for r.meetOnce() {
+		for r.matchNext() {
 		}
 	}
-	sub.failIfForsaken()
+	sub.failIfPeerGone()
 	sub.failIfDeadlocked()
 }
 
@@ -91,10 +91,10 @@ func (sub *submission) finish(err error) {
 	}
 }
 
-// met removes a part that is on its stream.
-func (p *part) met() {
+// markEnqueued removes a call that is on its stream.
+func (p *rankCall) markEnqueued() {
 	r := p.rank
-	r.pending = slices.DeleteFunc(r.pending, func(q *part) bool { return q == p })
+	r.pending = slices.DeleteFunc(r.pending, func(q *rankCall) bool { return q == p })
 	if !slices.ContainsFunc(r.current.ranks, func(r *rank) bool { return len(r.pending) > 0 }) {
 		r.current.finish(nil)
 	}
@@ -103,7 +103,7 @@ func (p *part) met() {
 // fail aborts the rank, and through it all who wait for it.
 func (r *rank) fail(cause error) { failAll(cause, r) }
 
-// failAll aborts the ranks at one stroke, so that each has the cause itself and not another's failure.
+// failAll aborts the ranks together, so that each has the cause itself and not another's failure.
 func failAll(cause error, ranks ...*rank) {
 	ranks = slices.DeleteFunc(slices.Clone(ranks), (*rank).gone)
 	for _, r := range ranks {
@@ -115,7 +115,7 @@ func failAll(cause error, ranks ...*rank) {
 		}
 	}
 	for _, r := range ranks {
-		r.world.wakeForsaken()
+		r.comm.failWaitersOfGone()
 	}
 }
 
@@ -137,5 +137,5 @@ func (r *rank) Close() {
 	mu.Lock()
 	defer mu.Unlock()
 	r.closed = true
-	r.world.wakeForsaken()
+	r.comm.failWaitersOfGone()
 }

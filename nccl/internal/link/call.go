@@ -8,14 +8,14 @@ import (
 
 // A Call is one rank's part in an operation.
 type Call struct {
-	Terms
+	Signature
 	Link     Link
 	Stream   backend.Stream
 	Dst, Src uint64 // 0 for a side that this rank does not have
 }
 
-// Terms are what the ranks must agree on.
-type Terms struct {
+// Signature is what the ranks must agree on.
+type Signature struct {
 	Kind Kind
 	Type Type
 	Op   Op
@@ -27,9 +27,9 @@ type Terms struct {
 }
 
 // Bytes returns the size of a block.
-func (t *Terms) Bytes() int { return t.Len * t.Elem }
+func (t *Signature) Bytes() int { return t.Len * t.Elem }
 
-func (t Terms) String() string {
+func (t Signature) String() string {
 	what := fmt.Sprintf("%d elements of %d bytes", t.Len, t.Elem)
 	if t.Elem == t.Type.Size() {
 		what = fmt.Sprintf("%d %v", t.Len, t.Type)

@@ -1,4 +1,4 @@
-// Package link is the seam between package nccl and whatever moves the data: NCCL, or its emulation.
+// Package link is the interface between package nccl and whatever moves the data: NCCL, or its emulation.
 //
 // Package nccl checks every call, holds what it uses, and gives each link one submission at a time.
 package link
@@ -41,7 +41,7 @@ type Transport interface {
 
 // A Link is one rank's end of a communicator. Its methods are safe for concurrent use.
 type Link interface {
-	// Err returns nil, or for good the result of Aborted. If it is nil, no work has been cut short so far.
+	// Err returns nil, or from the first failure on the result of Aborted. If it is nil, no work has been cut short so far.
 	Err() error
 	// Abort starts to end the link's work and waits. It does nothing to a link that is aborted or closed.
 	Abort(cause error)

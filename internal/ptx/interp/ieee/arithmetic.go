@@ -12,7 +12,7 @@ func (f Format) Add(a, b float64, mode Rounding) uint64 { return f.FMA(a, 1, b, 
 func (f Format) Mul(a, b float64, mode Rounding) uint64 {
 	product := a * b // exact in the narrow formats
 	if f == F64 && mode != NearestEven && finite(a, b) {
-		product = redirect(product, excess(a, b, 0, product), mode)
+		product = applyRounding(product, errorSign(a, b, 0, product), mode)
 	}
 	return f.Round(product, mode)
 }
@@ -25,8 +25,8 @@ func (f Format) FMA(a, b, c float64, mode Rounding) uint64 {
 		if mode == NearestEven || !finite(a, b, c) {
 			return f.Round(sum, mode)
 		}
-		if side := excess(a, b, c, sum); side != 0 {
-			return f.Round(redirect(sum, side, mode), mode)
+		if side := errorSign(a, b, c, sum); side != 0 {
+			return f.Round(applyRounding(sum, side, mode), mode)
 		}
 	} else {
 		sum = addToOdd(float64(a*b), c)
@@ -45,9 +45,9 @@ func (f Format) Div(a, b float64, mode Rounding) uint64 {
 	if f == F64 && mode != NearestEven && finite(a, b) && b != 0 {
 		side := -sign(quotient)
 		if finite(quotient) {
-			side = -excess(quotient, b, 0, a) * sign(b)
+			side = -errorSign(quotient, b, 0, a) * sign(b)
 		}
-		quotient = redirect(quotient, side, mode)
+		quotient = applyRounding(quotient, side, mode)
 	}
 	return f.Round(quotient, mode)
 }
@@ -56,7 +56,7 @@ func (f Format) Div(a, b float64, mode Rounding) uint64 {
 func (f Format) Sqrt(a float64, mode Rounding) uint64 {
 	root := math.Sqrt(a)
 	if f == F64 && mode != NearestEven && finite(root) {
-		root = redirect(root, -excess(root, root, 0, a), mode)
+		root = applyRounding(root, -errorSign(root, root, 0, a), mode)
 	}
 	return f.Round(root, mode)
 }
@@ -88,17 +88,17 @@ func addToOdd(a, b float64) float64 {
 	return math.Float64frombits(raw | 1)
 }
 
-// excess returns the sign of a × b + c - r. Only r may be infinite.
-func excess(a, b, c, r float64) int {
+// errorSign returns the sign of a × b + c - r. Only r may be infinite.
+func errorSign(a, b, c, r float64) int {
 	const exact = 4400 // bits, from the largest product to the smallest
 	x := new(big.Float).SetPrec(exact)
 	x.Mul(big.NewFloat(a), big.NewFloat(b))
 	return x.Add(x, big.NewFloat(c)).Cmp(big.NewFloat(r))
 }
 
-// redirect turns a result rounded to nearest into one rounded by mode, given the
+// applyRounding turns a result rounded to nearest into one rounded by mode, given the
 // side of it on which the exact result lies.
-func redirect(nearest float64, side int, mode Rounding) float64 {
+func applyRounding(nearest float64, side int, mode Rounding) float64 {
 	if mode == Up && side > 0 || mode == Down && side < 0 || mode == TowardZero && side*sign(nearest) < 0 {
 		return math.Nextafter(nearest, math.Inf(side))
 	}

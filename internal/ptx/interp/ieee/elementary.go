@@ -71,13 +71,13 @@ func Tanh(x float64) float64 {
 }
 
 // Sin returns the sine of x. Past 2^40 it is only some value from -1 to 1.
-func Sin(x float64) float64 { return sinTurned(x, 0) }
+func Sin(x float64) float64 { return sinPlusQuarters(x, 0) }
 
 // Cos returns the cosine of x. Past 2^40 it is only some value from -1 to 1.
-func Cos(x float64) float64 { return sinTurned(x, 1) }
+func Cos(x float64) float64 { return sinPlusQuarters(x, 1) }
 
-// sinTurned returns the sine of x plus some quarter turns.
-func sinTurned(x float64, quarters int64) float64 {
+// sinPlusQuarters returns the sine of x plus some quarter turns.
+func sinPlusQuarters(x float64, quarters int64) float64 {
 	const high = 0x1.921fb54442d18p0 // π/2, rounded
 	if !finite(x) {
 		return math.NaN()

@@ -9,27 +9,27 @@ import (
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
-// needs iterates over the submission's waiting calls, each with every rank that has yet to make its own.
-func (sub *submission) needs() iter.Seq2[*part, *rank] {
-	return func(yield func(*part, *rank) bool) {
+// waitsFor iterates over the submission's waiting calls, each with every rank that has yet to make its own.
+func (sub *submission) waitsFor() iter.Seq2[*rankCall, *rank] {
+	return func(yield func(*rankCall, *rank) bool) {
 		for _, r := range sub.ranks {
-			if r.current == sub && !r.needs(yield) {
+			if r.current == sub && !r.waitsFor(yield) {
 				return
 			}
 		}
 	}
 }
 
-func (r *rank) needs(yield func(*part, *rank) bool) bool {
+func (r *rank) waitsFor(yield func(*rankCall, *rank) bool) bool {
 	place := 0 // among r's collective calls
 	for _, p := range r.pending {
 		if !p.Kind.Collective() {
-			if !yield(p, r.world.ranks[p.Peer]) {
+			if !yield(p, r.comm.ranks[p.Peer]) {
 				return false
 			}
 			continue
 		}
-		for _, peer := range r.world.all() {
+		for _, peer := range r.comm.all() {
 			if peer.collectives() <= place && !yield(p, peer) {
 				return false
 			}
@@ -49,17 +49,17 @@ func (r *rank) collectives() (n int) {
 	return n
 }
 
-// wakeForsaken fails the submissions that wait for a rank that has gone.
-func (w *world) wakeForsaken() {
-	for _, r := range w.all() {
+// failWaitersOfGone fails the submissions that wait for a rank that has gone.
+func (c *communicator) failWaitersOfGone() {
+	for _, r := range c.all() {
 		if r.current != nil {
-			r.current.failIfForsaken()
+			r.current.failIfPeerGone()
 		}
 	}
 }
 
-func (sub *submission) failIfForsaken() {
-	for p, peer := range sub.needs() {
+func (sub *submission) failIfPeerGone() {
+	for p, peer := range sub.waitsFor() {
 		if !peer.gone() {
 			continue
 		}
@@ -67,7 +67,7 @@ func (sub *submission) failIfForsaken() {
 		if why == nil {
 			why = errs.New(link.ErrMismatch, "it has closed the communicator")
 		}
-		p.rank.fail(fmt.Errorf("rank %d waits in %v for rank %d, which has left: %w", p.rank.index, p.Terms, peer.index, why))
+		p.rank.fail(fmt.Errorf("rank %d waits in %v for rank %d, which has left: %w", p.rank.index, p.Signature, peer.index, why))
 		return
 	}
 }
@@ -76,21 +76,21 @@ func (sub *submission) failIfForsaken() {
 // and a new one passes through the newest submission.
 func (sub *submission) failIfDeadlocked() {
 	var cycle []*rank
-	var story []string
+	var waits []string
 	seen := map[*submission]bool{}
 	var leadsBack func(from *submission) bool
 	leadsBack = func(from *submission) bool {
 		seen[from] = true
-		for p, peer := range from.needs() {
+		for p, peer := range from.waitsFor() {
 			if next := peer.current; next == sub || next != nil && !seen[next] && leadsBack(next) {
 				cycle = append(cycle, p.rank)
-				story = append(story, fmt.Sprintf("rank %d waits in %v for rank %d", p.rank.index, p.Terms, peer.index))
+				waits = append(waits, fmt.Sprintf("rank %d waits in %v for rank %d", p.rank.index, p.Signature, peer.index))
 				return true
 			}
 		}
 		return false
 	}
 	if leadsBack(sub) {
-		failAll(errs.New(link.ErrMismatch, "deadlock: %s", strings.Join(story, "; ")), cycle...)
+		failAll(errs.New(link.ErrMismatch, "deadlock: %s", strings.Join(waits, "; ")), cycle...)
 	}
 }

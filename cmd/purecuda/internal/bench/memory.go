@@ -45,8 +45,8 @@ func release(b **devmem.Buffer[byte]) (err error) {
 }
 
 // hostMemory returns size bytes of a plain Go slice, or of pinned memory.
-func (r *Runner) hostMemory(size int, plain bool) (none devmem.Host[byte], err error) {
-	if plain {
+func (r *Runner) hostMemory(size int, pageable bool) (none devmem.Host[byte], err error) {
+	if pageable {
 		host, err := hostmem.Make[byte](size)
 		return devmem.HostOf(host), err
 	}

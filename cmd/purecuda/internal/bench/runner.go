@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/verify"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/optable"
+	"github.com/purecuda/purecuda/internal/optable/verify"
 )
 
 // The method: after the warm-up calls, the median of the rounds, each of which ends in one sync.
@@ -46,7 +46,7 @@ func (r *Runner) Close() error {
 }
 
 // Run times a case whose result is right. Otherwise the error matches verify.ErrWrong.
-func (r *Runner) Run(ctx context.Context, c cases.Case) (t results.Result, err error) {
+func (r *Runner) Run(ctx context.Context, c optable.Case) (t results.Result, err error) {
 	t.Name = c.Name
 	plan, err := c.Plan()
 	if err != nil {
@@ -56,12 +56,12 @@ func (r *Runner) Run(ctx context.Context, c cases.Case) (t results.Result, err e
 	if err := r.prepare(&j); err != nil {
 		return t, err
 	}
-	if c.Op == cases.Gather || c.Op == cases.Select {
-		j.plan.Result.Picks = randomRows(c.A, c.Rows)
-		if j.picks, err = devmem.Upload(j.s, j.plan.Result.Picks); err != nil {
+	if c.Op.Operation().Indexed {
+		j.plan.Result.Indices = randomRows(c.A, c.Rows)
+		if j.indices, err = devmem.Upload(j.s, j.plan.Result.Indices); err != nil {
 			return t, err
 		}
-		defer func() { err = cmp.Or(err, j.picks.Free()) }()
+		defer func() { err = cmp.Or(err, j.indices.Free()) }()
 	}
 	call := j.call()
 	if err := j.check(ctx, call); err != nil {
@@ -79,7 +79,7 @@ func (r *Runner) Run(ctx context.Context, c cases.Case) (t results.Result, err e
 
 // prepare finds the job's memory, and fills it with the patterns.
 func (r *Runner) prepare(j *job) (err error) {
-	srcBytes, dstBytes := j.plan.Src.Block(), j.plan.Dst.Block()
+	srcBytes, dstBytes := j.plan.Src.BufferSize(), j.plan.Dst.BufferSize()
 	if err := r.reserve(max(srcBytes, j.floorBytes()), max(dstBytes, j.floorBytes())); err != nil {
 		return err
 	}
@@ -91,14 +91,13 @@ func (r *Runner) prepare(j *job) (err error) {
 	if err := verify.Poison.Fill(j.s, j.dst.Range(0, dstBytes)); err != nil {
 		return err
 	}
-	mirrored, ok := j.mirrored()
-	if !ok {
+	if !j.Op.Operation().IsTransfer() {
 		return nil
 	}
-	if j.host, err = r.hostMemory(mirrored.Len(), j.A == 1); err != nil {
+	if j.host, err = r.hostMemory(j.hostSide().Len(), j.A == 1); err != nil {
 		return err
 	}
-	return devmem.Copy[byte](j.s, j.host, mirrored)
+	return devmem.Copy[byte](j.s, j.host, j.hostSide())
 }
 
 // time returns the microseconds that one call takes.
@@ -129,10 +128,5 @@ func (r *Runner) repeat(ctx context.Context, n int, call func() error) error {
 }
 
 func randomRows(n, rows int) []uint32 {
-	random := rand.New(rand.NewPCG(uint64(n), uint64(rows)))
-	picks := make([]uint32, n)
-	for i := range picks {
-		picks[i] = random.Uint32N(uint32(rows))
-	}
-	return picks
+	return optable.Rand{Rand: rand.New(rand.NewPCG(uint64(n), uint64(rows)))}.Indices(n, rows)
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/verify"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/optable"
+	"github.com/purecuda/purecuda/internal/optable/verify"
 )
 
 func newRunner(t *testing.T, dev *driver.Device, calls int) *Runner {
@@ -24,7 +25,7 @@ func newRunner(t *testing.T, dev *driver.Device, calls int) *Runner {
 func TestEveryCaseIsRight(t *testing.T) {
 	all, err := cases.Builtin()
 	require.NoError(t, err)
-	all = append(all, cases.Sweep(60, 1)...)
+	all = append(all, optable.Sweep(60, 1)...)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		scale := map[driver.Kind]float64{driver.KindEmulated: 2e-6, driver.KindCPU: 1e-4, driver.KindCUDA: 1e-2}[dev.Kind()]
 		r := newRunner(t, dev, 1)
@@ -38,7 +39,7 @@ func TestEveryCaseIsRight(t *testing.T) {
 	})
 }
 
-var square = cases.Case{Op: cases.Transpose, Elem: 4, Rows: 9, Cols: 9}
+var square = optable.Case{Op: optable.Transpose, Elem: 4, Rows: 9, Cols: 9}
 
 func TestWrongOperationIsCaught(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
@@ -47,7 +48,7 @@ func TestWrongOperationIsCaught(t *testing.T) {
 		j := job{Case: square, plan: plan, s: dev.Stream()}
 		require.NoError(t, newRunner(t, dev, 1).prepare(&j))
 		assert.ErrorIs(t, j.check(t.Context(), func() error { return nil }), verify.ErrWrong)
-		j.Op = cases.Copy
+		j.Op = optable.Copy
 		assert.ErrorContains(t, j.check(t.Context(), j.call()), "wrong result: element [1 0] is ")
 	})
 }

@@ -2,7 +2,11 @@ package cases
 
 import (
 	_ "embed"
+	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 var (
@@ -13,13 +17,36 @@ var (
 )
 
 // Table returns the layout table: shapes that provers, models and image pipelines use.
-func Table() ([]Case, error) { return embedded(layoutCases) }
+func Table() ([]optable.Case, error) { return embedded(layoutCases) }
 
 // Builtin returns the layout table, and then more cases, so that every operation is among them.
-func Builtin() ([]Case, error) { return embedded(layoutCases, moreCases) }
+func Builtin() ([]optable.Case, error) {
+	all, err := embedded(layoutCases, moreCases)
+	if err != nil {
+		return nil, err
+	}
+	return withEveryOperation(all)
+}
 
-func embedded(texts ...string) ([]Case, error) {
-	var all []Case
+// withEveryOperation appends, for each operation that has no case, its first example scaled to a floor of about 2 GiB.
+func withEveryOperation(all []optable.Case) ([]optable.Case, error) {
+	for _, op := range optable.Benchmarked() {
+		if slices.ContainsFunc(all, func(c optable.Case) bool { return c.Op == op.Op }) {
+			continue
+		}
+		c := op.Example(0)
+		c.Name = fmt.Sprintf("%s-%d", c.Op, c.Elem)
+		plan, err := c.Plan()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", c.Name, err)
+		}
+		all = append(all, c.Scaled(2<<30/float64(plan.Floor)))
+	}
+	return all, nil
+}
+
+func embedded(texts ...string) ([]optable.Case, error) {
+	var all []optable.Case
 	for _, text := range texts {
 		file, err := Read(strings.NewReader(text))
 		if err != nil {

@@ -1,3 +1,4 @@
+// Package cases reads and writes the benchmark's cases file, and holds the built-in cases.
 package cases
 
 import (
@@ -10,11 +11,12 @@ import (
 	"unicode"
 
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/sheet"
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 // A File is what a cases file holds.
 type File struct {
-	Cases   []Case
+	Cases   []optable.Case
 	Ignored []string // the columns that mean nothing here
 }
 
@@ -27,7 +29,7 @@ type field struct {
 	joiner string // between the numbers of a list
 }
 
-func (c *Case) fields() []field {
+func fields(c *optable.Case) []field {
 	return []field{
 		{column: "name", text: &c.Name},
 		{column: "op", text: (*string)(&c.Op)},
@@ -47,7 +49,7 @@ func (c *Case) fields() []field {
 
 func columns() []string {
 	var names []string
-	for _, f := range new(Case).fields() {
+	for _, f := range fields(new(optable.Case)) {
 		names = append(names, f.column)
 	}
 	return names
@@ -81,30 +83,38 @@ func Read(r io.Reader) (File, error) {
 	return file, nil
 }
 
-// aliases are the names in package ops that differ from the benchmark's.
-var aliases = map[Op]Op{"selectrows": Select, "selectrowstransposed": Gather}
-
-func parse(row sheet.Row) (Case, error) {
-	var c Case
-	for _, column := range required {
-		if row.Cell(column) == "" {
-			return Case{}, fmt.Errorf("the %s is missing", column)
+// parseOp takes an operation's own name, or that of its function in package ops.
+func parseOp(cell string) optable.Op {
+	name := sheet.Key(cell)
+	if optable.Op(name).Operation() == nil {
+		for _, op := range optable.Benchmarked() {
+			if sheet.Key(op.Name) == name {
+				return op.Op
+			}
 		}
 	}
-	for _, f := range c.fields() {
+	return optable.Op(name)
+}
+
+func parse(row sheet.Row) (optable.Case, error) {
+	var c optable.Case
+	for _, column := range required {
+		if row.Cell(column) == "" {
+			return optable.Case{}, fmt.Errorf("the %s is missing", column)
+		}
+	}
+	for _, f := range fields(&c) {
 		if err := f.set(row.Cell(f.column)); err != nil {
-			return Case{}, fmt.Errorf("%s: %w", f.column, err)
+			return optable.Case{}, fmt.Errorf("%s: %w", f.column, err)
 		}
 	}
 	switch {
 	case strings.ContainsFunc(c.Name, unicode.IsControl):
-		return Case{}, fmt.Errorf("the name %q holds a line break or another control character", c.Name)
+		return optable.Case{}, fmt.Errorf("the name %q holds a line break or another control character", c.Name)
 	case sheet.IsComment(c.Name):
-		return Case{}, fmt.Errorf("the name %q starts as a comment does", c.Name)
+		return optable.Case{}, fmt.Errorf("the name %q starts as a comment does", c.Name)
 	}
-	if c.Op = Op(sheet.Key(string(c.Op))); aliases[c.Op] != "" {
-		c.Op = aliases[c.Op]
-	}
+	c.Op = parseOp(string(c.Op))
 	_, err := c.Plan()
 	return c, err
 }
@@ -141,11 +151,11 @@ func (f field) String() string {
 }
 
 // Write writes a cases file.
-func Write(w io.Writer, all []Case) error {
+func Write(w io.Writer, all []optable.Case) error {
 	records := [][]string{columns()}
 	for _, c := range all {
 		var record []string
-		for _, f := range c.fields() {
+		for _, f := range fields(&c) {
 			record = append(record, f.String())
 		}
 		records = append(records, record)

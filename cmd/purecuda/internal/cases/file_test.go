@@ -2,38 +2,55 @@ package cases
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 const header = "name,op,elem,rows,cols,a,b,srcoffset,srcgap,dstoffset,dstgap,dims,axes\n"
 
-func builtin(t testing.TB) []Case {
+func builtin(t testing.TB) []optable.Case {
 	all, err := Builtin()
 	require.NoError(t, err)
 	return all
 }
 
-func opsOf(all []Case) []string {
-	var ops []string
-	for _, c := range all {
-		ops = append(ops, string(c.Op))
+func TestBuiltinHasEveryOperation(t *testing.T) {
+	fromExamples, err := withEveryOperation(nil)
+	require.NoError(t, err)
+	for _, c := range fromExamples {
+		assert.InEpsilon(t, 2<<30, planOf(t, c).Floor, 0.55, c.Name)
 	}
-	return ops
+	for _, all := range [][]optable.Case{builtin(t), fromExamples} {
+		for _, op := range optable.Benchmarked() {
+			assert.True(t, slices.ContainsFunc(all, func(c optable.Case) bool { return c.Op == op.Op }), op.Op)
+		}
+	}
 }
 
-func TestBuiltinHasEveryOperation(t *testing.T) { assert.Subset(t, opsOf(builtin(t)), Ops()) }
+// Users name a random case by its seed and number, as the committed results do.
+func TestSweepDrawsTheCommittedCases(t *testing.T) {
+	want, err := os.ReadFile(filepath.Join("..", "..", "..", "..", "bench", "results", "sweep-cases.csv"))
+	require.NoError(t, err)
+	var got strings.Builder
+	require.NoError(t, Write(&got, optable.Sweep(200, 1)))
+	assert.Equal(t, string(want), got.String())
+}
 
 func TestRead(t *testing.T) {
 	file, err := Read(strings.NewReader("Our shapes\r\n\r\nName;Op;Elem;Rows;Cols;A;Src Gap;dst_offset;Dims;Axes;Owner\r\n" +
 		"Open;SelectRowsTransposed;4;1.048.576;256;100;3;1;;;us\r\n;;;\r\nheads;PERMUTE;2;;;;;;8 x 16 x 4;0 2 1\r\n"))
 	require.NoError(t, err)
-	assert.Equal(t, File{Ignored: []string{"owner"}, Cases: []Case{
-		{Name: "Open", Op: Gather, Elem: 4, Rows: 1 << 20, Cols: 256, A: 100, Src: Placement{Gap: 3}, Dst: Placement{Offset: 1}},
-		{Name: "heads", Op: Permute, Elem: 2, Dims: []int{8, 16, 4}, Axes: []int{0, 2, 1}},
+	assert.Equal(t, File{Ignored: []string{"owner"}, Cases: []optable.Case{
+		{Name: "Open", Op: optable.Gather, Elem: 4, Rows: 1 << 20, Cols: 256, A: 100, Src: optable.Placement{Gap: 3}, Dst: optable.Placement{Offset: 1}},
+		{Name: "heads", Op: optable.Permute, Elem: 2, Dims: []int{8, 16, 4}, Axes: []int{0, 2, 1}},
 	}}, file)
 }
 
@@ -80,7 +97,7 @@ func TestReadNamesLineAndCause(t *testing.T) {
 // FuzzRead checks that a file is either refused, or has cases that survive writing and scaling.
 func FuzzRead(f *testing.F) {
 	var sweep bytes.Buffer
-	require.NoError(f, Write(&sweep, Sweep(30, 1)))
+	require.NoError(f, Write(&sweep, optable.Sweep(30, 1)))
 	for _, seed := range []string{layoutCases, moreCases, sweep.String()} {
 		f.Add(seed)
 	}

@@ -1,77 +1,84 @@
 package cases
 
 import (
+	"bytes"
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
+
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
-func planOf(t require.TestingT, c Case) Plan {
+func planOf(t require.TestingT, c optable.Case) optable.Plan {
 	plan, err := c.Plan()
 	require.NoError(t, err, "%+v", c)
 	return plan
 }
 
-// The formulas are those of floor_bytes in bench/peers.py.
+// printPeerFloors runs peers.py, with stubs for its GPU libraries, as far as it takes to print the floor of each case.
+const printPeerFloors = `
+import json, runpy, sys
+from unittest.mock import MagicMock
+
+for name in "cupy", "jax", "jax.numpy", "numpy", "torch":
+    sys.modules[name] = MagicMock()
+peers = runpy.run_path(sys.argv[1])
+floors = {}
+for name, (op, elem, rows, cols, a, b) in peers["read_cases"](sys.argv[2]):
+    peers["expression"](op, a, b, None, None, None)  # fails for an operation that it lacks
+    floors[name] = peers["floor_bytes"](op, elem, rows, cols, a, b)
+json.dump(floors, sys.stdout)
+`
+
 func TestFloorIsThatOfThePeers(t *testing.T) {
-	for _, c := range builtin(t) {
-		want := 2 * c.Elem * c.Rows * c.Cols
-		switch c.Op {
-		case Pad:
-			want = c.Elem * c.Cols * (c.Rows + c.A)
-		case RotatePad:
-			want = c.Elem * c.Cols * (c.Rows + c.Rows/c.A*c.B)
-		case Lift:
-			want = c.Elem * c.Cols * c.B
-			if c.A*c.Elem%64 != 0 {
-				want += c.Cols * 64 // peers.py leaves out that one burst of each column is both read and written
-			}
-		case Collapse:
-			want = c.Cols * (c.Rows / c.A) * (c.Elem + max(c.Elem, min(c.A*c.Elem, 64)))
-		case Gather, Select:
-			want = c.Cols * c.A * (c.Elem + max(c.Elem, 64))
-		case Fill:
-			want /= 2
-		case Broadcast:
-			want = c.Elem * (c.Rows*c.Cols + c.A*c.B)
-		case Permute:
-			want = 2 * c.Elem * product(c.Dims...)
+	python, err := exec.LookPath("python3")
+	if err != nil {
+		t.Skip("needs python3")
+	}
+	peers := filepath.Join("..", "..", "..", "..", "bench", "peers.py")
+	require.FileExists(t, peers) // and so go test does not cache the result past a change of it
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), python, "-c", printPeerFloors, peers, "layout.csv")
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	require.NoError(t, err, "%s", &stderr)
+	var floors map[string]int
+	require.NoError(t, json.Unmarshal(out, &floors))
+
+	table, err := Table()
+	require.NoError(t, err)
+	require.Len(t, floors, len(table))
+	for _, c := range table {
+		want := floors[c.Name]
+		if c.Op == optable.Lift && c.A*c.Elem%64 != 0 {
+			want += c.Cols * 64 // peers.py leaves out that one burst of each column is both read and written
 		}
 		assert.InDelta(t, want, planOf(t, c).Floor, 16, c.Name)
 	}
 }
 
-func TestGapsCountEveryBurstTouched(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		number := func(name string, lo, hi int) int { return rapid.IntRange(lo, hi).Draw(t, name) }
-		c := Case{Op: Fill, Elem: number("elem", 1, 20), Rows: number("rows", 1, 20), Cols: number("cols", 2, 150)}
-		c.Dst = Placement{Offset: number("offset", 0, 70), Gap: number("gap", 1, 100)}
-		bursts := map[int]bool{}
-		for j := range c.Cols {
-			for b := range c.Rows * c.Elem {
-				bursts[((c.Dst.Offset+j*(c.Rows+c.Dst.Gap))*c.Elem+b)/64] = true
+func TestFloorOfTheCasesThatThePeersDoNotRun(t *testing.T) {
+	more, err := embedded(moreCases)
+	require.NoError(t, err)
+	for _, c := range more {
+		want := 2 * c.Elem * c.Rows * c.Cols
+		switch c.Op {
+		case optable.Select:
+			want = c.Cols * c.A * (c.Elem + max(c.Elem, 64))
+		case optable.Fill:
+			want /= 2
+		case optable.Broadcast:
+			want = c.Elem * (c.Rows*c.Cols + c.A*c.B)
+		case optable.Permute:
+			want = 2 * c.Elem
+			for _, dim := range c.Dims {
+				want *= dim
 			}
 		}
-		slack := 0.0
-		if c.Dst.Gap*c.Elem < 64 {
-			slack = 2 * 63 // as in a dense matrix, the bursts at its two ends count only in part
-		}
-		assert.InDelta(t, 64*len(bursts), planOf(t, c).Floor, slack)
-	})
-}
-
-func TestScatteredReadsCountEveryBurstTouched(t *testing.T) {
-	const kept = 640
-	for size := 1; size <= MaxElem; size++ {
-		for _, step := range []int{128, 129, 130, 132} {
-			bursts := map[int]bool{}
-			for b := range kept * size {
-				bursts[(b/size*step*size+b%size)/64] = true
-			}
-			c := Case{Op: Collapse, Elem: size, Rows: kept * step, Cols: 1, A: step}
-			assert.Equal(t, kept*size+64*len(bursts), planOf(t, c).Floor, "%+v", c)
-		}
+		assert.InDelta(t, want, planOf(t, c).Floor, 16, c.Name)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 func TestScaledHasThatManyBytes(t *testing.T) {
@@ -16,7 +18,7 @@ func TestScaledHasThatManyBytes(t *testing.T) {
 
 func TestScaledStaysValid(t *testing.T) {
 	for _, factor := range []float64{1e-9, 1e-6, 1e-3, 0.999, 3, 100} {
-		for _, c := range append(builtin(t), Sweep(300, 2)...) {
+		for _, c := range append(builtin(t), optable.Sweep(300, 2)...) {
 			assert.Positive(t, planOf(t, c.Scaled(factor)).Floor)
 		}
 	}
@@ -30,7 +32,7 @@ func TestScaledKeepsTheKindOfShape(t *testing.T) {
 		{[2]int{1000003, 256}, [2]int{100001, 256}},
 		{[2]int{100, 250}, [2]int{52, 50}},
 	} {
-		c := Case{Op: Transpose, Elem: 4, Rows: tc.from[0], Cols: tc.from[1]}.Scaled(0.1)
+		c := optable.Case{Op: optable.Transpose, Elem: 4, Rows: tc.from[0], Cols: tc.from[1]}.Scaled(0.1)
 		assert.InDelta(t, tc.want[0], c.Rows, float64(tc.want[0]/50))
 		assert.InDelta(t, tc.want[1], c.Cols, float64(tc.want[1]/50))
 		for i, side := range []int{c.Rows, c.Cols} {
@@ -38,5 +40,5 @@ func TestScaledKeepsTheKindOfShape(t *testing.T) {
 			assert.Equal(t, tc.from[i]%64 == 0, side%64 == 0, tc.from)
 		}
 	}
-	assert.Equal(t, []int{32, 64, 112, 112}, Case{Op: Permute, Dims: []int{320, 64, 112, 112}}.Scaled(0.1).Dims)
+	assert.Equal(t, []int{32, 64, 112, 112}, optable.Case{Op: optable.Permute, Dims: []int{320, 64, 112, 112}}.Scaled(0.1).Dims)
 }

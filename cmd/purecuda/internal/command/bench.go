@@ -10,8 +10,9 @@ import (
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/bench"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/verify"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/optable"
+	"github.com/purecuda/purecuda/internal/optable/verify"
 )
 
 func runBench(ctx context.Context, args []string, std Streams) error {
@@ -67,7 +68,7 @@ func describe(dev *driver.Device) string {
 }
 
 // measure runs the printer's cases. It goes on after one that fails, unless the device has faulted.
-func measure(ctx context.Context, run func(context.Context, cases.Case) (results.Result, error), out *printer) error {
+func measure(ctx context.Context, run func(context.Context, optable.Case) (results.Result, error), out *printer) error {
 	failed, code := 0, exitFailed
 	for i, c := range out.cases {
 		out.starting(i)

@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/verify"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/optable"
+	"github.com/purecuda/purecuda/internal/optable/verify"
 )
 
 const twoCases = "\ufeffShapes\r\nName;Op;Elem;Rows;Cols;A;Note\r\n\"a, b\";transpose;4;9;5;;\r\nc;pad;3;9;5;16;odd\r\n"
@@ -76,7 +76,7 @@ func TestSecondCaseFails(t *testing.T) {
 	} {
 		var out, stderr strings.Builder
 		ctx, cancel := context.WithCancel(t.Context())
-		err := measure(ctx, func(_ context.Context, c cases.Case) (results.Result, error) {
+		err := measure(ctx, func(_ context.Context, c optable.Case) (results.Result, error) {
 			if c.Name != "b" {
 				return results.Result{Name: c.Name, Micros: 3, Floor: 2}, nil
 			}
@@ -84,7 +84,7 @@ func TestSecondCaseFails(t *testing.T) {
 				cancel()
 			}
 			return results.Result{Name: c.Name}, tc.err
-		}, newPrinter(Streams{Out: &out, Err: &stderr}, true, []cases.Case{{Name: "a"}, {Name: "b"}, {Name: "c"}}))
+		}, newPrinter(Streams{Out: &out, Err: &stderr}, true, []optable.Case{{Name: "a"}, {Name: "b"}, {Name: "c"}}))
 		cancel()
 		assert.Equal(t, tc.code, exitCode(err), tc.err)
 		assert.Equal(t, "a,3.0,2.0,1.500\n"+tc.rows, out.String())
@@ -94,7 +94,7 @@ func TestSecondCaseFails(t *testing.T) {
 
 func TestProgress(t *testing.T) {
 	var stderr strings.Builder
-	p := newPrinter(Streams{Out: io.Discard, Err: &stderr}, false, []cases.Case{{Name: "a"}, {Name: "b"}})
+	p := newPrinter(Streams{Out: io.Discard, Err: &stderr}, false, []optable.Case{{Name: "a"}, {Name: "b"}})
 	p.lastProgress = time.Now().Add(time.Hour)
 	p.starting(0)
 	p.lastProgress = time.Time{}

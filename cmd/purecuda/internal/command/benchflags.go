@@ -10,6 +10,7 @@ import (
 
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/bench"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 const benchUsage = `Bench checks each case's result, then prints its time, its floor and their ratio.
@@ -96,13 +97,13 @@ func (b *benchFlags) check(given map[string]bool) error {
 }
 
 // cases returns the cases that the flags choose, scaled.
-func (b *benchFlags) cases(std Streams) ([]cases.Case, error) {
+func (b *benchFlags) cases(std Streams) ([]optable.Case, error) {
 	all, err := b.source(std)
 	if err != nil {
 		return nil, exitError{exitUsage, err}
 	}
 	example := all[0].Name
-	all = slices.DeleteFunc(all, func(c cases.Case) bool { return !b.filter.MatchString(c.Name) })
+	all = slices.DeleteFunc(all, func(c optable.Case) bool { return !b.filter.MatchString(c.Name) })
 	if len(all) == 0 {
 		return nil, usageError("-run %q matches no case; the first is %q, and -list prints them all", b.filter, example)
 	}
@@ -115,11 +116,11 @@ func (b *benchFlags) cases(std Streams) ([]cases.Case, error) {
 	return all, nil
 }
 
-func (b *benchFlags) source(std Streams) ([]cases.Case, error) {
+func (b *benchFlags) source(std Streams) ([]optable.Case, error) {
 	name, in := b.file, std.In
 	switch {
 	case b.sweep > 0:
-		return cases.Sweep(b.sweep, b.seed), nil
+		return optable.Sweep(b.sweep, b.seed), nil
 	case name == "":
 		return cases.Builtin()
 	case name == "-":

@@ -12,6 +12,7 @@ import (
 
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 const (
@@ -24,7 +25,7 @@ type printer struct {
 	Streams
 	csv       bool
 	notes     io.Writer // for all that is not a result
-	cases     []cases.Case
+	cases     []optable.Case
 	results   []results.Result
 	nameWidth int
 	err       error // of writing a result
@@ -34,7 +35,7 @@ type printer struct {
 	lastProgress time.Time
 }
 
-func newPrinter(std Streams, asCSV bool, all []cases.Case) *printer {
+func newPrinter(std Streams, asCSV bool, all []optable.Case) *printer {
 	p := &printer{Streams: std, csv: asCSV, notes: std.Out, cases: all, terminal: isTerminal(std.Err), lastProgress: time.Now()}
 	if asCSV {
 		p.notes = std.Err
@@ -106,7 +107,7 @@ func (p *printer) end(listWorst bool) {
 	if !listWorst || len(p.results) == 0 {
 		return
 	}
-	var worst []cases.Case
+	var worst []optable.Case
 	for i, r := range p.results {
 		if !r.Measured() {
 			worst = append(worst, p.cases[i])

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 // headline sums the run up in a sentence for each part that was measured.
@@ -57,10 +57,10 @@ func (r *run) goals() string {
 	worst("Time over that of the fastest peer", 1.02, r.againstPeers())
 	goal("Random shapes, median", 1.10, sweep.Median, sweep)
 	worst("Random shapes", 2, r.sweep.of(r.random))
-	worst("`Permute`", 1.15, r.some(func(c cases.Case) bool { return c.Op == cases.Permute }))
-	worst("`TransposeInPlace`, square", 1.3, r.some(func(c cases.Case) bool { return c.Op == cases.TransposeInPlace && c.Rows == c.Cols }))
-	worst("`TransposeInPlace`, other shapes", 4, r.some(func(c cases.Case) bool { return c.Op == cases.TransposeInPlace && c.Rows != c.Cols }))
-	worst("`UploadRows`", 1.15, r.some(func(c cases.Case) bool { return c.Op == cases.UploadRows }))
+	worst("`Permute`", 1.15, r.some(func(c optable.Case) bool { return c.Op == optable.Permute }))
+	worst("`TransposeInPlace`, square", 1.3, r.some(func(c optable.Case) bool { return c.Op == optable.TransposeInPlace && c.Rows == c.Cols }))
+	worst("`TransposeInPlace`, other shapes", 4, r.some(func(c optable.Case) bool { return c.Op == optable.TransposeInPlace && c.Rows != c.Cols }))
+	worst("`UploadRows`", 1.15, r.some(func(c optable.Case) bool { return c.Op == optable.UploadRows }))
 	worst("Layout table on the CPU", 3, r.cpu.of(r.table))
 	for _, g := range goGoals {
 		t.row(g.cells(r.goBenches[g.part].values(g.pattern, g.unit))...)
@@ -115,8 +115,8 @@ func verdict(missed bool, unmeasured int) string {
 }
 
 // some returns the results of those further cases that keep accepts.
-func (r *run) some(keep func(cases.Case) bool) []results.Result {
-	return r.gpu.of(slices.DeleteFunc(slices.Clone(r.more), func(c cases.Case) bool { return !keep(c) }))
+func (r *run) some(keep func(optable.Case) bool) []results.Result {
+	return r.gpu.of(slices.DeleteFunc(slices.Clone(r.more), func(c optable.Case) bool { return !keep(c) }))
 }
 
 // againstPeers returns the table's results with the fastest peer's time in place of the floor.

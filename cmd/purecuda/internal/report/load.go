@@ -14,6 +14,7 @@ import (
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/sheet"
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 // A peer is a column of peers.csv.
@@ -30,7 +31,7 @@ var peers = []peer{
 type figures map[string]map[string]float64
 
 // of returns the results of those cases.
-func (f figures) of(all []cases.Case) []results.Result {
+func (f figures) of(all []optable.Case) []results.Result {
 	list := make([]results.Result, len(all))
 	for i, c := range all {
 		list[i] = f.result(c.Name)
@@ -50,7 +51,7 @@ type run struct {
 		GPUs   []struct{ Name string }
 		Cores  int `json:"cpu_cores"`
 	}
-	table, more, random                    []cases.Case
+	table, more, random                    []optable.Case
 	gpu, sweep, tenth, tenfold, cpu, peers figures
 	goBenches                              map[string]goBench
 }

@@ -1,6 +1,7 @@
 // Report turns the files that bench/run.sh writes into the tables and the chart of docs/performance.md.
 //
-// It rewrites what stands between the lines <!-- report: NAME --> and <!-- end -->, there and in the README.
+// It rewrites what stands between the lines <!-- report: NAME --> and <!-- end -->, there, in the README, and in
+// docs/command.md, whose list of operations comes from package optable.
 // Run it from the repository's root:
 //
 //	go run ./cmd/purecuda/internal/report
@@ -17,7 +18,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) > 1 {
-		log.Fatal("report takes no arguments: it rewrites docs/performance.md, its chart and the README from bench/results")
+		log.Fatal("report takes no arguments: it rewrites the generated tables of the docs and the README, and the chart")
 	}
 	files, err := render(".")
 	if err != nil {
@@ -38,7 +39,7 @@ func render(root string) (map[string]string, error) {
 	}
 	files := map[string]string{filepath.Join(root, "docs", "performance.svg"): r.chart()}
 	readme, _ := filepath.Glob(filepath.Join(root, "README.md"))
-	for _, path := range append(readme, filepath.Join(root, "docs", "performance.md")) {
+	for _, path := range append(readme, filepath.Join(root, "docs", "performance.md"), filepath.Join(root, "docs", "command.md")) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
 	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/optable"
 )
 
 const (
@@ -25,6 +25,7 @@ func (r *run) sections() map[string]string {
 		"sweep":    r.sweepTable(),
 		"scaling":  r.scalingTable(),
 		"cpu":      r.cpuTable(),
+		"ops":      opsTable(),
 	}
 	for part, b := range r.goBenches {
 		all[part] = b.tables()
@@ -59,10 +60,19 @@ func timing(r results.Result, before ...string) []string {
 	return append(before, ratio(r.Ratio()), micros(r.Micros), micros(r.Floor))
 }
 
+// opsTable tells what the columns of a cases file mean for each operation.
+func opsTable() string {
+	t := newTable(5, "`op`", "function", "`a`", "`b`", "notes")
+	for _, op := range optable.Benchmarked() {
+		t.row("`"+string(op.Op)+"`", "`"+op.Name+"`", op.A.Meaning, op.B.Meaning, op.Note)
+	}
+	return t.String()
+}
+
 // shape describes a case in a few words.
-func shape(c cases.Case) string {
+func shape(c optable.Case) string {
 	text := fmt.Sprintf("%dx%d", c.Rows, c.Cols)
-	if c.Op == cases.Permute {
+	if len(c.Dims) > 0 {
 		text = fmt.Sprintf("%s to %v", core.Shape(c.Dims...), c.Axes)
 	}
 	text += fmt.Sprintf(", %d B", c.Elem)

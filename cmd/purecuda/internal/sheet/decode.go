@@ -2,53 +2,42 @@ package sheet
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-var tidy = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "")
+var normalize = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "")
 
-// decode returns a file as UTF-8 with LF line ends. The file is in UTF-8, in UTF-16, or else in Windows-1252.
+// decode returns a file as UTF-8 with LF line ends.
 func decode(data []byte) (string, error) {
-	starts := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	var text string
-	switch {
-	case starts("PK\x03\x04"), starts("\xd0\xcf\x11\xe0"):
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
 		return "", errors.New("the file is a workbook; save it as CSV")
-	case starts("\xff\xfe"), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		text = fromUTF16(data, binary.LittleEndian)
-	case starts("\xfe\xff"), len(data) > 1 && data[0] == 0 && data[1] != 0:
-		text = fromUTF16(data, binary.BigEndian)
-	case utf8.Valid(data):
-		text = string(data)
-	default:
-		text = fromWindows(bytes.TrimPrefix(data, []byte("\ufeff")))
 	}
-	if text = strings.TrimRight(text, "\x00\x1a"); strings.ContainsRune(text, 0) {
+	data = bytes.TrimPrefix(data, []byte("\ufeff")) // rows in Windows-1252 may have been appended to such a file
+	text, _, err := transform.String(unicode.BOMOverride(withoutBOM(data).NewDecoder()), string(data))
+	// A file may end in padding, or in the end-of-file byte of DOS, which in UTF-16 is half a character.
+	if text = strings.TrimRight(text, "\x00\x1a\ufffd"); err != nil || strings.ContainsRune(text, 0) {
 		return "", errors.New("the file is not text; save it as CSV in UTF-8")
 	}
-	return tidy.Replace(text), nil
+	return normalize.Replace(text), nil
 }
 
-func fromUTF16(data []byte, order binary.ByteOrder) string {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
+// withoutBOM returns the encoding of a file that has no byte order mark. html/charset would not do: it knows
+// no UTF-16 without a mark, and takes UTF-8 whose first kilobyte is ASCII for Windows-1252.
+func withoutBOM(data []byte) encoding.Encoding {
+	switch firstZero := bytes.IndexByte(data, 0); {
+	case firstZero == 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case firstZero == 1:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case utf8.Valid(data):
+		return unicode.UTF8
 	}
-	return string(utf16.Decode(units))
-}
-
-func fromWindows(data []byte) string {
-	const first = 0x80 // of the 32 bytes that differ from Unicode
-	differing := []rune("€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ")
-	runes := make([]rune, len(data))
-	for i, b := range data {
-		if runes[i] = rune(b); b >= first && int(b-first) < len(differing) {
-			runes[i] = differing[b-first]
-		}
-	}
-	return string(runes)
+	return charmap.Windows1252
 }

@@ -14,7 +14,7 @@ type Map struct {
 	Elem     int      // bytes in an element
 	Dst, Src int      // byte offsets of the first element on each side
 	Axes     []Axis   // of the result, fastest first
-	Picks    []uint32 // for an axis with Picked
+	Indices  []uint32 // for an axis with Indexed
 	From     Pattern  // what the source held
 }
 
@@ -28,7 +28,7 @@ type Axis struct {
 	Shift       int // added to the index
 	Period      int // the index wraps here
 	Reversed    int // the index has this many bits, which are reversed
-	Picked      int // if 1, the index is looked up in Picks
+	Indexed     int // if 1, the index is looked up in Indices
 }
 
 // What origin returns for an element without a source.
@@ -68,8 +68,8 @@ func (m *Map) origin(at int) int {
 		if a.Reversed > 0 {
 			i = int(bits.Reverse64(uint64(i)) >> (64 - a.Reversed))
 		}
-		if a.Picked == 1 {
-			i = int(m.Picks[i])
+		if a.Indexed == 1 {
+			i = int(m.Indices[i])
 		}
 		from += i * a.Src
 	}

@@ -1,4 +1,4 @@
-package cases
+package optable
 
 import (
 	"slices"
@@ -21,7 +21,7 @@ func TestSweepCoversItsRanges(t *testing.T) {
 		p := planOf(t, c)
 		assert.GreaterOrEqual(t, c.Elem*max(p.Src.Rows*p.Src.Cols, p.Dst.Rows*p.Dst.Cols), 256<<20, c.Name)
 		assert.GreaterOrEqual(t, p.Floor, 256<<20, c.Name)
-		assert.LessOrEqual(t, p.Src.Block()+p.Dst.Block(), 8<<30, c.Name)
+		assert.LessOrEqual(t, p.Src.BufferSize()+p.Dst.BufferSize(), 8<<30, c.Name)
 		sizes[c.Elem] = true
 		aspects = append(aspects, float64(p.Dst.Rows)/float64(p.Dst.Cols))
 		odd, offset, gapped = odd+p.Dst.Rows%2, offset+min(c.Src.Offset, 1), gapped+min(c.Dst.Gap, 1)
@@ -30,7 +30,7 @@ func TestSweepCoversItsRanges(t *testing.T) {
 	assert.Less(t, slices.Min(aspects), 1.2e-8)
 	assert.Greater(t, slices.Max(aspects), 0.8e8)
 	assert.Greater(t, min(odd, offset, gapped), len(all)/5)
-	for _, op := range Ops() {
-		assert.Equal(t, !slices.Contains([]Op{TransposeInPlace, UploadRows, DownloadRows}, Op(op)), slices.Contains(opsOf(all), op), op)
+	for _, op := range All() {
+		assert.Equal(t, op.sweep != nil, slices.ContainsFunc(all, func(c Case) bool { return c.Op == op.Op }), op.Op)
 	}
 }

@@ -1,11 +1,12 @@
-// The device's side of package verify. It is plain on purpose: one element a thread, and true divisions.
+// The kernels of package verify. They are kept simple, so that they are easy to trust: one element for each
+// thread, and no tricks to avoid division.
 
 using i64 = long long;
 using u64 = unsigned long long;
 
 // Axis is that of map.go.
 struct Axis {
-  i64 len, dst, src, block, kept, shift, period, reversed, picked;
+  i64 len, dst, src, block, kept, shift, period, reversed, indexed;
 };
 
 // Job is a Map, and the elements to check.
@@ -26,7 +27,7 @@ static __device__ u64 word(u64 pattern, i64 n) {
   return x ^ x >> 32;
 }
 
-static __device__ i64 origin(const Axis* axes, int rank, const unsigned* picks, i64 at) {
+static __device__ i64 origin(const Axis* axes, int rank, const unsigned* indices, i64 at) {
   if (at < 0) return untouched;
   i64 from = 0;
   bool zero = false;
@@ -43,7 +44,7 @@ static __device__ i64 origin(const Axis* axes, int rank, const unsigned* picks, 
     i += a.shift;
     if (a.period) i %= a.period;
     if (a.reversed) i = __brevll(i) >> (64 - a.reversed);
-    if (a.picked) i = picks[i];
+    if (a.indexed) i = indices[i];
     from += i * a.src;
   }
   return zero ? zeroed : from;
@@ -55,9 +56,9 @@ extern "C" __global__ void fill(u64* words, size_t n, u64 pattern) {
 }
 
 // search lowers *wrong to the first element that is not what it should be.
-extern "C" __global__ void search(Job job, const Axis* axes, const unsigned* picks, const unsigned char* mem, i64* wrong) {
+extern "C" __global__ void search(Job job, const Axis* axes, const unsigned* indices, const unsigned char* mem, i64* wrong) {
   for (i64 at = job.first + thread(); at < job.end; at += threads()) {
-    i64 from = origin(axes, job.rank, picks, at), here = job.dst + at * job.elem;
+    i64 from = origin(axes, job.rank, indices, at), here = job.dst + at * job.elem;
     i64 offset = from < 0 ? here : job.src + from * job.elem;
     u64 pattern = from < 0 ? job.poison : job.from;
 #pragma unroll 1

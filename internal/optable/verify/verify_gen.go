@@ -17,7 +17,7 @@ var verifyPTX string
 var (
 	verifyModule       = driver.NewLazyModule(verifyPTX)
 	kernelFillKernel   = verifyModule.Kernel("fill", "words", "n", "pattern")
-	kernelSearchKernel = verifyModule.Kernel("search", "job", "axes", "picks", "mem", "wrong")
+	kernelSearchKernel = verifyModule.Kernel("search", "job", "axes", "indices", "mem", "wrong")
 )
 
 // kernelFill writes the first n words of a pattern.
@@ -35,13 +35,13 @@ func kernelFill(s *driver.Stream, cfg driver.LaunchConfig, words devmem.Mem[uint
 //
 // It launches search in verify.cu.
 func kernelSearch(
-	s *driver.Stream, cfg driver.LaunchConfig, job kernelJob, axes devmem.Mem[Axis], picks devmem.Mem[uint32],
+	s *driver.Stream, cfg driver.LaunchConfig, job kernelJob, axes devmem.Mem[Axis], indices devmem.Mem[uint32],
 	mem devmem.Mem[uint8], wrong devmem.Mem[int64],
 ) error {
 	args := kernelSearchKernel.Args(s)
 	driver.AddValue(args, job)
 	devmem.AddArg(args, axes, driver.Read)
-	devmem.AddArg(args, picks, driver.Read)
+	devmem.AddArg(args, indices, driver.Read)
 	devmem.AddArg(args, mem, driver.Read)
 	devmem.AddArg(args, wrong, driver.Write)
 	return args.Launch(cfg)

@@ -38,17 +38,17 @@ func (m *Map) Check(s *driver.Stream, mem devmem.Slice[byte]) error {
 // search runs the kernel over n elements from first on. It returns the first wrong one, or math.MaxInt64.
 func (m *Map) search(s *driver.Stream, mem devmem.Slice[byte], first, n int) (int64, error) {
 	axes, axesErr := devmem.Upload(s, m.Axes)
-	picks, picksErr := devmem.Upload(s, m.Picks)
+	indices, indicesErr := devmem.Upload(s, m.Indices)
 	wrong, wrongErr := devmem.Upload(s, []int64{math.MaxInt64})
-	defer func() { _ = errors.Join(axes.Free(), picks.Free(), wrong.Free()) }() // fails only for a buffer that was never made
-	if err := errors.Join(axesErr, picksErr, wrongErr); err != nil {
+	defer func() { _ = errors.Join(axes.Free(), indices.Free(), wrong.Free()) }() // fails only for a buffer that was never made
+	if err := errors.Join(axesErr, indicesErr, wrongErr); err != nil {
 		return 0, err
 	}
 	job := kernelJob{
 		Elem: int64(m.Elem), Dst: int64(m.Dst), Src: int64(m.Src), Rank: int64(len(m.Axes)),
 		First: int64(first), End: int64(first + n), From: uint64(m.From), Poison: uint64(Poison),
 	}
-	if err := kernelSearch(s, grid(s, n), job, axes, picks, mem, wrong); err != nil {
+	if err := kernelSearch(s, grid(s, n), job, axes, indices, mem, wrong); err != nil {
 		return 0, err
 	}
 	var found [1]int64

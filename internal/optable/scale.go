@@ -1,10 +1,16 @@
-package cases
+package optable
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 )
+
+// A scaling tells an operation's scale function what was done to a case.
+type scaling struct {
+	old          Case
+	factor       float64 // of the bytes
+	down, across float64 // of the rows and of the columns
+}
 
 // Scaled returns a valid case with about factor times the bytes. It keeps the kind of shape:
 // a short side stays as it is, a square stays square, and odd and aligned sizes stay so.
@@ -12,50 +18,29 @@ func (c Case) Scaled(factor float64) Case {
 	if factor == 1 {
 		return c
 	}
-	if c.Op == Permute {
+	op := c.Op.Operation()
+	if op.Dst == Array {
 		c.Dims = scaledDims(c.Dims, factor)
 		return c
 	}
-	down, across := sideFactors(c.Rows, c.Cols, factor)
-	if c.Op == Broadcast {
-		down, across = sideFactors(c.A, c.B, factor)
+	s := scaling{old: c, factor: factor}
+	s.down, s.across = sideFactors(c.Rows, c.Cols, factor)
+	c.Rows, c.Cols = resize(c.Rows, s.down), resize(c.Cols, s.across)
+	if op.scale != nil {
+		op.scale(&c, s)
 	}
-	rows, cols := resize(c.Rows, down), resize(c.Cols, across)
-	switch c.Op {
-	case BitReverse, BitReverseInPlace:
-		rows = 1 << int(math.Round(math.Log2(float64(rows))))
-		cols = resize(c.Cols, factor*float64(c.Rows)/float64(rows))
-	case Broadcast:
-		c.A, c.B = resize(c.A, down), resize(c.B, across)
-		rows, cols = min(c.Rows, c.A), min(c.Cols, c.B)
-	case Gather, Select:
-		rows, c.A = min(rows, math.MaxUint32), resize(c.A, down)
-	case Lift:
-		c.B = min(resize(c.B, down), rows)
-		c.A = min(c.A, floorPowerOfTwo(ceilDiv(c.B, 2)))
-	case Pad:
-		if c.A = max(resize(c.A, down), rows); c.B > 0 {
-			c.B = max(resize(c.B, across), cols)
-		}
-	case RotatePad:
-		if rows < c.A {
-			c.A, c.B = rows, max(rows, resize(c.B, float64(rows)/float64(c.A)))
-		}
-		rows -= rows % c.A
-	}
-	c.Rows, c.Cols = rows, cols
 	c.Src.Gap, c.Dst.Gap = scaledGap(c.Src.Gap, factor), scaledGap(c.Dst.Gap, factor)
 	return c
 }
 
-// short is the longest side that scaling leaves alone: up to here, its length decides which kernel runs.
-const short = 1024
+// shortSide is the longest side that scaling leaves alone: up to here, its length decides which kernel runs.
+const shortSide = 1024
 
 // sideFactors shares a factor between the two sides of a matrix.
 func sideFactors(rows, cols int, factor float64) (down, across float64) {
 	narrow, long := float64(min(rows, cols)), float64(max(rows, cols))
 	ofNarrow := 1.0
-	if narrow > short || narrow == long {
+	if narrow > shortSide || narrow == long {
 		ofNarrow = math.Sqrt(factor)
 	} else if long*factor < narrow {
 		ofNarrow = math.Sqrt(factor * long / narrow)
@@ -79,7 +64,7 @@ func scaledDims(dims []int, factor float64) []int {
 }
 
 func scaledGap(gap int, factor float64) int {
-	if gap <= short {
+	if gap <= shortSide {
 		return gap
 	}
 	return resize(gap, factor)
@@ -97,5 +82,3 @@ func resize(n int, factor float64) int {
 	}
 	return (target + unit/2) / unit * unit
 }
-
-func floorPowerOfTwo(n int) int { return 1 << (bits.Len(uint(n)) - 1) }

@@ -8,7 +8,7 @@ import (
 	"github.com/purecuda/purecuda/driver"
 )
 
-//go:generate go run ../../../../gen -nvcc ../../../../tools/nvcc.sh -prefix kernel -type Axis=Axis verify.cu
+//go:generate go run ../../../gen -nvcc ../../../tools/nvcc.sh -prefix kernel -type Axis=Axis verify.cu
 
 // onHost reports whether to work in Go: the CPU would have to interpret the kernels.
 func onHost(s *driver.Stream) bool { return s.Device().Kind() == driver.KindCPU }

@@ -69,7 +69,7 @@ func result(axis Axis, rows []int) (*Map, []byte) {
 	}
 	axis.Len, axis.Dst = len(rows), 1
 	return &Map{
-		Elem: size, Dst: dstStart, Src: srcStart, From: Source, Picks: []uint32{5, 0, 5},
+		Elem: size, Dst: dstStart, Src: srcStart, From: Source, Indices: []uint32{5, 0, 5},
 		Axes: []Axis{axis, {Len: cols, Dst: stride, Src: srcRows}},
 	}, dst
 }
@@ -84,7 +84,7 @@ func TestCheckAcceptsRightResults(t *testing.T) {
 			{Axis{Src: 1, Period: 2}, []int{0, 1, 0, 1, 0}},
 			{Axis{Src: 1, Block: 5, Kept: 4, Shift: 1, Period: 8}, []int{1, 2, 3, 4, -1, 5, 6, 7, 0, -1}},
 			{Axis{Src: 1, Reversed: 3}, []int{0, 4, 2, 6, 1, 5, 3, 7}},
-			{Axis{Src: 1, Picked: 1}, []int{5, 0, 5}},
+			{Axis{Src: 1, Indexed: 1}, []int{5, 0, 5}},
 		} {
 			m, dst := result(tc.axis, tc.rows)
 			assert.NoError(t, m.Check(dev.Stream(), upload(t, dev.Stream(), dst)), "%+v", tc.axis)

@@ -1,0 +1,67 @@
+package optable
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/optable/verify"
+	"github.com/purecuda/purecuda/ops"
+)
+
+// Select is [ops.SelectRows].
+var Select = registerSelection(Operation{
+	Op: "select", Name: "SelectRows", Func: ops.SelectRows[uint32],
+	Call:      func(s *driver.Stream, a *Args) error { return ops.SelectRows(s, a.Dst.Matrix, a.Src.Matrix, a.Indices) },
+	shapes:    func(c *Case) (dst, src Shape) { return c.withDst(c.A, c.Cols) },
+	From:      func(c *Case, k, j int) (row, col int) { return int(c.Indices[k]), j },
+	EdgeCases: func(rows, cols int) []Case { return []Case{{Rows: rows, Cols: cols, A: rows}} },
+
+	plan: func(p *planner) {
+		p.sparseFloor(1)
+		p.mapRows(verify.Axis{Src: 1, Indexed: 1})
+	},
+})
+
+// Gather is [ops.SelectRowsTransposed].
+var Gather = registerSelection(Operation{
+	Op: "gather", Name: "SelectRowsTransposed", Func: ops.SelectRowsTransposed[uint32],
+	Call: func(s *driver.Stream, a *Args) error {
+		return ops.SelectRowsTransposed(s, a.Dst.Matrix, a.Src.Matrix, a.Indices)
+	},
+	shapes:    func(c *Case) (dst, src Shape) { return c.withDst(c.Cols, c.A) },
+	From:      func(c *Case, j, k int) (row, col int) { return int(c.Indices[k]), j },
+	EdgeCases: func(rows, cols int) []Case { return []Case{{Rows: cols, Cols: rows, A: cols}} },
+
+	plan: func(p *planner) {
+		p.sparseFloor(1)
+		p.mapMatrix(verify.Axis{Src: p.src.Stride}, verify.Axis{Src: 1, Indexed: 1})
+	},
+})
+
+// registerSelection adds what both selections share.
+func registerSelection(op Operation) Op {
+	op.A, op.Indexed = required("the number of row indices"), true
+	op.randomize = func(r Rand, c *Case) {
+		c.A, c.Rows = c.Rows, r.UpTo(c.Rows)
+		if c.Indices = r.Indices(c.A, c.Rows); r.Bool() {
+			c.Memory = Pageable
+		}
+	}
+	op.Examples = []Case{{Rows: 32, Cols: 32, A: 32}, {Rows: 8, Cols: 8, A: 8, Memory: Pageable}}
+
+	op.Note = "the indices are random, and on the device"
+	op.check = func(c *Case) error {
+		if c.Rows > math.MaxUint32 {
+			return fmt.Errorf("rows is %d, but a row index has 32 bits", c.Rows)
+		}
+		return nil
+	}
+	op.scale = func(c *Case, s scaling) { c.Rows, c.A = min(c.Rows, math.MaxUint32), resize(c.A, s.down) }
+	op.sweep = func(r Rand, c *Case) {
+		limit := max(1, c.Rows*c.Elem/burst) // with more, indices would share bursts
+		c.A = r.between(intmath.CeilDiv(limit, 2), limit)
+	}
+	return register(op)
+}

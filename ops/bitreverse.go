@@ -18,7 +18,7 @@ func BitReverse[T any](s *driver.Stream, dst, src views.View[T]) error {
 }
 
 func bitReverse(s *core.Stream, p pair) error {
-	if err := cmp.Or(p.usable(s), p.want(p.src.Rows, p.src.Cols)); err != nil {
+	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(p.src.Rows, p.src.Cols)); err != nil {
 		return err
 	}
 	if rows := p.src.Rows; rows > 0 && rows&(rows-1) != 0 {
@@ -37,7 +37,7 @@ func (j *bitReverseJob) inPlace() bool {
 	return j.dst.Mem.Addr() == j.src.Mem.Addr() && (j.src.Cols <= 1 || j.dst.Stride == j.src.Stride)
 }
 
-func (j bitReverseJob) inGo(mem [][]byte) { cpu.BitReverse(j.goMatrices(mem)) }
+func (j bitReverseJob) runOnCPU(mem [][]byte) { cpu.BitReverse(j.cpuMatrices(mem)) }
 
 func (j bitReverseJob) launch(s *core.Stream) error {
 	return gpu.BitReverse(s, &j.dst, &j.src, j.inPlace())

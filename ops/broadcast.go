@@ -21,7 +21,7 @@ func Lift[T any](s *driver.Stream, m views.View[T], height int) error {
 }
 
 func broadcast(s *core.Stream, p pair) error {
-	if err := p.usable(s); err != nil {
+	if err := p.checkMemory(s); err != nil {
 		return err
 	}
 	if min(p.src.Rows, p.src.Cols) == 0 && min(p.dst.Rows, p.dst.Cols) > 0 {
@@ -46,6 +46,6 @@ func lift(s *core.Stream, m core.Matrix, height int) error {
 
 type broadcastJob struct{ pair }
 
-func (j broadcastJob) inGo(mem [][]byte) { cpu.Broadcast(j.goMatrices(mem)) }
+func (j broadcastJob) runOnCPU(mem [][]byte) { cpu.Broadcast(j.cpuMatrices(mem)) }
 
 func (j broadcastJob) launch(s *core.Stream) error { return gpu.Broadcast(s, j.dst, j.src) }

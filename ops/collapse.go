@@ -15,14 +15,14 @@ func Collapse[T any](s *driver.Stream, dst, src views.View[T], step int) error {
 }
 
 func collapse(s *core.Stream, p pair, step int) error {
-	if err := p.usable(s); err != nil {
+	if err := p.checkMemory(s); err != nil {
 		return err
 	}
 	if step < 1 {
 		return badShape("step is %d, want 1 or more", step)
 	}
 	step = min(step, max(p.src.Rows, 1)) // a larger one picks the same rows, and might overflow
-	if err := p.want(p.src.Rows/step+min(p.src.Rows%step, 1), p.src.Cols); err != nil {
+	if err := p.checkDstShape(p.src.Rows/step+min(p.src.Rows%step, 1), p.src.Cols); err != nil {
 		return err
 	}
 	return runPair(s, collapseJob{p, step}, &p)
@@ -33,8 +33,8 @@ type collapseJob struct {
 	step int
 }
 
-func (j collapseJob) inGo(mem [][]byte) {
-	dst, src := j.goMatrices(mem)
+func (j collapseJob) runOnCPU(mem [][]byte) {
+	dst, src := j.cpuMatrices(mem)
 	cpu.Collapse(dst, src, j.step)
 }
 

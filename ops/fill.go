@@ -49,6 +49,6 @@ type fillJob struct {
 	value [gpu.MaxFillBytes]byte
 }
 
-func (j fillJob) inGo(mem [][]byte) { cpu.Fill(goMatrix(j.dst, mem[0]), j.value[:j.dst.Elem]) }
+func (j fillJob) runOnCPU(mem [][]byte) { cpu.Fill(cpuMatrix(j.dst, mem[0]), j.value[:j.dst.Elem]) }
 
 func (j fillJob) launch(s *core.Stream) error { return gpu.Fill(s, &j.dst, &j.value) }

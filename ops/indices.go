@@ -13,8 +13,8 @@ import (
 // stagedIndices is the most row indices from the host that are on the device at once. Tests lower it.
 var stagedIndices = 4 << 20
 
-// runFromHost checks a list of rows on the host, and runs the selection on copies of its parts.
-func (j *selection) runFromHost(s *core.Stream) error {
+// runWithHostList checks a list of rows on the host, and runs the selection on copies of its parts.
+func (j *selection) runWithHostList(s *core.Stream) error {
 	list, err := hostIndices(j.Rows)
 	if err != nil {
 		return errs.In("rows", err)
@@ -31,7 +31,7 @@ func (j *selection) runFromHost(s *core.Stream) error {
 		} else {
 			part.Dst = j.Dst.Sub(first, 0, n, j.Dst.Cols)
 		}
-		if err := part.runWith(s, list[first:first+n]); err != nil {
+		if err := part.runStaged(s, list[first:first+n]); err != nil {
 			return err
 		}
 	}
@@ -48,7 +48,7 @@ func hostIndices(list core.Span) ([]uint32, error) {
 	return elem.FromBytes[uint32](list.Mem.Host(), list.Len), nil
 }
 
-func (j *selection) runWith(s *core.Stream, list []uint32) error {
+func (j *selection) runStaged(s *core.Stream, list []uint32) error {
 	staged, err := stage(s, elem.Bytes(list))
 	if err != nil {
 		return err
@@ -74,8 +74,8 @@ func stage(s *core.Stream, data []byte) (staged *core.Alloc, err error) {
 	return staged, err
 }
 
-// raise writes a report to an alarm's slot, unless that holds one.
-func raise(slot []byte, r core.ErrorRecord) {
+// reportError writes a record to an error slot, unless that holds one.
+func reportError(slot []byte, r core.ErrorRecord) {
 	words := elem.FromBytes[uint64](slot, len(r))
 	if len(slot) > 0 && atomic.CompareAndSwapUint64(&words[0], 0, r[0]) {
 		copy(words[1:], r[1:])

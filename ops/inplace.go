@@ -57,7 +57,7 @@ type planJob struct {
 	matrix, scratch core.Window
 }
 
-func (j planJob) inGo(mem [][]byte) { cpu.Follow(j.Plan, mem[0], mem[1]) }
+func (j planJob) runOnCPU(mem [][]byte) { cpu.RunPlan(j.Plan, mem[0], mem[1]) }
 
 func (j planJob) launch(s *core.Stream) error {
 	return gpu.TransposeInPlace(s, j.Plan, j.matrix, j.scratch)
@@ -66,6 +66,6 @@ func (j planJob) launch(s *core.Stream) error {
 // A squareJob transposes a square in place.
 type squareJob struct{ m core.Matrix }
 
-func (j squareJob) inGo(mem [][]byte) { cpu.TransposeSquare(goMatrix(j.m, mem[0])) }
+func (j squareJob) runOnCPU(mem [][]byte) { cpu.TransposeSquare(cpuMatrix(j.m, mem[0])) }
 
 func (j squareJob) launch(s *core.Stream) error { return gpu.TransposeSquare(s, &j.m) }

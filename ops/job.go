@@ -4,8 +4,8 @@ import "github.com/purecuda/purecuda/internal/core"
 
 // A job is an operation whose arguments have been checked, and whose dst is not empty.
 type job interface {
-	// inGo does the work on the CPU, given the bytes of the memory that it uses.
-	inGo(mem [][]byte)
+	// runOnCPU does the work on the CPU, given the bytes of the memory that it uses.
+	runOnCPU(mem [][]byte)
 	// launch enqueues the kernels that do it on a GPU.
 	launch(s *core.Stream) error
 }
@@ -16,19 +16,19 @@ func run[J job](s *core.Stream, j J, uses ...core.Use) error {
 	case uses[0].Mem.Size() == 0:
 		return nil
 	case s.Device().RunsGo():
-		return runInGo(s, j, uses)
+		return enqueueOnCPU(s, j, uses)
 	}
 	return j.launch(s)
 }
 
-// runInGo is apart from run so that only the CPU pays for a copy of the job on the heap.
-func runInGo[J job](s *core.Stream, j J, uses []core.Use) error {
-	return core.RunGo(s, j.inGo, uses...)
+// enqueueOnCPU is apart from run so that only the CPU pays for a copy of the job on the heap.
+func enqueueOnCPU[J job](s *core.Stream, j J, uses []core.Use) error {
+	return core.RunGo(s, j.runOnCPU, uses...)
 }
 
 // runPair is run for a job that writes p.dst from p.src, unless those overlap.
 func runPair[J job](s *core.Stream, j J, p *pair) error {
-	if err := p.apart(); err != nil {
+	if err := p.checkOverlap(); err != nil {
 		return err
 	}
 	return run(s, j, writes(p.dst.Mem), reads(p.src.Mem))

@@ -39,22 +39,22 @@ func pairOf[T any](dst, src views.View[T]) (p pair) {
 	return p
 }
 
-// usable refuses a stream or memory that no operation could use. It comes before the check of
+// checkMemory refuses a stream or memory that no operation could use. It comes before the check of
 // the shapes, since a view that carries an error has none.
-func (p *pair) usable(s *core.Stream) error {
+func (p *pair) checkMemory(s *core.Stream) error {
 	return core.Check(s, writes(p.dst.Mem), reads(p.src.Mem))
 }
 
-// want refuses a dst of any other shape.
-func (p *pair) want(rows, cols int) error {
+// checkDstShape refuses a dst of any other shape.
+func (p *pair) checkDstShape(rows, cols int) error {
 	if p.dst.Rows == rows && p.dst.Cols == cols {
 		return nil
 	}
 	return badShape("dst is %s, want %s for a %s src", shapeOf(p.dst), core.Shape(rows, cols), shapeOf(p.src))
 }
 
-// apart refuses a dst that shares an element with src.
-func (p *pair) apart() error {
+// checkOverlap refuses a dst that shares an element with src.
+func (p *pair) checkOverlap() error {
 	if !overlap.Overlap(&p.dst, &p.src) {
 		return nil
 	}
@@ -65,12 +65,12 @@ func errOverlap(dstShape, srcShape string, dst, src core.Window) error {
 	return errs.New(ErrOverlap, "the %s dst overlaps the %s src, which starts %+d bytes from it", dstShape, srcShape, int64(src.Addr()-dst.Addr()))
 }
 
-// goMatrices returns the pair for Go code, given the bytes of dst and src.
-func (p *pair) goMatrices(mem [][]byte) (dst, src cpu.Matrix) {
-	return goMatrix(p.dst, mem[0]), goMatrix(p.src, mem[1])
+// cpuMatrices returns the pair for Go code, given the bytes of dst and src.
+func (p *pair) cpuMatrices(mem [][]byte) (dst, src cpu.Matrix) {
+	return cpuMatrix(p.dst, mem[0]), cpuMatrix(p.src, mem[1])
 }
 
-func goMatrix(m core.Matrix, data []byte) cpu.Matrix {
+func cpuMatrix(m core.Matrix, data []byte) cpu.Matrix {
 	return cpu.Matrix{Data: data, Elem: m.Elem, Rows: m.Rows, Cols: m.Cols, Stride: m.Stride}
 }
 

@@ -22,7 +22,7 @@ func Copy[T any](s *driver.Stream, dst, src views.View[T]) error {
 }
 
 func pad(s *core.Stream, p pair) error {
-	if err := p.usable(s); err != nil {
+	if err := p.checkMemory(s); err != nil {
 		return err
 	}
 	if p.dst.Rows < p.src.Rows || p.dst.Cols < p.src.Cols {
@@ -33,7 +33,7 @@ func pad(s *core.Stream, p pair) error {
 
 func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}
-	if err := cmp.Or(p.usable(s), p.want(src.Rows, src.Cols)); err != nil {
+	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(src.Rows, src.Cols)); err != nil {
 		return err
 	}
 	return runPair(s, padJob{p}, &p)
@@ -41,6 +41,6 @@ func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 
 type padJob struct{ pair }
 
-func (j padJob) inGo(mem [][]byte) { cpu.Pad(j.goMatrices(mem)) }
+func (j padJob) runOnCPU(mem [][]byte) { cpu.Pad(j.cpuMatrices(mem)) }
 
 func (j padJob) launch(s *core.Stream) error { return gpu.Pad(s, &j.dst, &j.src) }

@@ -82,7 +82,7 @@ func (j *permuteJob) overlaps() bool {
 	return overlap.New(j.dst.Mem, size, dst[:rank]...).Intersects(overlap.New(j.src.Mem, size, src[:rank]...))
 }
 
-func (j permuteJob) inGo(mem [][]byte) {
+func (j permuteJob) runOnCPU(mem [][]byte) {
 	array := func(a *core.Array, data []byte) cpu.Array {
 		return cpu.Array{Data: data, Elem: a.Elem, Dims: dimsOf(a), Strides: a.Strides[:a.Rank]}
 	}

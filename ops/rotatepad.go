@@ -16,7 +16,7 @@ func RotatePad[T any](s *driver.Stream, dst, src views.View[T], domain int) erro
 }
 
 func rotatePad(s *core.Stream, p pair, domain int) error {
-	if err := p.usable(s); err != nil {
+	if err := p.checkMemory(s); err != nil {
 		return err
 	}
 	if domain < 1 || p.src.Rows%domain != 0 {
@@ -24,7 +24,7 @@ func rotatePad(s *core.Stream, p pair, domain int) error {
 	}
 	blocks := p.src.Rows / domain
 	if blocks == 0 {
-		return p.want(0, p.src.Cols)
+		return p.checkDstShape(0, p.src.Cols)
 	}
 	if p.dst.Cols != p.src.Cols || p.dst.Rows < p.src.Rows || p.dst.Rows%blocks != 0 {
 		return badShape("dst is %s, want %d columns of %d equal blocks of at least %d rows for a %s src",
@@ -38,8 +38,8 @@ type rotatePadJob struct {
 	domain int
 }
 
-func (j rotatePadJob) inGo(mem [][]byte) {
-	dst, src := j.goMatrices(mem)
+func (j rotatePadJob) runOnCPU(mem [][]byte) {
+	dst, src := j.cpuMatrices(mem)
 	cpu.RotatePad(dst, src, j.domain)
 }
 

@@ -83,18 +83,18 @@ func (j rowsJob) check(s *core.Stream, host core.Span) error {
 	return nil
 }
 
-func (j rowsJob) inGo(mem [][]byte) {
-	cpu.Transpose(dstAndSrc(j.up, goMatrix(j.m, mem[0]), goMatrix(j.host, j.host.Mem.Host())))
+func (j rowsJob) runOnCPU(mem [][]byte) {
+	cpu.Transpose(dstAndSrc(j.up, cpuMatrix(j.m, mem[0]), cpuMatrix(j.host, j.host.Mem.Host())))
 }
 
 func (j rowsJob) launch(s *core.Stream) error { return gpu.CopyRows(s, j.m, j.host, j.up) }
 
-// finish gives the job the ending of an ordinary copy.
+// finish waits, and reports pending errors, as an ordinary copy does.
 func (j rowsJob) finish(s *core.Stream) error {
 	switch {
 	case !j.up:
-		// The first element is first in both orders. Downloading it again waits if the host is a plain slice,
-		// and passes on the errors that are due to the next download out of the matrix's buffer.
+		// The first element is first in both orders. Downloading it again waits if the host memory is pageable,
+		// and returns the errors that are pending for the matrix's buffer.
 		return core.Copy(s, j.host.Sub(0, 0, 1, 1), j.m.Sub(0, 0, 1, 1))
 	case j.host.Mem.IsPageable() && s.Device().RunsGo():
 		e, err := s.RecordInternal()

@@ -35,7 +35,7 @@ type selection struct{ gpu.Selection }
 
 func selectRows(s *core.Stream, p *pair, list core.Span, transposed bool) error {
 	j := selection{gpu.Selection{Dst: p.dst, Src: p.src, Rows: list, Transposed: transposed}}
-	if err := cmp.Or(p.usable(s), errs.In("rows", j.Rows.Mem.Check())); err != nil {
+	if err := cmp.Or(p.checkMemory(s), errs.In("rows", j.Rows.Mem.Check())); err != nil {
 		return err
 	}
 	rows, cols := j.Rows.Len, j.Src.Cols
@@ -45,17 +45,17 @@ func selectRows(s *core.Stream, p *pair, list core.Span, transposed bool) error 
 	if j.Dst.Rows != rows || j.Dst.Cols != cols {
 		return badShape("dst is %s, want %s for %d rows of a %s src", shapeOf(j.Dst), core.Shape(rows, cols), j.Rows.Len, shapeOf(j.Src))
 	}
-	if err := p.apart(); err != nil {
+	if err := p.checkOverlap(); err != nil {
 		return err
 	}
 	if j.Rows.Mem.OnHost() {
-		return j.runFromHost(s)
+		return j.runWithHostList(s)
 	}
-	return j.runWatched(s)
+	return j.runWithDeviceList(s)
 }
 
-// runWatched runs a selection whose list is on the device, where only the work itself can check it.
-func (j *selection) runWatched(s *core.Stream) error {
+// runWithDeviceList runs a selection whose list is on the device, where only the work itself can check it.
+func (j *selection) runWithDeviceList(s *core.Stream) error {
 	if err := core.Check(s, core.Use{Name: "rows", Mem: j.Rows.Mem}); err != nil || j.Dst.Empty() {
 		return err
 	}
@@ -68,7 +68,7 @@ func (j *selection) runWatched(s *core.Stream) error {
 	})
 }
 
-// describeBadIndex reads a report: whether dst is transposed plus 1, the index's place, the index, and src's rows.
+// describeBadIndex reads an error record: 1 or 2 for the call, the position in the list, the index, and src's rows.
 func describeBadIndex(r core.ErrorRecord) error {
 	call := "ops.SelectRows"
 	if r[0] > 1 {
@@ -86,18 +86,18 @@ func (j *selection) run(s *core.Stream) error {
 	return run(s, *j, uses[:]...)
 }
 
-func (j selection) inGo(mem [][]byte) {
+func (j selection) runOnCPU(mem [][]byte) {
 	pick, call := cpu.SelectRows, uint64(1)
 	if j.Transposed {
 		pick, call = cpu.SelectRowsTransposed, 2
 	}
-	dst, src := goMatrix(j.Dst, mem[0]), goMatrix(j.Src, mem[1])
+	dst, src := cpuMatrix(j.Dst, mem[0]), cpuMatrix(j.Src, mem[1])
 	bad := pick(dst, src, mem[2])
 	if bad == nil {
 		return
 	}
-	for _, alarm := range mem[3:] {
-		raise(alarm, core.ErrorRecord{call, uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
+	for _, slot := range mem[3:] {
+		reportError(slot, core.ErrorRecord{call, uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
 	}
 }
 

@@ -122,13 +122,13 @@ func (j *limbJob) overlaps() bool {
 	return planes.Intersects(overlap.New(w.Mem, w.Rows*w.Elem, overlap.Level{Count: w.Cols, Stride: w.Stride * w.Elem}))
 }
 
-func (j limbJob) inGo(mem [][]byte) {
+func (j limbJob) runOnCPU(mem [][]byte) {
 	limbData, wholeData := directed(&j, mem[0], mem[1]) // the exchange is its own inverse
-	planes := cpu.Planar{Matrix: goMatrix(j.planes.Plane(0), limbData), Limbs: j.planes.Limbs, PlaneStride: j.planes.PlaneStride}
+	planes := cpu.Planar{Matrix: cpuMatrix(j.planes.Plane(0), limbData), Limbs: j.planes.Limbs, PlaneStride: j.planes.PlaneStride}
 	if j.join {
-		cpu.JoinPlanar(goMatrix(j.whole, wholeData), planes)
+		cpu.JoinPlanar(cpuMatrix(j.whole, wholeData), planes)
 	} else {
-		cpu.SplitPlanar(planes, goMatrix(j.whole, wholeData))
+		cpu.SplitPlanar(planes, cpuMatrix(j.whole, wholeData))
 	}
 }
 

@@ -18,7 +18,7 @@ func Transpose[T any](s *driver.Stream, dst, src views.View[T]) error {
 
 func transpose(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}
-	if err := cmp.Or(p.usable(s), p.want(src.Cols, src.Rows)); err != nil {
+	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(src.Cols, src.Rows)); err != nil {
 		return err
 	}
 	return runPair(s, transposeJob{p}, &p)
@@ -26,6 +26,6 @@ func transpose(s *core.Stream, dst, src core.Matrix) error {
 
 type transposeJob struct{ pair }
 
-func (j transposeJob) inGo(mem [][]byte) { cpu.Transpose(j.goMatrices(mem)) }
+func (j transposeJob) runOnCPU(mem [][]byte) { cpu.Transpose(j.cpuMatrices(mem)) }
 
 func (j transposeJob) launch(s *core.Stream) error { return gpu.Transpose(s, &j.dst, &j.src) }

@@ -1,9 +1,9 @@
-// The axes of an array that only say where a run or a matrix starts.
+// The outer axes of an array, which turn the flat index of a run or a matrix into its offsets in dst and src.
 #pragma once
 
 #include "divisor.cuh"
 
-struct Axis {
+struct BatchAxis {
   Divisor size;
   u64 dst, src;  // strides in bytes
 };
@@ -12,19 +12,19 @@ struct Offsets {
   u64 dst, src;
 };
 
-// Axes lists the fastest first.
-struct Axes {
+// BatchAxes lists the fastest first.
+struct BatchAxes {
   u64 count;
-  Axis axis[8];
+  BatchAxis axis[maxAxes];
 
-  // advance takes the digits of the axes from first up to end off index, and adds their offsets to at.
+  // advance divides index by the axes from first up to end, and adds the offsets of those coordinates to at.
   template <class Index>
   INLINE void advance(Offsets& at, Index& index, u32 first, u32 end) const {
 #pragma unroll 1
     for (u32 i = first; i < end; i++) {
-      Index digit = axis[i].size.take(index);
-      at.dst += digit * axis[i].dst;
-      at.src += digit * axis[i].src;
+      Index coordinate = axis[i].size.divmod(index);
+      at.dst += coordinate * axis[i].dst;
+      at.src += coordinate * axis[i].src;
     }
   }
 

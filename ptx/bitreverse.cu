@@ -3,23 +3,23 @@
 #include "remap.cuh"
 #include "tile.cuh"
 
-// Reversed reverses the low bits of a number, from 0 to 32 of them.
-struct Reversed {
+// ReverseBits reverses the low bits of a number, from 0 to 32 of them.
+struct ReverseBits {
   u32 bits;
   INLINE u32 operator()(u32 i) const { return __funnelshift_lc(__brev(i), 0, bits); }
 };
 
-struct Reversal {
+struct ReverseOperands {
   char* dst;
   const char* src;
   u64 dstStride, srcStride;  // bytes from one column to the next
 };
 
-struct Squares : Reversal {
-  Tile tile;
+struct ReverseSquaresArgs : ReverseOperands {
+  TileLayout tile;
   u32 sideBits, middleBits;
-  u32 nearBits;  // of the middle, at each end, that neighbouring blocks differ in
-  u32 second;    // in place: where the second tile is in shared memory
+  u32 nearBits;  // how many bits at each end of the middle change between neighbouring blocks
+  u32 secondTile;    // offset of the second tile in shared memory; 0 unless in place
 };
 
 // bitreverse sees a row index as high, middle and low bits. The rows with one
@@ -27,15 +27,15 @@ struct Squares : Reversal {
 // the runs of both sides in reversed order, to the square with the reversed
 // middle. In place, one block swaps the two squares.
 template <class Element>
-INLINE void bitreverse(const Squares& a) {
-  const Tile& t = a.tile;
+INLINE void bitreverse(const ReverseSquaresArgs& a) {
+  const TileLayout& t = a.tile;
   u32 col = blockIdx.x >> a.middleBits, block = blockIdx.x - (col << a.middleBits);
   // The lowest bits of the block go to both ends of the middle, so that blocks
   // in flight together are neighbours in dst as well as in src.
   u32 ends = (1 << a.nearBits) - 1;
-  u32 middle = block & ends | block >> 2 * a.nearBits << a.nearBits | Reversed{a.middleBits}(block >> a.nearBits & ends);
-  u32 mirror = Reversed{a.middleBits}(middle);
-  if (a.second && mirror < middle) return;
+  u32 middle = block & ends | block >> 2 * a.nearBits << a.nearBits | ReverseBits{a.middleBits}(block >> a.nearBits & ends);
+  u32 mirror = ReverseBits{a.middleBits}(middle);
+  if (a.secondTile && mirror < middle) return;
 
   // In place, each half of the block moves one square.
   bool idle = threadIdx.y && mirror == middle;
@@ -43,24 +43,24 @@ INLINE void bitreverse(const Squares& a) {
   Extent run = {0, int(side * size)};
   const char* src = a.src + col * a.srcStride + (threadIdx.y ? mirror : middle) * u64(run.hi);
   char* dst = a.dst + col * a.dstStride + (threadIdx.y ? middle : mirror) * u64(run.hi);
-  u32 square = origin(src) + threadIdx.y * a.second;
-  Reversed reversed = {a.sideBits};
+  u32 square = origin(src) + threadIdx.y * a.secondTile;
+  ReverseBits reversed = {a.sideBits};
   if (!idle) read_tile<Element>(t, src, side, run.hi, run, [&](u32 r) { return square + reversed(r) * t.pitch; });
   __syncthreads();
   if (!idle) write_tile<Element>(t, dst, side, run, 0, [&](u32 r, u32 e) { return square + reversed(r) * size + e * t.pitch; });
 }
 
-struct Short : Reversal {
+struct ReverseShortArgs : ReverseOperands {
   u64 cols;
-  Tile tile;
+  TileLayout tile;
   u32 tileCols;
   u32 bits;
 };
 
-// bitreverse_short takes several whole columns to a tile. A dense side is one run.
+// bitreverse_short puts several whole columns in one tile. A dense side is one run.
 template <class Element>
-INLINE void bitreverse_short(const Short& a) {
-  const Tile& t = a.tile;
+INLINE void bitreverse_short(const ReverseShortArgs& a) {
+  const TileLayout& t = a.tile;
   u64 col = u64(blockIdx.x) * a.tileCols;
   u32 cols = min(a.cols - col, u64(a.tileCols)), size = t.size.value, height = size << a.bits;
   const char* src = a.src + col * a.srcStride;
@@ -73,11 +73,11 @@ INLINE void bitreverse_short(const Short& a) {
   dense = a.dstStride == height;
   length = dense ? cols * height : height;
   write_tile<Element>(t, a.dst + col * a.dstStride, dense ? 1 : cols, {0, length}, 0, [&](u32 r, u32 e) {
-    return origin(src) + (r + (e >> a.bits)) * t.pitch + Reversed{a.bits}(e) * size;
+    return origin(src) + (r + (e >> a.bits)) * t.pitch + ReverseBits{a.bits}(e) * size;
   });
 }
 
-struct Swap : Source {
+struct ReverseSwapMap : Source {
   Divisor size;  // bytes in an element
   u64 bits;
 };
@@ -85,22 +85,22 @@ struct Swap : Source {
 // bitreverse_swap needs no tile: its elements are large, or its columns tiny. The thread
 // of the lesser of two rows moves the same word of both.
 template <class Word>
-INLINE void bitreverse_swap(const Remap<Swap>& a) {
-  constexpr int steps = wordSteps<Word> / 2;
-  const Target& dst = a.dst;
-  Place<u64> at = locate(dst, sizeof(Word));
-  u64 row = a.map.size.quotient(at.x), mirror = __brevll(row) >> (64 - a.map.bits);
+INLINE void bitreverse_swap(const RemapArgs<ReverseSwapMap>& a) {
+  constexpr int steps = wordSteps<Word> / wordsPerSwap;
+  const DstLayout& dst = a.dst;
+  Position<u64> at = locate(dst, sizeof(Word));
+  u64 row = a.srcMap.size.quotient(at.x), mirror = __brevll(row) >> (64 - a.srcMap.bits);
   if (!at.inside(dst) || mirror < row) return;
-  u64 other = at.x + (mirror - row) * a.map.size.value;
+  u64 other = at.x + (mirror - row) * a.srcMap.size.value;
   u32 step = dst.step, left = min(dst.cols - at.j, u64(steps * step));
   char* to = dst.base + at.j * dst.stride;
-  const char* from = a.map.base + at.j * a.map.stride;
-  if (dst.ragged && at.x == 0) prefetch_steps(to, dst.stride, step, left), prefetch_steps(to + dst.length - 1, dst.stride, step, left);
-  move_steps<Word, 2 * steps>(
-      [&](int i) { return load<Word>(from + i / 2 * (step * a.map.stride) + (i % 2 ? at.x : other), i / 2 * step < left); },
-      [&](int i, Held<Word> w) { store<Word>(to + i / 2 * (step * dst.stride) + (i % 2 ? other : at.x), w, i / 2 * step < left); });
+  const char* from = a.srcMap.base + at.j * a.srcMap.stride;
+  if (dst.prefetchEnds && at.x == 0) prefetch_steps(to, dst.stride, step, left), prefetch_steps(to + dst.length - 1, dst.stride, step, left);
+  move_steps<Word, wordsPerSwap * steps>(
+      [&](int i) { return load<Word>(from + i / 2 * (step * a.srcMap.stride) + (i % 2 ? at.x : other), i / 2 * step < left); },
+      [&](int i, Register<Word> w) { store<Word>(to + i / 2 * (step * dst.stride) + (i % 2 ? other : at.x), w, i / 2 * step < left); });
 }
 
-WORD_KERNELS(bitreverse_swap, Remap<Swap>, bitreverse_swap)
-TILED(bitreverse, Squares, bitreverse)
-TILED(bitreverse_short, Short, bitreverse_short)
+WORD_KERNELS(bitreverse_swap, RemapArgs<ReverseSwapMap>, bitreverse_swap)
+TILED(bitreverse, ReverseSquaresArgs, bitreverse)
+TILED(bitreverse_short, ReverseShortArgs, bitreverse_short)

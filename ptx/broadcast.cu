@@ -1,8 +1,8 @@
 // Broadcast and Lift: src repeated down and across dst.
 #include "repeat.cuh"
 
-// Lift repeats each column of src down the same column of dst. With a stride of 0, they are all one.
-struct Lift : Source {
+// LiftMap repeats each column of src down the same column of dst. With a stride of 0, it repeats one column down all.
+struct LiftMap : Source {
   Divisor period;  // bytes in a column of src
 
   template <class Index>
@@ -12,8 +12,8 @@ struct Lift : Source {
   }
 };
 
-// Broadcast repeats the columns too. That costs narrow words a third of their speed.
-struct Broadcast : Lift {
+// BroadcastMap repeats the columns too. That costs words of 1 and 2 bytes a third of their speed.
+struct BroadcastMap : LiftMap {
   Divisor cols;
 
   template <class Index>
@@ -21,14 +21,14 @@ struct Broadcast : Lift {
 };
 
 template <class Word>
-INLINE void lift_words(const Remap<Broadcast>& a) { remap_words<Word, Lift>(a.dst, a.map); }
+INLINE void lift_words(const RemapArgs<BroadcastMap>& a) { remap_words<Word, LiftMap>(a.dst, a.srcMap); }
 
-INLINE void repeat_column(const Remap<Broadcast>& a) { repeat(a.dst, a.map); }
+INLINE void repeat_column(const RemapArgs<BroadcastMap>& a) { repeat(a.dst, a.srcMap); }
 
-REMAP_WORDS(broadcast, Broadcast)
-REMAP_PACKED(broadcast, Broadcast)
-REMAP_RUNS(broadcast, Broadcast)
-REMAP_LONG(broadcast, Broadcast)
-TARGET_KERNEL(broadcast_repeat, Remap<Broadcast>, 4, repeat_column)
-TARGET_KERNEL(lift_1, Remap<Broadcast>, 4, lift_words<u8>)
-TARGET_KERNEL(lift_2, Remap<Broadcast>, 4, lift_words<u16>)
+REMAP_WORDS(broadcast, BroadcastMap)
+REMAP_PACKED(broadcast, BroadcastMap)
+REMAP_RUNS(broadcast, BroadcastMap)
+REMAP_LONG(broadcast, BroadcastMap)
+REMAP_KERNEL(broadcast_repeat, RemapArgs<BroadcastMap>, 4, repeat_column)
+REMAP_KERNEL(lift_1, RemapArgs<BroadcastMap>, 4, lift_words<u8>)
+REMAP_KERNEL(lift_2, RemapArgs<BroadcastMap>, 4, lift_words<u16>)

@@ -1,6 +1,8 @@
 // Division by a number that the host knows, as one multiplication.
-// ops/divisor.go makes the constants.
+// internal/ops/gpu/divisor.go makes the constants.
 #pragma once
+
+#include "constants.cuh"
 
 using u8 = unsigned char;
 using u16 = unsigned short;
@@ -21,16 +23,17 @@ struct Divisor {
   INLINE u64 quotient(u64 x) const { return __umul64hi(2 * x, magic) >> shift; }
   INLINE u32 quotient(u32 x) const { return __umulhi(2 * x, magic32) >> shift; }
 
-  // take removes the lowest digit from x and returns it.
+  // divmod replaces x by its quotient and returns the remainder. Calls in a row
+  // split a flat index into coordinates, the fastest first.
   template <class Index>
-  INLINE Index take(Index& x) const {
-    Index q = quotient(x), digit = x - q * Index(value);
+  INLINE Index divmod(Index& x) const {
+    Index q = quotient(x), rest = x - q * Index(value);
     x = q;
-    return digit;
+    return rest;
   }
 
   template <class Index>
-  INLINE Index remainder(Index x) const { return take(x); }
+  INLINE Index remainder(Index x) const { return divmod(x); }
 };
 
 // SmallDivisor divides positions inside a tile: dividend times divisor is below 2^31.

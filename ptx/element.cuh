@@ -1,5 +1,6 @@
-// How a tile in shared memory holds elements of each kind of size, and how a
-// vector of them is gathered from it. Each kind has a layout, and:
+// How a tile in shared memory holds elements, and how a vector of them is gathered
+// from it. There is a class for each kind of element size. It derives from a
+// layout, Swizzled or Unswizzled, and has:
 //
 //   using Word = ...;  // what elements and their addresses are multiples of
 //   // The vector at byte x of a run whose e-th element is at where(e).
@@ -8,7 +9,7 @@
 
 #include "vector.cuh"
 
-// Places in the tile are 32-bit shared addresses, accessed in PTX: with
+// Positions in the tile are 32-bit shared addresses, accessed in PTX: with
 // pointers, the tile's start is worked out again at every access.
 INLINE u32 tile_start() {
   extern __shared__ __align__(128) char tile[];
@@ -16,8 +17,8 @@ INLINE u32 tile_start() {
 }
 
 template <class Word>
-INLINE Held<Word> tile_load(u32 at) {
-  Held<Word> w;
+INLINE Register<Word> tile_load(u32 at) {
+  Register<Word> w;
   if constexpr (sizeof(Word) == 16)
     asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(w.x), "=r"(w.y), "=r"(w.z), "=r"(w.w) : "r"(at));
   else
@@ -30,24 +31,24 @@ INLINE void tile_store(u32 at, u32 w) {
   asm volatile("st.shared.u%2 [%0], %1;" ::"r"(at), "r"(w), "n"(8 * sizeof(Word)));
 }
 
-// Plain is the layout that keeps bytes where their address says.
-struct Plain {
-  static INLINE u32 place(u32 at) { return at; }
+// Unswizzled is the layout that keeps bytes where their address says.
+struct Unswizzled {
+  static INLINE u32 address(u32 at) { return at; }
 
   static INLINE void put(u32 at, Vector v) {
     asm volatile("st.shared.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(at), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w));
   }
 };
 
-// Swizzled shuffles the words of each 128 bytes by the number of those 128.
-// Neighbouring lanes gather from a multiple of 16 bytes apart, which without
-// it puts a warp on 8 of the 32 banks at best.
+// Swizzled XORs the bank of each word with the number of its row of 128 bytes.
+// Neighbouring lanes gather from a multiple of 16 bytes apart, which would
+// otherwise put a warp on 8 of the 32 banks at best.
 struct Swizzled {
-  static INLINE u32 place(u32 at) { return at ^ (at >> 5 & 124); }
+  static INLINE u32 address(u32 at) { return at ^ (at >> 5 & 124); }
 
   static INLINE void put(u32 at, Vector v) {
 #pragma unroll
-    for (int i = 0; i < 4; i++) tile_store<u32>(place(at) ^ 4 * i, word(v, i));
+    for (int i = 0; i < 4; i++) tile_store<u32>(address(at) ^ 4 * i, word(v, i));
   }
 };
 
@@ -55,14 +56,14 @@ struct Swizzled {
 template <class Layout>
 INLINE u32 word_at(u32 at) {
   u32 first = at & ~3;
-  return __funnelshift_r(tile_load<u32>(Layout::place(first)), tile_load<u32>(Layout::place(first + 4)), 8 * at);
+  return __funnelshift_r(tile_load<u32>(Layout::address(first)), tile_load<u32>(Layout::address(first + 4)), 8 * at);
 }
 
 // gather_word returns the word at byte x of a run.
 template <class Element, class Where>
 INLINE auto gather_word(SmallDivisor size, Where where, u32 x) {
   u32 e = size.quotient(x);
-  return tile_load<typename Element::Word>(Element::place(where(e) + x - e * size.value));
+  return tile_load<typename Element::Word>(Element::address(where(e) + x - e * size.value));
 }
 
 // OneWord is for elements that are one aligned word.
@@ -72,7 +73,7 @@ struct OneWord : Layout {
 
   template <class Where>
   static INLINE Vector gather(SmallDivisor, Where where, u32 x) {
-    return pack<Word>([&](int i) { return tile_load<Word>(Layout::place(where(x / u32(sizeof(Word)) + i))); });
+    return pack<Word>([&](int i) { return tile_load<Word>(Layout::address(where(x / u32(sizeof(Word)) + i))); });
   }
 };
 
@@ -87,13 +88,13 @@ struct Words : Layout {
   }
 };
 
-// Bytes is for elements of any size and alignment: a whole vector is read for
+// AnyBytes is for elements of any size and alignment: a whole vector is read for
 // each, placed so that the element falls where it belongs. That reads up to 15
 // bytes before the tile and 19 after it.
-struct Bytes : Plain {
+struct AnyBytes : Unswizzled {
   using Word = u8;
 
-  static INLINE Vector window(u32 at) {
+  static INLINE Vector unaligned_vector(u32 at) {
     auto w = [at](int i) { return tile_load<u32>((at & ~3) + 4 * i); };
     return funnel(w(0), w(1), w(2), w(3), w(4), at);
   }
@@ -102,15 +103,15 @@ struct Bytes : Plain {
   static INLINE Vector gather(SmallDivisor size, Where where, u32 x) {
     u32 e = size.quotient(x);
     int at = e * size.value - x;
-    Vector v = window(where(e) - at);
+    Vector v = unaligned_vector(where(e) - at);
 #pragma unroll 1
-    while ((at += size.value) < 16) v = splice(v, window(where(++e) - at), at);
+    while ((at += size.value) < 16) v = splice(v, unaligned_vector(where(++e) - at), at);
     return v;
   }
 };
 
 // FewBytes is for elements of 3 bytes or a few more. A vector has too many of
-// them for Bytes, but a word has parts of only two.
+// them for AnyBytes, but a word has parts of only two.
 struct FewBytes : Swizzled {
   using Word = u8;
 
@@ -125,13 +126,13 @@ struct FewBytes : Swizzled {
 };
 
 using Element4n = Words<u32, Swizzled>;
-using Element16n = Words<Vector, Plain>;
+using Element16n = Words<Vector, Unswizzled>;
 
 #define TILE_KERNEL(name, Args, body) \
-  extern "C" __global__ void __launch_bounds__(512, 2) name(Args args) { body(args); }
+  extern "C" __global__ void __launch_bounds__(maxTileThreads, 2) name(Args args) { body(args); }
 
 // TILED makes a kernel of body<Element>(Args) for each kind of element;
-// ops/tile.go chooses among them.
+// internal/ops/gpu/tile_layout.go chooses among them.
 #define TILED(name, Args, body)                   \
   TILE_KERNEL(name##_1, Args, body<OneWord<u8>>)  \
   TILE_KERNEL(name##_2, Args, body<OneWord<u16>>) \
@@ -139,4 +140,4 @@ using Element16n = Words<Vector, Plain>;
   TILE_KERNEL(name##_4n, Args, body<Element4n>)   \
   TILE_KERNEL(name##_16n, Args, body<Element16n>) \
   TILE_KERNEL(name##_few, Args, body<FewBytes>)   \
-  TILE_KERNEL(name##_any, Args, body<Bytes>)
+  TILE_KERNEL(name##_any, Args, body<AnyBytes>)

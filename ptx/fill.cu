@@ -2,20 +2,20 @@
 // no copy from the host and can be recorded in a graph.
 #include "repeat.cuh"
 
-constexpr int patternWords = 64;
+constexpr int fillWords = maxFillBytes / 4;
 
-struct Value {
-  Divisor size;
-  u32 words[patternWords];
+struct FillValue {
+  Divisor size;  // bytes in the value
+  u32 words[fillWords];
 };
 
-// Pattern is a map whose src is the value. It keeps that in shared memory,
+// FillMap is a map whose src is the value. It keeps that in shared memory,
 // since arguments are slow when threads read them at different places.
-struct Pattern : Source {
+struct FillMap : Source {
   Divisor size;
 
-  INLINE Pattern(const Value& value) : Source{}, size(value.size) {
-    __shared__ __align__(16) u32 words[patternWords];
+  INLINE FillMap(const FillValue& value) : Source{}, size(value.size) {
+    __shared__ __align__(16) u32 words[fillWords];
     if (4 * threadIdx.x < size.value) words[threadIdx.x] = value.words[threadIdx.x];
     __syncthreads();
     base = reinterpret_cast<const char*>(words);
@@ -32,13 +32,13 @@ struct Pattern : Source {
   }
 
   template <class Word>
-  INLINE Held<Word> fetch(const char* p, bool wanted) const { return wanted ? *reinterpret_cast<const Word*>(p) : Word{}; }
+  INLINE Register<Word> fetch(const char* p, bool wanted) const { return wanted ? *reinterpret_cast<const Word*>(p) : Word{}; }
 };
 
 template <class Word>
-INLINE void fill_words(const Remap<Value>& a) { remap_words<Word>(a.dst, Pattern(a.map)); }
+INLINE void fill_words(const RemapArgs<FillValue>& a) { remap_words<Word>(a.dst, FillMap(a.srcMap)); }
 
-INLINE void repeat_value(const Remap<Value>& a) { repeat(a.dst, Pattern(a.map)); }
+INLINE void repeat_value(const RemapArgs<FillValue>& a) { repeat(a.dst, FillMap(a.srcMap)); }
 
-WORD_KERNELS(fill, Remap<Value>, fill_words)
-TARGET_KERNEL(fill_repeat, Remap<Value>, 4, repeat_value)
+WORD_KERNELS(fill, RemapArgs<FillValue>, fill_words)
+REMAP_KERNEL(fill_repeat, RemapArgs<FillValue>, 4, repeat_value)

@@ -1,8 +1,8 @@
 // Pad and Copy: src in the top left corner of dst, zeros elsewhere.
 #include "runs.cuh"
 
-// Whatever is not wanted is outside dst, and so outside src too.
-struct Pad : Source {
+// PadMap can ignore wanted: what is not wanted is outside dst, so it is outside src too and comes out as zero.
+struct PadMap : Source {
   u64 cols;
 
   template <class Index>
@@ -15,7 +15,7 @@ struct Pad : Source {
   }
 };
 
-REMAP_WORDS(pad, Pad)
-REMAP_PACKED(pad, Pad)
-REMAP_RUNS(pad, Pad)
-REMAP_LONG(pad, Pad)
+REMAP_WORDS(pad, PadMap)
+REMAP_PACKED(pad, PadMap)
+REMAP_RUNS(pad, PadMap)
+REMAP_LONG(pad, PadMap)

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:generate go run ../gen -nvcc ../tools/nvcc.sh -ptx-only bitreverse.cu broadcast.cu collapse.cu fill.cu inplace_copy.cu inplace_square.cu pad.cu permute.cu rotatepad.cu select.cu transpose.cu
+//go:generate sh -c "go run ../gen -nvcc ../tools/nvcc.sh -ptx-only *.cu"
 
 //go:embed *.ptx
 var files embed.FS

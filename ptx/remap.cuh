@@ -1,16 +1,16 @@
-// Operations in which each byte of dst is zero or a byte of src. A map says which:
+// Remap kernels: operations in which each byte of dst is zero or a byte of src. A map says which:
 //
 //   struct Map : Source {
-//     // The run that byte x of a column of dst lies in. One that is not wanted is
-//     // zero, and x may then be anything.
+//     // The run that starts at byte x of a column of dst. If wanted is false, x may
+//     // be anything, and the run must be zero so that nothing is loaded.
 //     template <class Index> Run<Index> row(Index x, bool wanted) const;
 //   };
 //
 // This file moves aligned words, and runs.cuh vectors at any alignment;
-// ops/remap.go chooses among them.
+// internal/ops/gpu/remap.go chooses among them.
 #pragma once
 
-#include "target.cuh"
+#include "dst_layout.cuh"
 
 // Column is where a column of dst starts in src, unless it is all zero.
 struct Column {
@@ -26,7 +26,7 @@ struct Run {
   bool zero;
 };
 
-// Source is src, and what a map does unless it says otherwise.
+// Source is the base of every map: src, and the methods that a map may replace.
 struct Source {
   const char* base;
   u64 stride, length;  // bytes from one column to the next, and in a column
@@ -36,49 +36,51 @@ struct Source {
 
   // start returns the offset of column j in dst, for the kernels of runs.cuh.
   template <class Index>
-  INLINE u64 start(const Target& dst, Index j) const { return j * dst.stride; }
+  INLINE u64 start(const DstLayout& dst, Index j) const { return j * dst.stride; }
 
-  // depth returns how far a run lies from the start of its column of src.
+  // offset_in_column returns how far a run lies from the start of its column of src.
   template <class Index>
-  INLINE u64 depth(Column, Run<Index> run) const { return run.offset; }
+  INLINE u64 offset_in_column(Column, Run<Index> run) const { return run.offset; }
 
   template <class Word>
-  INLINE Held<Word> fetch(const char* p, bool wanted) const { return load<Word>(p, wanted); }
+  INLINE Register<Word> fetch(const char* p, bool wanted) const { return load<Word>(p, wanted); }
 
   // finish is called by every thread, after its share of dst.
   INLINE void finish() const {}
 };
 
+// RemapArgs is the parameter of a remap kernel.
 template <class Map>
-struct Remap {
-  Target dst;
-  Map map;
+struct RemapArgs {
+  DstLayout dst;
+  Map srcMap;
 };
 
-// copy_across and copy_along consult the map once for what their steps have in common.
+// copy_across moves the same word of several columns, so it looks up the run only once.
 template <class Word, class Map>
-INLINE void copy_across(const Target& dst, const Map& map, Place<u32> at) {
+INLINE void copy_across(const DstLayout& dst, const Map& map, Position<u32> at) {
   Run<u32> run = map.row(at.x, true);
-  char* p = settled(dst.base + at.x);
-  const char* from = settled(map.base + run.offset);
+  char* p = opaque(dst.base + at.x);
+  const char* from = opaque(map.base + run.offset);
   auto j = [&](int i) { return at.j + i * u32(dst.step); };
   u32 end = min(j(dst.steps), u32(dst.cols));
   auto wanted = [&](int i) { return j(i) < end; };
-  if (dst.ragged && (at.x == 0 || at.x + sizeof(Word) == u32(dst.length))) prefetch_steps(p + scaled(at.j, dst.stride), dst.stride, dst.step, end - at.j);
+  if (dst.prefetchEnds && (at.x == 0 || at.x + sizeof(Word) == u32(dst.length))) prefetch_steps(p + scaled(at.j, dst.stride), dst.stride, dst.step, end - at.j);
   auto fetch = [&](int i) {
     Column column = map.column(j(i), wanted(i));
     return map.template fetch<Word>(from + column.offset, !column.zero && !run.zero);
   };
-  move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Held<Word> w) { store<Word>(p + scaled(j(i), dst.stride), w, wanted(i)); });
+  move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Register<Word> w) { store<Word>(p + scaled(j(i), dst.stride), w, wanted(i)); });
 }
 
+// copy_along moves several words of one column, so it looks up the column only once.
 template <class Word, class Map>
-INLINE void copy_along(const Target& dst, const Map& map, Place<u32> at) {
+INLINE void copy_along(const DstLayout& dst, const Map& map, Position<u32> at) {
   Column column = map.column(at.j, true);
-  char* p = settled(dst.base + scaled(at.j, dst.stride));
-  const char* from = settled(map.base + column.offset);
+  char* p = opaque(dst.base + scaled(at.j, dst.stride));
+  const char* from = opaque(map.base + column.offset);
   // Before the column's start, x wraps round to past its end.
-  auto x = [&](int i) { return at.x - misalignment(p, dst.mask) + i * u32(dst.step); };
+  auto x = [&](int i) { return at.x - misalignment(p, dst.startMask) + i * u32(dst.step); };
   u32 end = min(x(dst.steps), u32(dst.length));
   auto wanted = [&](int i) { return x(i) < end; };
   prefetch_ends(dst, at, p);
@@ -86,15 +88,15 @@ INLINE void copy_along(const Target& dst, const Map& map, Place<u32> at) {
     Run<u32> run = map.row(x(i), wanted(i));
     return map.template fetch<Word>(from + run.offset, !column.zero && !run.zero);
   };
-  move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Held<Word> w) { store<Word>(p + x(i), w, wanted(i)); });
+  move_steps<Word, wordSteps<Word>>(fetch, [&](int i, Register<Word> w) { store<Word>(p + x(i), w, wanted(i)); });
 }
 
-// copy_wide steps either way, a few words at a time.
+// copy_index64 does the work of either with 64-bit indices, a few words at a time.
 template <class Word, class Map>
-INLINE void copy_wide(const Target& dst, const Map& map, Place<u64> at) {
+INLINE void copy_index64(const DstLayout& dst, const Map& map, Position<u64> at) {
   constexpr int batch = 4;
   u64 dx = dst.across ? 0 : dst.step, dj = dst.step - dx;
-  at.x -= misalignment(dst.base + at.j * dst.stride, dst.mask);
+  at.x -= misalignment(dst.base + at.j * dst.stride, dst.startMask);
   auto x = [&](int i) { return at.x + i * dx; };
   auto j = [&](int i) { return at.j + i * dj; };
   int left = dst.steps;
@@ -106,14 +108,14 @@ INLINE void copy_wide(const Target& dst, const Map& map, Place<u64> at) {
   };
 #pragma unroll 1
   for (; left > 0; left -= batch, at.x = x(batch), at.j = j(batch))
-    move_steps<Word, batch>(fetch, [&](int i, Held<Word> w) { store<Word>(dst.base + j(i) * dst.stride + x(i), w, wanted(i)); });
+    move_steps<Word, batch>(fetch, [&](int i, Register<Word> w) { store<Word>(dst.base + j(i) * dst.stride + x(i), w, wanted(i)); });
 }
 
 template <class Word, class Map>
-INLINE void remap_words(const Target& dst, const Map& map) {
-  if (dst.wide) {
-    copy_wide<Word>(dst, map, Place<u64>(dst, sizeof(Word)));
-  } else if (Place<u32> at(dst, sizeof(Word)); at.inside(dst)) {
+INLINE void remap_words(const DstLayout& dst, const Map& map) {
+  if (dst.index64) {
+    copy_index64<Word>(dst, map, Position<u64>(dst, sizeof(Word)));
+  } else if (Position<u32> at(dst, sizeof(Word)); at.inside(dst)) {
     if (dst.across) copy_across<Word>(dst, map, at);
     else copy_along<Word>(dst, map, at);
   }
@@ -121,6 +123,6 @@ INLINE void remap_words(const Target& dst, const Map& map) {
 }
 
 template <class Word, class Map>
-INLINE void remap_words(const Remap<Map>& a) { remap_words<Word>(a.dst, a.map); }
+INLINE void remap_words(const RemapArgs<Map>& a) { remap_words<Word>(a.dst, a.srcMap); }
 
-#define REMAP_WORDS(name, Map) WORD_KERNELS(name, Remap<Map>, remap_words)
+#define REMAP_WORDS(name, Map) WORD_KERNELS(name, RemapArgs<Map>, remap_words)

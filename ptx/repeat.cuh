@@ -4,14 +4,14 @@
 
 #include "runs.cuh"
 
-// repeat takes a map whose runs are whole periods.
+// repeat fills dst from a map in which a column of src is one period.
 template <class Map>
-INLINE void repeat(const Target& dst, const Map& map) {
-  Place<u64> at = locate(dst, 16);
+INLINE void repeat(const DstLayout& dst, const Map& map) {
+  Position<u64> at = locate(dst, 16);
   if (!at.inside(dst)) return;
   Column column = map.column(at.j, true);
   char* p = dst.base + at.j * dst.stride;
-  u64 x = at.x - misalignment(p, dst.mask);
+  u64 x = at.x - misalignment(p, dst.startMask);
 
   Run<u64> run = map.row(x + dst.step, true);
   u64 period = run.offset + run.left;
@@ -28,7 +28,7 @@ INLINE void repeat(const Target& dst, const Map& map) {
     store<Vector>(p + x, v, x <= last);
     if (x - last < 16) cut = x;
   }
-  // A column's start can cut only the first step.
-  if (Slot<u64> slot(first, dst.length); slot.lo) slot.write(p, v);
+  // The loop has left out the vectors that the column's ends cut. Only the first step can be cut by the start.
+  if (DstVector<u64> out(first, dst.length); out.lo) out.write(p, v);
   if (cut > last && cut < dst.length) store_part(p + cut, v, 0, dst.length - cut);
 }

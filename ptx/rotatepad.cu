@@ -2,14 +2,14 @@
 // block padded with zeros.
 #include "runs.cuh"
 
-struct RotatePad : Source {
+struct RotatePadMap : Source {
   Divisor padded;  // bytes in a block of dst
   u64 domain;      // bytes in a block of src
   u64 size;        // bytes in an element
 
   template <class Index>
   INLINE Run<Index> row(Index x, bool wanted) const {
-    Index within = padded.take(x);
+    Index within = padded.divmod(x);
     Index from = x * Index(domain) + within + Index(size);
     if (from >= Index(length)) from -= Index(length);
     bool zero = !wanted || within >= Index(domain);
@@ -17,7 +17,7 @@ struct RotatePad : Source {
   }
 };
 
-REMAP_WORDS(rotatepad, RotatePad)
-REMAP_PACKED(rotatepad, RotatePad)
-REMAP_RUNS(rotatepad, RotatePad)
-REMAP_LONG(rotatepad, RotatePad)
+REMAP_WORDS(rotatepad, RotatePadMap)
+REMAP_PACKED(rotatepad, RotatePadMap)
+REMAP_RUNS(rotatepad, RotatePadMap)
+REMAP_LONG(rotatepad, RotatePadMap)

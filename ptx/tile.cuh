@@ -9,28 +9,35 @@
 
 #include "element.cuh"
 
-// Side is how a block's threads cover the tile's runs in dst or in src. They
-// stand in a rectangle, width vectors wide, which steps either across the runs
-// or along them. A step then costs a few additions.
-struct Side {
+// TileSide is how a block's threads cover the tile's runs in dst or in src. The
+// threads form a rectangle, one thread to a vector, that is width vectors wide.
+// It steps either across the runs or along them, which costs a few additions:
+//
+//   run 0   t0 t1 t2            run 0   t0 t1 | t0 t1 | t0 t1
+//   run 1   t3 t4 t5            run 1   t2 t3 | t2 t3 | t2 t3
+//           --------            run 2   t4 t5 | t4 t5 | t4 t5
+//   run 2   t0 t1 t2
+//   run 3   t3 t4 t5
+struct TileSide {
   u64 stride;  // bytes from one run to the next
-  u64 jump;    // bytes more after each bundle of runs, where they lie along two axes
+  u64 jump;    // extra bytes after every bundle runs, where the runs lie along two axes
   u64 step;    // bytes from one position of the rectangle to the next
   SmallDivisor bundle, width;
   u32 threads;  // in the rectangle
-  u32 stepRuns, stepBytes;
-  u32 bytes;  // in the most vectors that a run has
+  u32 stepRuns, stepBytes;  // the step across and along; one is 0
+  u32 bytes;  // in the aligned vectors that can hold a run
 
   INLINE u64 offset(u32 r) const { return r * stride + bundle.quotient(r) * jump; }
 };
 
-struct Tile {
-  Side dst, src;
+// TileLayout is a tile in dst, in src and in shared memory.
+struct TileLayout {
+  TileSide dst, src;
   SmallDivisor size;  // bytes in an element
   u32 pitch;          // bytes from one run to the next in shared memory
-  u32 mask;           // runs of dst are cut at addresses that have these bits clear
-  u32 cutEnds;        // whether the ends of dst may cut vectors or sectors
-  u32 ragged;         // as in Target
+  u32 cutMask;        // runs of dst are cut at addresses that have these bits clear
+  u32 partialEnds;    // whether the ends of dst may cut vectors or sectors
+  u32 prefetchEnds;   // as in DstLayout
 };
 
 // Extent is bytes [lo, hi) of each of a tile's runs, counted from the run's start.
@@ -38,26 +45,26 @@ struct Extent {
   int lo, hi;
 };
 
-// Walker is a thread's place in the rectangle: byte x of run r, at address p.
-struct Walker {
+// Cursor is a thread's place in the rectangle: byte x of run r, at address p.
+struct Cursor {
   u64 p;
   u32 r, x;
 
-  INLINE Walker(const Side& side, const char* first) {
+  INLINE Cursor(const TileSide& side, const char* first) {
     r = side.width.quotient(threadIdx.x), x = 16 * (threadIdx.x - r * side.width.value);
     p = u64(first) + side.offset(r) + x;
     if (threadIdx.x >= side.threads) x = side.bytes;
   }
 
-  INLINE bool inside(const Side& side, u32 runs) const { return r < runs && x < side.bytes; }
-  INLINE void step(const Side& side) { p += side.step, r += side.stepRuns, x += side.stepBytes; }
+  INLINE bool inside(const TileSide& side, u32 runs) const { return r < runs && x < side.bytes; }
+  INLINE void step(const TileSide& side) { p += side.step, r += side.stepRuns, x += side.stepBytes; }
 };
 
-// origin is where a tile whose first run starts at p lies, past a margin for Bytes.
-INLINE u32 origin(const char* p) { return tile_start() + 16 + misalignment(p); }
+// origin returns the shared address of a tile whose first run starts at p in src.
+INLINE u32 origin(const char* p) { return tile_start() + tileFrontMargin + misalignment(p); }
 
 // Edge is the vector that one end of an extent falls in, for the run at start.
-// Doing edges apart keeps the walk over whole vectors short and uniform.
+// Handling edges separately keeps the loop over whole vectors short and uniform.
 struct Edge {
   int x;       // where the vector is in the run
   int lo, hi;  // its bytes that are in the extent; none if the end does not cut it
@@ -66,73 +73,73 @@ struct Edge {
     int at = end ? extent.hi : extent.lo;
     x = at - misalignment(start + at);
     lo = max(extent.lo - x, 0), hi = min(extent.hi - x, 16);
-    // A vector that both ends cut counts as the first's.
+    // A vector that both ends cut is handled with the start.
     if (x == at || end && lo) hi = 0;
   }
 };
 
-// read_tile puts the first length bytes of each run r of src at place(r). It
+// read_tile puts the first length bytes of each run r of src at address(r). It
 // may read whatever readable covers.
-template <class Element, class Place>
-INLINE void read_tile(const Tile& t, const char* src, u32 runs, int length, Extent readable, Place place) {
-  constexpr int inFlight = 8;
+template <class Element, class Address>
+INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
+  constexpr int inFlight = tileLoads;
   u32 whole = max(min(length, readable.hi - 15) - readable.lo, 0);
 #pragma unroll 1
-  for (Walker w(t.src, src); w.inside(t.src, runs);) {
+  for (Cursor w(t.src, src); w.inside(t.src, runs);) {
     Vector vectors[inFlight];
-    u32 places[inFlight];
+    u32 addresses[inFlight];
 #pragma unroll
     for (int i = 0; i < inFlight; i++, w.step(t.src)) {
       int x = w.x - (u32(w.p) & 15);
-      places[i] = w.r < runs && u32(x - readable.lo) < whole ? place(w.r) + x : 0;
-      vectors[i] = load<Vector>(reinterpret_cast<const char*>(w.p & ~15ULL), places[i]);
+      addresses[i] = w.r < runs && u32(x - readable.lo) < whole ? address(w.r) + x : 0;
+      vectors[i] = load<Vector>(reinterpret_cast<const char*>(w.p & ~15ULL), addresses[i]);
     }
 #pragma unroll
     for (int i = 0; i < inFlight; i++)
-      if (places[i]) Element::put(places[i], vectors[i]);
+      if (addresses[i]) Element::put(addresses[i], vectors[i]);
   }
   if (readable.lo < -15 && readable.hi > length + 15) return;
 #pragma unroll 1
   for (u32 n = threadIdx.x; n < 2 * runs; n += blockDim.x) {
     const char* start = src + t.src.offset(n / 2);
     Edge edge(start, readable, n % 2);
-    if (edge.lo < edge.hi && edge.x > -16 && edge.x < length) Element::put(place(n / 2) + edge.x, load_part(start + edge.x, edge.lo, edge.hi));
+    if (edge.lo < edge.hi && edge.x > -16 && edge.x < length) Element::put(address(n / 2) + edge.x, load_part(start + edge.x, edge.lo, edge.hi));
   }
 }
 
-// write_edges is the part of write_tile for vectors that are cut. Each takes a
-// lane to a word, so that it is one store: the cache is slow at parts of a sector.
+// write_edges is the part of write_tile for vectors that are cut. Neighbouring lanes
+// write one word each, so that the warp makes one store: the cache is slow at parts of a sector.
 template <class Element, class Where>
-INLINE void write_edges(const Tile& t, char* dst, u32 runs, Extent writable, int lead, Where where) {
+INLINE void write_edges(const TileLayout& t, char* dst, u32 runs, Extent writable, int haloBytes, Where where) {
   using Word = typename Element::Word;
   constexpr u32 lanes = 16 / sizeof(Word);
-  int lane = threadIdx.x % lanes * sizeof(Word);
+  int byte = threadIdx.x % lanes * sizeof(Word);
   bool end = threadIdx.x / lanes % 2;
   int at = end ? writable.hi - 1 : writable.lo;
-  if (at < -int(t.mask) - 1 || at >= int(t.dst.bytes)) return;
+  if (at < -int(t.cutMask) - 1 || at >= int(t.dst.bytes)) return;
 #pragma unroll 1
   for (u32 r = threadIdx.x / (2 * lanes); r < runs; r += blockDim.x / (2 * lanes)) {
     char* start = dst + t.dst.offset(r);
-    if (t.ragged && lane == 0) prefetch(start + at);
+    if (t.prefetchEnds && byte == 0) prefetch(start + at);
     Edge edge(start, writable, end);
-    bool own = edge.x + misalignment(start, t.mask) < t.dst.bytes;
-    if (own && edge.lo <= lane && lane < edge.hi)
-      store<Word>(start + edge.x + lane, gather_word<Element>(t.size, [&](u32 e) { return where(r, e); }, edge.x + lane + lead));
+    bool own = edge.x + misalignment(start, t.cutMask) < t.dst.bytes;
+    if (own && edge.lo <= byte && byte < edge.hi)
+      store<Word>(start + edge.x + byte, gather_word<Element>(t.size, [&](u32 e) { return where(r, e); }, edge.x + byte + haloBytes));
   }
 }
 
-// write_tile writes the runs of dst: of each, t.dst.bytes from the cut at or
-// below its start, as far as writable covers them. Element e of run r is at
-// where(r, e) in the tile, and lead bytes of elements come before the run's start.
+// write_tile writes the runs of dst. For each it rounds the start down by t.cutMask,
+// and writes t.dst.bytes from there, as far as writable covers them. Element e of
+// run r is at where(r, e) in the tile, counting from haloBytes before the run's start.
 template <class Element, class Where>
-INLINE void write_tile(const Tile& t, char* dst, u32 runs, Extent writable, int lead, Where where) {
-  if (t.cutEnds) write_edges<Element>(t, dst, runs, writable, lead, where);
+INLINE void write_tile(const TileLayout& t, char* dst, u32 runs, Extent writable, int haloBytes, Where where) {
+  if (t.partialEnds) write_edges<Element>(t, dst, runs, writable, haloBytes, where);
   u32 whole = max(writable.hi - 15 - writable.lo, 0);
 #pragma unroll 1
-  for (Walker w(t.dst, dst); w.inside(t.dst, runs); w.step(t.dst)) {
-    u32 skew = (u32(w.p) - w.x) & t.mask;
-    int x = w.x - skew;
+  for (Cursor w(t.dst, dst); w.inside(t.dst, runs); w.step(t.dst)) {
+    u32 shift = (u32(w.p) - w.x) & t.cutMask;
+    int x = w.x - shift;
     if (u32(x - writable.lo) < whole)
-      store<Vector>(reinterpret_cast<char*>(w.p - skew), Element::gather(t.size, [&](u32 e) { return where(w.r, e); }, x + lead));
+      store<Vector>(reinterpret_cast<char*>(w.p - shift), Element::gather(t.size, [&](u32 e) { return where(w.r, e); }, x + haloBytes));
   }
 }

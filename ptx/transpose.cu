@@ -1,22 +1,22 @@
 // Transposes of a batch of matrices: Transpose, Split, Join and most of Permute.
 //
-// The host shapes the tile: near square for a large matrix, and as long as it
-// is thin for a skinny one, whose dense side is then a single run.
-#include "corner.cuh"
+// The host shapes the tile: near square for a large matrix, and long and thin
+// for a matrix with one short side. If that side is dense, a tile is a single run there.
+#include "transpose_tile.cuh"
 
-// read_corner finds the block's tile and reads it. It returns false for a block past the matrix's end.
+// read_block_tile finds the block's tile and reads it. It returns false for a block past the matrix's end.
 template <class Element>
-INLINE bool read_corner(const Transpose& a, Corner& c) {
-  if (!find_corner(a, c)) return false;
-  const Tile& t = a.tile;
+INLINE bool read_block_tile(const TransposeArgs& a, BlockTile& c) {
+  if (!locate_tile(a, c)) return false;
+  const TileLayout& t = a.tile;
   const char* src = c.src;
   int size = t.size.value, rows = c.rowsLeft, cols = c.colsLeft;
   u32 down = c.down, across = c.across;
-  u32 at = c.origin, runs = min(cols, a.cols.each);
+  u32 at = c.origin, runs = min(cols, a.cols.perTile);
   if (across) runs += a.halo;
   else at += a.halo * t.pitch, src += t.src.offset(a.halo);
   int length = c.rows * size;
-  bool inner = a.gapless && across > 1 && cols > a.cols.each;  // then src goes on past both ends of these columns
+  bool inner = a.gapless && across > 1 && cols > a.cols.perTile;  // then src goes on past both ends of these columns
   Extent readable = {down || inner ? -16 : 0, rows * size + (inner ? 16 : 0)};
   if (a.dense) {
     readable = {across ? -16 : 0, (cols + int(across ? a.halo : 0)) * length};
@@ -28,16 +28,16 @@ INLINE bool read_corner(const Transpose& a, Corner& c) {
 }
 
 template <class Element>
-INLINE void transpose(const Transpose& a) {
-  if (Corner c; read_corner<Element>(a, c)) write_corner<Element>(a, c);
+INLINE void transpose(const TransposeArgs& a) {
+  if (BlockTile c; read_block_tile<Element>(a, c)) write_transposed<Element>(a, c);
 }
 
 // interleave writes the tile as one run: it has all columns of src, and dst is dense.
 template <class Element>
-INLINE void interleave(const Transpose& a) {
-  const Tile& t = a.tile;
-  Corner c;
-  if (!read_corner<Element>(a, c)) return;
+INLINE void interleave(const TransposeArgs& a) {
+  const TileLayout& t = a.tile;
+  BlockTile c;
+  if (!read_block_tile<Element>(a, c)) return;
   u32 wrap = t.size.value - a.width.value * t.pitch;
   write_tile<Element>(t, c.dst, 1, {0, int(c.rows) * c.writable.hi}, 0,
                       [&](u32, u32 e) { return c.origin + e * t.pitch + a.width.quotient(e) * wrap; });
@@ -46,13 +46,13 @@ INLINE void interleave(const Transpose& a) {
 // narrow is for short misaligned columns of dst, evenly spaced, with gaps between them. Those
 // have more edges than vectors, so a thread writes the same word of several instead.
 template <class Word>
-INLINE void narrow(const Transpose& a) {
-  const Tile& t = a.tile;
-  Corner c;
-  if (!read_corner<Swizzled>(a, c)) return;
+INLINE void narrow(const TransposeArgs& a) {
+  const TileLayout& t = a.tile;
+  BlockTile c;
+  if (!read_block_tile<Swizzled>(a, c)) return;
   u32 length = c.writable.hi;
 #pragma unroll 1
-  for (u32 n = threadIdx.x; t.ragged && n < 2 * c.rows; n += blockDim.x) prefetch(c.dst + n / 2 * t.dst.stride + n % 2 * (length - 1));
+  for (u32 n = threadIdx.x; t.prefetchEnds && n < 2 * c.rows; n += blockDim.x) prefetch(c.dst + n / 2 * t.dst.stride + n % 2 * (length - 1));
 
   auto run = [&](u32 thread) { return a.width.quotient(t.size.quotient(thread * sizeof(Word))); };
   u32 r = run(threadIdx.x), step = run(blockDim.x);
@@ -61,35 +61,35 @@ INLINE void narrow(const Transpose& a) {
   u32 at = c.origin + e * t.pitch + x + (r - e) * t.size.value;
   char* p = c.dst + r * t.dst.stride + x;
 #pragma unroll 4
-  for (; r < c.rows; r += step, at += step * t.size.value, p += step * t.dst.stride) store<Word>(p, tile_load<Word>(Swizzled::place(at)));
+  for (; r < c.rows; r += step, at += step * t.size.value, p += step * t.dst.stride) store<Word>(p, tile_load<Word>(Swizzled::address(at)));
 }
 
-// turn transposes four words as a square of bytes.
-INLINE Vector turn(Vector v) {
+// transpose_bytes transposes four words as a square of bytes.
+INLINE Vector transpose_bytes(Vector v) {
   u32 a = __byte_perm(v.x, v.y, 0x5140), b = __byte_perm(v.x, v.y, 0x7362);
   u32 c = __byte_perm(v.z, v.w, 0x5140), d = __byte_perm(v.z, v.w, 0x7362);
   return make_uint4(__byte_perm(a, c, 0x5410), __byte_perm(a, c, 0x7632), __byte_perm(b, d, 0x5410), __byte_perm(b, d, 0x7632));
 }
 
-// skewed is for single bytes and misaligned columns of dst. There
-// each row would gather from other columns, and the banks would clash. Instead
+// skewed is for single bytes where each column of dst has another misalignment.
+// Rows would then gather from different columns, with bank conflicts. Instead
 // a thread takes four rows of 16 columns as words, and shifts each row's vector
 // into place with bytes from the next lane.
 template <class Element>
-INLINE void skewed(const Transpose& a) {
-  const Tile& t = a.tile;
-  Corner c;
-  if (!read_corner<Element>(a, c)) return;
+INLINE void skewed(const TransposeArgs& a) {
+  const TileLayout& t = a.tile;
+  BlockTile c;
+  if (!read_block_tile<Element>(a, c)) return;
   auto where = [&](u32 r, u32 e) { return c.origin + r + e * t.pitch; };
   write_edges<Element>(t, c.dst, c.rows, c.writable, a.halo, where);
-  constexpr u32 lanes = 8;  // across a tile and its halo
+  constexpr u32 lanes = skewedLanes;
   u32 column = threadIdx.x % lanes * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
   // A warp, which has 16 rows, stays together for the shuffles.
 #pragma unroll 1
   for (u32 first = threadIdx.x / lanes * 4; (first & ~15) < c.rows; first += blockDim.x / lanes * 4) {
     Vector squares[4];
 #pragma unroll
-    for (int i = 0; i < 4; i++) squares[i] = turn(pack<u32>([&](int k) { return word_at<Element>(where(first, column + 4 * i + k)); }));
+    for (int i = 0; i < 4; i++) squares[i] = transpose_bytes(pack<u32>([&](int k) { return word_at<Element>(where(first, column + 4 * i + k)); }));
     char* start = c.dst + first * t.dst.stride;
 #pragma unroll
     for (int r = 0; r < 4; r++, start += t.dst.stride) {
@@ -97,18 +97,18 @@ INLINE void skewed(const Transpose& a) {
       Vector next = pack<u32>([&](int i) { return __shfl_down_sync(~0u, word(own, i), 1); });
       u32 shift = (a.halo - misalignment(start)) % 16;
       int x = column + shift - a.halo;
-      bool wanted = first + r < c.rows && x + misalignment(start, t.mask) < t.dst.bytes && u32(x - c.writable.lo) < whole;
+      bool wanted = first + r < c.rows && x + misalignment(start, t.cutMask) < t.dst.bytes && u32(x - c.writable.lo) < whole;
       store<Vector>(start + x, realign(own, next, shift), wanted);
     }
   }
 }
 
 // An odd pitch spreads the lanes over the banks without a swizzle.
-using OddPitch = OneWord<u8, Plain>;
+using OddPitch = OneWord<u8, Unswizzled>;
 
-TILE_KERNEL(transpose_narrow_1, Transpose, narrow<u8>)
-TILE_KERNEL(transpose_narrow_2, Transpose, narrow<u16>)
-TILE_KERNEL(transpose_skewed_odd, Transpose, skewed<OddPitch>)
-TILE_KERNEL(transpose_skewed, Transpose, skewed<OneWord<u8>>)
-TILED(transpose, Transpose, transpose)
-TILED(interleave, Transpose, interleave)
+TILE_KERNEL(transpose_narrow_1, TransposeArgs, narrow<u8>)
+TILE_KERNEL(transpose_narrow_2, TransposeArgs, narrow<u16>)
+TILE_KERNEL(transpose_skewed_odd, TransposeArgs, skewed<OddPitch>)
+TILE_KERNEL(transpose_skewed, TransposeArgs, skewed<OneWord<u8>>)
+TILED(transpose, TransposeArgs, transpose)
+TILED(interleave, TransposeArgs, interleave)

@@ -1,7 +1,7 @@
 // The unit of all global memory traffic: an aligned vector of 16 bytes.
 //
 // At the edge of a view only bytes [lo, hi) of a vector belong to it. The rest
-// may be another stream's or nobody's, and is neither read nor written.
+// may be in use on another stream, or not allocated, and is neither read nor written.
 #pragma once
 
 #include "word.cuh"
@@ -23,11 +23,11 @@ INLINE Vector funnel(u32 a, u32 b, u32 c, u32 d, u32 e, u32 offset) {
 }
 
 // load_part returns bytes [lo, hi) of the vector at p, which need not be
-// aligned, and reads no others: whole words, then the loose bytes of the first
+// aligned, and reads no others: whole words, then the single bytes of the first
 // and the last word. No load waits for another.
 INLINE Vector load_part(const char* p, int lo, int hi) {
-  int skew = misalignment(p, 3);
-  p -= skew, lo += skew, hi += skew;
+  int shift = misalignment(p, 3);
+  p -= shift, lo += shift, hi += shift;
   u32 bytes = bytes_between(lo, hi), w[5];
 #pragma unroll
   for (int i = 0; i < 5; i++) w[i] = load<u32>(p + 4 * i, has_word(bytes, i));
@@ -42,7 +42,7 @@ INLINE Vector load_part(const char* p, int lo, int hi) {
 #pragma unroll
     for (int i = 0; i < 5; i++) w[i] |= (head == 4 * i ? first : 0) | (tail == 4 * i ? last : 0);
   }
-  return funnel(w[0], w[1], w[2], w[3], w[4], skew);
+  return funnel(w[0], w[1], w[2], w[3], w[4], shift);
 }
 
 // store_part writes bytes [lo, hi) as whole words, after a byte and a

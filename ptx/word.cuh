@@ -12,23 +12,23 @@ using Vector = uint4;
 template <class T>
 INLINE u32 misalignment(T* p, u32 mask = 15) { return u32(u64(p)) & mask; }
 
-// settled keeps the compiler from taking p apart and adding up its terms again at each use.
+// opaque hides how p was computed, so that the compiler keeps it in a register and does not recompute it at each use.
 template <class T>
-INLINE T* settled(T* p) {
+INLINE T* opaque(T* p) {
   asm("" : "+l"(p));
   return p;
 }
 
-// Held is the registers that hold a Word.
-template <class Word> struct Registers { using Type = Word; };
-template <> struct Registers<u8> { using Type = u32; };
-template <> struct Registers<u16> { using Type = u32; };
-template <class Word> using Held = typename Registers<Word>::Type;
+// Register is the type in which a Word is held: PTX loads small words into 32 bits.
+template <class Word> struct RegisterOf { using Type = Word; };
+template <> struct RegisterOf<u8> { using Type = u32; };
+template <> struct RegisterOf<u16> { using Type = u32; };
+template <class Word> using Register = typename RegisterOf<Word>::Type;
 
 // load returns the word at p if it is wanted, and otherwise zero.
 template <class Word>
-INLINE Held<Word> load(const char* p, bool wanted = true) {
-  Held<Word> w = {};
+INLINE Register<Word> load(const char* p, bool wanted = true) {
+  Register<Word> w = {};
   if constexpr (sizeof(Word) == 16)
     asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];}"
                  : "+r"(w.x), "+r"(w.y), "+r"(w.z), "+r"(w.w) : "l"(p), "r"(u32(wanted)));
@@ -40,7 +40,7 @@ INLINE Held<Word> load(const char* p, bool wanted = true) {
 }
 
 template <class Word>
-INLINE void store(char* p, Held<Word> w, bool wanted = true) {
+INLINE void store(char* p, Register<Word> w, bool wanted = true) {
   if constexpr (sizeof(Word) == 16)
     asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p st.global.v4.u32 [%4], {%0, %1, %2, %3};}"
                  :: "r"(w.x), "r"(w.y), "r"(w.z), "r"(w.w), "l"(p), "r"(u32(wanted)));

@@ -4,7 +4,7 @@ package cpu
 
 import "unsafe"
 
-// Go cannot say these things, and they make a transpose twice as fast. They need only SSE2, which every amd64 has.
+// Go has no way to emit these instructions, which make a transpose twice as fast. They need only SSE2, which every amd64 has.
 
 var stripKernels = [...]stripKernel{1: {16, 8, strip1}, 2: {8, 8, strip2}, 4: {4, 4, strip4}}
 
@@ -22,10 +22,10 @@ func strip4(dst unsafe.Pointer, dstPitch int, src unsafe.Pointer, srcPitch, step
 //go:noescape
 func prefetch(b []byte)
 
-// stream copies whole cache lines to dst, which starts on one, without reading or caching them.
+// copyNonTemporal copies whole cache lines to dst, which starts on one, without reading or caching them.
 //
 //go:noescape
-func stream(dst, src []byte)
+func copyNonTemporal(dst, src []byte)
 
-// fence orders what has been streamed before all later writes.
+// fence orders the non-temporal stores before all later writes.
 func fence()

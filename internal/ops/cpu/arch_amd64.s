@@ -117,7 +117,7 @@ test:
 	JB   line
 	RET
 
-TEXT ·stream(SB), NOSPLIT, $0-48
+TEXT ·copyNonTemporal(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
 	MOVQ src_base+24(FP), SI

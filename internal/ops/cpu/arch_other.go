@@ -12,9 +12,9 @@ var stripKernels = [...]stripKernel{1: {8, 8, strip1}, 2: {4, 4, strip2}}
 
 func transposeThin(dst, src lines, _ int) (_, _ lines) { return dst, src }
 
-func prefetch([]byte)        {}
-func stream(dst, src []byte) { copy(dst, src) }
-func fence()                 {}
+func prefetch([]byte)                 {}
+func copyNonTemporal(dst, src []byte) { copy(dst, src) }
+func fence()                          {}
 
 func word(p unsafe.Pointer, offset int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(p, offset))[:])

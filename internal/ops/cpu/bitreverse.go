@@ -29,7 +29,7 @@ func reversed(n int) []uint32 {
 // reverseShort gathers columns that the cache holds whole.
 func reverseShort(dst, src Matrix) {
 	rows := reversed(dst.Rows)
-	panels(dst, dst.Rows, func(p panel) {
+	forEachBlockPanel(dst, dst.Rows, func(p panel) {
 		to, from := p.of(dst), p.of(src)
 		if &to.Data[0] == &from.Data[0] {
 			saved, buffer := clone(from)
@@ -49,7 +49,7 @@ func reverseTiled(dst, src Matrix) {
 	square := func(m Matrix, col, middle int) lines {
 		return lines{m.at(middle*side, col), side, side * m.Elem, middles * side * m.Elem, order}
 	}
-	w := writingFor(dst.size())
+	w := storeModeFor(dst.size())
 	if &dst.Data[0] == &src.Data[0] {
 		w = cached // it has just been read
 	}

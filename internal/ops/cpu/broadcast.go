@@ -12,7 +12,7 @@ func Lift(m Matrix, height int) {
 
 // Broadcast sets dst[i,j] = src[i % rows, j % cols].
 func Broadcast(dst, src Matrix) {
-	panels(dst, src.Rows, func(p panel) {
+	forEachBlockPanel(dst, src.Rows, func(p panel) {
 		// The panel's columns end one period of src's, hold some whole periods, and start another.
 		phase := p.col % src.Cols
 		head := min(p.cols, (src.Cols-phase)%src.Cols)
@@ -31,6 +31,6 @@ func tileColumns(dst, src Matrix) {
 	}
 	times, period := dst.Rows/src.Rows, src.Rows*src.Elem
 	cols, across := axis{src.Cols, dst.pitch(), src.pitch()}, axis{dst.Cols / src.Cols, src.Cols * dst.pitch(), 0}
-	move(dst.Data, src.Data, period, axis{times, period, 0}, cols, across)
-	move(dst.Data[times*period:], src.Data, dst.Rows%src.Rows*src.Elem, cols, across)
+	stridedCopy(dst.Data, src.Data, period, axis{times, period, 0}, cols, across)
+	stridedCopy(dst.Data[times*period:], src.Data, dst.Rows%src.Rows*src.Elem, cols, across)
 }

@@ -4,6 +4,6 @@
 // last element. Elements have any size and alignment, and no byte outside the elements of dst is touched. An empty
 // dst means no work, and a small one is done on the calling goroutine.
 //
-// Most operations are a few calls of move, which copies between two strided layouts, block by block.
+// Most operations are a few calls of stridedCopy, which copies between two strided layouts, block by block.
 // On amd64 a few inner loops are in assembly; the build tag purego leaves them out.
 package cpu

@@ -8,7 +8,7 @@ func TransposeSquare(m Matrix) {
 		return
 	}
 	side := tileSide(m.Elem)
-	grid(m, side, side, func(p panel) {
+	forEachPanel(m, side, side, func(p panel) {
 		if p.row > p.col {
 			return
 		}
@@ -30,8 +30,8 @@ func clone(m Matrix) (Matrix, *tile) {
 	return saved, buffer
 }
 
-// Follow carries out a plan to transpose the matrix in place.
-func Follow(plan inplace.Plan, matrix, scratch []byte) {
+// RunPlan takes the steps of a plan to transpose the matrix in place.
+func RunPlan(plan inplace.Plan, matrix, scratch []byte) {
 	open := func(r inplace.Rect) Matrix {
 		memory := matrix
 		if r.Scratch {

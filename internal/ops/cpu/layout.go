@@ -5,12 +5,12 @@ func Copy(dst, src Matrix) { Collapse(dst, src, 1) }
 
 // Collapse sets dst[i,j] = src[i*step, j].
 func Collapse(dst, src Matrix, step int) {
-	move(dst.Data, src.Data, dst.Elem, axis{dst.Rows, dst.Elem, step * src.Elem}, axis{dst.Cols, dst.pitch(), src.pitch()})
+	stridedCopy(dst.Data, src.Data, dst.Elem, axis{dst.Rows, dst.Elem, step * src.Elem}, axis{dst.Cols, dst.pitch(), src.pitch()})
 }
 
 // Transpose sets dst[j,i] = src[i,j].
 func Transpose(dst, src Matrix) {
-	move(dst.Data, src.Data, dst.Elem, axis{dst.Rows, dst.Elem, src.pitch()}, axis{dst.Cols, dst.pitch(), src.Elem})
+	stridedCopy(dst.Data, src.Data, dst.Elem, axis{dst.Rows, dst.Elem, src.pitch()}, axis{dst.Cols, dst.pitch(), src.Elem})
 }
 
 // Permute makes axis k of dst axis axes[k] of src. The rank is at most 8.
@@ -19,7 +19,7 @@ func Permute(dst, src Array, axes []int) {
 	for k, from := range axes {
 		all[k] = axis{dst.Dims[k], dst.Strides[k] * dst.Elem, src.Strides[from] * src.Elem}
 	}
-	move(dst.Data, src.Data, dst.Elem, all[:len(axes)]...)
+	stridedCopy(dst.Data, src.Data, dst.Elem, all[:len(axes)]...)
 }
 
 // Split sets dst[i, n*j+k] to limb k of src[i,j], whose elements are n of dst's.
@@ -40,7 +40,7 @@ func planesOf(limbs, whole Matrix) Planar {
 // SplitPlanar puts limb k of src[i,j] at (i,j) in plane k of dst.
 func SplitPlanar(dst Planar, src Matrix) {
 	axes := limbAxes(dst, src)
-	move(dst.Data, src.Data, dst.Elem, axes[:]...)
+	stridedCopy(dst.Data, src.Data, dst.Elem, axes[:]...)
 }
 
 // JoinPlanar is the inverse of SplitPlanar.
@@ -49,7 +49,7 @@ func JoinPlanar(dst Matrix, src Planar) {
 	for k, a := range axes {
 		axes[k] = axis{a.n, a.src, a.dst}
 	}
-	move(dst.Data, src.Data, src.Elem, axes[:]...)
+	stridedCopy(dst.Data, src.Data, src.Elem, axes[:]...)
 }
 
 func limbAxes(dst Planar, src Matrix) [3]axis {

@@ -18,11 +18,11 @@ func TestMain(m *testing.M) {
 
 // property checks f with elements of many sizes, and with blocks so small that small matrices take every path.
 func property(t *testing.T, f func(t *rapid.T, elem int)) {
-	defer func(b, w, s int) { blockBytes, workerBytes, streamBytes = b, w, s }(blockBytes, workerBytes, streamBytes)
+	defer func(b, w, s int) { blockBytes, workerBytes, nonTemporalBytes = b, w, s }(blockBytes, workerBytes, nonTemporalBytes)
 	blocks := []int{blockBytes, 4 << 10, 256, 24}
 	rapid.Check(t, func(t *rapid.T) {
 		blockBytes = rapid.SampledFrom(blocks).Draw(t, "block")
-		workerBytes, streamBytes = blockBytes, 2*blockBytes
+		workerBytes, nonTemporalBytes = blockBytes, 2*blockBytes
 		f(t, rapid.OneOf(rapid.SampledFrom([]int{1, 2, 4, 8, 16, 32}), rapid.IntRange(1, 70)).Draw(t, "elem"))
 	})
 }

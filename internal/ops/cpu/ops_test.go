@@ -187,7 +187,7 @@ func TestFollow(t *testing.T) {
 		plan := inplace.New(rows, cols, elem, max(elem, len(data)/length(t, "share", 20)))
 		before := sample{Matrix: Matrix{bytes.Clone(data), elem, rows, cols, rows}}
 		sample{Matrix{data, elem, cols, rows, cols}, memory}.expect(t,
-			func() { Follow(plan, data, make([]byte, plan.Scratch)) }, func(i, j int) []byte { return before.element(j, i) })
+			func() { RunPlan(plan, data, make([]byte, plan.Scratch)) }, func(i, j int) []byte { return before.element(j, i) })
 	})
 }
 

@@ -5,7 +5,7 @@ const shortRun = 512
 
 // Pad puts src in the top left of dst, and zeros elsewhere.
 func Pad(dst, src Matrix) {
-	panels(dst, 1, func(p panel) {
+	forEachBlockPanel(dst, 1, func(p panel) {
 		rows, cols := min(p.rows, max(0, src.Rows-p.row)), min(p.cols, max(0, src.Cols-p.col))
 		part := p.of(dst)
 		clearBelow(part.sub(0, 0, p.rows, cols), rows)
@@ -37,7 +37,7 @@ func RotatePad(dst, src Matrix, domain int) {
 	blocks := src.Rows / domain
 	padded := dst.Rows / blocks
 	size := src.Elem
-	panels(dst, padded, func(p panel) {
+	forEachBlockPanel(dst, padded, func(p panel) {
 		part, from := p.of(dst), src.sub(0, p.col, src.Rows, p.cols)
 		if p.rows*size > blockBytes { // one block of one column
 			Pad(part.sub(domain, 0, padded-domain, 1), Matrix{})
@@ -51,6 +51,6 @@ func RotatePad(dst, src Matrix, domain int) {
 			Copy(last.sub(0, 0, domain-1, p.cols), from.sub(src.Rows-domain+1, 0, domain-1, p.cols))
 			Copy(last.sub(domain-1, 0, 1, p.cols), from)
 		}
-		move(part.Data, from.at(first*domain+1, 0), domain*size, axis{n, padded * size, domain * size}, axis{p.cols, dst.pitch(), src.pitch()})
+		stridedCopy(part.Data, from.at(first*domain+1, 0), domain*size, axis{n, padded * size, domain * size}, axis{p.cols, dst.pitch(), src.pitch()})
 	})
 }

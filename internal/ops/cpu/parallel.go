@@ -14,12 +14,12 @@ var (
 	blockBytes = 256 << 10
 	// workerBytes is the least work that pays for waking a thread.
 	workerBytes = 512 << 10
-	// streamBytes is the size from which a result is not worth keeping in the cache.
-	streamBytes = 16 << 20
+	// nonTemporalBytes is the size from which a result is not worth keeping in the cache.
+	nonTemporalBytes = 16 << 20
 )
 
-// turnsPerWorker is how many ranges a worker gets on average: enough to make up for a slow core.
-const turnsPerWorker = 8
+// chunksPerWorker is how many ranges a worker gets on average: enough to make up for a slow core.
+const chunksPerWorker = 8
 
 // workersFor returns how many goroutines should share that many bytes of work.
 func workersFor(bytes int) int {
@@ -36,15 +36,15 @@ func parallel(n, bytes int, f func(start, end int)) {
 		f(0, n)
 		return
 	}
-	turn := intmath.CeilDiv(n, workers*turnsPerWorker)
+	chunk := intmath.CeilDiv(n, workers*chunksPerWorker)
 	var taken atomic.Int64
 	work := func() {
 		for {
-			start := int(taken.Add(int64(turn))) - turn
+			start := int(taken.Add(int64(chunk))) - chunk
 			if start >= n {
 				return
 			}
-			f(start, min(start+turn, n))
+			f(start, min(start+chunk, n))
 		}
 	}
 	var others sync.WaitGroup
@@ -60,18 +60,18 @@ type panel struct{ row, col, rows, cols int }
 
 func (p panel) of(m Matrix) Matrix { return m.sub(p.row, p.col, p.rows, p.cols) }
 
-// panels cuts m into rectangles of about a block, each starting at a multiple of unit rows, and calls f on them in
+// forEachBlockPanel cuts m into rectangles of about a block, each starting at a multiple of unit rows, and calls f on them in
 // parallel. An operation of several steps thus finds a panel still in the cache at its next step.
-func panels(m Matrix, unit int, f func(panel)) {
+func forEachBlockPanel(m Matrix, unit int, f func(panel)) {
 	if m.empty() {
 		return
 	}
 	rows := min(m.Rows, max(1, blockBytes/(unit*m.Elem))*unit)
-	grid(m, rows, max(1, blockBytes/(rows*m.Elem)), f)
+	forEachPanel(m, rows, max(1, blockBytes/(rows*m.Elem)), f)
 }
 
-// grid cuts m into rectangles of at most rows by cols and calls f on them in parallel.
-func grid(m Matrix, rows, cols int, f func(panel)) {
+// forEachPanel cuts m into rectangles of at most rows by cols and calls f on them in parallel.
+func forEachPanel(m Matrix, rows, cols int, f func(panel)) {
 	down := intmath.CeilDiv(m.Rows, rows)
 	parallel(down*intmath.CeilDiv(m.Cols, cols), m.size(), func(start, end int) {
 		for k := start; k < end; k++ {

@@ -7,14 +7,14 @@ import "unsafe"
 
 // A unit is what one or two instructions move, at any alignment.
 type unit interface {
-	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte | wide
+	[1]byte | [2]byte | [4]byte | [8]byte | [16]byte | unit32
 }
 
-// wide is a struct because Go moves an array of its size through the stack, or by a call.
-type wide = struct{ Low, High [16]byte }
+// unit32 is a struct because Go moves an array of its size through the stack, or by a call.
+type unit32 = struct{ Low, High [16]byte }
 
-// reach returns the address of b, which must hold that many bytes.
-func reach(b []byte, bytes int) unsafe.Pointer {
+// checkedPointer returns the address of b, which must hold that many bytes.
+func checkedPointer(b []byte, bytes int) unsafe.Pointer {
 	_ = b[bytes-1]
 	return unsafe.Pointer(&b[0])
 }
@@ -23,7 +23,7 @@ func put[U unit](dst unsafe.Pointer, to int, src unsafe.Pointer, from int) {
 	*(*U)(unsafe.Add(dst, to)) = *(*U)(unsafe.Add(src, from))
 }
 
-// copyPlane copies the runs at the points of two axes with plain loops, along a first unless that is short.
+// copyPlane copies the runs at the points of two axes with simple loops, along a first unless that is short.
 func copyPlane(dst, src []byte, size int, a, b axis) {
 	if a.n < shortLoop && b.n > a.n && size < cacheLine {
 		copyStrips(dst, src, size, b, a)
@@ -42,8 +42,8 @@ func copyStrips(dst, src []byte, size int, a, b axis) {
 }
 
 func copyRuns(dst, src []byte, size int, a, b axis) {
-	to := reach(dst, (a.n-1)*a.dst+(b.n-1)*b.dst+size)
-	from := reach(src, (a.n-1)*a.src+(b.n-1)*b.src+size)
+	to := checkedPointer(dst, (a.n-1)*a.dst+(b.n-1)*b.dst+size)
+	from := checkedPointer(src, (a.n-1)*a.src+(b.n-1)*b.src+size)
 	switch {
 	case size < 2:
 		copyUnits[[1]byte](to, from, size, a, b)
@@ -56,7 +56,7 @@ func copyRuns(dst, src []byte, size int, a, b axis) {
 	case size < 32:
 		copyUnits[[16]byte](to, from, size, a, b)
 	case size <= 64:
-		copyUnits[wide](to, from, size, a, b)
+		copyUnits[unit32](to, from, size, a, b)
 	default:
 		for j := range b.n {
 			for i := range a.n {
@@ -102,8 +102,8 @@ func copyLineOfPairs[U unit](dst, src unsafe.Pointer, tail int, a axis) {
 
 // gather copies run rows[k] of src to run k of dst, at each point of b. Every row is less than height.
 func gather(dst, src []byte, size int, rows []uint32, height int, b axis) {
-	to := reach(dst, (b.n-1)*b.dst+len(rows)*size)
-	from := reach(src, (b.n-1)*b.src+height*size)
+	to := checkedPointer(dst, (b.n-1)*b.dst+len(rows)*size)
+	from := checkedPointer(src, (b.n-1)*b.src+height*size)
 	switch {
 	case size < 2:
 		gatherUnits[[1]byte](to, from, size, rows, b)
@@ -116,10 +116,10 @@ func gather(dst, src []byte, size int, rows []uint32, height int, b axis) {
 	case size < 32:
 		gatherUnits[[16]byte](to, from, size, rows, b)
 	case size <= 64:
-		gatherUnits[wide](to, from, size, rows, b)
+		gatherUnits[unit32](to, from, size, rows, b)
 	default:
 		for k, row := range rows {
-			copyRuns(dst[k*size:], src[int(row)*size:], size, b, once)
+			copyRuns(dst[k*size:], src[int(row)*size:], size, b, onePoint)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func SelectRows(dst, src Matrix, rows []byte) *BadIndex {
 	// Reading the indices costs as much as using them once, so a panel has several columns.
 	height := min(dst.Rows, blockBytes/indexBytes)
 	list := indexList{data: rows}
-	grid(dst, height, max(cacheWays, blockBytes/(height*dst.Elem)), func(p panel) {
+	forEachPanel(dst, height, max(cacheWays, blockBytes/(height*dst.Elem)), func(p panel) {
 		list.pick(p.of(dst).columns(), src.sub(0, p.col, src.Rows, p.cols), p.row)
 	})
 	return list.bad.Load()
@@ -39,10 +39,10 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 	// A panel reads few columns, so that their pages stay mapped, but enough to write whole cache lines.
 	width := min(dst.Rows, max(intmath.CeilDiv(2*cacheLine, dst.Elem), blockBytes/(dst.Cols*dst.Elem)))
 	list := indexList{data: rows}
-	if src.Cols >= manyColumns && src.Rows*src.Elem > blockBytes && dst.Cols <= mostSorted {
+	if src.Cols >= manyColumns && src.Rows*src.Elem > blockBytes && dst.Cols <= maxSorted {
 		list.sort(dst.Cols, src.Rows)
 	}
-	grid(dst, width, min(dst.Cols, intmath.CeilDiv(blockBytes, width*dst.Elem)), func(p panel) {
+	forEachPanel(dst, width, min(dst.Cols, intmath.CeilDiv(blockBytes, width*dst.Elem)), func(p panel) {
 		buffer := newTile(p.rows, p.cols*dst.Elem)
 		defer buffer.free()
 		list.pick(buffer.lines, src.sub(0, p.row, src.Rows, p.rows), p.col)
@@ -50,15 +50,15 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 		if list.order != nil {
 			to.data, to.order = dst.at(p.row, 0), list.order[p.col:]
 		}
-		transposeOut(to, buffer.lines, dst.Elem, writingFor(dst.size()))
+		transposeOut(to, buffer.lines, dst.Elem, storeModeFor(dst.size()))
 	})
 	return list.bad.Load()
 }
 
 const (
 	indexBytes = 4
-	// manyColumns is how many columns repay sorting the indices on one core, and mostSorted bounds its memory.
-	manyColumns, mostSorted = 32, 4 << 20
+	// manyColumns is how many columns repay sorting the indices on one core, and maxSorted bounds its memory.
+	manyColumns, maxSorted = 32, 4 << 20
 )
 
 // An indexList is row indices, and the first bad one found so far.

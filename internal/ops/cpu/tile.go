@@ -31,8 +31,8 @@ func (l *lines) at(k int) []byte {
 // scattered reports whether the lines would evict each other and defeat the processor's prefetcher.
 func (l *lines) scattered() bool { return l.order != nil || l.n > cacheWays && l.pitch > 4*cacheLine }
 
-// ahead returns how many lines before its turn a line is asked for, to keep the memory busy.
-func (l *lines) ahead() int { return min(intmath.CeilDiv(64*cacheLine, l.bytes), 16) }
+// prefetchDistance returns how many lines ahead to prefetch, to keep the memory busy.
+func (l *lines) prefetchDistance() int { return min(intmath.CeilDiv(64*cacheLine, l.bytes), 16) }
 
 // A tile is a buffer of lines, spaced so that they spread over all the sets of a cache.
 type tile struct{ lines }
@@ -55,7 +55,7 @@ func (t *tile) free() { tiles.Put(t) }
 
 // load returns a copy of src in a tile.
 func load(src lines) *tile {
-	t, ahead := newTile(src.n, src.bytes), src.ahead()
+	t, ahead := newTile(src.n, src.bytes), src.prefetchDistance()
 	for k := range src.n {
 		if k+ahead < src.n {
 			prefetch(src.at(k + ahead))
@@ -65,20 +65,20 @@ func load(src lines) *tile {
 	return t
 }
 
-// writing is a way to write a result.
-type writing bool
+// A storeMode is a way to write a result.
+type storeMode bool
 
 const (
-	cached writing = false
-	// streamed passes the cache by, which saves reading what is about to be overwritten. It ends with a fence.
-	streamed writing = true
+	cached storeMode = false
+	// nonTemporal bypasses the cache, which saves reading what is about to be overwritten. It ends with a fence.
+	nonTemporal storeMode = true
 )
 
-func writingFor(bytes int) writing { return bytes >= streamBytes }
+func storeModeFor(bytes int) storeMode { return bytes >= nonTemporalBytes }
 
 // store copies the tile's lines from skip on to those of dst from first on.
-func (t *tile) store(dst lines, first, skip int, w writing) {
-	ahead := dst.ahead()
+func (t *tile) store(dst lines, first, skip int, w storeMode) {
+	ahead := dst.prefetchDistance()
 	for k := first; k < first+t.n-skip; k++ {
 		if k+ahead < dst.n {
 			w.prepare(dst.at(k + ahead))
@@ -87,8 +87,8 @@ func (t *tile) store(dst lines, first, skip int, w writing) {
 	}
 }
 
-// whole returns the part of b that is to be streamed: whole cache lines.
-func (w writing) whole(b []byte) (start, end int) {
+// whole returns the part of b that takes non-temporal stores: whole cache lines.
+func (w storeMode) whole(b []byte) (start, end int) {
 	if w == cached {
 		return 0, 0
 	}
@@ -97,7 +97,7 @@ func (w writing) whole(b []byte) (start, end int) {
 }
 
 // prepare asks for the cache lines that writing dst will have to read.
-func (w writing) prepare(dst []byte) {
+func (w storeMode) prepare(dst []byte) {
 	start, end := w.whole(dst)
 	if start > 0 {
 		prefetch(dst[:start])
@@ -107,9 +107,9 @@ func (w writing) prepare(dst []byte) {
 	}
 }
 
-func (w writing) write(dst, src []byte) {
+func (w storeMode) write(dst, src []byte) {
 	start, end := w.whole(dst)
 	copy(dst[:start], src)
-	stream(dst[start:end], src[start:end])
+	copyNonTemporal(dst[start:end], src[start:end])
 	copy(dst[end:], src[end:])
 }

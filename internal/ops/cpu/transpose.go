@@ -7,7 +7,7 @@ import (
 
 // transposePlane transposes a.n lines of src into b.n lines of dst. A side whose lines are scattered goes through a
 // tile, so that memory sees only whole lines, one after the other.
-func transposePlane(dst, src []byte, size int, a, b axis, w writing) {
+func transposePlane(dst, src []byte, size int, a, b axis, w storeMode) {
 	from := lines{data: src, n: a.n, bytes: b.n * size, pitch: a.src}
 	if from.scattered() {
 		t := load(from)
@@ -20,7 +20,7 @@ func transposePlane(dst, src []byte, size int, a, b axis, w writing) {
 }
 
 // transposeOut transposes src, which is not scattered, into dst.
-func transposeOut(dst, src lines, size int, w writing) {
+func transposeOut(dst, src lines, size int, w storeMode) {
 	if !dst.scattered() {
 		transposeCached(dst, src, size)
 		return
@@ -36,7 +36,7 @@ func transposeOut(dst, src lines, size int, w writing) {
 		transposeCached(t.lines, part, size)
 		t.store(dst, done, done-first, w)
 	}
-	if w == streamed {
+	if w == nonTemporal {
 		fence()
 	}
 }
@@ -59,7 +59,7 @@ func transposeCached(dst, src lines, size int) {
 		transposeSingly(dst, src, size)
 		return
 	}
-	to, from := reach(dst.data, (dst.n-1)*dst.pitch+src.n*size), reach(src.data, (src.n-1)*src.pitch+dst.n*size)
+	to, from := checkedPointer(dst.data, (dst.n-1)*dst.pitch+src.n*size), checkedPointer(src.data, (src.n-1)*src.pitch+dst.n*size)
 	for j := 0; j < dst.n; j += k.writes {
 		j := min(j, dst.n-k.writes) // the last strip overlaps the one before, as does the last step
 		k.run(unsafe.Add(to, j*dst.pitch), dst.pitch, unsafe.Add(from, j*size), src.pitch, src.n/k.reads)
@@ -79,6 +79,6 @@ func transposeSingly(dst, src lines, size int) {
 		return
 	}
 	copyRuns(dst.data, src.data, unit, axis{a.n - 1, a.dst, a.src}, axis{b.n - 1, b.dst, b.src})
-	copyRuns(dst.data[(a.n-1)*a.dst:], src.data[(a.n-1)*a.src:], size, b, once)
-	copyRuns(dst.data[(b.n-1)*b.dst:], src.data[(b.n-1)*b.src:], size, a, once)
+	copyRuns(dst.data[(a.n-1)*a.dst:], src.data[(a.n-1)*a.src:], size, b, onePoint)
+	copyRuns(dst.data[(b.n-1)*b.dst:], src.data[(b.n-1)*b.src:], size, a, onePoint)
 }

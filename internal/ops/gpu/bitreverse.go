@@ -30,7 +30,7 @@ func BitReverse(s *core.Stream, dst, src *core.Matrix, inPlace bool) error {
 		return Pad(s, dst, src)
 	case tiny && !b.inPlace:
 		return b.launchPermutation(s)
-	case tiny || b.src.Elem > tileElement:
+	case tiny || b.src.Elem > maxTileElement:
 		return b.launchSwaps(s)
 	case length <= 2*tileBytes || length+lineBytes*4 <= sharedLimit(s) && cutsSectors(int(b.dst.Mem.Addr())|pitch(b.dst)):
 		// Whole columns have far fewer ends than the runs of a square.
@@ -42,103 +42,80 @@ func BitReverse(s *core.Stream, dst, src *core.Matrix, inPlace bool) error {
 // launchPermutation takes each bit of a row as an axis, so it is for few rows.
 func (b *bitReversal) launchPermutation(s *core.Stream) error {
 	size, length := b.src.Elem, height(b.src)
-	m := move{dst: b.dst.Mem, src: b.src.Mem, size: size}
+	c := stridedCopy{dst: b.dst.Mem, src: b.src.Mem, size: size}
 	for dst, src := size, length/2; dst < length; dst, src = 2*dst, src/2 {
-		m.add(axis{2, dst, src})
+		c.add(axis{2, dst, src})
 	}
-	m.add(axis{b.src.Cols, pitch(b.dst), pitch(b.src)})
-	return m.launch(s)
+	c.add(axis{b.src.Cols, pitch(b.dst), pitch(b.src)})
+	return c.launch(s)
 }
 
-// reversal is Reversal in ptx/bitreverse.cu, which both tiled kernels start with.
-type reversal struct {
-	dst, src             uint64
-	dstStride, srcStride uint64
-}
-
-func (b *bitReversal) reversal() reversal {
+func (b *bitReversal) operands() reverseOperands {
 	length := height(b.src)
-	return reversal{b.dst.Mem.Addr(), b.src.Mem.Addr(), uint64(max(pitch(b.dst), length)), uint64(max(pitch(b.src), length))}
+	return reverseOperands{b.dst.Mem.Addr(), b.src.Mem.Addr(), uint64(max(pitch(b.dst), length)), uint64(max(pitch(b.src), length))}
 }
 
-func (r reversal) grains() (dst, src int) { return int(r.dst | r.dstStride), int(r.src | r.srcStride) }
-
-// reverseSquares is Squares in ptx/bitreverse.cu.
-type reverseSquares struct {
-	reversal
-	tile                                   tile
-	sideBits, middleBits, nearBits, second uint32
+func (r reverseOperands) alignMasks() (dst, src int) {
+	return int(r.dst | r.dstStride), int(r.src | r.srcStride)
 }
 
+// launchSquares gives each block a square of rows, or in place the two squares that it swaps.
 func (b *bitReversal) launchSquares(s *core.Stream) error {
 	size, bits, squares := b.src.Elem, log2(b.src.Rows), 1+int(flag(b.inPlace))
-	args := reverseSquares{reversal: b.reversal()}
-	dstGrain, srcGrain := args.grains()
-	// A side of a square has a vector to each lane of a warp, or half that if no sectors are cut.
-	want := reversedRun << flag(cutsSectors(dstGrain|size<<4))
+	args := reverseSquaresArgs{reverseOperands: b.operands()}
+	dstAlignMask, srcAlignMask := args.alignMasks()
+	// A run of a square is one vector for each lane of a warp, or half as long if no sectors are cut.
+	want := reversedRun << flag(cutsSectors(dstAlignMask|size<<4))
 	sideBits := min(max(log2(2*intmath.CeilDiv(want, size)-1), log2(2*tileBytes/squares/size)/2), bits/2)
-	square := func(grain int) runs {
-		return newRuns(1<<sideBits, size<<sideBits, evenSpacing(height(b.src)>>sideBits), grain|size<<sideBits)
+	square := func(alignMask int) runs {
+		return newRuns(1<<sideBits, size<<sideBits, evenSpacing(height(b.src)>>sideBits), alignMask|size<<sideBits)
 	}
-	space := func() int { return sharedBytes(tilePitch(square(srcGrain), size) << sideBits) }
+	space := func() int { return sharedBytes(tilePitch(square(srcAlignMask), size) << sideBits) }
 	for squares*space() > sharedLimit(s) {
 		sideBits--
 	}
 
 	middleBits := bits - 2*sideBits
 	args.sideBits, args.middleBits, args.nearBits = uint32(sideBits), uint32(middleBits), uint32(min(reversedNearBits, middleBits/2))
-	args.second = uint32((squares - 1) * space())
+	args.secondTile = uint32((squares - 1) * space())
 	var threads int
-	args.tile, threads = newTile(square(dstGrain), square(srcGrain), size, tilePitch(square(srcGrain), size), leastThreads, mostThreads/squares)
-	args.tile.cutEnds = flag(cutsSectors(dstGrain | size<<sideBits))
+	args.tile, threads = newTileLayout(square(dstAlignMask), square(srcAlignMask), size, tilePitch(square(srcAlignMask), size), minTileThreads, maxTileThreads/squares)
+	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | size<<sideBits))
 	shape := backend.Shape{Grid: [3]int{b.src.Cols << middleBits}, Block: [3]int{threads, squares}, SharedBytes: squares * space()}
-	return launchShape(s, reverseSquareKernels.choose(size, dstGrain|srcGrain), shape, &args, writes(b.dst.Mem), reads(b.src.Mem))
+	return launchShape(s, reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask), shape, &args, writes(b.dst.Mem), reads(b.src.Mem))
 }
 
-// reverseShort is Short in ptx/bitreverse.cu.
-type reverseShort struct {
-	reversal
-	cols           uint64
-	tile           tile
-	tileCols, bits uint32
-}
-
+// launchShort gives each block several whole columns.
 func (b *bitReversal) launchShort(s *core.Stream) error {
 	size, length := b.src.Elem, height(b.src)
-	args := reverseShort{reversal: b.reversal(), cols: uint64(b.src.Cols), bits: uint32(log2(b.src.Rows))}
-	dstGrain, srcGrain := args.grains()
+	args := reverseShortArgs{reverseOperands: b.operands(), cols: uint64(b.src.Cols), bits: uint32(log2(b.src.Rows))}
+	dstAlignMask, srcAlignMask := args.alignMasks()
 	pitch := length
 	if !b.src.Dense() {
-		pitch = tilePitch(newRuns(1, length, evenSpacing(int(args.srcStride)), srcGrain), size)
+		pitch = tilePitch(newRuns(1, length, evenSpacing(int(args.srcStride)), srcAlignMask), size)
 	}
 	cols := min(max(2*tileBytes/pitch, 1), b.src.Cols)
 	args.tileCols = uint32(cols)
-	columns := func(stride uint64, grain int) runs {
+	columns := func(stride uint64, alignMask int) runs {
 		if int(stride) == length {
-			return newRuns(1, cols*length, evenSpacing(length), grain)
+			return newRuns(1, cols*length, evenSpacing(length), alignMask)
 		}
-		return newRuns(cols, length, evenSpacing(int(stride)), grain)
+		return newRuns(cols, length, evenSpacing(int(stride)), alignMask)
 	}
-	src := columns(args.srcStride, srcGrain)
-	g := grid{blocks: intmath.CeilDiv(b.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}
-	args.tile, g.threads = newTile(columns(args.dstStride, dstGrain), src, size, pitch, leastThreads, mostThreads)
-	args.tile.cutEnds = flag(cutsSectors(dstGrain | length))
-	args.tile.ragged = args.tile.cutEnds & flag(!b.dst.Dense() && !b.inPlace)
-	return launch(s, reverseShortKernels.choose(size, dstGrain|srcGrain), g, &args, writes(b.dst.Mem), reads(b.src.Mem))
+	src := columns(args.srcStride, srcAlignMask)
+	cfg := launchConfig{blocks: intmath.CeilDiv(b.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}
+	args.tile, cfg.threads = newTileLayout(columns(args.dstStride, dstAlignMask), src, size, pitch, minTileThreads, maxTileThreads)
+	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | length))
+	args.tile.prefetchEnds = args.tile.partialEnds & flag(!b.dst.Dense() && !b.inPlace)
+	return launch(s, reverseShortKernels.choose(size, dstAlignMask|srcAlignMask), cfg, &args, writes(b.dst.Mem), reads(b.src.Mem))
 }
 
-// reverseSwap is Swap in ptx/bitreverse.cu.
-type reverseSwap struct {
-	source
-	size divisor
-	bits uint64
-}
-
+// launchSwaps has threads exchange pairs of rows, without a tile.
 func (b *bitReversal) launchSwaps(s *core.Stream) error {
 	size := b.src.Elem
-	args := remap[reverseSwap]{newTarget(b.dst), reverseSwap{newSource(b.src), newDivisor(size), uint64(log2(b.src.Rows))}}
-	width := args.dst.alignment(alignment(int(args.m.base|args.m.stride)|size, vectorBytes))
-	args.dst.ragged &= flag(!b.inPlace) // then the loads bring the sectors in
-	g := args.dst.stepAcross(stroke{width, wordStroke(width).steps / 2}, height(b.dst))
-	return launch(s, reverseSwapKernels[log2(width)], g, &args, writes(b.dst.Mem), reads(b.src.Mem))
+	args := remapArgs[reverseSwapMap]{newDstLayout(b.dst), reverseSwapMap{newSource(b.src), newDivisor(size), uint64(log2(b.src.Rows))}}
+	width := args.dst.alignment(alignment(int(args.srcMap.base|args.srcMap.stride)|size, vectorBytes))
+	args.dst.prefetchEnds &= flag(!b.inPlace) // in place, the loads fetch those sectors anyway
+	cfg := args.dst.stepAcross(threadWork{width, wordWork(width).steps / wordsPerSwap}, height(b.dst))
+	return launch(s, reverseSwapKernels[log2(width)], cfg, &args, writes(b.dst.Mem), reads(b.src.Mem))
 }

@@ -17,14 +17,8 @@ var liftKernels = func() *remapKernels {
 	return &k
 }()
 
-// broadcastMap is Broadcast in ptx/broadcast.cu.
-type broadcastMap struct {
-	source
-	period, cols divisor
-}
-
-func newBroadcast(dst, src *core.Matrix) remap[broadcastMap] {
-	return remap[broadcastMap]{newTarget(dst), broadcastMap{newSource(src), newDivisor(height(src)), newDivisor(src.Cols)}}
+func newBroadcast(dst, src *core.Matrix) remapArgs[broadcastMap] {
+	return remapArgs[broadcastMap]{newDstLayout(dst), broadcastMap{liftMap{newSource(src), newDivisor(height(src))}, newDivisor(src.Cols)}}
 }
 
 // Broadcast sets dst[i,j] = src[i % rows, j % cols].
@@ -35,57 +29,58 @@ func Broadcast(s *core.Stream, dst, src core.Matrix) error {
 	}
 	period := height(&src)
 	args := newBroadcast(&dst, &src)
-	if g, ok := args.dst.stepRepeats(period); ok {
-		return launch(s, broadcastRepeat, g, &args, writes(dst.Mem), reads(src.Mem))
+	if cfg, ok := args.dst.stepRepeats(period); ok {
+		return launch(s, broadcastRepeat, cfg, &args, writes(dst.Mem), reads(src.Mem))
 	}
-	x := args.m.texture(period, period)
-	if gainsFromSeed(&dst, x) {
-		if cols := intmath.RoundUp(intmath.CeilDiv(HugePeriod, height(&dst)), src.Cols); dst.Cols >= leastCopies*cols {
-			return launchSeeded(s, dst, src, cols)
+	access := args.srcMap.pattern(period, period)
+	if gainsFromTwoPasses(&dst, access) {
+		if cols := intmath.RoundUp(intmath.CeilDiv(HugePeriod, height(&dst)), src.Cols); dst.Cols >= minCopies*cols {
+			return launchTwoPasses(s, dst, src, cols)
 		}
 	}
 	if period < vectorColumn {
-		x.run = 1 // nearly every vector would reach past an end of src
+		access.run = 1 // nearly every vector would reach past an end of src
 	}
 	if period >= HugePeriod && dst.Rows > src.Rows {
-		return launch(s, broadcastKernels.long, args.dst.stepPhases(period), &args, writes(dst.Mem), reads(src.Mem))
+		return launch(s, broadcastKernels.long, args.dst.stepByPeriodOffset(period), &args, writes(dst.Mem), reads(src.Mem))
 	}
 	if dst.Cols > src.Cols && src.Mem.Size() > cacheBytes {
-		x.band = cacheBand(src.Cols)
+		access.band = cacheBand(src.Cols)
 	}
 	if src.Cols == 1 || src.Cols == dst.Cols {
-		return launchRemap(s, liftKernels, &dst, args.m, x, writes(dst.Mem), reads(src.Mem))
+		return launchRemap(s, liftKernels, &dst, args.srcMap, access, writes(dst.Mem), reads(src.Mem))
 	}
-	return launchRemap(s, broadcastKernels, &dst, args.m, x, writes(dst.Mem), reads(src.Mem))
+	return launchRemap(s, broadcastKernels, &dst, args.srcMap, access, writes(dst.Mem), reads(src.Mem))
 }
 
-// gainsFromSeed reports whether a large dst has short misaligned runs, where copies of its own columns have long ones.
-func gainsFromSeed(dst *core.Matrix, x texture) bool {
-	width := alignment(x.grain|int(dst.Mem.Addr())|pitch(dst), vectorBytes)
-	return dst.Mem.Size() >= seededPeriods*HugePeriod && width <= 2 && x.run < longRun && (dst.Dense() || height(dst) >= longRun*width)
+// gainsFromTwoPasses reports whether dst is large and has short misaligned runs from src. Then it is faster to write its
+// first columns and copy those, which makes the runs long.
+func gainsFromTwoPasses(dst *core.Matrix, access accessPattern) bool {
+	width := alignment(access.alignMask|int(dst.Mem.Addr())|pitch(dst), vectorBytes)
+	return dst.Mem.Size() >= twoPassPeriods*HugePeriod && width <= 2 && access.run < longRun && (dst.Dense() || height(dst) >= longRun*width)
 }
 
-// launchSeeded fills the first cols columns of dst from src, and the rest from those.
-func launchSeeded(s *core.Stream, dst, src core.Matrix, cols int) error {
+// launchTwoPasses fills the first cols columns of dst from src, and the rest from those.
+func launchTwoPasses(s *core.Stream, dst, src core.Matrix, cols int) error {
 	if _, err := broadcastKernels.long().On(s.Device()); err != nil {
-		return err // before any of dst is written
+		return err // the second kernel is loaded before any of dst is written
 	}
-	seed, rest := dst.Sub(0, 0, dst.Rows, cols), dst.Sub(0, cols, dst.Rows, dst.Cols-cols)
-	if err := Broadcast(s, seed, src); err != nil {
+	prefix, rest := dst.Sub(0, 0, dst.Rows, cols), dst.Sub(0, cols, dst.Rows, dst.Cols-cols)
+	if err := Broadcast(s, prefix, src); err != nil {
 		return err
 	}
 	if dst.Dense() {
-		seed, rest = flatten(seed), flatten(rest)
+		prefix, rest = flatten(prefix), flatten(rest)
 	}
-	args := newBroadcast(&rest, &seed)
-	var g grid
+	args := newBroadcast(&rest, &prefix)
+	var cfg launchConfig
 	if dst.Dense() {
-		g = args.dst.stepPhases(height(&seed))
+		cfg = args.dst.stepByPeriodOffset(height(&prefix))
 	} else {
-		g = args.dst.stepAlong(longStroke, warpThreads, lineBytes, lineBytes, cacheBand(cols))
+		cfg = args.dst.stepAlong(longWork, warpThreads, lineBytes, lineBytes, cacheBand(cols))
 	}
-	return launch(s, broadcastKernels.long, g, &args, writes(rest.Mem), reads(seed.Mem))
+	return launch(s, broadcastKernels.long, cfg, &args, writes(rest.Mem), reads(prefix.Mem))
 }
 
-// cacheBand returns how much of each of so many columns of src to copy everywhere before going on.
+// cacheBand returns the bytes in a band for which the cache holds that many columns of src.
 func cacheBand(cols int) int { return max(cacheBytes/8/cols, 4*longRun) }

@@ -5,60 +5,37 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// These agree with ptx/target.cuh and ptx/vector.cuh.
-const (
-	targetThreads = 256
-	vectorBytes   = 16
-)
+// A threadWork is what one thread writes: a word of unit bytes at each of its steps.
+type threadWork struct{ unit, steps int }
 
-// Memory moves in sectors, and a warp's access is fastest within one line.
-const sectorBytes, lineBytes, warpThreads = 32, 128, 32
-
-// target is Target in ptx/target.cuh.
-type target struct {
-	base, stride, length, cols uint64
-	threads                    uint64
-	lanes, middle, upper       divisor
-	middleBytes, bandBytes     uint64
-	step                       uint64
-	middleCols, upperCols      uint32
-	mask, lead, steps          uint32
-	across, ragged, wide       uint32
+// newDstLayout describes dst. One of the step methods must then lay threads over it; see DstLayout in ptx/dst_layout.cuh.
+func newDstLayout(dst *core.Matrix) dstLayout {
+	l := dstLayout{base: dst.Mem.Addr(), stride: uint64(pitch(dst)), length: uint64(height(dst)), cols: uint64(dst.Cols)}
+	l.prefetchEnds = flag(!dst.Dense() && cutsSectors(int(l.base|l.stride|l.length)))
+	return l
 }
-
-// A stroke is the work of one thread: so many units, each that many bytes.
-type stroke struct{ unit, steps int }
-
-func newTarget(dst *core.Matrix) target {
-	t := target{base: dst.Mem.Addr(), stride: uint64(pitch(dst)), length: uint64(height(dst)), cols: uint64(dst.Cols)}
-	t.ragged = flag(!dst.Dense() && cutsSectors(int(t.base|t.stride|t.length)))
-	return t
-}
-
-// cutsSectors reports whether addresses that are sums of the numbers in a bitwise or may lie inside a sector.
-func cutsSectors(grain int) bool { return grain%sectorBytes != 0 }
 
 // alignment returns the alignment of every column's start, up to most.
-func (t *target) alignment(most int) int { return alignment(int(t.base|t.stride), most) }
+func (l *dstLayout) alignment(limit int) int { return alignment(int(l.base|l.stride), limit) }
 
 // stepAcross has each thread write the same place in several columns.
-// All columns get their first band bytes before any gets more.
-func (t *target) stepAcross(s stroke, band int) grid {
-	units, cols := int(t.length)/s.unit, int(t.cols)
-	lanes := min(units, intmath.CeilDiv(band, s.unit))
-	// The cache is slow at parts of a sector. If the threads follow memory, gaps and all, one warp writes all of each.
-	if stride := int(t.stride); lanes == units && stride > 0 && stride <= int(t.length)+coveredGap(int(t.length), s.unit) {
-		lanes = stride / s.unit
+// band is the bytes in a band of one column.
+func (l *dstLayout) stepAcross(work threadWork, band int) launchConfig {
+	units, cols := int(l.length)/work.unit, int(l.cols)
+	inner := min(units, intmath.CeilDiv(band, work.unit))
+	// The cache is slow when two warps write parts of one sector. Giving short gaps idle threads keeps each sector in one warp.
+	if stride := int(l.stride); inner == units && stride > 0 && stride <= int(l.length)+coveredGap(int(l.length), work.unit) {
+		inner = stride / work.unit
 	}
-	lead := leadThreads(t.base, s.unit)
-	abreast := columnsAbreast(lanes, cols, s.steps, lead)
-	groups := intmath.CeilDiv(cols, abreast*s.steps)
-	t.across, t.mask, t.lead, t.step, t.middleBytes = 1, 0, uint32(lead), uint64(abreast), 0
-	t.middleCols, t.upperCols, t.bandBytes = 1, uint32(abreast*s.steps), uint64(lanes*s.unit)
-	return t.count(s, lanes, abreast, groups, intmath.CeilDiv(units, lanes))
+	padding := paddingThreads(l.base, work.unit)
+	perStep := columnsPerStep(inner, cols, work.steps, padding)
+	groups := intmath.CeilDiv(cols, perStep*work.steps)
+	l.across, l.startMask, l.padThreads, l.step, l.middleBytes = 1, 0, uint32(padding), uint64(perStep), 0
+	l.middleCols, l.outerCols, l.bandBytes = 1, uint32(perStep*work.steps), uint64(inner*work.unit)
+	return l.setRanges(work, inner, perStep, groups, intmath.CeilDiv(units, inner))
 }
 
-// coveredGap returns the longest gap after a column that is worth idle threads. Narrow words have none to spare.
+// coveredGap returns the longest gap after a column that is worth idle threads. Small words need nearly every thread for speed.
 func coveredGap(length, unit int) int {
 	if unit < 4 {
 		return length / 8
@@ -66,97 +43,91 @@ func coveredGap(length, unit int) int {
 	return length
 }
 
-// leadThreads returns how many threads must come before one that writes at addr for its warp to be aligned.
-func leadThreads(addr uint64, unit int) int {
+// paddingThreads returns how many threads must come before one that writes at addr for its warp to be aligned.
+func paddingThreads(addr uint64, unit int) int {
 	return int(addr%lineBytes) >> log2(unit) % warpThreads
 }
 
-// columnsAbreast returns how many columns of that many lanes make one step. That is whole warps, and with
-// threads in the lead, which split the first and the last warp, it is several.
-func columnsAbreast(lanes, cols, steps, lead int) int {
-	abreast := warpThreads / alignment(lanes, warpThreads)
-	if lead > 0 {
-		abreast = max(abreast, abreastThreads>>log2(lanes))
+// columnsPerStep returns how many columns, of that many threads each, make one step. A step is whole warps. With
+// padding threads its first and last warp are shared with other steps, so it is made several warps long.
+func columnsPerStep(inner, cols, steps, padding int) int {
+	perStep := warpThreads / alignment(inner, warpThreads)
+	if padding > 0 {
+		perStep = max(perStep, minStepThreads>>log2(inner))
 	}
-	return min(abreast, intmath.CeilDiv(cols, steps))
+	return min(perStep, intmath.CeilDiv(cols, steps))
 }
 
-// stepAlong has each thread write several places in one column. A step is about lanes units, and is a multiple of
+// stepAlong has each thread write several places in one column. A step is about inner words, and is a multiple of
 // period bytes. Steps start at multiples of cut in memory; cut divides period. band is as for stepAcross.
-func (t *target) stepAlong(s stroke, lanes, period, cut, band int) grid {
-	units := intmath.CeilDiv(int(t.length)+cut-t.alignment(cut), s.unit)
-	lanes = intmath.RoundUp(min(lanes, intmath.CeilDiv(band, s.unit*s.steps)), period/s.unit)
-	pieces := intmath.CeilDiv(units, lanes*s.steps)
-	lanes = intmath.RoundUp(intmath.CeilDiv(units, pieces*s.steps), period/s.unit)
-	pieceBytes := lanes * s.steps * s.unit
-	pieces = intmath.CeilDiv(units, lanes*s.steps)
+func (l *dstLayout) stepAlong(work threadWork, inner, period, cut, band int) launchConfig {
+	units := intmath.CeilDiv(int(l.length)+cut-l.alignment(cut), work.unit)
+	inner = intmath.RoundUp(min(inner, intmath.CeilDiv(band, work.unit*work.steps)), period/work.unit)
+	pieces := intmath.CeilDiv(units, inner*work.steps)
+	inner = intmath.RoundUp(intmath.CeilDiv(units, pieces*work.steps), period/work.unit)
+	pieceBytes := inner * work.steps * work.unit
+	pieces = intmath.CeilDiv(units, inner*work.steps)
 	bands := intmath.CeilDiv(pieces, intmath.CeilDiv(band, pieceBytes))
 	pieces = intmath.CeilDiv(pieces, bands)
-	t.mask, t.step = uint32(cut-1), uint64(lanes*s.unit)
-	t.upperCols, t.middleBytes, t.bandBytes = 1, uint64(pieceBytes), uint64(pieces*pieceBytes)
-	return t.count(s, lanes, pieces, int(t.cols), bands)
+	l.startMask, l.step = uint32(cut-1), uint64(inner*work.unit)
+	l.outerCols, l.middleBytes, l.bandBytes = 1, uint64(pieceBytes), uint64(pieces*pieceBytes)
+	return l.setRanges(work, inner, pieces, int(l.cols), bands)
 }
 
-// count sets the digits of a thread's number, and returns a grid that has them all.
-func (t *target) count(s stroke, lanes, middle, upper, bands int) grid {
-	t.lanes, t.middle, t.upper = newDivisor(lanes), newDivisor(middle), newDivisor(upper)
-	t.steps = uint32(s.steps)
-	threads := lanes * middle * upper * bands
-	t.wide = flag(max(threads, int(t.bandBytes)*bands, int(t.length), int(t.stride), int(t.cols)) >= Index64From)
-	t.threads = uint64(threads)
-	return linear(threads + int(t.lead))
+// setRanges sets the range of each coordinate of a thread, and returns a launch with a thread for every combination.
+func (l *dstLayout) setRanges(work threadWork, inner, middle, outer, bands int) launchConfig {
+	l.inner, l.middle, l.outer = newDivisor(inner), newDivisor(middle), newDivisor(outer)
+	l.steps = uint32(work.steps)
+	threads := inner * middle * outer * bands
+	l.index64 = flag(max(threads, int(l.bandBytes)*bands, int(l.length), int(l.stride), int(l.cols)) >= Index64From)
+	l.threads = uint64(threads)
+	return remapLaunch(threads + int(l.padThreads))
 }
 
-func linear(threads int) grid {
-	return grid{blocks: intmath.CeilDiv(threads, targetThreads), threads: targetThreads}
+// remapLaunch returns a launch of a remap kernel with at least that many threads.
+func remapLaunch(threads int) launchConfig {
+	return launchConfig{blocks: intmath.CeilDiv(threads, remapThreads), threads: remapThreads}
 }
 
-func flag(set bool) uint32 {
-	if set {
-		return 1
-	}
-	return 0
-}
-
-// stepWords lays threads that write words of that width over t.
-func (t *target) stepWords(width int, x texture) grid {
-	s, length := wordStroke(width), int(t.length)
-	if x.scattered && x.run == width {
+// stepWords lays threads that write words of that width over l.
+func (l *dstLayout) stepWords(width int, access accessPattern) launchConfig {
+	work, length := wordWork(width), int(l.length)
+	if access.scattered && access.run == width {
 		// With more in flight, threads that are far apart in src compete for the cache.
-		if s.steps = scatteredSteps; width <= 2 {
-			s.steps *= 2
+		if work.steps = scatteredSteps; width <= 2 {
+			work.steps *= 2
 		}
 	}
 	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.
-	short := length <= min(x.band, acrossWords*width) || x.band <= acrossWords*width && t.alignment(sectorBytes) == sectorBytes
-	if int(t.cols) >= s.steps && short {
-		return t.stepAcross(s, x.band)
+	short := length <= min(access.band, acrossWords*width) || access.band <= acrossWords*width && l.alignment(sectorBytes) == sectorBytes
+	if int(l.cols) >= work.steps && short {
+		return l.stepAcross(work, access.band)
 	}
 	cut := sectorBytes
-	if min(length, x.band) >= lineBytes*s.steps*width {
+	if min(length, access.band) >= lineBytes*work.steps*width {
 		cut = min(lineBytes, warpThreads*width)
 	}
-	return t.stepAlong(s, warpThreads, cut, cut, x.band)
+	return l.stepAlong(work, warpThreads, cut, cut, access.band)
 }
 
-// stepPhases lays the threads of a long kernel over t so that a piece of the period goes to all its places
+// stepByPeriodOffset lays the threads of a long kernel over l so that a piece of the period goes to all its places
 // before the next piece does. Then a src that no cache holds is still read only once.
-func (t *target) stepPhases(period int) grid {
-	const lanes = targetThreads // no block has spare threads
-	piece := lanes * longStroke.steps * vectorBytes
+func (l *dstLayout) stepByPeriodOffset(period int) launchConfig {
+	const inner = remapThreads // no block has idle threads
+	piece := inner * longWork.steps * vectorBytes
 	bands := intmath.CeilDiv(period, piece)
-	t.mask, t.step, t.upperCols = lineBytes-1, lanes*vectorBytes, 1
-	t.middleBytes, t.bandBytes = uint64(bands*piece), uint64(piece)
-	return t.count(longStroke, lanes, intmath.CeilDiv(int(t.length)+lineBytes, bands*piece), int(t.cols), bands)
+	l.startMask, l.step, l.outerCols = lineBytes-1, inner*vectorBytes, 1
+	l.middleBytes, l.bandBytes = uint64(bands*piece), uint64(piece)
+	return l.setRanges(longWork, inner, intmath.CeilDiv(int(l.length)+lineBytes, bands*piece), int(l.cols), bands)
 }
 
-// stepRepeats lays threads over t that each store one vector many times, if its columns repeat often enough.
-func (t *target) stepRepeats(period int) (grid, bool) {
+// stepRepeats lays threads over l that each store one vector many times, if its columns repeat often enough.
+func (l *dstLayout) stepRepeats(period int) (launchConfig, bool) {
 	for _, cut := range [...]int{lineBytes, sectorBytes} {
 		step := period * (cut / alignment(period, cut))
-		if int(t.length) >= max(step*leastRepeats, vectorColumn) {
-			return t.stepAlong(stroke{vectorBytes, repeatSteps}, warpThreads, step, cut, 2*int(t.length)), true
+		if int(l.length) >= max(step*minRepeats, vectorColumn) {
+			return l.stepAlong(threadWork{vectorBytes, repeatSteps}, warpThreads, step, cut, 2*int(l.length)), true
 		}
 	}
-	return grid{}, false
+	return launchConfig{}, false
 }

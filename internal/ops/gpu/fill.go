@@ -1,23 +1,17 @@
 package gpu
 
-import "github.com/purecuda/purecuda/internal/core"
-
-// patternBytes agrees with ptx/fill.cu.
-const patternBytes = 256
+import (
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/core"
+)
 
 // MaxFillBytes is the size of the largest value that Fill takes.
-const MaxFillBytes = patternBytes
+const MaxFillBytes = maxFillBytes
 
 var (
 	fillKernels = &remapKernels{words: newWordKernels("fill")}
 	fillRepeat  = newKernel("fill_repeat")
 )
-
-// fillMap is Value in ptx/fill.cu.
-type fillMap struct {
-	size  divisor
-	value [patternBytes]byte
-}
 
 // Fill sets every element of dst to the first dst.Elem bytes of value.
 func Fill(s *core.Stream, dst *core.Matrix, value *[MaxFillBytes]byte) error {
@@ -26,11 +20,12 @@ func Fill(s *core.Stream, dst *core.Matrix, value *[MaxFillBytes]byte) error {
 		dst = &flat
 	}
 	size := dst.Elem
-	args := remap[fillMap]{newTarget(dst), fillMap{newDivisor(size), *value}}
+	args := remapArgs[fillValue]{newDstLayout(dst), fillValue{size: newDivisor(size)}}
+	*(*[MaxFillBytes]byte)(elem.BytesOf(&args.srcMap.words)) = *value
 	k := fillRepeat
-	g, ok := args.dst.stepRepeats(size)
+	cfg, ok := args.dst.stepRepeats(size)
 	if !ok {
-		k, g = fillKernels.choose(&args.dst, texture{run: size, grain: size})
+		k, cfg = fillKernels.choose(&args.dst, accessPattern{run: size, alignMask: size})
 	}
-	return launch(s, k, g, &args, writes(dst.Mem))
+	return launch(s, k, cfg, &args, writes(dst.Mem))
 }

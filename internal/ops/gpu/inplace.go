@@ -15,58 +15,59 @@ type inPlaceRun struct {
 
 // TransposeInPlace takes the steps of a plan.
 func TransposeInPlace(s *core.Stream, plan inplace.Plan, matrix, scratch core.Window) error {
-	j := inPlaceRun{plan, matrix, scratch}
-	if err := j.loadKernels(s.Device()); err != nil {
+	run := inPlaceRun{plan, matrix, scratch}
+	if err := run.loadKernels(s.Device()); err != nil {
 		return err
 	}
-	for _, step := range j.Steps {
-		if err := j.take(s, step); err != nil {
+	for _, step := range run.Steps {
+		if err := run.launchStep(s, step); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-var errRehearsed = errors.New("the recording is not needed")
+// errDiscardRecording ends a capture without making a graph.
+var errDiscardRecording = errors.New("the recording is not needed")
 
 // loadKernels loads what the steps launch. That takes device memory, so it must not be left until the matrix is
 // half done. Only a launch chooses a transpose's kernel, so one of each kind is recorded and thrown away.
-func (j inPlaceRun) loadKernels(dev *core.Device) error {
-	if _, err := copyPiecesKernel().On(dev); err != nil || j.Scratch == j.matrix.Size() {
+func (run inPlaceRun) loadKernels(dev *core.Device) error {
+	if _, err := copyListKernel().On(dev); err != nil || run.Scratch == run.matrix.Size() {
 		return err // the one transpose of a matrix that fits the scratch comes first
 	}
 	_, err := dev.Capture(func(s *core.Stream) error {
 		seen := map[inplace.Move]bool{}
-		for _, step := range j.Steps {
+		for _, step := range run.Steps {
 			kind := step.Moves[0]
 			kind.Dst.Offset, kind.Src.Offset = kind.Dst.Offset%vectorBytes, kind.Src.Offset%vectorBytes
 			if step.Transposes && !seen[kind] {
-				if err := j.take(s, step); err != nil {
+				if err := run.launchStep(s, step); err != nil {
 					return err
 				}
 				seen[kind] = true
 			}
 		}
-		return errRehearsed
+		return errDiscardRecording
 	})
-	if errors.Is(err, errRehearsed) {
+	if errors.Is(err, errDiscardRecording) {
 		return nil
 	}
 	return err
 }
 
-func (j inPlaceRun) take(s *core.Stream, step inplace.Step) error {
+func (run inPlaceRun) launchStep(s *core.Stream, step inplace.Step) error {
 	if !step.Transposes {
-		return j.copyPieces(s, step.Moves)
+		return run.launchCopies(s, step.Moves)
 	}
-	dst, src := j.open(step.Moves[0].Dst), j.open(step.Moves[0].Src)
+	dst, src := run.matrixAt(step.Moves[0].Dst), run.matrixAt(step.Moves[0].Src)
 	return Transpose(s, &dst, &src)
 }
 
-func (j inPlaceRun) open(r inplace.Rect) core.Matrix {
-	mem := j.matrix
+func (run inPlaceRun) matrixAt(r inplace.Rect) core.Matrix {
+	mem := run.matrix
 	if r.Scratch {
-		mem = j.scratch
+		mem = run.scratch
 	}
-	return core.Matrix{Mem: mem.Sub(r.Offset*j.Elem, (r.End()-r.Offset)*j.Elem), Elem: j.Elem, Rows: r.Rows, Cols: r.Cols, Stride: r.Stride}
+	return core.Matrix{Mem: mem.Sub(r.Offset*run.Elem, (r.End()-r.Offset)*run.Elem), Elem: run.Elem, Rows: r.Rows, Cols: r.Cols, Stride: r.Stride}
 }

@@ -19,27 +19,19 @@ const (
 // A squareKernel is one of those in ptx/inplace_square.cu.
 type squareKernel struct {
 	kernel
-	unit        int // bytes that it gathers at a time
-	steps       int // the most columns of a tile for one thread
-	mostThreads int // with which two blocks still share a multiprocessor
+	unit       int // bytes that it gathers at a time
+	steps      int // the most columns of a tile for one thread
+	maxThreads int // with which two blocks still share a multiprocessor
 }
 
 var (
 	squareKernels = [...]squareKernel{
-		{newKernel("inplace_square_1"), 1, 16, 512},
-		{newKernel("inplace_square_2"), 2, 16, 512},
-		{newKernel("inplace_square_4"), 4, 16, 512},
+		{newKernel("inplace_square_1"), 1, squareSteps, maxSquareThreads / 2},
+		{newKernel("inplace_square_2"), 2, squareSteps, maxSquareThreads / 2},
+		{newKernel("inplace_square_4"), 4, squareSteps, maxSquareThreads / 2},
 	}
-	fewColumnsKernel = squareKernel{newKernel("inplace_square_few"), 1, 8, 1024}
+	fewColumnsKernel = squareKernel{newKernel("inplace_square_few"), 1, fewSquareSteps, maxSquareThreads}
 )
-
-// squareArgs is Square in ptx/inplace_square.cu.
-type squareArgs struct {
-	base, n, stride, step uint64
-	group, distances      divisor
-	size, width, depth    smallDivisor
-	tiles, side, pitch    uint32
-}
 
 // TransposeSquare transposes a square in place, in one launch.
 func TransposeSquare(s *core.Stream, m *core.Matrix) error {
@@ -60,8 +52,8 @@ func TransposeSquare(s *core.Stream, m *core.Matrix) error {
 		size: newSmallDivisor(m.Elem), width: newSmallDivisor(width), depth: newSmallDivisor(depth),
 		tiles: uint32(tiles), side: uint32(side), pitch: uint32(columnPitch),
 	}
-	g := grid{blocks: group * distances * groups, threads: width * depth, sharedBytes: 2 * intmath.RoundUp(side*columnPitch, 4)}
-	return launch(s, k.kernel, g, &args, writes(m.Mem))
+	cfg := launchConfig{blocks: group * distances * groups, threads: width * depth, sharedBytes: 2 * intmath.RoundUp(side*columnPitch, 4)}
+	return launch(s, k.kernel, cfg, &args, writes(m.Mem))
 }
 
 // threads returns the threads along and across the columns of a tile: whole warps, a word to each thread.
@@ -74,7 +66,7 @@ func (k squareKernel) threads(side, size int) (width, depth int) {
 func (k squareKernel) side(size int) int {
 	side := int(math.Sqrt(float64(squareTileBytes / size)))
 	for ; side > 1; side-- {
-		if width, depth := k.threads(side, size); width*depth <= k.mostThreads && side*squarePitch(side, size) <= squareTileBytes {
+		if width, depth := k.threads(side, size); width*depth <= k.maxThreads && side*squarePitch(side, size) <= squareTileBytes {
 			break
 		}
 	}
@@ -88,7 +80,7 @@ func (k squareKernel) side(size int) int {
 // squarePitch returns the bytes from one column of a tile to the next. It leaves room for three bytes of
 // misalignment, and spreads a row over the banks as if it were contiguous.
 func squarePitch(side, size int) int {
-	banks := 128
+	banks := bankCycleBytes
 	if size <= 2 { // then any odd multiple of the size does it
 		banks = 4
 	}

@@ -15,12 +15,12 @@ func newKernel(name string) kernel {
 	return sync.OnceValue(func() *core.LazyKernel { return core.NewLazyModule(kernels.Module(name)).Kernel(name) })
 }
 
-// A grid is the size of a launch.
-type grid struct{ blocks, threads, sharedBytes int }
+// A launchConfig is the size of a launch.
+type launchConfig struct{ blocks, threads, sharedBytes int }
 
 // launch enqueues a kernel whose one parameter is laid out as args, with addresses into the memory in uses.
-func launch[A any](s *core.Stream, k kernel, g grid, args *A, uses ...core.Use) error {
-	return launchShape(s, k, backend.Shape{Grid: [3]int{g.blocks}, Block: [3]int{g.threads}, SharedBytes: g.sharedBytes}, args, uses...)
+func launch[A any](s *core.Stream, k kernel, cfg launchConfig, args *A, uses ...core.Use) error {
+	return launchShape(s, k, backend.Shape{Grid: [3]int{cfg.blocks}, Block: [3]int{cfg.threads}, SharedBytes: cfg.sharedBytes}, args, uses...)
 }
 
 // launchShape is launch for a grid or block of several dimensions.
@@ -35,3 +35,11 @@ func launchShape[A any](s *core.Stream, k kernel, shape backend.Shape, args *A, 
 
 func writes(dst core.Window) core.Use { return core.Use{Name: "dst", Mem: dst, Access: core.Write} }
 func reads(src core.Window) core.Use  { return core.Use{Name: "src", Mem: src, Access: core.Read} }
+
+// flag returns a bool as a kernel takes it.
+func flag(set bool) uint32 {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -4,12 +4,6 @@ import "github.com/purecuda/purecuda/internal/core"
 
 var padKernels = newRemapKernels("pad")
 
-// padMap is Pad in ptx/pad.cu.
-type padMap struct {
-	source
-	cols uint64
-}
-
 // Pad puts src in the top left of dst, and zeros elsewhere. With equal shapes it is a copy.
 func Pad(s *core.Stream, dst, src *core.Matrix) error {
 	if dst.Rows == src.Rows && dst.Dense() && src.Dense() {
@@ -17,6 +11,6 @@ func Pad(s *core.Stream, dst, src *core.Matrix) error {
 		dst, src = &flatDst, &flatSrc
 	}
 	m := padMap{newSource(src), uint64(src.Cols)}
-	x := m.texture(max(height(src), height(dst)/2), height(src))
-	return launchRemap(s, padKernels, dst, m, x, writes(dst.Mem), reads(src.Mem))
+	access := m.pattern(max(height(src), height(dst)/2), height(src))
+	return launchRemap(s, padKernels, dst, m, access, writes(dst.Mem), reads(src.Mem))
 }

@@ -16,13 +16,15 @@ func newWordKernels(family string) wordKernels {
 	return k
 }
 
-// wordStroke is wordSteps in ptx/target.cuh.
-func wordStroke(width int) stroke { return stroke{width, [...]int{16, 16, 12, 4, 4}[log2(width)]} }
+// wordWork returns the work of a thread in the kernels for words of that width.
+func wordWork(width int) threadWork {
+	return threadWork{width, [...]int{wordSteps1, wordSteps2, wordSteps4, wordSteps8, wordSteps16}[log2(width)]}
+}
 
-// These agree with copy_within and remap_packed in ptx/runs.cuh.
-var longStroke, packedStroke = stroke{vectorBytes, 4}, stroke{vectorBytes, 2}
+// The work of a thread in the long and the packed kernels.
+var longWork, packedWork = threadWork{vectorBytes, longSteps}, threadWork{vectorBytes, packedSteps}
 
-// remapKernels are the kernels of one map. Only those for words are never nil.
+// remapKernels are the kernels of one map; see ptx/remap.cuh and ptx/runs.cuh. Any but those for words may be nil.
 type remapKernels struct {
 	words              wordKernels
 	packed, runs, long kernel
@@ -33,70 +35,61 @@ func newRemapKernels(family string) *remapKernels {
 	return &remapKernels{newWordKernels(family), newKernel(family + "_packed"), newKernel(family + "_runs"), newKernel(family + "_long")}
 }
 
-// source is Source in ptx/remap.cuh, which every map starts with.
-type source struct{ base, stride, length uint64 }
-
 func newSource(src *core.Matrix) source {
 	return source{src.Mem.Addr(), uint64(pitch(src)), uint64(height(src))}
 }
 
-// A texture is what the choice of a kernel needs to know of a map.
-type texture struct {
+// An accessPattern is what the choice of a kernel needs to know of a map.
+type accessPattern struct {
 	run       int  // the usual number of bytes that are contiguous in both dst and src
-	grain     int  // the bitwise or of the numbers that the starts and ends of runs are sums of
-	stride    int  // the largest in src
+	alignMask int  // of the starts and ends of runs
+	stride    int  // the largest step through src
 	scattered bool // whether a list picks the runs
-	band      int  // the bytes of all columns of dst to write before more of any, so that src is read from cache; or 0
+	band      int  // the bytes in a band of one column, so that src is read from cache; 0 for a single band
 }
 
-// texture returns the texture of a map from s whose runs are about that long, and start and end at multiples of grain.
-func (s source) texture(run, grain int) texture {
-	return texture{run: run, grain: grain | int(s.base|s.stride), stride: int(s.stride)}
-}
-
-// remap is Remap in ptx/remap.cuh.
-type remap[M any] struct {
-	dst target
-	m   M
+// pattern returns the access pattern of a map from s whose runs are about that long, and whose ends have that alignment mask.
+func (s source) pattern(run, alignMask int) accessPattern {
+	return accessPattern{run: run, alignMask: alignMask | int(s.base|s.stride), stride: int(s.stride)}
 }
 
 // launchRemap fills dst from the map m.
-func launchRemap[M any](s *core.Stream, kernels *remapKernels, dst *core.Matrix, m M, x texture, uses ...core.Use) error {
-	args := remap[M]{newTarget(dst), m}
-	k, g := kernels.choose(&args.dst, x)
-	return launch(s, k, g, &args, uses...)
+func launchRemap[M any](s *core.Stream, kernels *remapKernels, dst *core.Matrix, m M, access accessPattern, uses ...core.Use) error {
+	args := remapArgs[M]{newDstLayout(dst), m}
+	k, cfg := kernels.choose(&args.dst, access)
+	return launch(s, k, cfg, &args, uses...)
 }
 
-// choose picks a kernel, and lays its threads over t.
-func (k *remapKernels) choose(t *target, x texture) (kernel, grid) {
-	width := t.alignment(alignment(x.grain|int(t.length), vectorBytes))
-	if x.band == 0 {
-		x.band = 2 * (int(t.length) + lineBytes)
+// choose picks a kernel, and lays its threads over l.
+func (k *remapKernels) choose(l *dstLayout, access accessPattern) (kernel, launchConfig) {
+	width := l.alignment(alignment(access.alignMask|int(l.length), vectorBytes))
+	if access.band == 0 {
+		access.band = 2 * (int(l.length) + lineBytes)
 	}
-	if kernel, g := k.chooseVectors(t, x, width); kernel != nil {
-		return kernel, g
+	if kernel, cfg := k.chooseVectors(l, access, width); kernel != nil {
+		return kernel, cfg
 	}
-	g := t.stepWords(width, x)
-	t.wide |= flag(x.stride >= Index64From)
-	return k.words[log2(width)], g
+	cfg := l.stepWords(width, access)
+	l.index64 |= flag(access.stride >= Index64From)
+	return k.words[log2(width)], cfg
 }
 
 // chooseVectors is choose among the kernels that realign vectors. It returns nil if words of that width do better.
-func (k *remapKernels) chooseVectors(t *target, x texture, width int) (kernel, grid) {
-	length := int(t.length)
-	var narrow kernel
-	var g grid
+func (k *remapKernels) chooseVectors(l *dstLayout, access accessPattern, width int) (kernel, launchConfig) {
+	length := int(l.length)
+	var index32Kernel kernel
+	var cfg launchConfig
 	switch {
-	case k.long != nil && width < vectorBytes && x.run >= longRun*width:
-		return k.long, t.stepAlong(longStroke, warpThreads, lineBytes, lineBytes, x.band)
+	case k.long != nil && width < vectorBytes && access.run >= longRun*width:
+		return k.long, l.stepAlong(longWork, warpThreads, lineBytes, lineBytes, access.band)
 	case (width == 4 || width == 8) && length >= packedColumn:
-		narrow, g = k.packed, t.stepAlong(packedStroke, warpThreads, sectorBytes, sectorBytes, x.band)
-	case width <= 2 && x.run >= vectorRun*width && length >= vectorColumn:
-		s := stroke{vectorBytes, min(runSteps>>flag(x.scattered), intmath.CeilDiv(min(length, x.band), lineBytes))}
-		narrow, g = k.runs, t.stepAlong(s, targetThreads, sectorBytes, sectorBytes, x.band)
+		index32Kernel, cfg = k.packed, l.stepAlong(packedWork, warpThreads, sectorBytes, sectorBytes, access.band)
+	case width <= 2 && access.run >= vectorRun*width && length >= vectorColumn:
+		work := threadWork{vectorBytes, min(runSteps>>flag(access.scattered), intmath.CeilDiv(min(length, access.band), lineBytes))}
+		index32Kernel, cfg = k.runs, l.stepAlong(work, remapThreads, sectorBytes, sectorBytes, access.band)
 	}
-	if t.wide != 0 || x.stride >= Index64From {
-		return nil, g
+	if l.index64 != 0 || access.stride >= Index64From { // only the long kernel has 64-bit indices
+		return nil, cfg
 	}
-	return narrow, g
+	return index32Kernel, cfg
 }

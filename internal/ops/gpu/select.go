@@ -10,14 +10,6 @@ var (
 	selectTransposedKernels = &remapKernels{words: newWordKernels("select_transposed"), runs: newKernel("select_transposed_runs")}
 )
 
-// selectionMap is Selection in ptx/select.cu.
-type selectionMap struct {
-	source
-	size                  divisor
-	rows, list, unchecked uint64
-	alarms                [2]uint64
-}
-
 // A Selection is the operands of SelectRows.
 type Selection struct {
 	Dst, Src   core.Matrix
@@ -38,19 +30,19 @@ func (sel *Selection) Uses() [5]core.Use {
 // SelectRows sets Dst[k,j], or Dst[j,k] if it is transposed, to Src[Rows[k], j].
 func SelectRows(s *core.Stream, sel *Selection) error {
 	size := sel.Dst.Elem
-	m := selectionMap{source: newSource(&sel.Src), size: newDivisor(size), rows: uint64(sel.Src.Rows), list: sel.Rows.Mem.Addr()}
+	m := selectSource{source: newSource(&sel.Src), size: newDivisor(size), rows: uint64(sel.Src.Rows), list: sel.Rows.Mem.Addr()}
 	if sel.ErrorSlots[0].Size() > 0 {
-		m.unchecked, m.alarms = uint64(sel.Rows.Len), [2]uint64{sel.ErrorSlots[0].Addr(), sel.ErrorSlots[1].Addr()}
+		m.unchecked, m.errorSlots = uint64(sel.Rows.Len), [2]uint64{sel.ErrorSlots[0].Addr(), sel.ErrorSlots[1].Addr()}
 	}
 	if sel.Transposed && sel.gainsFromTiles() {
 		return sel.launchTiles(s, m)
 	}
-	kernels, x := selectKernels, m.texture(size, size)
-	x.scattered = !sel.Transposed || x.stride > lineBytes
-	if sel.Transposed {
-		// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
-		kernels, x.band = selectTransposedKernels, intmath.RoundUp(max(cacheBytes/8/max(sel.Src.Rows, 1), selectBand*size), sectorBytes)
+	access, uses := m.pattern(size, size), sel.Uses()
+	access.scattered = !sel.Transposed || access.stride > lineBytes
+	if !sel.Transposed {
+		return launchRemap(s, selectKernels, &sel.Dst, selectMap{m}, access, uses[:]...)
 	}
-	uses := sel.Uses()
-	return launchRemap(s, kernels, &sel.Dst, m, x, uses[:]...)
+	// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
+	access.band = intmath.RoundUp(max(cacheBytes/8/max(sel.Src.Rows, 1), selectBand*size), sectorBytes)
+	return launchRemap(s, selectTransposedKernels, &sel.Dst, selectTransposedMap{m}, access, uses[:]...)
 }

@@ -5,25 +5,18 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// selectTiledKernels have only the kinds for small elements.
+// selectTiledKernels exist only for small elements.
 var selectTiledKernels = &tileKernels{
 	of1: newKernel("select_tiled_1"), of2: newKernel("select_tiled_2"), of4: newKernel("select_tiled_4"), ofFew: newKernel("select_tiled_few"),
 }
 
-// selectTiled is SelectTiled in ptx/select.cu.
-type selectTiled struct {
-	tiles transposeArgs
-	m     selectionMap
-	lanes smallDivisor
-}
-
 // tileWord returns the size of the words in which a tile's elements are read, or 0 if no kernel reads them.
 func (sel *Selection) tileWord() int {
-	size, grain := sel.Dst.Elem, int(sel.Dst.Mem.Addr()|sel.Src.Mem.Addr())
+	size, alignMask := sel.Dst.Elem, int(sel.Dst.Mem.Addr()|sel.Src.Mem.Addr())
 	switch {
-	case (size == 1 || size == 2 || size == 4) && grain%size == 0:
+	case (size == 1 || size == 2 || size == 4) && alignMask%size == 0:
 		return size
-	case size >= 3 && size <= fewBytes && (size|grain)%4 != 0:
+	case size >= 3 && size <= fewBytes && (size|alignMask)%4 != 0:
 		return 1
 	}
 	return 0
@@ -32,24 +25,24 @@ func (sel *Selection) tileWord() int {
 // gainsFromTiles reports whether SelectRowsTransposed takes several elements from each line of short columns.
 func (sel *Selection) gainsFromTiles() bool {
 	length := height(&sel.Src)
-	return sel.Dst.Mem.Size() > smallMove && sel.Src.Cols > lineBytes && sel.tileWord() > 0 &&
-		length <= selectedColumn && sel.Dst.Cols >= max(leastSelected, length/sectorBytes)
+	return sel.Dst.Mem.Size() > smallCopy && sel.Src.Cols > lineBytes && sel.tileWord() > 0 &&
+		length <= maxTiledColumn && sel.Dst.Cols >= max(minTiledRows, length/sectorBytes)
 }
 
 // launchTiles plans a transpose of the matrix of the chosen rows, as if that had aligned columns with gaps.
-func (sel *Selection) launchTiles(s *core.Stream, m selectionMap) error {
+func (sel *Selection) launchTiles(s *core.Stream, m selectSource) error {
 	size, chosen, word := sel.Dst.Elem, sel.Dst.Cols, sel.tileWord()
-	t := tiling{size: size, dstGrain: int(sel.Dst.Mem.Addr())}
-	t.rows = dimension{chosen, evenSpacing(pitch(&sel.Dst)), evenly(chosen, min(lineBytes*word, 2*lineBytes)/size, 1)}
+	t := tiling{size: size, dstAlignMask: int(sel.Dst.Mem.Addr())}
+	t.rows = dimension{chosen, evenSpacing(pitch(&sel.Dst)), evenPart(chosen, min(lineBytes*word, 2*lineBytes)/size, 1)}
 	t.cols = dimension{count: sel.Src.Cols, spacing: evenSpacing(intmath.RoundUp(chosen*size+1, vectorBytes))}
 	unit := intmath.RoundUp(lineBytes/size, sectorBytes) // elements that are whole sectors, and a line or more
-	args := selectTiled{m: m, lanes: newSmallDivisor(t.rows.tile * size / word)}
-	var g grid
-	for budget := tileBytes << flag(size < 4); g.blocks == 0 || g.sharedBytes > sharedLimit(s); budget /= 2 {
+	args := selectTiledArgs{srcMap: selectTransposedMap{m}, columnWords: newSmallDivisor(t.rows.tile * size / word)}
+	var cfg launchConfig
+	for budget := tileBytes << flag(size < 4); cfg.blocks == 0 || cfg.sharedBytes > sharedLimit(s); budget /= 2 {
 		t.cols.tile = min(max(budget/(t.rows.tile*size+vectorBytes)/unit, 1), (t.cols.count-1)/unit) * unit
-		g = t.plan(&args.tiles, targetThreads, targetThreads)
+		cfg = t.plan(&args.tiles, remapThreads, remapThreads)
 	}
-	args.tiles.dst, args.tiles.tile.ragged = sel.Dst.Mem.Addr(), newTarget(&sel.Dst).ragged
+	args.tiles.dst, args.tiles.tile.prefetchEnds = sel.Dst.Mem.Addr(), newDstLayout(&sel.Dst).prefetchEnds
 	uses := sel.Uses()
-	return launch(s, selectTiledKernels.choose(size, word), g, &args, uses[:]...)
+	return launch(s, selectTiledKernels.choose(size, word), cfg, &args, uses[:]...)
 }

@@ -4,9 +4,9 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// A move copies between two strided layouts of the same elements.
-// On a GPU, Transpose, Split, Join and Permute are all moves.
-type move struct {
+// A stridedCopy copies between two strided layouts of the same elements.
+// Transpose, Split, Join and Permute all take this form.
+type stridedCopy struct {
 	dst, src core.Window
 	size     int // bytes that are contiguous in both
 	rank     int
@@ -16,114 +16,111 @@ type move struct {
 // An axis has its strides in bytes.
 type axis struct{ count, dst, src int }
 
-func (m *move) add(a axis) {
+// The kernels have room for every axis of an array.
+const _ = uint(maxAxes - core.MaxRank)
+
+// add inserts an axis in its order, unless it has only one index.
+func (c *stridedCopy) add(a axis) {
 	if a.count == 1 {
 		return
 	}
-	k := m.rank
-	for ; k > 0 && m.axes[k-1].dst > a.dst; k-- {
-		m.axes[k] = m.axes[k-1]
+	k := c.rank
+	for ; k > 0 && c.axes[k-1].dst > a.dst; k-- {
+		c.axes[k] = c.axes[k-1]
 	}
-	m.axes[k] = a
-	m.rank++
+	c.axes[k] = a
+	c.rank++
 }
 
 // remove takes out axis k and returns it.
-func (m *move) remove(k int) axis {
-	a := m.axes[k]
-	copy(m.axes[k:], m.axes[k+1:m.rank])
-	m.rank--
+func (c *stridedCopy) remove(k int) axis {
+	a := c.axes[k]
+	copy(c.axes[k:], c.axes[k+1:c.rank])
+	c.rank--
 	return a
 }
 
 // merge joins axes that are adjacent on both sides, to each other and to the element.
-func (m *move) merge() {
-	for k := m.rank - 1; k > 0; k-- {
-		if in, out := &m.axes[k-1], m.axes[k]; out.dst == in.count*in.dst && out.src == in.count*in.src {
-			in.count *= m.remove(k).count
+func (c *stridedCopy) merge() {
+	for k := c.rank - 1; k > 0; k-- {
+		if in, out := &c.axes[k-1], c.axes[k]; out.dst == in.count*in.dst && out.src == in.count*in.src {
+			in.count *= c.remove(k).count
 		}
 	}
-	if m.rank > 0 && m.axes[0].dst == m.size && m.axes[0].src == m.size {
-		m.size *= m.remove(0).count
+	if c.rank > 0 && c.axes[0].dst == c.size && c.axes[0].src == c.size {
+		c.size *= c.remove(0).count
 	}
 }
 
-// grains returns the bitwise or of the address and the strides, for each side.
-func (m *move) grains() (dst, src int) {
-	dst, src = int(m.dst.Addr()), int(m.src.Addr())
-	for _, a := range m.axes[:m.rank] {
+// alignMasks returns the alignment mask of each side.
+func (c *stridedCopy) alignMasks() (dst, src int) {
+	dst, src = int(c.dst.Addr()), int(c.src.Addr())
+	for _, a := range c.axes[:c.rank] {
 		dst, src = dst|a.dst, src|a.src
 	}
 	return dst, src
 }
 
 // count returns the product of the axes from first up to end.
-func (m *move) count(first, end int) int {
+func (c *stridedCopy) count(first, end int) int {
 	n := 1
-	for _, a := range m.axes[first:end] {
+	for _, a := range c.axes[first:end] {
 		n *= a.count
 	}
 	return n
 }
 
-// axes is Axes in ptx/axes.cuh.
-type axes struct {
-	count uint64
-	axis  [core.MaxRank]struct {
-		size     divisor
-		dst, src uint64
-	}
-}
-
-func (m *move) describe(to *axes) {
-	to.count = uint64(m.rank)
-	for k, a := range m.axes[:m.rank] {
+// describe writes the axes as a kernel takes them.
+func (c *stridedCopy) describe(to *batchAxes) {
+	to.count = uint64(c.rank)
+	for k, a := range c.axes[:c.rank] {
 		to.axis[k].size, to.axis[k].dst, to.axis[k].src = newDivisor(a.count), uint64(a.dst), uint64(a.src)
 	}
 }
 
-func (m *move) launch(s *core.Stream) error {
-	m.merge()
-	if m.rank <= 1 {
-		return m.launchCopy(s)
+// launch chooses the family of kernels: a 2D copy, a tiled transpose, or a permutation without tiles.
+func (c *stridedCopy) launch(s *core.Stream) error {
+	c.merge()
+	if c.rank <= 1 {
+		return c.launchCopy(s)
 	}
-	if m.dst.Size() > smallMove {
-		if t := new(tiling); t.find(m) {
-			return t.launch(s, m.ragged(1) > 0)
+	if c.dst.Size() > smallCopy {
+		if t := new(tiling); t.find(c) {
+			return t.launch(s, c.unalignedSegment(1) > 0)
 		}
 	}
-	dst, src := m.grains()
-	width := alignment(dst|src|m.size, vectorBytes)
-	if m.size >= vectorColumn {
-		return m.launchRuns(s, width)
+	dst, src := c.alignMasks()
+	width := alignment(dst|src|c.size, vectorBytes)
+	if c.size >= vectorColumn {
+		return c.launchRuns(s, width)
 	}
-	return m.launchWords(s, width)
+	return c.launchWords(s, width)
 }
 
-// ragged returns the bytes that dst has from one gap to the next, if no axis from end on lies between
-// the two and they may cut sectors. Otherwise it returns 0.
-func (m *move) ragged(end int) int {
-	stretch, k := m.size, 0
-	for ; k < m.rank && m.axes[k].dst == stretch; k++ {
-		stretch *= m.axes[k].count
+// unalignedSegment returns the bytes that dst has from one gap to the next. It returns 0 if there are no gaps, if
+// their ends are aligned to sectors, or if a segment spans an axis from end on.
+func (c *stridedCopy) unalignedSegment(end int) int {
+	segment, k := c.size, 0
+	for ; k < c.rank && c.axes[k].dst == segment; k++ {
+		segment *= c.axes[k].count
 	}
-	grain := int(m.dst.Addr()) | stretch
-	for _, a := range m.axes[k:m.rank] {
-		grain |= a.dst
+	alignMask := int(c.dst.Addr()) | segment
+	for _, a := range c.axes[k:c.rank] {
+		alignMask |= a.dst
 	}
-	if k > end || k == m.rank || !cutsSectors(grain) {
+	if k > end || k == c.rank || !cutsSectors(alignMask) {
 		return 0
 	}
-	return stretch
+	return segment
 }
 
-// launchCopy takes a move along one axis, or none, as a copy between matrices of bytes.
-func (m *move) launchCopy(s *core.Stream) error {
-	cols := axis{1, m.size, m.size}
-	if m.rank == 1 {
-		cols = m.axes[0]
+// launchCopy takes a copy along one axis, or none, as a copy between matrices of bytes.
+func (c *stridedCopy) launchCopy(s *core.Stream) error {
+	cols := axis{1, c.size, c.size}
+	if c.rank == 1 {
+		cols = c.axes[0]
 	}
-	dst := core.Matrix{Mem: m.dst, Elem: 1, Rows: m.size, Cols: cols.count, Stride: cols.dst}
-	src := core.Matrix{Mem: m.src, Elem: 1, Rows: m.size, Cols: cols.count, Stride: cols.src}
+	dst := core.Matrix{Mem: c.dst, Elem: 1, Rows: c.size, Cols: cols.count, Stride: cols.dst}
+	src := core.Matrix{Mem: c.src, Elem: 1, Rows: c.size, Cols: cols.count, Stride: cols.src}
 	return Pad(s, &dst, &src)
 }

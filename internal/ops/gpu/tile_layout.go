@@ -7,15 +7,6 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// These agree with ptx/tile.cuh and ptx/element.cuh.
-const (
-	tileLoads      = 8 // vectors that a thread has in flight
-	leastThreads   = 2 * warpThreads
-	mostThreads    = 512 // in a block
-	tileMargin     = 64  // bytes of shared memory round a tile, for its misalignment and for loads that reach past it
-	bankCycleBytes = 128
-)
-
 // tileKernels are what TILED in ptx/element.cuh makes.
 type tileKernels struct{ of1, of2, of4, of4n, of16n, ofFew, ofAny kernel }
 
@@ -24,9 +15,9 @@ func newTileKernels(family string) *tileKernels {
 	return &tileKernels{k("1"), k("2"), k("4"), k("4n"), k("16n"), k("few"), k("any")}
 }
 
-// choose returns the kernel for elements of that size, given the bitwise or of all addresses and strides.
-func (k *tileKernels) choose(size, grain int) kernel {
-	switch width := alignment(size|grain, vectorBytes); {
+// choose returns the kernel for elements of that size, given the alignment mask of both sides.
+func (k *tileKernels) choose(size, alignMask int) kernel {
+	switch width := alignment(size|alignMask, vectorBytes); {
 	case width == vectorBytes:
 		return k.of16n
 	case width >= 4 && size > 4:
@@ -43,7 +34,8 @@ func (k *tileKernels) choose(size, grain int) kernel {
 	return k.ofAny
 }
 
-// A spacing says where runs lie: a stride apart, and a jump more after each bundle of them.
+// A spacing says where runs lie: a stride apart, plus a jump after every bundle runs. Runs along two axes
+// have the length of the faster axis as their bundle; runs along one have 1.
 type spacing struct{ stride, bundle, jump int }
 
 func evenSpacing(stride int) spacing { return spacing{stride: stride, bundle: 1} }
@@ -51,8 +43,8 @@ func evenSpacing(stride int) spacing { return spacing{stride: stride, bundle: 1}
 // offset returns where run i is.
 func (s spacing) offset(i int) int { return i*s.stride + i/s.bundle*s.jump }
 
-// grain returns the bitwise or of the numbers that offsets are sums of.
-func (s spacing) grain() int { return s.stride | s.jump }
+// alignMask returns the alignment mask of the offsets.
+func (s spacing) alignMask() int { return s.stride | s.jump }
 
 // runs is one side of a tile: so many runs of so many vectors.
 type runs struct {
@@ -60,13 +52,13 @@ type runs struct {
 	spacing
 }
 
-// newRuns returns runs of length bytes. grain is the bitwise or of the numbers that their addresses are sums of.
-func newRuns(count, length int, s spacing, grain int) runs {
-	return runs{count, intmath.CeilDiv(length+vectorBytes-alignment(grain, vectorBytes), vectorBytes), s}
+// newRuns returns runs of length bytes, whose addresses have that alignment mask.
+func newRuns(count, length int, s spacing, alignMask int) runs {
+	return runs{count, intmath.CeilDiv(length+vectorBytes-alignment(alignMask, vectorBytes), vectorBytes), s}
 }
 
-// leastThreads returns the fewest threads that have a rectangle: it must span the runs, or all of one bundle.
-func (r runs) leastThreads() int { return min(r.count, r.vectors*r.bundle) }
+// minTileThreads returns the fewest threads that form a rectangle: it must be as high as all runs, or hold one whole bundle.
+func (r runs) minTileThreads() int { return min(r.count, r.vectors*r.bundle) }
 
 // rectangle returns the width and height in which threads cover the runs in the fewest steps, and how many those are.
 func (r runs) rectangle(threads int) (width, height, steps int) {
@@ -84,16 +76,10 @@ func (r runs) rectangle(threads int) (width, height, steps int) {
 	return width, height, steps
 }
 
-// side is Side in ptx/tile.cuh.
-type side struct {
-	stride, jump, step                  uint64
-	bundle, width                       smallDivisor
-	threads, stepRuns, stepBytes, bytes uint32
-}
-
-func (r runs) side(threads int) side {
+// side lays that many threads over the runs.
+func (r runs) side(threads int) tileSide {
 	width, height, _ := r.rectangle(threads)
-	s := side{
+	s := tileSide{
 		stride: uint64(r.stride), jump: uint64(r.jump), bundle: newSmallDivisor(r.bundle), width: newSmallDivisor(width),
 		threads: uint32(width * height), bytes: uint32(r.vectors * vectorBytes),
 	}
@@ -105,32 +91,24 @@ func (r runs) side(threads int) side {
 	return s
 }
 
-// tile is Tile in ptx/tile.cuh.
-type tile struct {
-	dst, src        side
-	size            smallDivisor
-	pitch, mask     uint32
-	cutEnds, ragged uint32
-}
-
-// newTile returns a tile, and the fewest threads, from least to most, that have all of its loads in flight at once.
-// More would only repeat the work of starting.
-func newTile(dst, src runs, size, pitch, least, most int) (tile, int) {
-	threads := max(intmath.CeilDiv(src.count*src.vectors, tileLoads), src.leastThreads(), dst.leastThreads(), least)
+// newTileLayout returns a tile, and the fewest threads, from least to most, that have all of its loads in flight at once.
+// More threads would only repeat a thread's setup.
+func newTileLayout(dst, src runs, size, pitch, least, most int) (tileLayout, int) {
+	threads := max(intmath.CeilDiv(src.count*src.vectors, tileLoads), src.minTileThreads(), dst.minTileThreads(), least)
 	for threads = min(intmath.RoundUp(threads, warpThreads), most); threads < most; threads += warpThreads {
 		if _, _, steps := src.rectangle(threads); steps <= tileLoads {
 			break
 		}
 	}
-	return tile{dst: dst.side(threads), src: src.side(threads), size: newSmallDivisor(size), pitch: uint32(pitch), mask: vectorBytes - 1}, threads
+	return tileLayout{dst: dst.side(threads), src: src.side(threads), size: newSmallDivisor(size), pitch: uint32(pitch), cutMask: vectorBytes - 1}, threads
 }
 
-// leastPitch returns the least distance between the runs in shared memory that keeps their misalignment.
-func (r runs) leastPitch() int { return r.vectors*vectorBytes + r.stride%vectorBytes }
+// minPitch returns the least distance between the runs in shared memory that keeps their misalignment.
+func (r runs) minPitch() int { return r.vectors*vectorBytes + r.stride%vectorBytes }
 
 // tilePitch returns the distance between runs in shared memory. It spreads the lanes that gather from them over the banks.
 func tilePitch(src runs, size int) int {
-	least := src.leastPitch()
+	least := src.minPitch()
 	switch {
 	case size < vectorBytes:
 		return spreadPitch(least, size)
@@ -162,5 +140,5 @@ func sharedBytes(bytes int) int { return intmath.RoundUp(bytes+tileMargin, bankC
 
 // sharedLimit returns the most shared memory that a block on s takes.
 func sharedLimit(s *core.Stream) int {
-	return min(mostSharedBytes, s.Device().Properties().MaxSharedPerBlock)
+	return min(maxSharedBytes, s.Device().Properties().MaxSharedPerBlock)
 }

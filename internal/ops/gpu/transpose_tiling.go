@@ -19,54 +19,54 @@ func (d dimension) whole() bool { return d.tile == d.count }
 
 // A tiling cuts the matrices of a transpose into tiles.
 type tiling struct {
-	size               int
-	rows, cols         dimension
-	batch              move // the other axes, which count matrices
-	dstGrain, srcGrain int  // the bitwise or of the addresses of the matrices
-	skewed             bool // the tiles are for the kernel of that name
+	size                       int
+	rows, cols                 dimension
+	batch                      stridedCopy // the other axes, which count matrices
+	dstAlignMask, srcAlignMask int         // of the addresses of the matrices
+	skewed                     bool        // whether the tiles are for transpose_skewed
 }
 
-// find finds the transpose in m. It reports false if there is none that gains from going through shared memory.
-func (t *tiling) find(m *move) bool {
-	k := slices.IndexFunc(m.axes[:m.rank], func(a axis) bool { return a.src == m.size })
-	if k <= 0 || m.axes[0].dst != m.size || m.size > tileElement {
+// find finds the transpose in c. It reports false if there is none that gains from going through shared memory.
+func (t *tiling) find(c *stridedCopy) bool {
+	k := slices.IndexFunc(c.axes[:c.rank], func(a axis) bool { return a.src == c.size })
+	if k <= 0 || c.axes[0].dst != c.size || c.size > maxTileElement {
 		return false
 	}
-	t.size, t.batch = m.size, *m
+	t.size, t.batch = c.size, *c
 	rows, cols := t.batch.remove(k), t.batch.remove(0)
 	t.rows = dimension{count: rows.count, spacing: evenSpacing(rows.dst)}
 	t.cols = dimension{count: cols.count, spacing: evenSpacing(cols.src)}
-	t.lengthen(&t.rows, func(a axis) (int, int, bool) { return a.src, a.dst, true })
-	t.lengthen(&t.cols, func(a axis) (int, int, bool) {
-		// Columns keep their misalignment in shared memory, where they are evenly spaced.
-		return a.dst, a.src, (a.src-cols.count*cols.src)%vectorBytes == 0 && t.sectorUnit(cols.count) <= mostBundledCols
+	t.absorbBatchAxis(&t.rows, func(a axis) (int, int, bool) { return a.src, a.dst, true })
+	t.absorbBatchAxis(&t.cols, func(a axis) (int, int, bool) {
+		// Columns keep their misalignment in shared memory, where they are evenPart spaced.
+		return a.dst, a.src, (a.src-cols.count*cols.src)%vectorBytes == 0 && t.sectorUnit(cols.count) <= maxBundledCols
 	})
-	t.dstGrain, t.srcGrain = t.batch.grains()
-	return t.gains()
+	t.dstAlignMask, t.srcAlignMask = t.batch.alignMasks()
+	return t.beatsWords()
 }
 
-// gains reports whether tiles beat threads that each move a few words. Those rely on the cache, which holds a
-// tiny matrix and serves a few runs at a time, and they mind gaps less.
-func (t *tiling) gains() bool {
+// beatsWords reports whether tiles are faster than permute_words. That kernel wins on tiny matrices, which the
+// cache holds, and on very short columns with gaps between them.
+func (t *tiling) beatsWords() bool {
 	width := t.width()
 	if t.rows.count*t.cols.count*t.size <= tinyMatrix*min(width, 3) {
 		return false
 	}
-	stubby := func(d, other dimension) bool {
+	tooShort := func(d, other dimension) bool {
 		length := d.count * t.size
 		return other.stride != length && (length < tinyColumn || d.count <= fewRuns && length < 4*tinyColumn)
 	}
-	narrow := width <= 2 && t.rows.bundle == 1 && t.cols.count*t.size >= leastNarrow
-	return !stubby(t.rows, t.cols) && (narrow || !stubby(t.cols, t.rows))
+	narrow := width <= 2 && t.rows.bundle == 1 && t.cols.count*t.size >= minNarrowBytes
+	return !tooShort(t.rows, t.cols) && (narrow || !tooShort(t.cols, t.rows))
 }
 
 // With bundles of at most these sizes, the smallest tile fits every GPU's shared memory and a block's threads.
-const mostBundle, mostBundledCols = 32, 144
+const maxBundle, maxBundledCols = 32, 144
 
-// lengthen joins a short dimension with an axis of the batch that goes on where it ends, if there is one.
+// absorbBatchAxis merges a short dimension with the axis of the batch that continues it on its contiguous side, if there is one.
 // strides gives an axis's strides on the dimension's contiguous side and on the other, and whether it may join.
-func (t *tiling) lengthen(d *dimension, strides func(axis) (contiguous, other int, allowed bool)) {
-	if d.count > mostBundle || d.count*t.size >= lineBytes {
+func (t *tiling) absorbBatchAxis(d *dimension, strides func(axis) (contiguous, other int, allowed bool)) {
+	if d.count > maxBundle || d.count*t.size >= lineBytes {
 		return
 	}
 	for k, a := range t.batch.axes[:t.batch.rank] {
@@ -83,7 +83,7 @@ func (t *tiling) sectorUnit(bundle int) int {
 	return bundle * sectorBytes / alignment(bundle*t.size, sectorBytes)
 }
 
-// budget returns the size that a tile should have.
+// budget returns the bytes that a tile should have.
 func (t *tiling) budget() int {
 	switch short := min(t.rows.count, t.cols.count); {
 	case short >= 16 && (t.size <= fewBytes && t.size%4 != 0 || short*t.size < 2*lineBytes):
@@ -94,7 +94,7 @@ func (t *tiling) budget() int {
 	return tileBytes
 }
 
-// shape sets the size of a tile: near square, or else all of the short side and as much of the other as fits.
+// shape sets the rows and columns of a tile of about budget bytes: near square, or else all of the short side and as much of the other as fits.
 func (t *tiling) shape(budget int) {
 	rows, cols := &t.rows, &t.cols
 	// Tiles start at multiples of a sector, and span about a line if elements are small.
@@ -119,33 +119,35 @@ func (t *tiling) shape(budget int) {
 	case short(cols, rowUnit):
 		cols.tile = cols.count
 		fit(rows, cols.count*t.size, rowUnit)
-	case t.size == 1 && cutsSectors(t.dstGrain|rows.stride) && rows.bundle*cols.bundle == 1 && cols.count > skewedCols:
-		t.skewed, cols.tile, rows.tile = true, skewedCols, evenly(rows.count, skewedRows, sectorBytes)
+	case t.size == 1 && cutsSectors(t.dstAlignMask|rows.stride) && rows.bundle*cols.bundle == 1 && cols.count > skewedCols:
+		t.skewed, cols.tile, rows.tile = true, skewedCols, evenPart(rows.count, skewedRows, sectorBytes)
 	default:
-		cols.tile = evenly(cols.count, intmath.RoundUp(1<<log2(side), colUnit), colUnit)
+		cols.tile = evenPart(cols.count, intmath.RoundUp(1<<log2(side), colUnit), colUnit)
 		most := max(budget/(cols.tile*t.size), intmath.CeilDiv(2*vectorBytes, t.size), rows.bundle)
 		if most < rowUnit {
 			rowUnit = 1
 		}
-		rows.tile = evenly(rows.count, most/rowUnit*rowUnit, rowUnit)
+		rows.tile = evenPart(rows.count, most/rowUnit*rowUnit, rowUnit)
 	}
 }
 
-// skewedCols and a halo make the eight vectors that the kernel skewed in ptx/transpose.cu has across.
-const skewedCols = 8*vectorBytes - sectorBytes
+// skewedCols is the columns in a tile of transpose_skewed, which has a vector to each lane and a sector of halo.
+const skewedCols = skewedLanes*vectorBytes - sectorBytes
 
-// evenly returns the size of the fewest equal parts of n that are at most most, in whole units unless one part is all.
-func evenly(n, most, unit int) int {
+// evenPart returns the size of the fewest equal parts of n that are at most most, in whole units unless one part is all.
+func evenPart(n, most, unit int) int {
 	return min(intmath.RoundUp(intmath.CeilDiv(n, intmath.CeilDiv(n, most)), unit), n)
 }
 
-// grain returns the bitwise or of all addresses and strides.
-func (t *tiling) grain() int { return t.dstGrain | t.srcGrain | t.rows.grain() | t.cols.grain() }
+// alignMask returns the alignment mask of both sides.
+func (t *tiling) alignMask() int {
+	return t.dstAlignMask | t.srcAlignMask | t.rows.alignMask() | t.cols.alignMask()
+}
 
 // width returns the widest word that elements consist of.
-func (t *tiling) width() int { return alignment(t.size|t.grain(), vectorBytes) }
+func (t *tiling) width() int { return alignment(t.size|t.alignMask(), vectorBytes) }
 
-// narrow reports whether the tiles are for the kernel of that name.
+// narrow reports whether the tiles are for transpose_narrow.
 func (t *tiling) narrow() bool {
 	return t.cols.whole() && !t.denseDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
 }
@@ -163,9 +165,9 @@ func (t *tiling) dstRuns() (r runs, cut int) {
 	length := t.cols.tile * t.size
 	switch {
 	case t.denseDst():
-		return newRuns(1, t.rows.tile*length, evenSpacing(0), t.dstGrain|t.rows.tile*length), vectorBytes
+		return newRuns(1, t.rows.tile*length, evenSpacing(0), t.dstAlignMask|t.rows.tile*length), vectorBytes
 	case t.cols.whole():
-		return newRuns(t.rows.tile, length, t.rows.spacing, t.dstGrain|t.rows.grain()), vectorBytes
+		return newRuns(t.rows.tile, length, t.rows.spacing, t.dstAlignMask|t.rows.alignMask()), vectorBytes
 	}
 	return runs{t.rows.tile, length / vectorBytes, t.rows.spacing}, sectorBytes
 }
@@ -175,22 +177,22 @@ func (t *tiling) halo() int {
 	if t.cols.whole() {
 		return 0
 	}
-	return intmath.RoundUp(intmath.CeilDiv(sectorBytes-alignment(t.dstGrain|t.rows.grain(), sectorBytes), t.size), t.cols.bundle)
+	return intmath.RoundUp(intmath.CeilDiv(sectorBytes-alignment(t.dstAlignMask|t.rows.alignMask(), sectorBytes), t.size), t.cols.bundle)
 }
 
 // srcRuns returns the runs that a block reads from that many columns, and their pitch in shared memory.
 func (t *tiling) srcRuns(cols int) (r runs, pitch int) {
 	length := t.rows.tile * t.size
 	if t.denseSrc() {
-		return newRuns(1, cols*length, t.cols.spacing, t.srcGrain|length), length
+		return newRuns(1, cols*length, t.cols.spacing, t.srcAlignMask|length), length
 	}
-	grain := t.srcGrain | t.cols.stride
+	alignMask := t.srcAlignMask | t.cols.stride
 	if !t.rows.whole() {
-		grain |= length
+		alignMask |= length
 	}
-	r = newRuns(cols, length, t.cols.spacing, grain)
+	r = newRuns(cols, length, t.cols.spacing, alignMask)
 	if t.skewed {
-		return r, r.leastPitch() | vectorBytes*int(flag(r.stride%vectorBytes == 0))
+		return r, r.minPitch() | vectorBytes*int(flag(r.stride%vectorBytes == 0))
 	}
 	return r, tilePitch(r, t.size)
 }

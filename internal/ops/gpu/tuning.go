@@ -14,50 +14,53 @@ const (
 	packedColumn = 1024
 	// acrossWords is the most words in a column whose threads step across the columns.
 	acrossWords = 512
-	// abreastThreads is the least threads in one such step, if it does not start on a line.
-	abreastThreads = 256
+	// minStepThreads is the fewest threads in one such step, if it does not start on a line.
+	minStepThreads = 256
 	// runSteps, repeatSteps and scatteredSteps are how many steps threads take in the kernels that leave it open.
 	runSteps       = 8
 	repeatSteps    = 8
 	scatteredSteps = 2
-	// leastRepeats is how often a vector must be stored to be worth gathering byte by byte.
-	leastRepeats = 4
+	// minRepeats is how often a vector must be stored to be worth gathering byte by byte.
+	minRepeats = 4
 	// Broadcast may write the start of dst and then copy that. The second launch pays
-	// from leastCopies of the start, in a dst of seededPeriods times HugePeriod bytes.
-	leastCopies   = 4
-	seededPeriods = 16
+	// from minCopies of the start, in a dst of twoPassPeriods times HugePeriod bytes.
+	minCopies      = 4
+	twoPassPeriods = 16
 	// cacheBytes is how much of src may be read again and again from the cache.
 	cacheBytes = 8 << 20
 	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
 	selectBand = 8
-	// leastSelected is the fewest rows, and selectedColumn the most bytes in a column of src, for which it uses tiles.
-	leastSelected  = 4
-	selectedColumn = 2048
+	// SelectRowsTransposed uses tiles from minTiledRows rows, and up to maxTiledColumn bytes in a column of src.
+	minTiledRows   = 4
+	maxTiledColumn = 2048
 
 	// tileBytes is the usual size of a tile.
 	tileBytes = 16 << 10
-	// mostSharedBytes is what a block may take, if the device has it.
-	mostSharedBytes = 76 << 10
+	// minTileThreads is the fewest threads in a block of a tiled kernel.
+	minTileThreads = 2 * warpThreads
+	// maxSharedBytes is what a block may take, if the device has it.
+	maxSharedBytes = 76 << 10
 	// skewedRows is the rows in a tile of single bytes whose dst is misaligned.
 	skewedRows = 192
-	// A tile writes misaligned columns of leastNarrow bytes to narrowWords words word by word, with narrowThreads or more.
-	leastNarrow   = 4
-	narrowWords   = 128
-	narrowThreads = 256
+	// transpose_narrow takes misaligned columns of dst from minNarrowBytes bytes to narrowWords words long,
+	// with at least narrowThreads threads.
+	minNarrowBytes = 4
+	narrowWords    = 128
+	narrowThreads  = 256
 	// narrowGroup and wideGroup are how many tiles blocks go across before they go down.
 	narrowGroup = 32
 	wideGroup   = 512
-	// tileElement is the size of the largest element that needs a tile to coalesce.
-	tileElement = 256
+	// maxTileElement is the size of the largest element that needs a tile to coalesce.
+	maxTileElement = 256
 	// fewBytes is the size of the largest misaligned element that is gathered word by word.
 	fewBytes = 9
-	// smallMove is the bytes up to which planning tiles takes longer than they save.
-	smallMove = 8 << 10
+	// smallCopy is the bytes up to which planning tiles takes longer than they save.
+	smallCopy = 8 << 10
 	// tinyMatrix is the bytes up to which a matrix is too small to give a block work. For wider words it is up to three times that.
 	tinyMatrix = 1024
 	// tinyColumn is the bytes below which a column with gaps round it holds too few vectors for a tile.
 	tinyColumn = 16
-	// fewRuns is the most elements in a column for which that holds up to four times its length.
+	// A column of at most fewRuns elements is too short for a tile up to four times tinyColumn.
 	fewRuns = 6
 	// reversedRun is the bytes that BitReverse wants in a run; it wants twice that if runs are misaligned.
 	reversedRun = 256

@@ -9,8 +9,8 @@ import (
 
 // A piece is a part of the result that the first pass has left somewhere else.
 type piece struct {
-	home Rect
-	at   int // index of its place
+	dst Rect
+	at  int // index of its place
 }
 
 // A place is where the first pass put a piece.
@@ -21,12 +21,12 @@ type place struct {
 
 const none = -1
 
-// An assembly is the second pass: it takes the pieces home in order.
+// An assembly is the second pass: it moves the pieces to their destinations, in order.
 type assembly struct {
 	*bands
-	pieces  []piece // by their homes
+	pieces  []piece // in the order of their destinations
 	places  []place // by address, with the scratch last
-	empty   []int   // places that any piece fits
+	empty   []int   // empty places that any piece fits
 	cleared int     // the places before this one lie where the result has been, or is about to be, written
 }
 
@@ -34,12 +34,12 @@ type assembly struct {
 func (b *bands) assemble(p *Plan) bool {
 	a := newAssembly(b)
 	for done := 0; done < len(a.pieces); {
-		end, inTheWay := a.reach(done)
+		end, blocking := a.nextStep(done)
 		if end == done {
 			return false
 		}
-		p.copy(a.stepAside(inTheWay)...)
-		p.copy(a.goHome(done, end)...)
+		p.copy(a.evict(blocking)...)
+		p.copy(a.moveToDst(done, end)...)
 		done = end
 	}
 	return true
@@ -51,9 +51,9 @@ func newAssembly(b *bands) *assembly {
 	a.pieces = make([]piece, 0, len(a.places))
 	for g := range groups {
 		col, cols := b.columns(g)
-		add := func(at int, band Rect, row, rows, homeRow int) {
+		add := func(at int, band Rect, row, rows, dstRow int) {
 			a.places[at] = place{Rect{band.Scratch, band.Offset + col*band.Stride + row, rows, cols, band.Stride}, len(a.pieces)}
-			a.pieces = append(a.pieces, piece{Rect{false, col*b.cols + homeRow, rows, cols, b.cols}, at})
+			a.pieces = append(a.pieces, piece{Rect{false, col*b.cols + dstRow, rows, cols, b.cols}, at})
 		}
 		for k := range b.count {
 			for s := range b.strips {
@@ -67,17 +67,19 @@ func newAssembly(b *bands) *assembly {
 	return a
 }
 
-// covers reports whether writing the result as far as the home of piece i reaches the place.
+// covers reports whether writing the result as far as the destination of piece i reaches the place.
 func (a *assembly) covers(i, at int) bool {
-	return !a.places[at].Scratch && a.places[at].Offset < a.pieces[i].home.End()
+	return !a.places[at].Scratch && a.places[at].Offset < a.pieces[i].dst.End()
 }
 
+// fitsAny reports whether a place has the full size, so that any piece fits it.
 func (a *assembly) fitsAny(at int) bool {
 	return a.places[at].Rows == a.width/a.strips && a.places[at].Cols == a.group && a.places[at].Stride == a.width
 }
 
-// reach returns how far the pieces from start on can go home in one step, and the pieces that are in their way.
-func (a *assembly) reach(start int) (end int, inTheWay []int) {
+// nextStep returns how far the pieces from start on can reach their destinations in one step,
+// and the pieces that must be evicted from there first.
+func (a *assembly) nextStep(start int) (end int, blocking []int) {
 	from, spare := a.cleared, len(a.empty)
 	for end = start; end < len(a.pieces); end++ {
 		at := a.cleared
@@ -93,14 +95,14 @@ func (a *assembly) reach(start int) (end int, inTheWay []int) {
 	}
 	for _, place := range a.places[from:a.cleared] {
 		if place.piece != none {
-			inTheWay = append(inTheWay, place.piece)
+			blocking = append(blocking, place.piece)
 		}
 	}
-	return end, inTheWay
+	return end, blocking
 }
 
-// stepAside moves pieces into empty places. The later a piece is due, the further it goes, so few move twice.
-func (a *assembly) stepAside(pieces []int) []Move {
+// evict moves pieces into empty places. The later a piece is due, the further it goes, so few move twice.
+func (a *assembly) evict(pieces []int) []Move {
 	a.empty = slices.DeleteFunc(a.empty, func(at int) bool { return at < a.cleared })
 	slices.Sort(a.empty)
 	slices.SortFunc(pieces, func(i, j int) int { return cmp.Compare(j, i) })
@@ -120,14 +122,15 @@ func (r Rect) flat() Rect { return dense(r.Scratch, r.Offset, r.Rows*r.Cols, 1) 
 // source returns where piece i is.
 func (a *assembly) source(i int) Rect {
 	r := a.places[a.pieces[i].at].Rect
-	r.Cols = a.pieces[i].home.Cols
+	r.Cols = a.pieces[i].dst.Cols
 	return r
 }
 
-func (a *assembly) goHome(start, end int) []Move {
+// moveToDst moves the pieces from start up to end to their destinations.
+func (a *assembly) moveToDst(start, end int) []Move {
 	moves := make([]Move, 0, end-start)
 	for i := start; i < end; i++ {
-		moves = append(moves, Move{a.pieces[i].home, a.source(i)})
+		moves = append(moves, Move{a.pieces[i].dst, a.source(i)})
 		at := a.pieces[i].at
 		if a.places[at].piece = none; a.fitsAny(at) {
 			a.empty = append(a.empty, at)

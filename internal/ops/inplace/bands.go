@@ -12,7 +12,7 @@ type bands struct {
 	strips       int // pieces in one such column; 1 if group is not
 }
 
-// piecesPerBand is the least that leaves most of the room usable, although pieces come and go whole.
+// piecesPerBand is the fewest pieces in a band. Free space is reused a whole piece at a time, so larger ones waste it.
 const piecesPerBand = 32
 
 func byBands(rows, cols, elem, limit int) (Plan, bool) {
@@ -53,11 +53,11 @@ func (b *bands) cutColumns(elem int) {
 	b.width = b.cols / b.count
 	slack := max(1, b.width/(16*b.count))
 	b.strips = min(intmath.CeilDiv(piecesPerBand, b.rows), b.width)
-	grain := b.strips
-	for bytes := elem; bytes%cacheLine != 0 && 2*grain <= slack; bytes *= 2 {
-		grain *= 2
+	unit := b.strips
+	for bytes := elem; bytes%cacheLine != 0 && 2*unit <= slack; bytes *= 2 {
+		unit *= 2
 	}
-	b.width -= b.width % grain
+	b.width -= b.width % unit
 	b.rest = b.cols - b.count*b.width
 }
 
@@ -77,7 +77,7 @@ func (b *bands) bestGroup() int {
 }
 
 // columns returns the columns of the result in group g. The short group comes where it loses less room: first, its
-// places are too small to use again; last, its pieces step aside into places that they do not fill.
+// places are too small to use again; last, its pieces are evicted to places that they do not fill.
 func (b *bands) columns(g int) (first, n int) {
 	first = g * b.group
 	if short := b.rows % b.group; short > 0 && 2*short < b.group {

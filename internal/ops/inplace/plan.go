@@ -1,10 +1,10 @@
 // Package inplace plans the transposition of a dense matrix in its own memory, as a few dozen large transposes and
-// copies through a small scratch buffer. Any device can carry out a plan with its ordinary, coalesced kernels.
+// copies through a small scratch buffer. Any device can run a plan with its ordinary, coalesced kernels.
 //
 // A wide matrix is cut into bands of whole columns, each as large as the scratch. Every band is transposed into
 // the place of the next, and the last into the scratch: one pass. Each column of the result now exists, in long
 // pieces, one in every band. The result is then written from front to back out of those pieces: a second pass.
-// Pieces that are in the way step aside into places that have been emptied: less than a third pass.
+// Pieces that are in the way are first evicted to places that have been emptied: less than a third pass.
 // A tall matrix takes the same steps backwards.
 package inplace
 

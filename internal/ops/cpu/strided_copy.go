@@ -12,14 +12,14 @@ import (
 // An axis is n steps through two layouts at once, of dst bytes in one and src bytes in the other.
 type axis struct{ n, dst, src int }
 
-// once is the axis of one point.
-var once = axis{n: 1}
+// onePoint is the axis of one point.
+var onePoint = axis{n: 1}
 
-// maxAxes is the most axes that move takes.
+// maxAxes is the most axes that stridedCopy takes.
 const maxAxes = 8
 
-// move copies a run of size bytes from src to dst at every point of the axes. It may reorder the axes slice.
-func move(dst, src []byte, size int, axes ...axis) {
+// stridedCopy copies a run of size bytes from src to dst at every point of the axes. It may reorder the axes slice.
+func stridedCopy(dst, src []byte, size int, axes ...axis) {
 	if size == 0 || slices.ContainsFunc(axes, func(a axis) bool { return a.n == 0 }) {
 		return
 	}
@@ -36,7 +36,7 @@ func move(dst, src []byte, size int, axes ...axis) {
 	})
 }
 
-// A plan is a move cut into blocks.
+// A plan is a strided copy cut into blocks.
 type plan struct {
 	size   int // bytes in a run
 	pieces int // blocks in a run
@@ -61,7 +61,7 @@ func newPlan(size int, axes []axis) plan {
 	return p
 }
 
-// simplify returns the same move with the longest runs and the fewest axes, fastest in dst first.
+// simplify returns the same copy with the longest runs and the fewest axes, fastest in dst first.
 func simplify(size int, axes []axis) (int, []axis) {
 	slices.SortFunc(axes, func(a, b axis) int { return cmp.Compare(a.dst, b.dst) })
 	kept := axes[:0]
@@ -88,7 +88,7 @@ func (p *plan) shapeBlock() {
 	for k := range p.rank {
 		byDst[k], bySrc[k], p.extent[k] = k, k, 1
 	}
-	slices.SortStableFunc(bySrc, func(i, j int) int { // an axis that stands still in src comes last
+	slices.SortStableFunc(bySrc, func(i, j int) int { // an axis with a stride of 0 in src comes last
 		return cmp.Compare(uint(p.axes[i].src-1), uint(p.axes[j].src-1))
 	})
 	volume := max(1, blockBytes/p.size)
@@ -153,10 +153,10 @@ func (p *plan) moveBlock(dst, src []byte, k int) {
 		to, from = to+first*a.dst, from+first*a.src
 		block[i].n = min(p.extent[i], a.n-first)
 	}
-	moveNested(dst[to:], src[from:], min(p.size-skip, blockBytes), block[:p.rank], writingFor(p.bytes))
+	moveNested(dst[to:], src[from:], min(p.size-skip, blockBytes), block[:p.rank], storeModeFor(p.bytes))
 }
 
-func moveNested(dst, src []byte, size int, axes []axis, w writing) {
+func moveNested(dst, src []byte, size int, axes []axis, w storeMode) {
 	if len(axes) == 2 {
 		movePlane(dst, src, size, axes[0], axes[1], w)
 		return
@@ -171,7 +171,7 @@ func moveNested(dst, src []byte, size int, axes []axis, w writing) {
 const shortLoop = 16
 
 // movePlane copies the runs at the points of two axes, at most about a block in all. a is the faster axis in dst.
-func movePlane(dst, src []byte, size int, a, b axis, w writing) {
+func movePlane(dst, src []byte, size int, a, b axis, w storeMode) {
 	switch {
 	case a.src == 0 && a.dst == size && a.n >= shortLoop:
 		for j := range b.n {

@@ -1,0 +1,71 @@
+// How a batch of matrices is cut into tiles for a transpose, and which tile a block moves.
+#pragma once
+
+#include "axes.cuh"
+#include "tile.cuh"
+
+// TileAxis is the rows or the columns of src, cut into tiles.
+struct TileAxis {
+  u64 step;        // bytes from one tile to the next, on the side where they are not contiguous
+  int perTile;     // rows or columns in a tile
+  u32 lastTile;    // index of the last tile
+  int inLastTile;  // rows or columns in it; 0 or less if it has only a halo
+  u32 bytes;       // perTile times the element size
+
+  // left counts the rows or columns from tile i on. It stops after three tiles, so that an int holds them.
+  INLINE int left(u32 i) const { return int(min(lastTile - i, 2u)) * perTile + inLastTile; }
+};
+
+struct TransposeArgs {
+  char* dst;
+  const char* src;  // moved back by halo columns
+  TileLayout tile;
+  TileAxis rows, cols;
+  // Where columns of dst are misaligned, each is cut at its own aligned
+  // addresses, so that no two blocks share a sector. A block then also needs
+  // the last halo columns of the tile before its own.
+  u32 halo;
+  u32 dense;           // whether a tile is one run of src
+  u32 gapless;         // whether each column of src starts where the one before ends
+  SmallDivisor width;  // columns in a tile
+  // Blocks go across a group of tiles, down the matrix, and on to the next
+  // group, so that those in flight together share memory pages on both sides.
+  Divisor group, down, groups;
+  BatchAxes batch;
+};
+
+// BlockTile is the part of one matrix that a block moves.
+struct BlockTile {
+  char* dst;
+  const char* src;  // where the halo starts
+  u32 down, across;  // the tile's row and column among the tiles
+  int rowsLeft, colsLeft;  // as TileAxis counts them
+  u32 rows;  // in this tile
+  Extent writable;  // of each run of dst
+  u32 origin;  // where the halo starts in shared memory
+};
+
+// locate_tile returns false for a block past the matrix's end.
+INLINE bool locate_tile(const TransposeArgs& a, BlockTile& c) {
+  u32 block = blockIdx.x, across = a.group.divmod(block), down = a.down.divmod(block);
+  Offsets matrix = {0, 0};
+  if (block) {
+    across += a.groups.divmod(block) * u32(a.group.value);
+    matrix = a.batch.locate(block);
+  }
+  if (across > a.cols.lastTile) return false;
+
+  int rows = a.rows.left(down), cols = a.cols.left(across);
+  const char* src = a.src + matrix.src + u64(down) * a.rows.bytes + across * a.cols.step;
+  c = {a.dst + matrix.dst + u64(across) * a.cols.bytes + down * a.rows.step, src, down, across, rows, cols,
+       u32(min(rows, a.rows.perTile)), {across ? -256 : 0, cols * int(a.tile.size.value)}, origin(src)};
+  return true;
+}
+
+// write_transposed writes a run of dst for each row of the tile.
+template <class Element>
+INLINE void write_transposed(const TransposeArgs& a, const BlockTile& c) {
+  const TileLayout& t = a.tile;
+  write_tile<Element>(t, c.dst, c.rows, c.writable, a.halo * t.size.value,
+                      [&](u32 r, u32 e) { return c.origin + r * t.size.value + e * t.pitch; });
+}

@@ -15,21 +15,21 @@ var stagedIndices = 4 << 20
 
 // runWithHostList checks a list of rows on the host, and runs the selection on copies of its parts.
 func (j *selection) runWithHostList(s *core.Stream) error {
-	list, err := hostIndices(j.Rows)
+	list, err := hostIndices(j.rows.Indices)
 	if err != nil {
 		return errs.In("rows", err)
 	}
 	for place, index := range list {
-		if int(index) >= j.Src.Rows {
-			return errBadIndex(place, index, j.Src.Rows)
+		if int(index) >= j.src.Rows {
+			return errBadIndex(place, index, j.src.Rows)
 		}
 	}
-	for first := 0; first < len(list) && !j.Dst.Empty(); first += stagedIndices {
+	for first := 0; first < len(list) && !j.dst.Empty(); first += stagedIndices {
 		part, n := *j, min(stagedIndices, len(list)-first)
-		if j.Transposed {
-			part.Dst = j.Dst.Sub(0, first, j.Dst.Rows, n)
+		if j.rows.Transposed {
+			part.dst = j.dst.Sub(0, first, j.dst.Rows, n)
 		} else {
-			part.Dst = j.Dst.Sub(first, 0, n, j.Dst.Cols)
+			part.dst = j.dst.Sub(first, 0, n, j.dst.Cols)
 		}
 		if err := part.runStaged(s, list[first:first+n]); err != nil {
 			return err
@@ -53,7 +53,7 @@ func (j *selection) runStaged(s *core.Stream, list []uint32) error {
 	if err != nil {
 		return err
 	}
-	j.Rows = core.Span{Mem: staged.Window(), Len: len(list)}
+	j.rows.Indices = core.Span{Mem: staged.Window(), Len: len(list)}
 	return cmp.Or(j.run(s), staged.Free())
 }
 

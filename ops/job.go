@@ -28,8 +28,11 @@ func enqueueOnCPU[J job](s *core.Stream, j J, uses []core.Use) error {
 
 // runPair is run for a job that writes p.dst from p.src, unless those overlap.
 func runPair[J job](s *core.Stream, j J, p *pair) error {
-	if err := p.checkOverlap(); err != nil {
+	if err := p.checkOverlap(); err != nil || p.dst.Empty() {
 		return err
 	}
-	return run(s, j, writes(p.dst.Mem), reads(p.src.Mem))
+	if s.Device().RunsGo() {
+		return run(s, j, writes(p.dst.Mem), reads(p.src.Mem))
+	}
+	return j.launch(s) // not through run, whose copy of the job would show in the time of a small call
 }

@@ -20,35 +20,37 @@ import (
 // On the device, such an index gives a row of zeros, and that error comes from the stream's next Sync
 // and from the next download out of dst's buffer. The device stays usable.
 func SelectRows[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	p := pairOf(dst, src)
-	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), &p, unwrap.Span(rows), false))
+	j := selection{pairOf(dst, src), gpu.RowList{Indices: unwrap.Span(rows)}}
+	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), &j))
 }
 
 // SelectRowsTransposed is [SelectRows] with each picked row as a column of dst: dst[j,k] = src[rows[k], j].
 func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	p := pairOf(dst, src)
-	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &p, unwrap.Span(rows), true))
+	j := selection{pairOf(dst, src), gpu.RowList{Indices: unwrap.Span(rows), Transposed: true}}
+	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
 }
 
 // A selection is the job of both calls.
-type selection struct{ gpu.Selection }
+type selection struct {
+	pair
+	rows gpu.RowList
+}
 
-func selectRows(s *core.Stream, p *pair, list core.Span, transposed bool) error {
-	j := selection{gpu.Selection{Dst: p.dst, Src: p.src, Rows: list, Transposed: transposed}}
-	if err := cmp.Or(p.checkMemory(s), errs.In("rows", j.Rows.Mem.Check())); err != nil {
+func selectRows(s *core.Stream, j *selection) error {
+	if err := cmp.Or(j.checkMemory(s), errs.In("rows", j.rows.Indices.Mem.Check())); err != nil {
 		return err
 	}
-	rows, cols := j.Rows.Len, j.Src.Cols
-	if j.Transposed {
+	rows, cols := j.rows.Indices.Len, j.src.Cols
+	if j.rows.Transposed {
 		rows, cols = cols, rows
 	}
-	if j.Dst.Rows != rows || j.Dst.Cols != cols {
-		return badShape("dst is %s, want %s for %d rows of a %s src", shapeOf(j.Dst), core.Shape(rows, cols), j.Rows.Len, shapeOf(j.Src))
+	if j.dst.Rows != rows || j.dst.Cols != cols {
+		return badShape("dst is %s, want %s for %d rows of a %s src", shapeOf(j.dst), core.Shape(rows, cols), j.rows.Indices.Len, shapeOf(j.src))
 	}
-	if err := p.checkOverlap(); err != nil {
+	if err := j.checkOverlap(); err != nil {
 		return err
 	}
-	if j.Rows.Mem.OnHost() {
+	if j.rows.Indices.Mem.OnHost() {
 		return j.runWithHostList(s)
 	}
 	return j.runWithDeviceList(s)
@@ -56,14 +58,14 @@ func selectRows(s *core.Stream, p *pair, list core.Span, transposed bool) error 
 
 // runWithDeviceList runs a selection whose list is on the device, where only the work itself can check it.
 func (j *selection) runWithDeviceList(s *core.Stream) error {
-	if err := core.Check(s, core.Use{Name: "rows", Mem: j.Rows.Mem}); err != nil || j.Dst.Empty() {
+	if err := core.Check(s, core.Use{Name: "rows", Mem: j.rows.Indices.Mem}); err != nil || j.dst.Empty() {
 		return err
 	}
-	if list := core.ByteColumn(j.Rows.Mem); overlap.Overlap(&j.Dst, &list) {
-		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.Dst), j.Rows.Len)
+	if list := core.ByteColumn(j.rows.Indices.Mem); overlap.Overlap(&j.dst, &list) {
+		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.rows.Indices.Len)
 	}
-	return core.WithErrorSlots(s, j.Dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
-		j.ErrorSlots = [2]core.Window{onStream, onBuffer}
+	return core.WithErrorSlots(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
+		j.rows.ErrorSlots = [2]core.Window{onStream, onBuffer}
 		return j.run(s)
 	})
 }
@@ -82,16 +84,16 @@ func errBadIndex(place int, index uint32, rows int) error {
 }
 
 func (j *selection) run(s *core.Stream) error {
-	uses := j.Uses()
+	uses := j.rows.Uses(&j.dst, &j.src)
 	return run(s, *j, uses[:]...)
 }
 
 func (j selection) runOnCPU(mem [][]byte) {
 	pick, call := cpu.SelectRows, uint64(1)
-	if j.Transposed {
+	if j.rows.Transposed {
 		pick, call = cpu.SelectRowsTransposed, 2
 	}
-	dst, src := cpuMatrix(j.Dst, mem[0]), cpuMatrix(j.Src, mem[1])
+	dst, src := j.cpuMatrices(mem)
 	bad := pick(dst, src, mem[2])
 	if bad == nil {
 		return
@@ -101,4 +103,4 @@ func (j selection) runOnCPU(mem [][]byte) {
 	}
 }
 
-func (j selection) launch(s *core.Stream) error { return gpu.SelectRows(s, &j.Selection) }
+func (j selection) launch(s *core.Stream) error { return gpu.SelectRows(s, &j.dst, &j.src, &j.rows) }

@@ -10,39 +10,44 @@ var (
 	selectTransposedKernels = &remapKernels{words: newWordKernels("select_transposed"), runs: newKernel("select_transposed_runs")}
 )
 
-// A Selection is the operands of SelectRows.
-type Selection struct {
-	Dst, Src   core.Matrix
-	Rows       core.Span // indices of type uint32, on the device
-	Transposed bool      // whether each picked row is a column of Dst
-	// ErrorSlots get a core.ErrorRecord of an index that is out of range. They are empty if the host checked Rows.
+// A RowList says which rows SelectRows picks, and how.
+type RowList struct {
+	Indices    core.Span // of type uint32, on the device
+	Transposed bool      // whether each picked row is a column of dst
+	// ErrorSlots get a core.ErrorRecord of an index that is out of range. They are empty if the host checked Indices.
 	ErrorSlots [2]core.Window
 }
 
-// Uses returns the memory that a selection touches: Dst, Src, Rows and the error slots.
-func (sel *Selection) Uses() [5]core.Use {
+// Uses returns the memory that a selection touches: dst, src, the indices and the error slots.
+func (l *RowList) Uses(dst, src *core.Matrix) [5]core.Use {
 	return [...]core.Use{
-		writes(sel.Dst.Mem), reads(sel.Src.Mem), {Name: "rows", Mem: sel.Rows.Mem},
-		{Mem: sel.ErrorSlots[0], Access: core.Write}, {Mem: sel.ErrorSlots[1], Access: core.Write},
+		writes(dst.Mem), reads(src.Mem), {Name: "rows", Mem: l.Indices.Mem},
+		{Mem: l.ErrorSlots[0], Access: core.Write}, {Mem: l.ErrorSlots[1], Access: core.Write},
 	}
 }
 
-// SelectRows sets Dst[k,j], or Dst[j,k] if it is transposed, to Src[Rows[k], j].
-func SelectRows(s *core.Stream, sel *Selection) error {
-	size := sel.Dst.Elem
-	m := selectSource{source: newSource(&sel.Src), size: newDivisor(size), rows: uint64(sel.Src.Rows), list: sel.Rows.Mem.Addr()}
-	if sel.ErrorSlots[0].Size() > 0 {
-		m.unchecked, m.errorSlots = uint64(sel.Rows.Len), [2]uint64{sel.ErrorSlots[0].Addr(), sel.ErrorSlots[1].Addr()}
+// A selection is the operands of SelectRows.
+type selection struct {
+	dst, src *core.Matrix
+	rows     *RowList
+}
+
+// SelectRows sets dst[k,j], or dst[j,k] if the list says so, to src[rows.Indices[k], j].
+func SelectRows(s *core.Stream, dst, src *core.Matrix, rows *RowList) error {
+	size := dst.Elem
+	m := selectSource{source: newSource(src), size: newDivisor(size), rows: uint64(src.Rows), list: rows.Indices.Mem.Addr()}
+	if rows.ErrorSlots[0].Size() > 0 {
+		m.unchecked, m.errorSlots = uint64(rows.Indices.Len), [2]uint64{rows.ErrorSlots[0].Addr(), rows.ErrorSlots[1].Addr()}
 	}
-	if sel.Transposed && sel.gainsFromTiles() {
+	if sel := (selection{dst, src, rows}); rows.Transposed && sel.gainsFromTiles() {
 		return sel.launchTiles(s, m)
 	}
-	access, uses := m.pattern(size, size), sel.Uses()
-	access.scattered = !sel.Transposed || access.stride > lineBytes
-	if !sel.Transposed {
-		return launchRemap(s, selectKernels, &sel.Dst, selectMap{m}, access, uses[:]...)
+	access, uses := m.pattern(size, size), rows.Uses(dst, src)
+	access.scattered = !rows.Transposed || access.stride > lineBytes
+	if !rows.Transposed {
+		return launchRemap(s, selectKernels, dst, selectMap{m}, access, uses[:]...)
 	}
 	// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
-	access.band = intmath.RoundUp(max(cacheBytes/8/max(sel.Src.Rows, 1), selectBand*size), sectorBytes)
-	return launchRemap(s, selectTransposedKernels, &sel.Dst, selectTransposedMap{m}, access, uses[:]...)
+	access.band = intmath.RoundUp(max(cacheBytes/8/max(src.Rows, 1), selectBand*size), sectorBytes)
+	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, uses[:]...)
 }

@@ -11,8 +11,8 @@ var selectTiledKernels = &tileKernels{
 }
 
 // tileWord returns the size of the words in which a tile's elements are read, or 0 if no kernel reads them.
-func (sel *Selection) tileWord() int {
-	size, alignMask := sel.Dst.Elem, int(sel.Dst.Mem.Addr()|sel.Src.Mem.Addr())
+func (sel *selection) tileWord() int {
+	size, alignMask := sel.dst.Elem, int(sel.dst.Mem.Addr()|sel.src.Mem.Addr())
 	switch {
 	case (size == 1 || size == 2 || size == 4) && alignMask%size == 0:
 		return size
@@ -23,18 +23,18 @@ func (sel *Selection) tileWord() int {
 }
 
 // gainsFromTiles reports whether SelectRowsTransposed takes several elements from each line of short columns.
-func (sel *Selection) gainsFromTiles() bool {
-	length := height(&sel.Src)
-	return sel.Dst.Mem.Size() > smallCopy && sel.Src.Cols > lineBytes && sel.tileWord() > 0 &&
-		length <= maxTiledColumn && sel.Dst.Cols >= max(minTiledRows, length/sectorBytes)
+func (sel *selection) gainsFromTiles() bool {
+	length := height(sel.src)
+	return sel.dst.Mem.Size() > smallCopy && sel.src.Cols > lineBytes && sel.tileWord() > 0 &&
+		length <= maxTiledColumn && sel.dst.Cols >= max(minTiledRows, length/sectorBytes)
 }
 
 // launchTiles plans a transpose of the matrix of the chosen rows, as if that had aligned columns with gaps.
-func (sel *Selection) launchTiles(s *core.Stream, m selectSource) error {
-	size, chosen, word := sel.Dst.Elem, sel.Dst.Cols, sel.tileWord()
-	t := tiling{size: size, dstAlignMask: int(sel.Dst.Mem.Addr())}
-	t.rows = dimension{chosen, evenSpacing(pitch(&sel.Dst)), evenPart(chosen, min(lineBytes*word, 2*lineBytes)/size, 1)}
-	t.cols = dimension{count: sel.Src.Cols, spacing: evenSpacing(intmath.RoundUp(chosen*size+1, vectorBytes))}
+func (sel *selection) launchTiles(s *core.Stream, m selectSource) error {
+	size, chosen, word := sel.dst.Elem, sel.dst.Cols, sel.tileWord()
+	t := tiling{size: size, dstAlignMask: int(sel.dst.Mem.Addr())}
+	t.rows = dimension{chosen, evenSpacing(pitch(sel.dst)), evenPart(chosen, min(lineBytes*word, 2*lineBytes)/size, 1)}
+	t.cols = dimension{count: sel.src.Cols, spacing: evenSpacing(intmath.RoundUp(chosen*size+1, vectorBytes))}
 	unit := intmath.RoundUp(lineBytes/size, sectorBytes) // elements that are whole sectors, and a line or more
 	args := selectTiledArgs{srcMap: selectTransposedMap{m}, columnWords: newSmallDivisor(t.rows.tile * size / word)}
 	var cfg launchConfig
@@ -42,7 +42,7 @@ func (sel *Selection) launchTiles(s *core.Stream, m selectSource) error {
 		t.cols.tile = min(max(budget/(t.rows.tile*size+vectorBytes)/unit, 1), (t.cols.count-1)/unit) * unit
 		cfg = t.plan(&args.tiles, remapThreads, remapThreads)
 	}
-	args.tiles.dst, args.tiles.tile.prefetchEnds = sel.Dst.Mem.Addr(), newDstLayout(&sel.Dst).prefetchEnds
-	uses := sel.Uses()
+	args.tiles.dst, args.tiles.tile.prefetchEnds = sel.dst.Mem.Addr(), newDstLayout(sel.dst).prefetchEnds
+	uses := sel.rows.Uses(sel.dst, sel.src)
 	return launch(s, selectTiledKernels.choose(size, word), cfg, &args, uses[:]...)
 }

@@ -48,4 +48,4 @@ type broadcastJob struct{ pair }
 
 func (j broadcastJob) runOnCPU(mem [][]byte) { cpu.Broadcast(j.cpuMatrices(mem)) }
 
-func (j broadcastJob) launch(s *core.Stream) error { return gpu.Broadcast(s, j.dst, j.src) }
+func (j broadcastJob) launch(s *core.Stream) error { return gpu.Broadcast(s, &j.dst, &j.src) }

@@ -18,12 +18,12 @@ import (
 // UploadRows sets dst[i,j] = host[i*cols + j]: host is the matrix in row-major order.
 //
 // The matrix is transposed piece by piece while the next piece travels, through at most 32 MiB of device memory.
-// As in [devmem.Copy], a plain slice has been read when the call returns, and pinned memory is read in the background.
+// As in [devmem.Copy], an ordinary Go slice has been read when the call returns, and pinned memory is read in the background.
 func UploadRows[T any](s *driver.Stream, dst views.View[T], host devmem.Span[T]) error {
 	return errs.In("ops.UploadRows", rowsJob{m: matrixOf(dst), up: true}.start((*core.Stream)(s), unwrap.Span(host)))
 }
 
-// DownloadRows is the inverse of [UploadRows]. A plain slice has been written when the call returns.
+// DownloadRows is the inverse of [UploadRows]. An ordinary Go slice has been written when the call returns.
 func DownloadRows[T any](s *driver.Stream, host devmem.Span[T], src views.View[T]) error {
 	return errs.In("ops.DownloadRows", rowsJob{m: matrixOf(src)}.start((*core.Stream)(s), unwrap.Span(host)))
 }

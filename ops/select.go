@@ -30,7 +30,7 @@ func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows 
 	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
 }
 
-// A selection is the job of both calls.
+// A selection is the operands of both calls.
 type selection struct {
 	pair
 	rows gpu.RowList
@@ -83,9 +83,13 @@ func errBadIndex(place int, index uint32, rows int) error {
 	return errs.New(errs.Range, "rows[%d] is %d, but src has %d rows", place, index, rows)
 }
 
+// run enqueues a selection whose list is on the device, and whose dst is not empty.
 func (j *selection) run(s *core.Stream) error {
+	if !s.Device().RunsGo() {
+		return gpu.SelectRows(s, &j.dst, &j.src, &j.rows)
+	}
 	uses := j.rows.Uses(&j.dst, &j.src)
-	return run(s, *j, uses[:]...)
+	return core.RunGo(s, j.runOnCPU, uses[:]...)
 }
 
 func (j selection) runOnCPU(mem [][]byte) {
@@ -102,5 +106,3 @@ func (j selection) runOnCPU(mem [][]byte) {
 		reportError(slot, core.ErrorRecord{call, uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
 	}
 }
-
-func (j selection) launch(s *core.Stream) error { return gpu.SelectRows(s, &j.dst, &j.src, &j.rows) }

@@ -18,8 +18,8 @@ struct ReverseOperands {
 struct ReverseSquaresArgs : ReverseOperands {
   TileLayout tile;
   u32 sideBits, middleBits;
-  u32 nearBits;  // how many bits at each end of the middle change between neighbouring blocks
-  u32 secondTile;    // offset of the second tile in shared memory; 0 unless in place
+  u32 nearBits;    // how many bits at each end of the middle change between neighbouring blocks
+  u32 secondTile;  // offset of the second tile in shared memory; 0 unless in place
 };
 
 // bitreverse sees a row index as high, middle and low bits. The rows with one

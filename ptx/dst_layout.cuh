@@ -16,7 +16,7 @@
 // that a range of rows is finished in all columns while its part of src is in the cache.
 struct DstLayout {
   char* base;
-  u64 stride, length;  // bytes from one column to the next, and in a column
+  u64 stride, length;            // bytes from one column to the next, and in a column
   u64 cols;
   u64 threads;                   // that have coordinates; the grid has a few more
   Divisor inner, middle, outer;  // the range of each coordinate

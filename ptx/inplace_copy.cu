@@ -12,8 +12,8 @@ struct MatrixCopy {
 
 // A warp copies one chunk of one column, copyChunkBytes long.
 struct CopyListArgs {
-  Divisor blocks;     // for each copy
-  Divisor chunks;     // in a column
+  Divisor blocks;  // for each copy
+  Divisor chunks;  // in a column
   MatrixCopy copies[copiesPerLaunch];
 };
 

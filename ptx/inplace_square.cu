@@ -18,7 +18,7 @@ struct SquareArgs {
   SmallDivisor width;  // threads along a column
   SmallDivisor depth;  // threads across the columns
   u32 tiles, side;     // tiles along the matrix, and elements along a tile
-  u32 pitch;  // bytes from one column to the next in shared memory
+  u32 pitch;           // bytes from one column to the next in shared memory
 };
 
 extern __shared__ __align__(16) char shared[];

@@ -5,10 +5,10 @@
 // SelectSource is what the maps of both calls share.
 template <bool Transposed>
 struct SelectSource : Source {
-  Divisor size;  // bytes in an element
-  u64 rows;      // of src
-  const char* list;  // of u32 indices
-  u64 unchecked;   // how many indices the kernel must check: all, or none if the host did
+  Divisor size;        // bytes in an element
+  u64 rows;            // of src
+  const char* list;    // of u32 indices
+  u64 unchecked;       // how many indices the kernel must check: all, or none if the host did
   u64* errorSlots[2];  // the stream's and dst's; ops/select.go reads what they get
 
   INLINE u32 index(u64 k, bool wanted = true) const { return load<u32>(list + 4 * k, wanted); }
@@ -57,7 +57,7 @@ struct SelectTransposedMap : SelectSource<true> {
 
 // SelectTiledArgs transposes the matrix of the chosen rows, which exists only a tile at a time.
 struct SelectTiledArgs {
-  TransposeArgs tiles;  // its src is not used
+  TransposeArgs tiles;       // its src is not used
   SelectTransposedMap srcMap;
   SmallDivisor columnWords;  // words in a column of a tile
 };

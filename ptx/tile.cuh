@@ -19,13 +19,13 @@
 //   run 2   t0 t1 t2
 //   run 3   t3 t4 t5
 struct TileSide {
-  u64 stride;  // bytes from one run to the next
-  u64 jump;    // extra bytes after every bundle runs, where the runs lie along two axes
-  u64 step;    // bytes from one position of the rectangle to the next
+  u64 stride;               // bytes from one run to the next
+  u64 jump;                 // extra bytes after every bundle runs, where the runs lie along two axes
+  u64 step;                 // bytes from one position of the rectangle to the next
   SmallDivisor bundle, width;
-  u32 threads;  // in the rectangle
+  u32 threads;              // in the rectangle
   u32 stepRuns, stepBytes;  // the step across and along; one is 0
-  u32 bytes;  // in the aligned vectors that can hold a run
+  u32 bytes;                // in the aligned vectors that can hold a run
 
   INLINE u64 offset(u32 r) const { return r * stride + bundle.quotient(r) * jump; }
 };

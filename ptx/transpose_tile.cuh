@@ -37,12 +37,12 @@ struct TransposeArgs {
 // BlockTile is the part of one matrix that a block moves.
 struct BlockTile {
   char* dst;
-  const char* src;  // where the halo starts
-  u32 down, across;  // the tile's row and column among the tiles
+  const char* src;         // where the halo starts
+  u32 down, across;        // the tile's row and column among the tiles
   int rowsLeft, colsLeft;  // as TileAxis counts them
-  u32 rows;  // in this tile
-  Extent writable;  // of each run of dst
-  u32 origin;  // where the halo starts in shared memory
+  u32 rows;                // in this tile
+  Extent writable;         // of each run of dst
+  u32 origin;              // where the halo starts in shared memory
 };
 
 // locate_tile returns false for a block past the matrix's end.

@@ -21,9 +21,9 @@ func newBroadcast(dst, src *core.Matrix) remapArgs[broadcastMap] {
 	return remapArgs[broadcastMap]{newDstLayout(dst), broadcastMap{liftMap{newSource(src), newDivisor(height(src))}, newDivisor(src.Cols)}}
 }
 
-// Broadcast sets dst[i,j] = src[i % rows, j % cols].
-func Broadcast(s *core.Stream, dst, src core.Matrix) error {
-	src = src.Sub(0, 0, min(src.Rows, dst.Rows), min(src.Cols, dst.Cols))
+// Broadcast sets to[i,j] = from[i % rows, j % cols].
+func Broadcast(s *core.Stream, to, from *core.Matrix) error {
+	dst, src := *to, from.Sub(0, 0, min(from.Rows, to.Rows), min(from.Cols, to.Cols))
 	if dst.Dense() && src.Cols == 1 && dst.Rows%src.Rows == 0 {
 		dst = flatten(dst)
 	}
@@ -66,7 +66,7 @@ func launchTwoPasses(s *core.Stream, dst, src core.Matrix, cols int) error {
 		return err // the second kernel is loaded before any of dst is written
 	}
 	prefix, rest := dst.Sub(0, 0, dst.Rows, cols), dst.Sub(0, cols, dst.Rows, dst.Cols-cols)
-	if err := Broadcast(s, prefix, src); err != nil {
+	if err := Broadcast(s, &prefix, &src); err != nil {
 		return err
 	}
 	if dst.Dense() {

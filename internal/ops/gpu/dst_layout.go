@@ -15,7 +15,7 @@ func newDstLayout(dst *core.Matrix) dstLayout {
 	return l
 }
 
-// alignment returns the alignment of every column's start, up to most.
+// alignment returns the alignment of every column's start, up to limit.
 func (l *dstLayout) alignment(limit int) int { return alignment(int(l.base|l.stride), limit) }
 
 // stepAcross has each thread write the same place in several columns.

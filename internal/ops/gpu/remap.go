@@ -35,6 +35,7 @@ func newRemapKernels(family string) *remapKernels {
 	return &remapKernels{newWordKernels(family), newKernel(family + "_packed"), newKernel(family + "_runs"), newKernel(family + "_long")}
 }
 
+// newSource returns what every map starts with.
 func newSource(src *core.Matrix) source {
 	return source{src.Mem.Addr(), uint64(pitch(src)), uint64(height(src))}
 }

@@ -60,7 +60,7 @@ func CopyRows(s *core.Stream, m, host core.Matrix, up bool) error {
 	return cmp.Or(err, staging.Free())
 }
 
-// pieceShape returns the size of a piece of j.host. It is whole rows of the matrix if enough of them fit for the
+// pieceShape returns the size of a piece of c.host. It is whole rows of the matrix if enough of them fit for the
 // columns to get whole cache lines, and otherwise parts of that many.
 func (c rowsCopy) pieceShape(dev *core.Device) (rows, cols int) {
 	const minPieces = 8 // so that the first copy and the last transpose, which nothing overlaps, are short

@@ -1,8 +1,6 @@
 package gpu
 
-import (
-	"github.com/purecuda/purecuda/internal/core"
-)
+import "github.com/purecuda/purecuda/internal/core"
 
 // A stridedCopy copies between two strided layouts of the same elements.
 // Transpose, Split, Join and Permute all take this form.

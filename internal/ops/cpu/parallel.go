@@ -60,8 +60,8 @@ type panel struct{ row, col, rows, cols int }
 
 func (p panel) of(m Matrix) Matrix { return m.sub(p.row, p.col, p.rows, p.cols) }
 
-// forEachBlockPanel cuts m into rectangles of about a block, each starting at a multiple of unit rows, and calls f on them in
-// parallel. An operation of several steps thus finds a panel still in the cache at its next step.
+// forEachBlockPanel cuts m into rectangles of about a block, each starting at a multiple of unit rows, and calls f
+// on them in parallel. An operation of several steps thus finds a panel still in the cache at its next step.
 func forEachBlockPanel(m Matrix, unit int, f func(panel)) {
 	if m.empty() {
 		return

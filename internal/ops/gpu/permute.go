@@ -24,7 +24,7 @@ func (c *stridedCopy) launchRuns(s *core.Stream, width int) error {
 	// The map places the columns, so the stride only tells their alignment.
 	dst, _ := c.alignMasks()
 	args := remapArgs[permuteMap]{
-		dst:    dstLayout{base: c.dst.Addr(), stride: uint64(alignment(dst, lineBytes)), length: uint64(c.size), cols: uint64(c.count(0, c.rank))},
+		dst:    dstLayout{base: c.dst.Addr(), stride: uint64(alignment(dst, lineBytes)), length: uint64(c.size), cols: uint64(c.count(c.rank))},
 		srcMap: permuteMap{source: source{base: c.src.Addr(), length: uint64(c.size)}},
 	}
 	args.dst.prefetchEnds = flag(c.unalignedSegment(0) > 0)
@@ -49,8 +49,8 @@ func (c *stridedCopy) launchWords(s *core.Stream, width int) error {
 	// The outer axes that stay within a line of src come first, so that one block uses all of that line.
 	slices.SortStableFunc(c.axes[longest:c.rank], func(a, b axis) int { return min(a.src, lineBytes) - min(b.src, lineBytes) })
 	padding := paddingThreads(c.dst.Addr(), width)
-	perStep := columnsPerStep(words*c.count(0, longest), along.count, steps, padding)
-	threads := padding + words*c.count(0, c.rank)*perStep*intmath.CeilDiv(along.count, perStep*steps)
+	perStep := columnsPerStep(words*c.count(longest), along.count, steps, padding)
+	threads := padding + words*c.count(c.rank)*perStep*intmath.CeilDiv(along.count, perStep*steps)
 	args := permuteWordsArgs{
 		dst: c.dst.Addr(), src: c.src.Addr(), words: newDivisor(words), perStep: newDivisor(perStep),
 		count: uint64(along.count), dstStride: uint64(along.dst), srcStride: uint64(along.src),

@@ -59,10 +59,10 @@ func (c *stridedCopy) alignMasks() (dst, src int) {
 	return dst, src
 }
 
-// count returns the product of the axes from first up to end.
-func (c *stridedCopy) count(first, end int) int {
+// count returns the product of the counts of the first end axes.
+func (c *stridedCopy) count(end int) int {
 	n := 1
-	for _, a := range c.axes[first:end] {
+	for _, a := range c.axes[:end] {
 		n *= a.count
 	}
 	return n

@@ -34,7 +34,7 @@ func (t *tiling) launch(s *core.Stream, prefetchEnds bool) error {
 		cfg = t.plan(&args, least, maxTileThreads)
 	}
 	batch := &t.batch
-	cfg.blocks *= batch.count(0, batch.rank)
+	cfg.blocks *= batch.count(batch.rank)
 	batch.describe(&args.batch)
 	args.dst, args.src = batch.dst.Addr(), batch.src.Addr()-uint64(t.cols.offset(int(args.halo)))
 	args.tile.prefetchEnds = flag(prefetchEnds)

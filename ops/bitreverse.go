@@ -14,21 +14,22 @@ import (
 // BitReverse moves each row to the index with the reversed bits: dst[reverse(i), j] = src[i,j].
 // The number of rows is a power of two. dst may be exactly src.
 func BitReverse[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return errs.In("ops.BitReverse", bitReverse((*core.Stream)(s), pairOf(dst, src)))
+	p := pairOf(dst, src)
+	return errs.In("ops.BitReverse", bitReverse((*core.Stream)(s), &p))
 }
 
-func bitReverse(s *core.Stream, p pair) error {
+func bitReverse(s *core.Stream, p *pair) error {
 	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(p.src.Rows, p.src.Cols)); err != nil {
 		return err
 	}
 	if rows := p.src.Rows; rows > 0 && rows&(rows-1) != 0 {
 		return badShape("src has %d rows, which is not a power of two", rows)
 	}
-	j := bitReverseJob{p}
+	j := bitReverseJob{*p}
 	if j.inPlace() {
 		return run(s, j, writes(p.dst.Mem), reads(p.src.Mem))
 	}
-	return runPair(s, j, &p)
+	return runPair(s, j, p)
 }
 
 type bitReverseJob struct{ pair }

@@ -3,7 +3,6 @@ package ops_test
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/testing/opstest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
@@ -20,21 +20,19 @@ import (
 )
 
 // checkDrawn checks random cases on each device.
-func checkDrawn(t *testing.T, count int, draw func(d dice, u opstest.Setup, n []int) opstest.Case) {
+func checkDrawn(t *testing.T, count int, draw func(r optable.Rand) opstest.Case) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		seeded(t, count)
-		rapid.Check(t, func(t *rapid.T) {
-			d := dice{rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), rapid.Uint64().Draw(t, "sequence")))}
-			u := d.setup()
-			draw(d, u, d.factors(2, u.Size)).Check(t, dev.Stream())
-		})
+		rapid.Check(t, func(t *rapid.T) { draw(drawRand(t)).Check(t, dev.Stream()) })
 	})
 }
 
 func TestTransposeInPlaceOfSquares(t *testing.T) {
-	checkDrawn(t, 80, func(_ dice, u opstest.Setup, n []int) opstest.Case {
-		side := int(math.Sqrt(float64(2 * n[0] * n[1])))
-		return u.TransposeInPlace(side, side)
+	checkDrawn(t, 80, func(r optable.Rand) opstest.Case {
+		return randomCase(r, optable.TransposeInPlace, func(c *optable.Case) {
+			side := int(math.Sqrt(float64(2 * c.Rows * c.Cols)))
+			c.Rows, c.Cols = side, side
+		})
 	})
 }
 
@@ -42,7 +40,9 @@ func TestTransposeInPlaceOfAnyShape(t *testing.T) {
 	for _, share := range []int{1, 3, 20} {
 		t.Run(fmt.Sprint("scratch of 1 in ", share), func(t *testing.T) {
 			ops.LimitScratch(t, share)
-			checkDrawn(t, 15, func(_ dice, u opstest.Setup, n []int) opstest.Case { return u.TransposeInPlace(n[0]+1, n[1]+1) })
+			checkDrawn(t, 15, func(r optable.Rand) opstest.Case {
+				return randomCase(r, optable.TransposeInPlace, func(c *optable.Case) { c.Rows, c.Cols = c.Rows+1, c.Cols+1 })
+			})
 		})
 	}
 }
@@ -51,8 +51,8 @@ func TestTransposeInPlaceOfHugeElements(t *testing.T) {
 	ops.LimitScratch(t, 20)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		for _, size := range []int{1022, 1023, 1024, 1025, 30000} {
-			opstest.Setup{Size: size}.TransposeInPlace(3, 3).Check(t, dev.Stream())
-			opstest.Setup{Size: size}.TransposeInPlace(2, 3).Check(t, dev.Stream())
+			opstest.Setup{Size: size}.Case(optable.TransposeInPlace, 3, 3).Check(t, dev.Stream())
+			opstest.Setup{Size: size}.Case(optable.TransposeInPlace, 2, 3).Check(t, dev.Stream())
 		}
 	})
 }

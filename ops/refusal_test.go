@@ -10,33 +10,37 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/optable"
+	"github.com/purecuda/purecuda/internal/testing/opstest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
+	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
 )
 
-// A board is memory from which a test cuts its views.
-type board struct {
+// A fixture is memory from which a test cuts its views.
+type fixture struct {
 	s      *driver.Stream
 	buffer *devmem.Buffer[uint32]
 }
 
-const boardSize = 4096
+const fixtureSize = 4096
 
-func newBoard(t *testing.T, dev *driver.Device) board {
+func newFixture(t *testing.T, dev *driver.Device) fixture {
 	s := testkit.Stream(t, dev)
-	return board{s, testkit.Upload(t, s, testkit.Ramp(0, boardSize))}
+	return fixture{s, testkit.Upload(t, s, testkit.Ramp(0, fixtureSize))}
 }
 
-func (b board) matrix(start, rows, cols int) views.Matrix[uint32] {
+func (b fixture) matrix(start, rows, cols int) views.Matrix[uint32] {
 	return testkit.Must(views.NewMatrix(b.buffer.Range(start, start+rows*cols), rows, cols))
 }
 
 // dst and src do not overlap each other.
-func (b board) dst(rows, cols int) views.Matrix[uint32] { return b.matrix(0, rows, cols) }
-func (b board) src(rows, cols int) views.Matrix[uint32] { return b.matrix(boardSize/2, rows, cols) }
+func (b fixture) dst(rows, cols int) views.Matrix[uint32] { return b.matrix(0, rows, cols) }
+func (b fixture) src(rows, cols int) views.Matrix[uint32] { return b.matrix(fixtureSize/2, rows, cols) }
 
-func (b board) array(start int, dims ...int) views.Array[uint32] {
+func (b fixture) array(start int, dims ...int) views.Array[uint32] {
 	n := 1
 	for _, dim := range dims {
 		n *= dim
@@ -44,8 +48,8 @@ func (b board) array(start int, dims ...int) views.Array[uint32] {
 	return testkit.Must(views.NewArray(b.buffer.Range(start, start+n), views.RowMajor, dims...))
 }
 
-func (b board) requireUntouched(t *testing.T) {
-	require.Equal(t, testkit.Ramp(0, boardSize), testkit.Must(b.buffer.Download(b.s)))
+func (b fixture) requireUntouched(t *testing.T) {
+	require.Equal(t, testkit.Ramp(0, fixtureSize), testkit.Must(b.buffer.Download(b.s)))
 }
 
 // triples returns m with every three rows as one element.
@@ -57,7 +61,7 @@ func list(rows ...uint32) devmem.Span[uint32] { return devmem.HostOf(rows) }
 
 func TestWrongShapesAreRefusedWithTheirNumbers(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		b := newBoard(t, dev)
+		b := newFixture(t, dev)
 		s, cube := b.s, b.array(2048, 2, 3, 4)
 		planes := testkit.Must(views.PlanarOf(b.dst(2, 4), 2))
 		pairs := testkit.Must(views.Reinterpret[[2]uint32](b.dst(4, 4)))
@@ -100,73 +104,44 @@ func TestWrongShapesAreRefusedWithTheirNumbers(t *testing.T) {
 	})
 }
 
-// A squareCall takes two 6x6 matrices, or what it needs of them.
-type squareCall func(s *driver.Stream, dst, src views.Matrix[uint32]) error
-
-// asArray returns m's memory as an array, or an array that carries m's error.
-func asArray(m views.Matrix[uint32]) views.Array[uint32] {
-	a, _ := views.NewArray(m.Vector().Slice(), views.ColMajor, 6, 2, 3) // a has the error too
-	return a
-}
-
-func asTriples(m views.Matrix[uint32]) views.Matrix[[3]uint32] {
-	wide, _ := views.Reinterpret[[3]uint32](m) // wide has the error too
-	return wide.Range(0, 2, 0, 2)
-}
-
-var squareCalls = map[string]squareCall{
-	"Transpose": func(s *driver.Stream, dst, src views.Matrix[uint32]) error { return ops.Transpose(s, dst, src) },
-	"Copy":      func(s *driver.Stream, dst, src views.Matrix[uint32]) error { return ops.Copy(s, dst, src) },
-	"Pad":       func(s *driver.Stream, dst, src views.Matrix[uint32]) error { return ops.Pad(s, dst, src.Chunk(0, 5)) },
-	"Broadcast": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.Broadcast(s, dst, src.Chunk(0, 5))
-	},
-	"RotatePad": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.RotatePad(s, dst, src.Chunk(0, 4), 2)
-	},
-	"Collapse": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.Collapse(s, dst.Chunk(0, 3), src, 2)
-	},
-	"BitReverse": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.BitReverse(s, dst.Chunk(0, 4), src.Chunk(0, 4))
-	},
-	"Split": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.Split(s, dst.Chunk(0, 2), asTriples(src))
-	},
-	"Join": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.Join(s, asTriples(dst), src.Chunk(0, 2))
-	},
-	"Permute": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.Permute(s, asArray(dst), asArray(src), 0, 1, 2)
-	},
-	"SelectRows": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.SelectRows(s, dst.Chunk(0, 2), src, list(5, 0))
-	},
-	"SelectRowsTransposed": func(s *driver.Stream, dst, src views.Matrix[uint32]) error {
-		return ops.SelectRowsTransposed(s, dst.Range(0, 6, 0, 2), src, list(5, 0))
-	},
+// window returns the fixture's memory from that element on.
+func (b fixture) window(start int) core.Window {
+	return unwrap.Mem(b.buffer.Range(start, fixtureSize)).Mem
 }
 
 func TestUnusableOperandsAreRefused(t *testing.T) {
 	devs := drivertest.NewGPUs(t, 2)
-	b, far, freed := newBoard(t, devs[0]), newBoard(t, devs[1]), newBoard(t, devs[0])
-	gone, closed := freed.src(6, 6), testkit.Stream(t, devs[0])
+	b, far, freed := newFixture(t, devs[0]), newFixture(t, devs[1]), newFixture(t, devs[0])
+	gone, outOfRange, closed := freed.window(0), b.window(-1), testkit.Stream(t, devs[0])
 	require.NoError(t, freed.buffer.Free())
 	require.NoError(t, closed.Close())
-	s, dst, src := b.s, b.dst(6, 6), b.src(6, 6)
-	for name, call := range squareCalls {
-		t.Run(name, func(t *testing.T) {
-			testkit.Refused(t, call(s, dst, b.matrix(1, 6, 6)), ops.ErrOverlap, "ops."+name, "starts +4 bytes from it")
-			testkit.Refused(t, call(s, dst.ReadOnly(), src), devmem.ErrReadOnly, "ops."+name+": dst")
-			testkit.Refused(t, call(s, dst, gone), devmem.ErrFreed, "ops."+name+": src")
-			testkit.Refused(t, call(s, dst, src.Chunk(4, 6)), devmem.ErrRange, "ops."+name+": src")
-			testkit.Refused(t, call(s, dst, far.src(6, 6)), driver.ErrWrongDevice, "ops."+name+": src")
-			testkit.Refused(t, call(closed, dst, src), driver.ErrClosed, "ops."+name)
-			testkit.Refused(t, call(nil, dst, src), driver.ErrArgument, "ops."+name)
+	for _, op := range optable.All() {
+		t.Run(string(op.Op), func(t *testing.T) {
+			c, name := opstest.New(op.Example(0)), "ops."+op.Name
+			call := func(s *driver.Stream, dst, src core.Window) error {
+				args := c.Args(dst, src)
+				args.Indices = list(c.Spec.Indices...)
+				return op.Call(s, args)
+			}
+			dst, src := b.window(0), b.window(fixtureSize/2)
+			dstName, srcName := op.OperandNames()
+			testkit.Refused(t, call(closed, dst, src), driver.ErrClosed, name+":")
+			testkit.Refused(t, call(nil, dst, src), driver.ErrArgument, name+":")
+			testkit.Refused(t, call(b.s, dst.ReadOnly(), src), devmem.ErrReadOnly, name+": "+dstName)
+			for kind, bad := range map[error]core.Window{devmem.ErrFreed: gone, devmem.ErrRange: outOfRange, driver.ErrWrongDevice: far.window(0)} {
+				testkit.Refused(t, call(b.s, bad, src), kind, name+": "+dstName)
+				if op.Src.HasMemory() {
+					testkit.Refused(t, call(b.s, dst, bad), kind, name+": "+srcName)
+				}
+			}
+			if op.IsTransfer() {
+				testkit.Refused(t, call(b.s, dst, b.window(1)), ops.ErrOverlap, name, "overlaps host")
+			} else if op.Src.HasMemory() {
+				testkit.Refused(t, call(b.s, dst, b.window(1)), ops.ErrOverlap, name, "starts +4 bytes from it")
+			}
 		})
 	}
-	testkit.Refused(t, ops.Fill(s, dst.ReadOnly(), 1), devmem.ErrReadOnly, "ops.Fill: dst")
-	testkit.Refused(t, ops.Lift(s, dst.ReadOnly(), 6), devmem.ErrReadOnly, "ops.Lift: m")
+	s, dst, src := b.s, b.dst(6, 6), b.src(6, 6)
 	testkit.Refused(t, ops.Transpose[uint32](s, nil, src), driver.ErrArgument, "dst", "nil")
 	testkit.Refused(t, ops.SelectRows(s, dst, src, nil), driver.ErrArgument, "rows", "nil")
 	testkit.Refused(t, ops.SelectRows(s, dst, src, far.buffer.Range(0, 6)), driver.ErrWrongDevice, "rows")
@@ -176,7 +151,7 @@ func TestUnusableOperandsAreRefused(t *testing.T) {
 
 func TestTheOverlapTestIsExact(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		b := newBoard(t, dev)
+		b := newFixture(t, dev)
 		m, cube := b.dst(8, 4), b.array(0, 2, 4, 4)
 		assert.ErrorIs(t, ops.Transpose(b.s, m.Chunk(0, 4), m.Chunk(3, 4)), ops.ErrOverlap)
 		assert.ErrorIs(t, ops.Copy(b.s, m, m), ops.ErrOverlap)
@@ -194,7 +169,7 @@ func TestTheOverlapTestIsExact(t *testing.T) {
 
 func TestEmptyViewsMeanNoWork(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		b := newBoard(t, dev)
+		b := newFixture(t, dev)
 		s := b.s
 		var none views.Matrix[uint32]
 		sizeless := testkit.Must(views.NewMatrix(testkit.Alloc[struct{}](t, s, 8), 2, 4))

@@ -11,6 +11,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/testing/opstest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
@@ -19,12 +20,8 @@ import (
 
 func TestRowsMatchPlainLoops(t *testing.T) {
 	ops.LimitPieces(t, *caseBytes/16)
-	checkDrawn(t, 90, func(d dice, u opstest.Setup, n []int) opstest.Case {
-		host := [...]opstest.Memory{opstest.Plain, opstest.Plain, opstest.Pinned, opstest.Pinned, opstest.Device}[d.IntN(5)]
-		if d.coin() {
-			return u.UploadRows(n[0], n[1], host)
-		}
-		return u.DownloadRows(n[0], n[1], host)
+	checkDrawn(t, 90, func(r optable.Rand) opstest.Case {
+		return randomCase(r, [...]optable.Op{optable.UploadRows, optable.DownloadRows}[r.IntN(2)])
 	})
 }
 

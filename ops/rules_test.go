@@ -9,6 +9,7 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/testing/dltest"
+	"github.com/purecuda/purecuda/internal/testing/opstest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
@@ -45,42 +46,29 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 	if dltest.Race() {
 		t.Skip("calls into the driver allocate under the race detector")
 	}
-	const side = 96
 	s := testkit.Stream(t, drivertest.RealGPU(t))
-	square := func() views.Matrix[uint32] {
-		return testkit.Must(views.NewMatrix(testkit.Alloc[uint32](t, s, side*side), side, side))
-	}
-	dst, src, rows := square(), square(), testkit.Upload(t, s, testkit.Ramp(0, side))
-	cube := func(m views.Matrix[uint32]) views.Array[uint32] {
-		return testkit.Must(views.NewArray(m.Vector().Slice(), views.RowMajor, side/2, 4, side/2))
-	}
-	dstCube, srcCube, wide := cube(dst), cube(src), triples(src).Range(0, side/3, 0, side/3)
-	planes := testkit.Must(views.PlanarOf(dst.Chunk(0, side/3), 3))
-	for name, call := range map[string]func() error{
-		"Transpose":            func() error { return ops.Transpose(s, dst, src) },
-		"Copy between chunks":  func() error { return ops.Copy(s, dst.Chunk(0, 8), dst.Chunk(8, 8)) },
-		"Pad":                  func() error { return ops.Pad(s, dst, src.Col(0)) },
-		"RotatePad":            func() error { return ops.RotatePad(s, dst, src, 4) },
-		"Lift":                 func() error { return ops.Lift(s, dst, 4) },
-		"Collapse":             func() error { return ops.Collapse(s, dst.Chunk(0, side/2), src, 2) },
-		"SelectRows":           func() error { return ops.SelectRows(s, dst, src, rows) },
-		"SelectRowsTransposed": func() error { return ops.SelectRowsTransposed(s, dst, src, rows.Slice()) },
-		"Split":                func() error { return ops.Split(s, dst.Chunk(0, side/3), wide) },
-		"JoinPlanar":           func() error { return ops.JoinPlanar(s, wide, planes) },
-		"BitReverse":           func() error { return ops.BitReverse(s, dst.Chunk(0, 64), src.Chunk(0, 64)) },
-		"Fill":                 func() error { return ops.Fill(s, dst, 7) },
-		"Broadcast":            func() error { return ops.Broadcast(s, dst, src.Chunk(0, 5)) },
-		"Permute":              func() error { return ops.Permute(s, dstCube, srcCube, 2, 1, 0) },
-	} {
+	requireNoAllocations := func(name any, call func() error) {
 		require.NoError(t, call(), name)
 		assert.Zero(t, testing.AllocsPerRun(100, func() { _ = call() }), name)
 	}
+	for _, op := range deviceOperations() {
+		for _, factor := range []float64{1, 9} {
+			c := testkit.Keep(t, opstest.New(op.Example(0).Scaled(factor)).Prepare(t, s))
+			requireNoAllocations(c.Case, func() error { return c.Enqueue(s) })
+		}
+	}
+	// The table passes matrices, in separate buffers, and a Slice of indices.
+	b := newFixture(t, s.Device())
+	dst, src, rows := b.dst(32, 32), b.src(32, 32), testkit.Upload(t, s, testkit.Ramp(0, 32))
+	requireNoAllocations("between chunks", func() error { return ops.Copy(s, dst.Chunk(0, 8), dst.Chunk(8, 8)) })
+	requireNoAllocations("from a Vector", func() error { return ops.Pad(s, dst, src.Col(0)) })
+	requireNoAllocations("by a Buffer", func() error { return ops.SelectRows(s, dst, src, rows) })
 	require.NoError(t, s.Sync())
 }
 
 func TestAFailingDriverCallLeaksNothing(t *testing.T) {
 	dev := drivertest.NewGPU(t)
-	b := newBoard(t, dev)
+	b := newFixture(t, dev)
 	for _, call := range []func(s *driver.Stream) error{
 		func(s *driver.Stream) error { return ops.SelectRows(s, b.dst(2, 3), b.src(4, 3), list(3, 0)) },
 		func(s *driver.Stream) error { return ops.Transpose(s, b.dst(4, 3), b.src(3, 4)) },

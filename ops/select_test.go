@@ -16,7 +16,7 @@ import (
 
 func TestABadIndexOnTheHostIsRefusedAtOnce(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		b := newBoard(t, dev)
+		b := newFixture(t, dev)
 		err := ops.SelectRows(b.s, b.dst(3, 2), b.src(4, 2), list(3, 4, 0))
 		testkit.Refused(t, err, devmem.ErrRange, "ops.SelectRows: rows[1] is 4, but src has 4 rows")
 
@@ -31,7 +31,7 @@ func TestABadIndexOnTheHostIsRefusedAtOnce(t *testing.T) {
 
 func TestABadIndexOnTheDeviceGivesZerosAndAnError(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		b := newBoard(t, dev)
+		b := newFixture(t, dev)
 		rows, out := testkit.Upload(t, b.s, []uint32{3, 4_000_000_000, 0}), b.buffer.Range(0, 6)
 		for name, c := range map[string]struct {
 			call func(s *driver.Stream) error
@@ -87,7 +87,7 @@ func TestABadIndexAmongManyRowsOfBytesGivesZerosAndAnError(t *testing.T) {
 
 func TestIndicesOnTheHostAreDoneWithOnReturn(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		b, rows := newBoard(t, dev), []uint32{2, 1}
+		b, rows := newFixture(t, dev), []uint32{2, 1}
 		graph := testkit.Keep(t, testkit.Must(dev.Capture(func(s *driver.Stream) error {
 			return ops.SelectRows(s, b.matrix(2, 2, 1), b.src(4, 1), list(rows...))
 		})))

@@ -16,8 +16,8 @@ import (
 // An Op is an operation's key in the table, and its name in a cases file.
 type Op string
 
-// An Operation is one way to call a function of package ops. The fields up to Examples are required, except that
-// what describes two matrices of one shape, or a parameter that is not taken, is left out.
+// An Operation is one way to call a function of package ops. It needs Op, Name, Func, Call, From or loop, and Examples.
+// The other fields' zero values describe an operation on two matrices of one shape, with no parameters.
 type Operation struct {
 	Op   Op
 	Name string // of the function
@@ -38,7 +38,7 @@ type Operation struct {
 	// randomize turns a random Rows, Cols and Elem into a valid case of about that size, for property tests.
 	randomize func(r Rand, c *Case)
 	// Examples are small valid cases that together take each path of the operation. The launch benchmark times
-	// the first, whose larger matrix is 32x32 elements of 4 bytes.
+	// the first, whose larger operand has at most 4 KiB.
 	Examples []Case
 	// EdgeCases returns cases with a dst of about that shape, in which the source ends within a column.
 	// The kernel tests run them with many shapes and element sizes.
@@ -116,6 +116,18 @@ func Benchmarked() []*Operation {
 
 // IsTransfer reports whether the operation moves its data between the host and the device.
 func (op *Operation) IsTransfer() bool { return op.Dst == HostRows || op.Src == HostRows }
+
+// OperandNames returns what the operation's errors call dst and src.
+func (op *Operation) OperandNames() (dst, src string) {
+	dst, src = cmp.Or(op.DstName, "dst"), "src"
+	if op.Dst == HostRows {
+		dst = "host"
+	}
+	if op.Src == HostRows {
+		src = "host"
+	}
+	return dst, src
+}
 
 // Example returns one of the Examples, with its Op, and with elements of 4 bytes unless it has others.
 func (op *Operation) Example(i int) Case {

@@ -15,6 +15,8 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/ops/gpu/kernels"
+	"github.com/purecuda/purecuda/internal/testing/opstest"
+	"github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
 // childEnv is set in a process that cold started.
@@ -57,17 +59,16 @@ func inChild(b *testing.B) (milliseconds float64) {
 // BenchmarkFirstCall times each operation's first call, until its result is there.
 func BenchmarkFirstCall(b *testing.B) {
 	dev := drivertest.RealGPU(b)
-	for _, op := range operations {
-		b.Run(op.name, func(b *testing.B) {
-			cold(b, func() time.Duration {
-				o := newOperands(b, newLane(b, dev))
-				require.NoError(b, o.s.Sync())
-				start := time.Now()
-				require.NoError(b, errors.Join(op.call(o), o.s.Sync()))
-				return time.Since(start)
-			})
+	forEachOperation(b, func(b *testing.B, prepare func(*driver.Stream) *opstest.Call) {
+		cold(b, func() time.Duration {
+			s := testkit.Stream(b, dev)
+			call := prepare(s)
+			require.NoError(b, s.Sync())
+			start := time.Now()
+			require.NoError(b, errors.Join(call.Enqueue(s), s.Sync()))
+			return time.Since(start)
 		})
-	}
+	})
 }
 
 // BenchmarkSlowestKernel loads every kernel that some shape needs, and reports the longest that one took.

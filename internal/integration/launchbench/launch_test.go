@@ -10,18 +10,18 @@ import (
 
 var oneWarp = driver.LaunchConfig{Grid: driver.Dim3{X: 1}, Block: driver.Dim3{X: side}}
 
-func generated(l *lane) error { return launchAxpy(l.s, oneWarp, side, 2, l.x, l.y) }
+func generated(w *worker) error { return launchAxpy(w.s, oneWarp, side, 2, w.x, w.y) }
 
 // BenchmarkGenerated times a launcher that gen wrote.
-func BenchmarkGenerated(b *testing.B) { newContest(b, 1).run(b, generated) }
+func BenchmarkGenerated(b *testing.B) { newComparison(b, 1).run(b, generated) }
 
 // BenchmarkEightStreams times eight goroutines against eight C threads.
-func BenchmarkEightStreams(b *testing.B) { newContest(b, 8).run(b, generated) }
+func BenchmarkEightStreams(b *testing.B) { newComparison(b, 8).run(b, generated) }
 
 // BenchmarkByHand times Kernel.Launch, whose arguments are of type any.
 func BenchmarkByHand(b *testing.B) {
-	c := newContest(b, 1)
-	kernel, err := launchAxpyKernel.On(c.lanes[0].s.Device())
+	c := newComparison(b, 1)
+	kernel, err := launchAxpyKernel.On(c.workers[0].s.Device())
 	require.NoError(b, err)
-	c.run(b, func(l *lane) error { return kernel.Launch(l.s, oneWarp, side, float32(2), l.x, l.y) })
+	c.run(b, func(w *worker) error { return kernel.Launch(w.s, oneWarp, side, float32(2), w.x, w.y) })
 }

@@ -2,6 +2,7 @@ package stress
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"testing"
@@ -13,13 +14,15 @@ import (
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/backend/host"
 	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/optable"
+	"github.com/purecuda/purecuda/internal/testing/opstest"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
 )
 
-// A scene is the inputs of a call whose driver calls fail in turn.
-type scene struct {
+// A fixture is the inputs of a call whose driver calls fail in turn.
+type fixture struct {
 	t        *testing.T
 	dev      *driver.Device
 	s, other *driver.Stream
@@ -32,8 +35,8 @@ type scene struct {
 
 const side = 8
 
-func newScene(t *testing.T, devs []*driver.Device) *scene {
-	c := &scene{t: t, dev: devs[0], s: Stream(t, devs[0]), other: Stream(t, devs[0]), far: devs[1].Stream()}
+func newFixture(t *testing.T, devs []*driver.Device) *fixture {
+	c := &fixture{t: t, dev: devs[0], s: Stream(t, devs[0]), other: Stream(t, devs[0]), far: devs[1].Stream()}
 	c.in, c.out = Upload(t, c.other, Ramp(0, side*side)), Alloc[uint32](t, c.other, side*side)
 	c.src, c.dst = Must(views.NewMatrix(c.in, side, side)), Must(views.NewMatrix(c.out, side, side))
 	c.pinned, c.mirror = Keep(t, Must(devmem.AllocPinned[uint32](c.dev, side*side))), Keep(t, Must(devmem.NewMirror(Ramp(0, 10))))
@@ -41,8 +44,8 @@ func newScene(t *testing.T, devs []*driver.Device) *scene {
 	return c
 }
 
-// made gives back what a call made, if it made anything.
-func made[T any](v T, err error) error {
+// release frees or closes what a call made, if it made anything.
+func release[T any](v T, err error) error {
 	if err != nil {
 		return err
 	}
@@ -57,28 +60,28 @@ func using[T any](v T, err error, use func(T) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(v), made(v, nil))
+	return errors.Join(use(v), release(v, nil))
 }
 
 // expect fails the test if a call that succeeded gave something else.
-func (c *scene) expect(want []uint32) func([]uint32, error) error {
+func (c *fixture) expect(want []uint32) func([]uint32, error) error {
 	return func(got []uint32, err error) error {
 		require.True(c.t, err != nil || slices.Equal(want, got), "a wrong result and no error")
 		return err
 	}
 }
 
-var calls = map[string]func(*scene) error{
-	"NewStream":    func(c *scene) error { return made(c.dev.NewStream()) },
-	"BorrowStream": func(c *scene) error { return made(c.dev.BorrowStream(c.s.Handle())) },
-	"Record, Wait": func(c *scene) error { return Order(c.other, c.s) },
-	"Sync":         func(c *scene) error { return errors.Join(c.other.Sync(), c.other.SyncContext(c.t.Context())) },
-	"HostFunc":     func(c *scene) error { return c.s.HostFunc(func() {}) },
-	"Event": func(c *scene) error {
+var calls = map[string]func(*fixture) error{
+	"NewStream":    func(c *fixture) error { return release(c.dev.NewStream()) },
+	"BorrowStream": func(c *fixture) error { return release(c.dev.BorrowStream(c.s.Handle())) },
+	"Record, Wait": func(c *fixture) error { return Order(c.other, c.s) },
+	"Sync":         func(c *fixture) error { return errors.Join(c.other.Sync(), c.other.SyncContext(c.t.Context())) },
+	"HostFunc":     func(c *fixture) error { return c.s.HostFunc(func() {}) },
+	"Event": func(c *fixture) error {
 		e, err := c.s.RecordTimed()
 		return using(e, err, func(e *driver.Event) error { return errors.Join(e.Sync(), Err(e.Done()), Err(e.Since(e))) })
 	},
-	"Module": func(c *scene) error {
+	"Module": func(c *fixture) error {
 		m, err := c.dev.LoadModule([]byte(PTX))
 		return using(m, err, func(m *driver.Module) error {
 			k, err := m.Kernel("reverse")
@@ -90,105 +93,112 @@ var calls = map[string]func(*scene) error{
 			return errors.Join(k.Launch(c.s, cfg, c.out, 4), Err(k.Occupancy(32, 0)), Err(devmem.Global[uint32](m, "total")))
 		})
 	},
-	"Graph": func(c *scene) error {
+	"Graph": func(c *fixture) error {
 		record := func(s *driver.Stream) error {
-			return errors.Join(made(devmem.Alloc[byte](s, 9)), ops.Copy(s, c.dst, c.src))
+			return errors.Join(release(devmem.Alloc[byte](s, 9)), ops.Copy(s, c.dst, c.src))
 		}
 		g, err := c.dev.Capture(record)
 		return using(g, err, func(g *driver.Graph) error { return errors.Join(g.Launch(c.s), g.Update(record), g.Launch(c.s)) })
 	},
-	"Do": func(c *scene) error { return c.s.Do(func(uintptr) error { return nil }, c.in) },
+	"Do": func(c *fixture) error { return c.s.Do(func(uintptr) error { return nil }, c.in) },
 
-	"Alloc":       func(c *scene) error { return made(devmem.Alloc[uint32](c.s, 9)) },
-	"AllocShared": func(c *scene) error { return made(devmem.AllocShared[uint32](c.s, 9)) },
-	"AllocPinned": func(c *scene) error { return made(devmem.AllocPinned[uint32](c.dev, 9)) },
-	"Pin":         func(c *scene) error { return made(devmem.Pin(c.dev, Ramp(0, 9))) },
-	"NewVar":      func(c *scene) error { return made(devmem.NewVar(c.s, 9)) },
-	"Borrow":      func(c *scene) error { return made(devmem.Borrow[uint32](c.dev, c.in.Ptr(), 9, nil)) },
-	"Usage, Trim": func(c *scene) error { return errors.Join(Err(devmem.Usage(c.dev)), devmem.Trim(c.dev)) },
-	"Download":    func(c *scene) error { return c.expect(Ramp(0, side*side))(c.in.Download(c.s)) },
-	"AllocManaged": func(c *scene) error {
+	"Alloc":       func(c *fixture) error { return release(devmem.Alloc[uint32](c.s, 9)) },
+	"AllocShared": func(c *fixture) error { return release(devmem.AllocShared[uint32](c.s, 9)) },
+	"AllocPinned": func(c *fixture) error { return release(devmem.AllocPinned[uint32](c.dev, 9)) },
+	"Pin":         func(c *fixture) error { return release(devmem.Pin(c.dev, Ramp(0, 9))) },
+	"NewVar":      func(c *fixture) error { return release(devmem.NewVar(c.s, 9)) },
+	"Borrow":      func(c *fixture) error { return release(devmem.Borrow[uint32](c.dev, c.in.Ptr(), 9, nil)) },
+	"Usage, Trim": func(c *fixture) error { return errors.Join(Err(devmem.Usage(c.dev)), devmem.Trim(c.dev)) },
+	"Download":    func(c *fixture) error { return c.expect(Ramp(0, side*side))(c.in.Download(c.s)) },
+	"AllocManaged": func(c *fixture) error {
 		b, err := devmem.AllocManaged[uint32](c.s, 9)
 		return using(b, err, func(b *devmem.Buffer[uint32]) error {
 			return errors.Join(devmem.Prefetch(c.s, b), devmem.Advise(c.dev, b, devmem.ReadMostly),
 				c.expect(make([]uint32, 9))(devmem.ManagedHost(c.t.Context(), b)))
 		})
 	},
-	"large copies on two streams": func(c *scene) error {
+	"large copies on two streams": func(c *fixture) error {
 		b, err := devmem.Upload(c.s, Ramp(0, 140_000))
 		return using(b, err, func(b *devmem.Buffer[uint32]) error { return c.expect(Ramp(0, 140_000))(b.Download(c.other)) })
 	},
-	"Copy to pinned": func(c *scene) error {
+	"Copy to pinned": func(c *fixture) error {
 		if err := devmem.Copy[uint32](c.s, c.pinned, c.in); err != nil {
 			return err
 		}
 		return c.expect(Ramp(0, side*side))(c.pinned.Host(c.t.Context()))
 	},
-	"Copy to another device": func(c *scene) error {
+	"Copy to another device": func(c *fixture) error {
 		b, err := devmem.Alloc[uint32](c.far, side*side)
 		return using(b, err, func(b *devmem.Buffer[uint32]) error { return devmem.Copy[uint32](c.s, b, c.in) })
 	},
 
-	"AllocMirror":      func(c *scene) error { return made(devmem.AllocMirror[uint32](c.s, 9)) },
-	"Mirror.Write":     func(c *scene) error { return Err(c.mirror.Write(c.s)) },
-	"Mirror.Read far":  func(c *scene) error { return Err(c.mirror.Read(c.far)) },
-	"Mirror.WriteHost": func(c *scene) error { return c.expect(Ramp(0, 10))(c.mirror.WriteHost()) },
-	"Mirror.Get":       func(c *scene) error { return Err(c.mirror.Get(3)) },
-	"Mirror.Clone":     func(c *scene) error { return made(c.mirror.Clone()) },
-	"Mirror.Resize":    func(c *scene) error { return errors.Join(c.mirror.Resize(20), c.mirror.Resize(10)) },
+	"AllocMirror":      func(c *fixture) error { return release(devmem.AllocMirror[uint32](c.s, 9)) },
+	"Mirror.Write":     func(c *fixture) error { return Err(c.mirror.Write(c.s)) },
+	"Mirror.Read far":  func(c *fixture) error { return Err(c.mirror.Read(c.far)) },
+	"Mirror.WriteHost": func(c *fixture) error { return c.expect(Ramp(0, 10))(c.mirror.WriteHost()) },
+	"Mirror.Get":       func(c *fixture) error { return Err(c.mirror.Get(3)) },
+	"Mirror.Clone":     func(c *fixture) error { return release(c.mirror.Clone()) },
+	"Mirror.Resize":    func(c *fixture) error { return errors.Join(c.mirror.Resize(20), c.mirror.Resize(10)) },
 
-	"AllocMatrix": func(c *scene) error {
+	"AllocMatrix": func(c *fixture) error {
 		_, b, err := views.AllocMatrix[uint32](c.s, 3, 3)
-		return made(b, err)
+		return release(b, err)
 	},
-	"Matrix.CopyFrom": func(c *scene) error { return c.dst.Chunk(0, 2).CopyFrom(c.s, Ramp(0, 2*side)) },
-	"Matrix.At":       func(c *scene) error { return Err(c.src.At(c.s, 1, 1)) },
-
-	"Transpose":  func(c *scene) error { return ops.Transpose(c.s, c.dst, c.src) },
-	"Pad":        func(c *scene) error { return ops.Pad(c.s, c.dst, c.src.Range(0, 3, 0, 3)) },
-	"RotatePad":  func(c *scene) error { return ops.RotatePad(c.s, c.dst, c.src.Chunk(0, 4), 2) },
-	"Lift":       func(c *scene) error { return ops.Lift(c.s, c.dst, 2) },
-	"Collapse":   func(c *scene) error { return ops.Collapse(c.s, c.dst.Chunk(0, 4), c.src, 2) },
-	"BitReverse": func(c *scene) error { return ops.BitReverse(c.s, c.dst, c.src) },
-	"Fill":       func(c *scene) error { return ops.Fill(c.s, c.dst, 7) },
-	"Broadcast":  func(c *scene) error { return ops.Broadcast(c.s, c.dst, c.src.Col(0)) },
-	"Split": func(c *scene) error {
-		return ops.Split(c.s, c.dst.Chunk(0, 4), Must(views.Reinterpret[uint64](c.src.Range(0, side, 0, 4))))
-	},
-	"Join": func(c *scene) error {
-		return ops.Join(c.s, Must(views.Reinterpret[uint64](c.dst.Range(0, side, 0, 4))), c.src.Chunk(0, 4))
-	},
-	"Permute": func(c *scene) error {
-		return ops.Permute(c.s, c.dst.Array(views.RowMajor).Reshape(4, 4, 4), c.src.Array(views.RowMajor).Reshape(4, 4, 4), 1, 0, 2)
-	},
-	"SelectRows by host": func(c *scene) error { return ops.SelectRows(c.s, c.dst, c.src, devmem.HostOf(Ramp(0, side))) },
-	"SelectRows by device": func(c *scene) error {
-		return errors.Join(ops.SelectRowsTransposed(c.s, c.dst, c.src, c.in.Range(0, side)), c.s.Sync())
-	},
-	"TransposeInPlace": func(c *scene) error { return Err(ops.TransposeInPlace(c.s, Must(views.NewMatrix(c.out, 4, 16)))) },
-	"UploadRows":       func(c *scene) error { return ops.UploadRows(c.s, c.dst, devmem.HostOf(Ramp(0, side*side))) },
-	"DownloadRows":     func(c *scene) error { return ops.DownloadRows(c.s, c.pinned, c.src) },
+	"Matrix.CopyFrom": func(c *fixture) error { return c.dst.Chunk(0, 2).CopyFrom(c.s, Ramp(0, 2*side)) },
+	"Matrix.At":       func(c *fixture) error { return Err(c.src.At(c.s, 1, 1)) },
 }
 
-// failOnce makes the nth driver call of call fail, and reports whether there was one.
-func failOnce(t *testing.T, devs []*driver.Device, call func(*scene) error, n int) bool {
-	c := newScene(t, devs)
+// A callUnderTest makes what it needs beforehand, and returns the part whose driver calls fail.
+type callUnderTest func(*fixture) func() error
+
+// allCalls returns calls, and every example of every operation.
+func allCalls() map[string]callUnderTest {
+	all := map[string]callUnderTest{}
+	for name, call := range calls {
+		all[name] = func(c *fixture) func() error { return func() error { return call(c) } }
+	}
+	for _, op := range optable.All() {
+		for i := range op.Examples {
+			all[fmt.Sprintf("ops.%s example %d", op.Op, i)] = func(c *fixture) func() error { return c.prepare(op.Example(i)) }
+		}
+	}
+	return all
+}
+
+func (c *fixture) prepare(spec optable.Case) func() error {
+	call := Keep(c.t, opstest.New(spec).Prepare(c.t, c.other))
+	c.t.Cleanup(func() { call.RequireSourceUnchanged(c.t, c.s) })
+	op := spec.Op.Operation()
+	if op.Indexed || op.IsTransfer() {
+		require.NoError(c.t, Order(c.other, c.s)) // the other stream is filling the indices or the host's rows
+	}
+	if op.Indexed && spec.Memory == optable.Device {
+		// Sync fetches the kernel's report of bad indices, with driver calls of its own.
+		return func() error { return errors.Join(call.Enqueue(c.s), c.s.Sync()) }
+	}
+	return func() error { return call.Enqueue(c.s) }
+}
+
+// failOnce makes the nth driver call of a call fail, and reports whether there was one.
+func failOnce(t *testing.T, devs []*driver.Device, prepare callUnderTest, n int) bool {
+	c := newFixture(t, devs)
+	call := prepare(c)
 	var err error
-	failed := drivertest.WithFailure(c.dev, n, func() { err = call(c) })
+	failed := drivertest.WithFailure(c.dev, n, func() { err = call() })
 	// The library gets round some failures, as that of an event that only speeds a free.
 	if failure := (*driver.Error)(nil); err != nil {
 		require.ErrorAs(t, err, &failure)
 		require.Equal(t, "CUDA_ERROR_UNKNOWN", failure.Name, "%v", err)
 	}
 	require.NoError(t, errors.Join(c.s.Sync(), c.other.Sync()))
-	require.NoError(t, call(c), "the same call works afterwards")
+	require.NoError(t, call(), "the same call works afterwards")
 	require.Equal(t, Ramp(0, side*side), Must(c.in.Download(c.s)))
 	require.Equal(t, Ramp(0, 10), Must(c.mirror.ReadHost()))
 	return failed
 }
 
 func TestEachDriverCallFailsInTurn(t *testing.T) {
-	for name, call := range calls {
+	for name, call := range allCalls() {
 		t.Run(name, func(t *testing.T) {
 			for n, more := 1, true; more && !t.Failed(); n++ {
 				devs := drivertest.NewGPUs(t, 2, drivertest.NoPeerAccess())

@@ -31,15 +31,15 @@ var duration = flag.Duration("load", 0, "keep the load on a real GPU up for this
 // A job is one goroutine's round of work.
 type job struct {
 	*rand.Rand
-	t    *testing.T
-	s    *driver.Stream
-	drop []func() error
+	t     *testing.T
+	s     *driver.Stream
+	frees []func() error
 }
 
-// own has v freed at the end of the round, or sometimes left to the collector.
-func own[T interface{ Free() error }](j *job, v T, err error) T {
+// freeLater has v freed at the end of the round, or sometimes left to the collector.
+func freeLater[T interface{ Free() error }](j *job, v T, err error) T {
 	if Must(v, err); j.IntN(4) > 0 {
-		j.drop = append(j.drop, v.Free)
+		j.frees = append(j.frees, v.Free)
 	}
 	return v
 }
@@ -48,22 +48,22 @@ func (j *job) run(table devmem.Slice[uint32]) error {
 	dev, rows, cols, first := j.s.Device(), 1+j.IntN(20), 1+j.IntN(20), j.IntN(100)
 	n := rows * cols
 	x, err := devmem.AllocUninit[uint32](j.s, n)
-	x = own(j, x, err)
+	x = freeLater(j, x, err)
 	y, err := devmem.Alloc[uint32](j.s, n)
-	y = own(j, y, err)
+	y = freeLater(j, y, err)
 
 	fill := func(s *driver.Stream) error { return Add(s, x, table.Range(first, first+n), 1) }
-	turn := func(s *driver.Stream) error {
+	transpose := func(s *driver.Stream) error {
 		return ops.Transpose(s, Must(views.NewMatrix(y, cols, rows)), Must(views.NewMatrix(x, rows, cols)))
 	}
 	switch j.IntN(3) {
 	case 0:
-		err = errors.Join(fill(j.s), turn(j.s))
+		err = errors.Join(fill(j.s), transpose(j.s))
 	case 1:
 		other := Must(dev.NewStream())
-		err = errors.Join(x.CopyFrom(other, Ramp(first+1, n)), Order(other, j.s), other.Close(), turn(j.s))
+		err = errors.Join(x.CopyFrom(other, Ramp(first+1, n)), Order(other, j.s), other.Close(), transpose(j.s))
 	default:
-		g := Must(dev.Capture(func(s *driver.Stream) error { return errors.Join(fill(s), turn(s)) }))
+		g := Must(dev.Capture(func(s *driver.Stream) error { return errors.Join(fill(s), transpose(s)) }))
 		if err = g.Launch(j.s); j.IntN(4) > 0 {
 			err = errors.Join(err, g.Close())
 		}
@@ -78,7 +78,7 @@ func (j *job) run(table devmem.Slice[uint32]) error {
 			return fmt.Errorf("element %d of the transposed %dx%d is %d, want %d", k, rows, cols, got[k], want)
 		}
 	}
-	for _, free := range j.drop {
+	for _, free := range j.frees {
 		err = errors.Join(err, free())
 	}
 	return err
@@ -89,12 +89,12 @@ func (j *job) fetch(y *devmem.Buffer[uint32]) []uint32 {
 	switch j.IntN(8) {
 	case 0:
 		pinned := Must(devmem.AllocPinned[uint32](j.s.Device(), y.Len()))
-		j.drop = append(j.drop, pinned.Free)
+		j.frees = append(j.frees, pinned.Free)
 		Must(0, devmem.Copy[uint32](j.s, pinned, y))
 		return Must(pinned.Host(j.t.Context()))
 	case 1:
 		m, err := devmem.AllocMirror[uint32](j.s, y.Len())
-		Must(0, devmem.Copy(j.s, Must(own(j, m, err).Write(j.s)), y))
+		Must(0, devmem.Copy(j.s, Must(freeLater(j, m, err).Write(j.s)), y))
 		return slices.Clone(Must(m.ReadHost()))
 	}
 	return Must(y.Download(j.s))
@@ -131,10 +131,10 @@ func load(t *testing.T, dev *driver.Device, rounds int, deadline time.Time) (tot
 	return total
 }
 
-// levels is what the process and the device hold.
-type levels struct{ inUse, reserved, allocations, goroutines, threads, heap int }
+// resourceUse is what the process and the device hold.
+type resourceUse struct{ inUse, reserved, allocations, goroutines, threads, heap int }
 
-func measure(t *testing.T, dev *driver.Device) (l levels) {
+func measure(t *testing.T, dev *driver.Device) (l resourceUse) {
 	runtime.GC()
 	require.NoError(t, devmem.Trim(dev))
 	stats := Must(devmem.Usage(dev))
@@ -174,7 +174,7 @@ func TestLoadLeavesNothingBehind(t *testing.T) {
 
 		rounds := load(t, dev, 4, deadline)
 		spareThreads, spareHeap := runtime.GOMAXPROCS(0)+2, 2<<20
-		var end levels
+		var end resourceUse
 		assert.Eventually(t, func() bool {
 			endIdleThreads(end.threads - start.threads)
 			end = measure(t, dev)

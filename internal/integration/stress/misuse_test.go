@@ -23,10 +23,10 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/optable"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/nccl"
 	"github.com/purecuda/purecuda/nvrtc"
-	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -56,14 +56,7 @@ var functions = map[string]map[string]any{
 		"NewUnion": views.NewUnion, "NewVector": views.NewVector[word], "PlanarOf": views.PlanarOf[word],
 		"Reinterpret": views.Reinterpret[uint64, word], "ReinterpretArray": views.ReinterpretArray[uint64, word],
 	},
-	"ops": {
-		"BitReverse": ops.BitReverse[word], "Broadcast": ops.Broadcast[word], "Collapse": ops.Collapse[word], "Copy": ops.Copy[word],
-		"DownloadRows": ops.DownloadRows[word], "Fill": ops.Fill[word], "Join": ops.Join[word, word], "JoinPlanar": ops.JoinPlanar[word, word],
-		"Lift": ops.Lift[word], "Pad": ops.Pad[word], "Permute": ops.Permute[word], "RotatePad": ops.RotatePad[word],
-		"SelectRows": ops.SelectRows[word], "SelectRowsTransposed": ops.SelectRowsTransposed[word], "Split": ops.Split[word, word],
-		"SplitPlanar": ops.SplitPlanar[word, word], "Transpose": ops.Transpose[word], "TransposeInPlace": ops.TransposeInPlace[word],
-		"UploadRows": ops.UploadRows[word],
-	},
+	"ops": operations(),
 	"nccl": {
 		"AllGather": nccl.AllGather[word], "AllReduce": nccl.AllReduce[word], "AllToAll": nccl.AllToAll[word], "Broadcast": nccl.Broadcast[word],
 		"Group": nccl.Group, "Join": nccl.Join, "JoinAll": nccl.JoinAll, "NewID": nccl.NewID, "Recv": nccl.Recv[word], "Reduce": nccl.Reduce[word],
@@ -76,26 +69,42 @@ var functions = map[string]map[string]any{
 	},
 }
 
+func operations() map[string]any {
+	all := map[string]any{}
+	for _, op := range optable.All() {
+		all[op.Name] = op.Func
+	}
+	return all
+}
+
 var sizes = []int{-1, 0, 1, 2, 4, 1 << 40, math.MaxInt, math.MinInt}
 
 // handles returns one value of each kind that holds something of s's device, and a function that frees or closes them all.
 func handles(t *testing.T, s *driver.Stream) (all []any, closeAll func()) {
 	dev := s.Device()
 	x, bytes := Must(devmem.Upload(s, Ramp(0, 4))), Must(devmem.Alloc[byte](s, 10))
-	m, module := Must(views.NewMatrix(x, 2, 2)), Must(dev.LoadModule([]byte(PTX)))
+	module := Must(dev.LoadModule([]byte(PTX)))
+	// Each view has its own buffer, so that a call with two of them gets past the check for overlap.
+	var buffers []any
+	m := func() views.Matrix[word] {
+		buffer := Must(devmem.Upload(s, Ramp(0, 4)))
+		buffers = append(buffers, buffer)
+		return Must(views.NewMatrix(buffer, 2, 2))
+	}
 	union, k := Must(views.NewUnion(word(0))), Must(module.Kernel("count"))
 	all = []any{
 		Must(dev.BorrowStream(s.Handle())), Must(s.RecordTimed()), module, k, k.Args(s), Must(dev.Capture(func(*driver.Stream) error { return nil })),
 		x, bytes, x.Slice(), x.Range(0, 0), Must(devmem.NewVar(s, word(0))), Must(devmem.AllocPinned[word](dev, 4)),
-		Must(devmem.AllocManaged[word](s, 4)), Must(devmem.AllocMirror[word](s, 4)), m, m.Chunk(0, 1).ReadOnly(), m.Vector(),
-		m.Array(views.RowMajor), Must(views.PlanarOf(m, 1)), m.PtrAndStride(), m.Wrapping(), union, Must(views.NewTagged(bytes, union, 2)),
+		Must(devmem.AllocManaged[word](s, 4)), Must(devmem.AllocMirror[word](s, 4)), m(), m(), m().Chunk(0, 1).ReadOnly(), m().Vector(),
+		m().Array(views.RowMajor), m().Array(views.RowMajor), Must(views.PlanarOf(m(), 1)), Must(views.PlanarOf(m(), 2)),
+		Must(views.Reinterpret[uint64](m())), m().PtrAndStride(), m().Wrapping(), union, Must(views.NewTagged(bytes, union, 2)),
 		Must(nccl.JoinAll(t.Context(), []*driver.Device{dev}))[0],
 	}
 	return all, func() {
-		for _, v := range all {
+		for _, v := range slices.Concat(all, buffers) {
 			switch v.(type) {
 			case interface{ Free() error }, interface{ Close() error }:
-				_ = made(v, nil) // a test may have closed it, or made the device fault
+				_ = release(v, nil) // a test may have closed it, or made the device fault
 			}
 		}
 	}
@@ -166,13 +175,13 @@ func misuse(t *testing.T, name string, f reflect.Value) {
 				add(typ.In(i).Elem())
 			}
 		}
-		require.Empty(t, survive(f, args), "%s%v", name, args)
+		require.Empty(t, panicOrHang(f.Call, args), "%s%v", name, args)
 		cancel()
 	}
 }
 
-// survive returns how a call went wrong, if it did. It also starts any iterator that the call returns.
-func survive(f reflect.Value, args []reflect.Value) string {
+// panicOrHang returns how a call went wrong, if it did. It also starts any iterator that the call returns.
+func panicOrHang(call func([]reflect.Value) []reflect.Value, args []reflect.Value) string {
 	outcome := make(chan string, 1)
 	go func() {
 		defer func() {
@@ -180,7 +189,7 @@ func survive(f reflect.Value, args []reflect.Value) string {
 				outcome <- fmt.Sprintf("panic: %v\n%s", r, debug.Stack())
 			}
 		}()
-		for _, result := range f.Call(args) {
+		for _, result := range call(args) {
 			if result.Kind() == reflect.Func && result.Type().CanSeq2() {
 				for range result.Seq2() {
 					break

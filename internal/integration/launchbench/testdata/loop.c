@@ -1,4 +1,4 @@
-// The yardstick: cuLaunchKernel in a plain loop. The two functions come from
+// The baseline: cuLaunchKernel in a plain loop. The two functions come from
 // the driver that Go has loaded, so building needs no toolkit.
 #include <pthread.h>
 #include <stdint.h>
@@ -8,8 +8,8 @@ int cuCtxSetCurrent(void *context);
 int cuLaunchKernel(void *kernel, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned shared,
                    void *stream, void **params, void **extra);
 
-// One stream's share of the work. It is cLane in Go.
-struct lane {
+// One stream's share of the work. It is cWorker in Go.
+struct worker {
   void *context, *kernel, *stream;
   uint64_t x, y;
   int32_t n, launches;
@@ -23,32 +23,32 @@ static int64_t now(void) {
   return t.tv_sec * 1000000000LL + t.tv_nsec;
 }
 
-static int loop(struct lane *l) {
+static int loop(struct worker *w) {
   float a = 2;
-  void *params[] = {&l->n, &a, &l->x, &l->y};
+  void *params[] = {&w->n, &a, &w->x, &w->y};
   int result = 0;
-  for (int i = 0; i < l->launches && !result; i++) {
-    result = cuLaunchKernel(l->kernel, 1, 1, 1, l->n, 1, 1, 0, l->stream, params, 0);
+  for (int i = 0; i < w->launches && !result; i++) {
+    result = cuLaunchKernel(w->kernel, 1, 1, 1, w->n, 1, 1, 0, w->stream, params, 0);
   }
   return result;
 }
 
-static void *helper(void *lane) {
-  intptr_t result = cuCtxSetCurrent(((struct lane *)lane)->context);
+static void *helper(void *worker) {
+  intptr_t result = cuCtxSetCurrent(((struct worker *)worker)->context);
   pthread_barrier_wait(&ready);
-  return (void *)(result ? result : loop(lane));
+  return (void *)(result ? result : loop(worker));
 }
 
-// run_lanes runs the first lane on this thread, whose context is current, and
+// run_workers runs the first worker on this thread, whose context is current, and
 // each other on a thread of its own. It returns the nanoseconds from when all
 // were ready until all had finished, or minus a CUresult.
-int64_t run_lanes(struct lane *lanes, int count) {
+int64_t run_workers(struct worker *workers, int count) {
   pthread_t threads[count];
   pthread_barrier_init(&ready, 0, count);
-  for (int i = 1; i < count; i++) pthread_create(&threads[i], 0, helper, &lanes[i]);
+  for (int i = 1; i < count; i++) pthread_create(&threads[i], 0, helper, &workers[i]);
   pthread_barrier_wait(&ready);
   int64_t start = now();
-  intptr_t failure = loop(&lanes[0]);
+  intptr_t failure = loop(&workers[0]);
   for (int i = 1; i < count; i++) {
     void *result;
     pthread_join(threads[i], &result);

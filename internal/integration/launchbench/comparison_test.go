@@ -26,42 +26,42 @@ const (
 	// batch is the number of launches between two waits. It is less than a stream's queue holds,
 	// so the time is the host's and not the GPU's.
 	batch = 500
-	// side is the number of threads in a launch, and of rows and columns in a matrix.
+	// side is the number of threads in a launch.
 	side = 32
 )
 
 //go:embed testdata/loop.c
 var loopSource string
 
-// A lane is a stream with memory of its own.
-type lane struct {
+// A worker is a stream with memory of its own.
+type worker struct {
 	s    *driver.Stream
 	x, y *devmem.Buffer[float32]
 }
 
-func newLane(b *testing.B, dev *driver.Device) *lane {
+func newWorker(b *testing.B, dev *driver.Device) *worker {
 	b.Helper()
 	s := testkit.Stream(b, dev)
-	return &lane{s, testkit.Alloc[float32](b, s, side*side), testkit.Alloc[float32](b, s, side*side)}
+	return &worker{s, testkit.Alloc[float32](b, s, side*side), testkit.Alloc[float32](b, s, side*side)}
 }
 
-// cLane is struct lane in loop.c.
-type cLane struct {
+// cWorker is struct worker in loop.c.
+type cWorker struct {
 	_                       structs.HostLayout
 	context, kernel, stream uintptr
 	x, y                    uint64
 	n, launches             int32
 }
 
-// A contest times Go against C, on the same streams.
-type contest struct {
-	lanes    []*lane
-	cLanes   []cLane
-	runLanes dl.Proc
-	bare     func(*lane) error // if not nil, a second yardstick, in Go
+// A comparison times Go against C, on the same streams.
+type comparison struct {
+	workers    []*worker
+	cWorkers   []cWorker
+	runWorkers dl.Proc
+	bare       func(*worker) error // if not nil, a second baseline, in Go
 }
 
-func newContest(b *testing.B, streams int) *contest {
+func newComparison(b *testing.B, streams int) *comparison {
 	b.Helper()
 	dev := drivertest.RealGPU(b)
 	path := dltest.Build(b, "loop.so", loopSource, "-O2", "-pthread", cu.Path())
@@ -70,21 +70,21 @@ func newContest(b *testing.B, streams int) *contest {
 	kernel, err := launchAxpyKernel.On(dev)
 	require.NoError(b, err)
 
-	c := &contest{runLanes: dl.Proc{Lib: library, Name: "run_lanes"}}
+	c := &comparison{runWorkers: dl.Proc{Lib: library, Name: "run_workers"}}
 	for range streams {
-		l := newLane(b, dev)
-		c.lanes = append(c.lanes, l)
-		c.cLanes = append(c.cLanes, cLane{
-			context: dev.Handle(), kernel: kernel.Handle(), stream: l.s.Handle(), x: l.x.Ptr(), y: l.y.Ptr(), n: side, launches: batch,
+		w := newWorker(b, dev)
+		c.workers = append(c.workers, w)
+		c.cWorkers = append(c.cWorkers, cWorker{
+			context: dev.Handle(), kernel: kernel.Handle(), stream: w.s.Handle(), x: w.x.Ptr(), y: w.y.Ptr(), n: side, launches: batch,
 		})
 	}
 	return c
 }
 
-// timeC returns how long C takes for a batch on each lane.
-func (c *contest) timeC() (elapsed time.Duration, err error) {
-	err = c.lanes[0].s.Do(func(uintptr) error {
-		result, err := c.runLanes.Call3(uintptr(unsafe.Pointer(&c.cLanes[0])), uintptr(len(c.cLanes)), 0)
+// timeC returns how long C takes for a batch on each worker.
+func (c *comparison) timeC() (elapsed time.Duration, err error) {
+	err = c.workers[0].s.Do(func(uintptr) error {
+		result, err := c.runWorkers.Call3(uintptr(unsafe.Pointer(&c.cWorkers[0])), uintptr(len(c.cWorkers)), 0)
 		if elapsed = time.Duration(result); elapsed < 0 {
 			return fmt.Errorf("the C loop: %v", cu.Result(-elapsed))
 		}
@@ -94,18 +94,18 @@ func (c *contest) timeC() (elapsed time.Duration, err error) {
 }
 
 // timeGo is timeC for launch, with goroutines in the place of threads.
-func (c *contest) timeGo(launch func(*lane) error) (time.Duration, error) {
-	failures := make([]error, len(c.lanes))
+func (c *comparison) timeGo(launch func(*worker) error) (time.Duration, error) {
+	failures := make([]error, len(c.workers))
 	loop := func(i int) {
 		var err error
 		for n := 0; n < batch && err == nil; n++ {
-			err = launch(c.lanes[i])
+			err = launch(c.workers[i])
 		}
 		failures[i] = err
 	}
 	var others sync.WaitGroup
 	start := time.Now()
-	for i := 1; i < len(c.lanes); i++ {
+	for i := 1; i < len(c.workers); i++ {
 		others.Go(func() { loop(i) })
 	}
 	loop(0)
@@ -114,14 +114,14 @@ func (c *contest) timeGo(launch func(*lane) error) (time.Duration, error) {
 }
 
 // run reports the time of a launch in C and in Go, the ratio of the two, and what launch allocates.
-func (c *contest) run(b *testing.B, launch func(*lane) error) {
+func (c *comparison) run(b *testing.B, launch func(*worker) error) {
 	b.Helper()
 	perLaunch := func(elapsed time.Duration, err error) float64 {
-		for _, l := range c.lanes {
-			err = errors.Join(err, l.s.Sync())
+		for _, w := range c.workers {
+			err = errors.Join(err, w.s.Sync())
 		}
 		require.NoError(b, err)
-		return float64(elapsed) / float64(batch*len(c.lanes))
+		return float64(elapsed) / float64(batch*len(c.workers))
 	}
 	var cTimes, goTimes, ratios, overBare []float64
 	for b.Loop() {
@@ -141,7 +141,7 @@ func (c *contest) run(b *testing.B, launch func(*lane) error) {
 	b.ReportMetric(median(cTimes), "C-ns/launch")
 	b.ReportMetric(median(goTimes), "Go-ns/launch")
 	b.ReportMetric(median(ratios), "Go/C")
-	b.ReportMetric(testing.AllocsPerRun(batch, func() { _ = launch(c.lanes[0]) }), "allocs/launch")
+	b.ReportMetric(testing.AllocsPerRun(batch, func() { _ = launch(c.workers[0]) }), "allocs/launch")
 }
 
 func median(values []float64) float64 {

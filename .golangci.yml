@@ -15,81 +15,236 @@ linters:
     - unparam
     - usetesting
   settings:
-    # Imports point one way: each rule lists what lies above a layer.
+    # Imports point downwards. Each rule lists all that its folders may import: an entry is a prefix, or with $ one package.
+    # A folder that no rule names may import only the standard library. Tests may import anything.
     depguard:
       rules:
-        nccl-and-nvrtc:
-          list-mode: lax
-          files: ["**/nccl/**", "**/nvrtc/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/cmd
-            - pkg: github.com/purecuda/purecuda/examples
-            - pkg: github.com/purecuda/purecuda/gen
+        command:
+          list-mode: strict
+          files: ["${base-path}/cmd/purecuda/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/cmd/purecuda/
+            - github.com/purecuda/purecuda/internal/optable
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/sys/hostmem
+            - github.com/purecuda/purecuda/internal/unwrap
+            - golang.org/x/text/
+        examples:
+          list-mode: strict
+          files: ["${base-path}/examples/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/nccl$
+        gen:
+          list-mode: strict
+          files: ["${base-path}/gen/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/gen/
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/ptx/include
+            - github.com/purecuda/purecuda/internal/bindgen
+            - github.com/purecuda/purecuda/internal/ptx/syntax
+        operation-table:
+          list-mode: strict
+          files: ["${base-path}/internal/optable/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/internal/optable/
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+        nccl:
+          list-mode: strict
+          files: ["${base-path}/nccl/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/nccl/
+            - github.com/purecuda/purecuda/internal/backend$
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/core/overlap
+            - github.com/purecuda/purecuda/internal/ptx/interp/ieee
+            - github.com/purecuda/purecuda/internal/sys/
+            - github.com/purecuda/purecuda/internal/unwrap
+        nvrtc:
+          list-mode: strict
+          files: ["${base-path}/nvrtc/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/ptx/include
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/sys/
         ops:
-          list-mode: lax
-          files: ["**/ops/*.go", "**/internal/ops/cpu/**", "**/internal/ops/inplace/**", "**/internal/core/overlap/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/cmd
-            - pkg: github.com/purecuda/purecuda/examples
-            - pkg: github.com/purecuda/purecuda/gen
-            - pkg: github.com/purecuda/purecuda/nccl
-            - pkg: github.com/purecuda/purecuda/nvrtc
+          list-mode: strict
+          files: ["${base-path}/ops/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/core/overlap
+            - github.com/purecuda/purecuda/internal/ops/
+            - github.com/purecuda/purecuda/internal/unwrap
+        launch-planning:
+          list-mode: strict
+          files: ["${base-path}/internal/ops/gpu/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/ptx$
+            - github.com/purecuda/purecuda/internal/backend$
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/ops/gpu/
+            - github.com/purecuda/purecuda/internal/ops/inplace
+        operations-in-go:
+          list-mode: strict
+          files: ["${base-path}/internal/ops/cpu/*.go", "${base-path}/internal/ops/inplace/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/ops/inplace
+            - github.com/purecuda/purecuda/internal/sys/hostmem
+            - golang.org/x/sys/
         views:
-          list-mode: lax
-          files: ["**/views/*.go", "**/ptx/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/cmd
-            - pkg: github.com/purecuda/purecuda/examples
-            - pkg: github.com/purecuda/purecuda/gen
-            - pkg: github.com/purecuda/purecuda/nccl
-            - pkg: github.com/purecuda/purecuda/nvrtc
-            - pkg: github.com/purecuda/purecuda/ops
+          list-mode: strict
+          files: ["${base-path}/views/*.go", "${base-path}/internal/unwrap/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/sys/hostmem
+            - github.com/purecuda/purecuda/internal/unwrap
         devmem:
-          list-mode: lax
-          files: ["**/devmem/*.go", "**/internal/unwrap/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/cmd
-            - pkg: github.com/purecuda/purecuda/examples
-            - pkg: github.com/purecuda/purecuda/gen
-            - pkg: github.com/purecuda/purecuda/nccl
-            - pkg: github.com/purecuda/purecuda/nvrtc
-            - pkg: github.com/purecuda/purecuda/ops
-            - pkg: github.com/purecuda/purecuda/ptx
-            - pkg: github.com/purecuda/purecuda/views
+          list-mode: strict
+          files: ["${base-path}/devmem/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/internal/backend$
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core
+            - github.com/purecuda/purecuda/internal/sys/hostmem
         driver:
-          list-mode: lax
-          files: ["**/driver/*.go", "**/driver/drivertest/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/cmd
-            - pkg: github.com/purecuda/purecuda/examples
-            - pkg: github.com/purecuda/purecuda/gen
-            - pkg: github.com/purecuda/purecuda/nccl
-            - pkg: github.com/purecuda/purecuda/nvrtc
-            - pkg: github.com/purecuda/purecuda/ops
-            - pkg: github.com/purecuda/purecuda/ptx
-            - pkg: github.com/purecuda/purecuda/views
-            - pkg: github.com/purecuda/purecuda/devmem
+          list-mode: strict
+          files: ["${base-path}/driver/*.go", "${base-path}/driver/drivertest/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/internal/backend
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core
         core:
-          list-mode: lax
-          files: ["**/internal/core/**", "**/internal/core/mirror/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/driver
-            - pkg: github.com/purecuda/purecuda/internal/backend/cuda
-            - pkg: github.com/purecuda/purecuda/internal/backend/host
-            - pkg: github.com/purecuda/purecuda/internal/ptx/interp
+          list-mode: strict
+          files: ["${base-path}/internal/core/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/backend$
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core
+            - github.com/purecuda/purecuda/internal/ptx/syntax
+            - github.com/purecuda/purecuda/internal/sys/hostmem
         back-ends:
-          list-mode: lax
-          files: ["**/internal/backend/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/driver$
-            - pkg: github.com/purecuda/purecuda/internal/core
-        interpreter-and-bindings:
-          list-mode: lax
-          files: ["**/internal/ptx/interp/**", "**/internal/ptx/syntax/**", "**/driver/cu/**", "**/internal/sys/dl/**", "!$test"]
-          deny:
-            - pkg: github.com/purecuda/purecuda/driver$
-            - pkg: github.com/purecuda/purecuda/internal/core
-            - pkg: github.com/purecuda/purecuda/internal/backend
+          list-mode: strict
+          files: ["${base-path}/internal/backend/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver/cu
+            - github.com/purecuda/purecuda/internal/backend$
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/ptx/
+            - github.com/purecuda/purecuda/internal/sys/
+        raw-driver:
+          list-mode: strict
+          files: ["${base-path}/driver/cu/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/sys/dl
+        ptx-tools:
+          list-mode: strict
+          files: ["${base-path}/internal/ptx/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/ptx/
+        system:
+          list-mode: strict
+          files: ["${base-path}/internal/sys/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/sys/
+            - github.com/ebitengine/purego
+            - golang.org/x/sys/
+        base:
+          list-mode: strict
+          files: ["${base-path}/internal/base/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/base/
+        test-support:
+          list-mode: strict
+          files: ["${base-path}/internal/testing/**", "${base-path}/internal/integration/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/internal/
+            - github.com/stretchr/testify/
+        everything-else:
+          list-mode: strict
+          allow: [$gostd]
+          files:
+            - $all
+            - "!$test"
+            - "!${base-path}/cmd/purecuda/**"
+            - "!${base-path}/examples/**"
+            - "!${base-path}/gen/**"
+            - "!${base-path}/internal/optable/**"
+            - "!${base-path}/nccl/**"
+            - "!${base-path}/nvrtc/*.go"
+            - "!${base-path}/ops/*.go"
+            - "!${base-path}/internal/ops/gpu/**"
+            - "!${base-path}/internal/ops/cpu/*.go"
+            - "!${base-path}/internal/ops/inplace/*.go"
+            - "!${base-path}/views/*.go"
+            - "!${base-path}/internal/unwrap/*.go"
+            - "!${base-path}/devmem/*.go"
+            - "!${base-path}/driver/*.go"
+            - "!${base-path}/driver/drivertest/*.go"
+            - "!${base-path}/internal/core/**"
+            - "!${base-path}/internal/backend/**"
+            - "!${base-path}/driver/cu/*.go"
+            - "!${base-path}/internal/ptx/**"
+            - "!${base-path}/internal/sys/**"
+            - "!${base-path}/internal/base/**"
+            - "!${base-path}/internal/testing/**"
+            - "!${base-path}/internal/integration/**"
     errcheck:
       exclude-functions:
         - fmt.Fprint

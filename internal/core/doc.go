@@ -10,4 +10,17 @@
 // is all that the garbage collector watches. A call holds each resource that it uses from the check
 // until the work is enqueued, and lists its stream among the resource's users. Closing marks the
 // resource; the last holder disposes of it, behind the work of every user.
+//
+// # Files
+//
+//	device, stream, event, graph, module*, kernel   one for each of CUDA's objects
+//	resource*                                       what they all share: holds, users and disposal
+//	call                                            checks and holds what one call uses
+//	launch*                                         a kernel's arguments and shape
+//	memory*                                         the kinds of memory, the limit, and running out
+//	window*, shape, opaque                          parts of an allocation, and the layouts over them
+//	copy, pipeline*, stagingpool                    copies, and how pageable memory passes through pinned
+//	error*, pendingerror                            errors that show only once work has run
+//	external*                                       other libraries' objects, which live as memory does
+//	leaktracker                                     what a test forgot to close
 package core

@@ -56,7 +56,7 @@ func runInfo(_ context.Context, args []string, std Streams) error {
 	if _, err := parse(args, func(f *flag.FlagSet) { f.BoolVar(&asJSON, "json", false, "") }); err != nil {
 		return err
 	}
-	m, unusable := survey()
+	m, unusable := describeMachine()
 	write := m.writeText
 	if asJSON {
 		write = m.writeJSON
@@ -67,8 +67,8 @@ func runInfo(_ context.Context, args []string, std Streams) error {
 	return exitError{exitNoDevice, unusable}
 }
 
-// survey describes the machine, and returns the error that a program would get from driver.Default.
-func survey() (machine, error) {
+// describeMachine describes the machine, and returns the error that a program would get from driver.Default.
+func describeMachine() (machine, error) {
 	m := machine{build: thisBuild(), GPUs: []gpuInfo{}, CPUCores: runtime.GOMAXPROCS(0)}
 	gpus, err := driver.Devices()
 	if err == nil && len(gpus) == 0 {

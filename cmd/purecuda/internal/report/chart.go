@@ -34,8 +34,8 @@ func (c *canvas) mark(x, y float64, colour string) {
 	fmt.Fprintf(c, `<circle cx="%.1f" cy="%.1f" r="4" fill="%s" stroke="%s" stroke-width="2"/>`+"\n", x, y, fill, colour)
 }
 
-// across returns where a ratio lies. One beyond the axis lies at its end.
-func across(ratio float64) float64 {
+// xOf returns the position of a ratio on the axis. One beyond the axis lies at its end.
+func xOf(ratio float64) float64 {
 	share := math.Log(ratio/lowestRatio) / math.Log(highestRatio/lowestRatio)
 	return left + min(max(share, 0), 1)*(chartWidth-left-right)
 }
@@ -52,10 +52,10 @@ func (r *run) chart() string {
 		c.text(x+10, 44, "start", p.title)
 	}
 	for tick := lowestRatio; tick <= highestRatio; tick *= 2 {
-		c.line(across(tick), top, across(tick), end, "#cccccc")
-		c.text(across(tick), end+12, "middle", fmt.Sprintf("%g×", tick))
+		c.line(xOf(tick), top, xOf(tick), end, "#cccccc")
+		c.text(xOf(tick), end+12, "middle", fmt.Sprintf("%g×", tick))
 	}
-	c.line(across(1), top, across(1), end, "black")
+	c.line(xOf(1), top, xOf(1), end, "black")
 	c.text((left+chartWidth-right)/2, end+34, "middle", "further left is faster")
 	for i, ours := range r.gpu.of(r.table) {
 		y := top + rowHeight*(float64(i)+0.5)
@@ -66,10 +66,10 @@ func (r *run) chart() string {
 		}
 		for _, p := range peers {
 			if t := r.peers[ours.Name][p.column]; t > 0 {
-				c.mark(across(t/ours.Floor), y, p.colour)
+				c.mark(xOf(t/ours.Floor), y, p.colour)
 			}
 		}
-		c.mark(across(ours.Ratio()), y, ourColour)
+		c.mark(xOf(ours.Ratio()), y, ourColour)
 	}
 	return c.String() + "</svg>\n"
 }

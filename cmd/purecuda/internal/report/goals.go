@@ -14,7 +14,7 @@ func (r *run) headline() string {
 	var b strings.Builder
 	if s := results.Summarize(r.gpu.of(r.table)); len(s.Ranked) > 0 {
 		fmt.Fprintf(&b, "On an %s, the operations take **%.2f times** as long as a plain device copy (geometric mean of %s cases; worst %.2f).\n",
-			r.card(), s.Mean, counted(s), s.Worst().Ratio())
+			r.card(), s.Mean, caseCount(s), s.Worst().Ratio())
 	}
 	var best []results.Result
 	for _, c := range r.table {
@@ -26,13 +26,13 @@ func (r *run) headline() string {
 	}
 	if s := results.Summarize(r.sweep.of(r.random)); len(s.Ranked) > 0 {
 		fmt.Fprintf(&b, "Over %s random shapes, with odd sizes, offsets and strides, purecuda's median is %.2f and its worst %.2f.\n",
-			counted(s), s.Median, s.Worst().Ratio())
+			caseCount(s), s.Median, s.Worst().Ratio())
 	}
 	return b.String()
 }
 
-// counted says how many cases a summary covers, and of how many if some have no figures.
-func counted(s results.Summary) string {
+// caseCount says how many cases a summary covers, and of how many if some have no figures.
+func caseCount(s results.Summary) string {
 	if s.Failed == 0 {
 		return fmt.Sprint(len(s.Ranked))
 	}
@@ -57,10 +57,10 @@ func (r *run) goals() string {
 	worst("Time over that of the fastest peer", 1.02, r.againstPeers())
 	goal("Random shapes, median", 1.10, sweep.Median, sweep)
 	worst("Random shapes", 2, r.sweep.of(r.random))
-	worst("`Permute`", 1.15, r.some(func(c optable.Case) bool { return c.Op == optable.Permute }))
-	worst("`TransposeInPlace`, square", 1.3, r.some(func(c optable.Case) bool { return c.Op == optable.TransposeInPlace && c.Rows == c.Cols }))
-	worst("`TransposeInPlace`, other shapes", 4, r.some(func(c optable.Case) bool { return c.Op == optable.TransposeInPlace && c.Rows != c.Cols }))
-	worst("`UploadRows`", 1.15, r.some(func(c optable.Case) bool { return c.Op == optable.UploadRows }))
+	worst("`Permute`", 1.15, r.moreResults(func(c optable.Case) bool { return c.Op == optable.Permute }))
+	worst("`TransposeInPlace`, square", 1.3, r.moreResults(func(c optable.Case) bool { return c.Op == optable.TransposeInPlace && c.Rows == c.Cols }))
+	worst("`TransposeInPlace`, other shapes", 4, r.moreResults(func(c optable.Case) bool { return c.Op == optable.TransposeInPlace && c.Rows != c.Cols }))
+	worst("`UploadRows`", 1.15, r.moreResults(func(c optable.Case) bool { return c.Op == optable.UploadRows }))
 	worst("Layout table on the CPU", 3, r.cpu.of(r.table))
 	for _, g := range goGoals {
 		t.row(g.cells(r.goBenches[g.part].values(g.pattern, g.unit))...)
@@ -114,8 +114,8 @@ func verdict(missed bool, unmeasured int) string {
 	return "met"
 }
 
-// some returns the results of those further cases that keep accepts.
-func (r *run) some(keep func(optable.Case) bool) []results.Result {
+// moreResults returns the results of those cases outside the layout table that keep accepts.
+func (r *run) moreResults(keep func(optable.Case) bool) []results.Result {
 	return r.gpu.of(slices.DeleteFunc(slices.Clone(r.more), func(c optable.Case) bool { return !keep(c) }))
 }
 

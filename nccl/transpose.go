@@ -8,7 +8,6 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
@@ -64,7 +63,7 @@ func newTransposer[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, s
 	if err := core.Check((*core.Stream)(s), core.Use{Name: "dst", Mem: to.Mem, Access: core.Write}, core.Use{Name: "src", Mem: from.Mem}); err != nil {
 		return nil, err
 	}
-	if overlap.Overlap(&to, &from) {
+	if to.Overlaps(&from) {
 		return nil, errs.New(errs.Overlap, "dst and src share an element")
 	}
 	if _, err := core.Count(from.Rows, to.Rows); err != nil {

@@ -4,7 +4,6 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
@@ -55,7 +54,7 @@ func (p *pair) checkDstShape(rows, cols int) error {
 
 // checkOverlap refuses a dst that shares an element with src.
 func (p *pair) checkOverlap() error {
-	if !overlap.Overlap(&p.dst, &p.src) {
+	if !p.dst.Overlaps(&p.src) {
 		return nil
 	}
 	return errOverlap(shapeOf(p.dst), shapeOf(p.src), p.dst.Mem, p.src.Mem)

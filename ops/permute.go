@@ -79,7 +79,7 @@ func (j *permuteJob) overlaps() bool {
 		dst[k] = overlap.Level{Count: j.dst.Dims[k], Stride: j.dst.Strides[k] * size}
 		src[k] = overlap.Level{Count: j.src.Dims[k], Stride: j.src.Strides[k] * size}
 	}
-	return overlap.New(j.dst.Mem, size, dst[:rank]...).Intersects(overlap.New(j.src.Mem, size, src[:rank]...))
+	return overlap.New(j.dst.Mem.Addr(), size, dst[:rank]...).Intersects(overlap.New(j.src.Mem.Addr(), size, src[:rank]...))
 }
 
 func (j permuteJob) runOnCPU(mem [][]byte) {

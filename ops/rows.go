@@ -8,7 +8,6 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/internal/unwrap"
@@ -75,7 +74,7 @@ func (j rowsJob) check(s *core.Stream, host core.Span) error {
 	switch {
 	case host.Len != j.m.Rows*j.m.Cols:
 		return badShape("host has %d elements, want %d for a %s matrix", host.Len, j.m.Rows*j.m.Cols, shapeOf(j.m))
-	case host.Mem.Overlaps(j.m.Mem) && (host.Mem.OnHost() || overlap.Overlap(&j.m, &j.host)):
+	case host.Mem.Overlaps(j.m.Mem) && (host.Mem.OnHost() || j.m.Overlaps(&j.host)):
 		return errs.New(ErrOverlap, "the %s matrix overlaps host", shapeOf(j.m))
 	case host.Mem.IsPageable() && !j.m.Empty():
 		return s.CheckNotCapturing("a copy with a plain Go slice")

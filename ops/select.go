@@ -7,7 +7,6 @@ import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/internal/unwrap"
@@ -61,7 +60,7 @@ func (j *selection) runWithDeviceList(s *core.Stream) error {
 	if err := core.Check(s, core.Use{Name: "rows", Mem: j.rows.Indices.Mem}); err != nil || j.dst.Empty() {
 		return err
 	}
-	if list := core.ByteColumn(j.rows.Indices.Mem); overlap.Overlap(&j.dst, &list) {
+	if list := core.ByteColumn(j.rows.Indices.Mem); j.dst.Overlaps(&list) {
 		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.rows.Indices.Len)
 	}
 	return core.WithErrorSlots(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {

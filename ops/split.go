@@ -117,9 +117,9 @@ func (j *limbJob) run(s *core.Stream) error {
 // overlaps reports whether a limb in the planes shares a byte with a whole element.
 func (j *limbJob) overlaps() bool {
 	p, w := &j.planes, &j.whole
-	planes := overlap.New(p.Mem, p.Rows*p.Elem,
+	planes := overlap.New(p.Mem.Addr(), p.Rows*p.Elem,
 		overlap.Level{Count: p.Limbs, Stride: p.PlaneStride * p.Elem}, overlap.Level{Count: p.Cols, Stride: p.Stride * p.Elem})
-	return planes.Intersects(overlap.New(w.Mem, w.Rows*w.Elem, overlap.Level{Count: w.Cols, Stride: w.Stride * w.Elem}))
+	return planes.Intersects(overlap.New(w.Mem.Addr(), w.Rows*w.Elem, overlap.Level{Count: w.Cols, Stride: w.Stride * w.Elem}))
 }
 
 func (j limbJob) runOnCPU(mem [][]byte) {

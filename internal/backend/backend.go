@@ -62,10 +62,14 @@ type Traits struct {
 	Family *Family
 	// Pooled says that Alloc and Free work; otherwise only AllocUnpooled does.
 	Pooled bool
-	// StageBytes is the size of the pieces in which large copies pass through pinned memory,
-	// or 0 if the device reads pageable memory as fast.
+	// ReleaseStalls says that FreeUnpooled, FreeHost and Unregister wait for every running kernel,
+	// and hold up all streams meanwhile.
+	ReleaseStalls bool
+	// Oversubscribes says that managed memory may exceed the device's own.
+	Oversubscribes bool
+	// StageBytes is the size of the pieces in which large copies pass through pinned memory.
 	StageBytes int
-	// RunsGo says that the device is the CPU and implements GoRunner.
+	// RunsGo says that the device is the CPU: it implements GoRunner, and reads pageable memory as fast as any.
 	RunsGo bool
 }
 
@@ -85,6 +89,7 @@ const (
 	Background                  // nobody is held up, so the wait should spare the processor
 	BackgroundThenNotify        // as Background, but the program is then told that the work has ended
 	Bookkeeping                 // only asks whether the work may be forgotten, without changing what a later wait finds
+	Probe                       // only asks whether the work has ended, and does not make the emulator run it
 )
 
 // InBackground reports whether no call of the program is waiting.
@@ -112,6 +117,8 @@ type Streams interface {
 	CheckStream(s Stream) error
 	DestroyStream(s Stream) error
 	SyncStream(s Stream, w Waiter) error
+	// StreamDone reports whether all the work of s has ended.
+	StreamDone(s Stream, w Waiter) (bool, error)
 	// HostFunc runs f, on another goroutine, when s reaches this point. It never runs after a fault.
 	HostFunc(s Stream, f func()) error
 
@@ -134,6 +141,11 @@ type Graphs interface {
 	// is not zero and has the same shape, and then returns it. On an error reuse is unchanged.
 	EndCapture(s Stream, reuse Graph) (Graph, error)
 	AbortCapture(s Stream)
+	// CaptureID identifies the capture that s is part of, whoever began it. It is 0 for none.
+	CaptureID(s Stream) (uint64, error)
+	// AfterGraph calls f, on a goroutine of its own, once the graph that s is capturing
+	// and all that was made from it have been destroyed, and their launches have ended.
+	AfterGraph(s Stream, f func()) error
 	LaunchGraph(g Graph, s Stream) error
 	// DestroyGraph lets launches in flight finish.
 	DestroyGraph(g Graph) error

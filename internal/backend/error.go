@@ -80,7 +80,7 @@ func kindOf(code int) error {
 		return errs.NoDevice
 	case 36, 209, 217, 221, 222, 223, 801, 900: // the driver, the device or a capture cannot do it
 		return errs.Unsupported
-	case 214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721: // those after which cuda.h says to restart the process
+	case 214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911: // those after which cuda.h says to restart the process
 		return errs.Fault
 	}
 	return nil

@@ -26,6 +26,8 @@ type Memory interface {
 	FreeHost(m Mapping) error
 	Register(b []byte, flags PinFlags) (Mapping, error)
 	Unregister(m Mapping) error
+	// Volatile runs f, whose atomic accesses to m are then ordered with the volatile ones of running kernels.
+	Volatile(m Mapping, f func())
 
 	// CheckRange reports whether another library's pointer leads to size bytes on this device.
 	CheckRange(addr uint64, size int) error

@@ -4,6 +4,9 @@ import "github.com/purecuda/purecuda/internal/ptx/syntax"
 
 // Modules is the part of a Device that loads and runs code.
 type Modules interface {
+	// Compile does ahead of Load what takes time, without holding up other calls, and returns the image to load.
+	// If it cannot, that is the image that it was given, and Load tells what is wrong with it.
+	Compile(image Image) Image
 	// Load links the images, if there are several, and loads the result.
 	Load(images []Image, opts JITOptions) (Module, error)
 	// Unload may block.

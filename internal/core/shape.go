@@ -5,6 +5,7 @@ import (
 
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/core/overlap"
 )
 
 // A Span is a run of elements: what devmem's Slice and Host carry.
@@ -110,6 +111,21 @@ func (m Matrix) Empty() bool { return m.Mem.size == 0 }
 
 // Dense reports whether the columns follow each other without gaps.
 func (m Matrix) Dense() bool { return m.Cols <= 1 || m.Stride == m.Rows || m.Empty() }
+
+// Overlaps reports whether two matrices have a byte in common.
+func (m *Matrix) Overlaps(x *Matrix) bool {
+	return m.Mem.Overlaps(x.Mem) && overlap.New(m.Mem.Addr(), m.Rows*m.Elem, m.columns()).
+		Intersects(overlap.New(x.Mem.Addr(), x.Rows*x.Elem, x.columns()))
+}
+
+func (m *Matrix) columns() overlap.Level {
+	return overlap.Level{Count: m.Cols, Stride: m.Stride * m.Elem}
+}
+
+// layout returns the bytes of a matrix that is not empty.
+func (m *Matrix) layout() overlap.Layout {
+	return overlap.New(m.Mem.Addr(), m.Rows*m.Elem, m.columns())
+}
 
 // Sub returns rows by cols elements from (row, col) on. The caller has checked the range.
 func (m Matrix) Sub(row, col, rows, cols int) Matrix {

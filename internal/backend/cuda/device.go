@@ -9,6 +9,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
 type device struct {
@@ -30,12 +31,15 @@ func (d *device) Properties() backend.Properties { return d.props }
 
 func (d *device) Traits() backend.Traits {
 	// A piece of 4 MiB takes ten times as long as the calls that move it.
-	return backend.Traits{Family: family, Pooled: d.pooled, StageBytes: 4 << 20}
+	return backend.Traits{Family: family, Pooled: d.pooled, ReleaseStalls: true, Oversubscribes: d.demandPaging, StageBytes: 4 << 20}
 }
 
 func (d *device) Context() uintptr { return uintptr(d.ctx) }
 
 func (d *device) Start() error {
+	if p := &d.props; p.Major < 6 {
+		return errs.New(errs.Unsupported, "%s has compute capability %d.%d, and purecuda needs 6.0 or later", p.Name, p.Major, p.Minor)
+	}
 	if d.ctx == 0 {
 		if err := d.check("cuDevicePrimaryCtxRetain", cu.DevicePrimaryCtxRetain(&d.ctx, d.id)); err != nil {
 			return err
@@ -51,8 +55,12 @@ func (d *device) Start() error {
 			return err
 		}
 	}
-	keep := uint64(math.MaxUint64)
+	keep, no := uint64(math.MaxUint64), int32(0)
 	return d.call("cuMemPoolSetAttribute", func() cu.Result {
+		// Or the driver may make an allocation's stream wait for any other that has a free pending.
+		if r := cu.MemPoolSetAttribute(d.pool, cu.MempoolAttrReuseAllowInternalDependencies, unsafe.Pointer(&no)); r != cu.Success {
+			return r
+		}
 		return cu.MemPoolSetAttribute(d.pool, cu.MempoolAttrReleaseThreshold, unsafe.Pointer(&keep))
 	})
 }
@@ -66,6 +74,9 @@ type callArgs struct {
 	ctx        cu.Context
 	ptr        cu.DevicePtr
 	count      int32
+	mode       cu.StreamCaptureMode
+	status     cu.StreamCaptureStatus
+	id         uint64
 	copy       cu.Memcpy2DParams
 	launch     cu.LaunchConfig
 	attributes [2]cu.LaunchAttribute
@@ -75,20 +86,30 @@ var callArgsPool = sync.Pool{New: func() any { return new(callArgs) }}
 
 func takeCallArgs() *callArgs { return callArgsPool.Get().(*callArgs) }
 
-func (d *device) Enter(f func() error) error {
+// relax locks the thread and puts it in the relaxed capture mode, until restore. In the default mode, a call that
+// waits, asks or allocates fails while any library on any thread captures a graph, and spoils that graph.
+func relax() *callArgs {
 	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
+	c := takeCallArgs()
+	c.mode = cu.StreamCaptureModeRelaxed
+	cu.ThreadExchangeStreamCaptureMode(&c.mode)
+	return c
+}
+
+func restore(c *callArgs) {
+	cu.ThreadExchangeStreamCaptureMode(&c.mode)
+	callArgsPool.Put(c)
+	runtime.UnlockOSThread()
+}
+
+func (d *device) Enter(f func() error) error {
+	c := relax()
+	defer restore(c)
 	if r := cu.CtxPushCurrentV2(d.ctx); r != cu.Success {
 		return d.check("cuCtxPushCurrent_v2", r)
 	}
-	defer popContext()
+	defer cu.CtxPopCurrentV2(&c.ctx)
 	return f()
-}
-
-func popContext() {
-	c := takeCallArgs()
-	cu.CtxPopCurrentV2(&c.ctx)
-	callArgsPool.Put(c)
 }
 
 // call makes one driver call with the context current.
@@ -112,4 +133,22 @@ func (d *device) callOn(handle uintptr, name string, f func() cu.Result) error {
 		d.needsContext.Store(true)
 	}
 	return err
+}
+
+// callRelaxed is callOn for a function that the capture modes restrict.
+func (d *device) callRelaxed(handle uintptr, name string, f func() cu.Result) error {
+	defer restore(relax())
+	return d.callOn(handle, name, f)
+}
+
+// query asks whether the work of a stream or an event has ended.
+func (d *device) query(handle uintptr, name string, f func() cu.Result) (done bool, err error) {
+	err = d.callRelaxed(handle, name, func() cu.Result {
+		r := f()
+		if done = r == cu.Success; r == cu.ErrorNotReady {
+			return cu.Success
+		}
+		return r
+	})
+	return done, err
 }

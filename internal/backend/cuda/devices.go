@@ -74,9 +74,13 @@ func (d *device) describe() error {
 		check("cuDeviceGetUuid", cu.DeviceGetUuid(&uuid, d.id)),
 		check("cuDeviceTotalMem_v2", cu.DeviceTotalMemV2(&total, d.id)))
 	text, _, _ := bytes.Cut(name[:], []byte{0})
-	u := uuid.Bytes
+	// The second version differs from the first only for a MIG instance, where the first names the whole card.
+	kind, u := "GPU", uuid.Bytes
+	if cu.DeviceGetUuidV2(&uuid, d.id) == cu.Success && uuid.Bytes != u {
+		kind, u = "MIG", uuid.Bytes
+	}
 	p.Name, p.TotalMemory = string(text), int(total)
-	p.UUID = fmt.Sprintf("GPU-%x-%x-%x-%x-%x", u[:4], u[4:6], u[6:8], u[8:10], u[10:])
+	p.UUID = fmt.Sprintf("%s-%x-%x-%x-%x-%x", kind, u[:4], u[4:6], u[6:8], u[8:10], u[10:])
 
 	for attribute, field := range map[cu.DeviceAttribute]*int{
 		cu.DeviceAttributeComputeCapabilityMajor:           &p.Major,

@@ -34,22 +34,15 @@ func (d *device) Wait(s backend.Stream, e backend.Event) error {
 
 func (d *device) SyncEvent(e backend.Event, w backend.Waiter) (err error) {
 	if !w.InBackground() && spin(func() {
-		err = d.callOn(uintptr(e), "cuEventSynchronize", func() cu.Result { return cu.EventSynchronize(cu.Event(e)) })
+		err = d.callRelaxed(uintptr(e), "cuEventSynchronize", func() cu.Result { return cu.EventSynchronize(cu.Event(e)) })
 	}) {
 		return err
 	}
 	return backend.Poll(context.Background(), func() (bool, error) { return d.EventDone(e, w) })
 }
 
-func (d *device) EventDone(e backend.Event, _ backend.Waiter) (done bool, err error) {
-	err = d.callOn(uintptr(e), "cuEventQuery", func() cu.Result {
-		r := cu.EventQuery(cu.Event(e))
-		if done = r == cu.Success; r == cu.ErrorNotReady {
-			return cu.Success
-		}
-		return r
-	})
-	return done, err
+func (d *device) EventDone(e backend.Event, _ backend.Waiter) (bool, error) {
+	return d.query(uintptr(e), "cuEventQuery", func() cu.Result { return cu.EventQuery(cu.Event(e)) })
 }
 
 func (d *device) Elapsed(start, end backend.Event) (time.Duration, error) {

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"unsafe"
+
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
 )
@@ -52,4 +54,43 @@ func (d *device) LaunchGraph(g backend.Graph, s backend.Stream) error {
 
 func (d *device) DestroyGraph(g backend.Graph) error {
 	return d.call("cuGraphExecDestroy", func() cu.Result { return cu.GraphExecDestroy(cu.GraphExec(g)) })
+}
+
+func (d *device) CaptureID(s backend.Stream) (uint64, error) {
+	if cu.Stream(s) <= cu.StreamLegacy { // which cannot capture, and fails to say so while a blocking stream does
+		return 0, nil
+	}
+	c := takeCallArgs()
+	defer callArgsPool.Put(c)
+	err := d.callOn(uintptr(s), "cuStreamGetCaptureInfo_v2", func() cu.Result {
+		return cu.StreamGetCaptureInfoV2(cu.Stream(s), &c.status, &c.id, nil, nil, nil)
+	})
+	switch {
+	case err != nil || c.status == cu.StreamCaptureStatusNone:
+		return 0, err
+	case c.status == cu.StreamCaptureStatusInvalidated:
+		return 0, newError("cuStreamGetCaptureInfo_v2", cu.ErrorStreamCaptureInvalidated)
+	}
+	return c.id + 1, nil
+}
+
+func (d *device) AfterGraph(s backend.Stream, f func()) error {
+	// A user object's destructor may not call CUDA.
+	return withCallback(func() { go f() }, func(fn cu.HostFn, data unsafe.Pointer) error {
+		return d.Enter(func() error {
+			var (
+				status cu.StreamCaptureStatus
+				g      cu.Graph
+				object cu.UserObject
+			)
+			if r := cu.StreamGetCaptureInfoV2(cu.Stream(s), &status, nil, &g, nil, nil); r != cu.Success {
+				return d.check("cuStreamGetCaptureInfo_v2", r)
+			}
+			if r := cu.UserObjectCreate(&object, data, fn, 1, cu.UserObjectNoDestructorSync); r != cu.Success {
+				return d.check("cuUserObjectCreate", r)
+			}
+			defer cu.UserObjectRelease(object, 1)
+			return d.check("cuGraphRetainUserObject", cu.GraphRetainUserObject(g, object, 1, 0))
+		})
+	})
 }

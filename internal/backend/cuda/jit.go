@@ -46,7 +46,9 @@ func (d *device) Load(images []backend.Image, opts backend.JITOptions) (backend.
 	var m cu.Module
 	err := d.Enter(func() error {
 		if len(images) > 1 {
-			return d.link(&m, images, j)
+			return d.link(images, j, func(cubin []byte) error {
+				return d.check("cuModuleLoadData", cu.ModuleLoadData(&m, unsafe.Pointer(&cubin[0])))
+			})
 		}
 		image := unsafe.Pointer(&images[0].Data[0])
 		return d.check("cuModuleLoadDataEx", cu.ModuleLoadDataEx(&m, image, uint32(len(j.options)), &j.options[0], &j.values[0]))
@@ -60,7 +62,24 @@ func (d *device) Load(images []backend.Image, opts backend.JITOptions) (backend.
 
 var inputTypes = [...]cu.JitInputType{backend.PTX: cu.JitInputPtx, backend.Cubin: cu.JitInputCubin, backend.Fatbin: cu.JitInputFatbinary}
 
-func (d *device) link(m *cu.Module, images []backend.Image, j *jit) error {
+// Compile goes through the linker, which works side by side on many threads. Loading PTX takes a lock for as long as it compiles.
+func (d *device) Compile(image backend.Image) backend.Image {
+	if image.Format != backend.PTX {
+		return image
+	}
+	j := newJIT(backend.JITOptions{})
+	defer j.pins.Unpin()
+	_ = d.Enter(func() error { // Load finds the same error, and has the log
+		return d.link([]backend.Image{image}, j, func(cubin []byte) error {
+			image = backend.Image{Format: backend.Cubin, Data: bytes.Clone(cubin)}
+			return nil
+		})
+	})
+	return image
+}
+
+// link gives use the linked images, as a cubin that is valid until it returns.
+func (d *device) link(images []backend.Image, j *jit, use func(cubin []byte) error) error {
 	var linker cu.LinkState
 	if err := d.check("cuLinkCreate_v2", cu.LinkCreateV2(uint32(len(j.options)), &j.options[0], &j.values[0], &linker)); err != nil {
 		return err
@@ -80,5 +99,5 @@ func (d *device) link(m *cu.Module, images []backend.Image, j *jit) error {
 	if err := d.check("cuLinkComplete", cu.LinkComplete(linker, &cubin, &size)); err != nil {
 		return err
 	}
-	return d.check("cuModuleLoadData", cu.ModuleLoadData(m, cubin))
+	return use(unsafe.Slice((*byte)(cubin), size))
 }

@@ -86,3 +86,5 @@ func (d *device) locate(b []byte, undo func(backend.Mapping) error) (backend.Map
 	}
 	return backend.Mapping{Host: b, Addr: uint64(ptr)}, nil
 }
+
+func (d *device) Volatile(_ backend.Mapping, f func()) { f() }

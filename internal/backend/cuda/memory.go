@@ -12,14 +12,14 @@ import (
 func (d *device) Alloc(s backend.Stream, size int) (uint64, error) {
 	c := takeCallArgs()
 	defer callArgsPool.Put(c)
-	err := d.callOn(uintptr(s), "cuMemAllocFromPoolAsync", func() cu.Result {
+	err := d.callRelaxed(uintptr(s), "cuMemAllocFromPoolAsync", func() cu.Result {
 		return cu.MemAllocFromPoolAsync(&c.ptr, uint64(size), d.pool, cu.Stream(s))
 	})
 	return uint64(c.ptr), err
 }
 
 func (d *device) Free(s backend.Stream, addr uint64) error {
-	return d.callOn(uintptr(s), "cuMemFreeAsync", func() cu.Result { return cu.MemFreeAsync(cu.DevicePtr(addr), cu.Stream(s)) })
+	return d.callRelaxed(uintptr(s), "cuMemFreeAsync", func() cu.Result { return cu.MemFreeAsync(cu.DevicePtr(addr), cu.Stream(s)) })
 }
 
 func (d *device) Trim() error {

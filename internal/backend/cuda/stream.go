@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
@@ -58,7 +59,7 @@ func spin(wait func()) bool {
 
 func (d *device) SyncStream(s backend.Stream, w backend.Waiter) (err error) {
 	if spin(func() {
-		err = d.callOn(uintptr(s), "cuStreamSynchronize", func() cu.Result { return cu.StreamSynchronize(cu.Stream(s)) })
+		err = d.callRelaxed(uintptr(s), "cuStreamSynchronize", func() cu.Result { return cu.StreamSynchronize(cu.Stream(s)) })
 	}) {
 		return err
 	}
@@ -73,25 +74,22 @@ func (d *device) SyncStream(s backend.Stream, w backend.Waiter) (err error) {
 	return cmp.Or(err, d.DestroyEvent(e))
 }
 
-// A process can make few C callbacks, so one serves all host functions and finds each by its number.
-var (
-	hostFuncs    sync.Map // uintptr to func()
-	lastHostFunc atomic.Uintptr
-	callHostFunc = sync.OnceValue(func() cu.HostFn {
-		return cu.NewHostFn(func(number uintptr) {
-			if f, ok := hostFuncs.LoadAndDelete(number); ok {
-				f.(func())()
-			}
-		})
-	})
-)
+func (d *device) StreamDone(s backend.Stream, w backend.Waiter) (bool, error) {
+	if w != backend.Program { // another library may be capturing on the raw handle, and a query would spoil that
+		if id, err := d.CaptureID(s); id != 0 || err != nil {
+			return false, err
+		}
+	}
+	return d.query(uintptr(s), "cuStreamQuery", func() cu.Result { return cu.StreamQuery(cu.Stream(s)) })
+}
 
 func (d *device) HostFunc(s backend.Stream, f func()) error {
-	number := lastHostFunc.Add(1)
-	hostFuncs.Store(number, f)
-	err := d.call("cuLaunchHostFunc", func() cu.Result { return cu.LaunchHostFunc(cu.Stream(s), callHostFunc(), number) })
-	if err != nil {
-		hostFuncs.Delete(number)
-	}
-	return err
+	return withCallback(func() {
+		// The callback's goroutine belongs to the driver's thread, and the process dies if f ends it.
+		var call sync.WaitGroup
+		call.Go(f)
+		call.Wait()
+	}, func(fn cu.HostFn, data unsafe.Pointer) error {
+		return d.call("cuLaunchHostFunc", func() cu.Result { return cu.LaunchHostFunc(cu.Stream(s), fn, uintptr(data)) })
+	})
 }

@@ -1,12 +1,12 @@
 package host
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/base/callsite"
+	"github.com/purecuda/purecuda/internal/base/ordered"
 	"github.com/purecuda/purecuda/internal/ptx/interp"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
@@ -24,7 +24,7 @@ type region struct {
 	internal bool  // see backend.Memory.Internal
 	freeing  *task // the free that is put off, if there is one
 	freed    bool
-	history  []access
+	history  *history // nil until it is first accessed
 
 	once sync.Once
 	data []byte // made on first use, so that memory that is never touched costs nothing
@@ -54,7 +54,7 @@ func (r *region) describe() string {
 // An addressSpace hands out addresses. It leaves wide gaps and goes round all of them before it reuses one,
 // so that a stray or stale pointer leads nowhere.
 type addressSpace struct {
-	live  []*region // by address
+	live  ordered.Map[*region]
 	next  uint64
 	freed []*region // the latest, for messages
 }
@@ -74,25 +74,17 @@ func (a *addressSpace) place(r *region, skew uint64) {
 		}
 		start := a.next
 		a.next += room
-		i := a.search(a.next)
-		if i == 0 || a.live[i-1].base+uint64(a.live[i-1].size) < start {
+		if before, _ := a.live.Around(a.next - 1); before == nil || before.base+uint64(before.size) < start {
 			r.base = start + skew
-			a.live = slices.Insert(a.live, i, r)
+			a.live.Insert(r.base, r)
 			return
 		}
 	}
 }
 
-// search returns how many regions start below addr.
-func (a *addressSpace) search(addr uint64) int {
-	i, _ := slices.BinarySearchFunc(a.live, addr, func(r *region, addr uint64) int { return cmp.Compare(r.base, addr) })
-	return i
-}
-
 func (a *addressSpace) remove(r *region) {
 	const remembered = 1024
-	i := a.search(r.base)
-	a.live = slices.Delete(a.live, i, i+1)
+	a.live.Delete(r.base)
 	if len(a.freed) == remembered {
 		a.freed = a.freed[1:]
 	}
@@ -101,8 +93,8 @@ func (a *addressSpace) remove(r *region) {
 
 // find returns the region that holds addr, or nil.
 func (a *addressSpace) find(addr uint64) *region {
-	if i := a.search(addr + 1); i > 0 && a.live[i-1].holds(addr) {
-		return a.live[i-1]
+	if r, _ := a.live.Around(addr); r != nil && r.holds(addr) {
+		return r
 	}
 	return nil
 }
@@ -114,14 +106,12 @@ func (a *addressSpace) explain(addr uint64) string {
 			return fmt.Sprintf("it is byte %d of %s, which were freed", addr-r.base, r.describe())
 		}
 	}
-	i := a.search(addr)
-	if i < len(a.live) && a.live[i].base-addr < gap/2 {
-		return fmt.Sprintf("it is %d bytes before %s", a.live[i].base-addr, a.live[i].describe())
+	before, after := a.live.Around(addr)
+	if after != nil && after.base-addr < gap/2 {
+		return fmt.Sprintf("it is %d bytes before %s", after.base-addr, after.describe())
 	}
-	if i > 0 {
-		if r := a.live[i-1]; addr-r.base-uint64(r.size) < gap {
-			return fmt.Sprintf("it is %d bytes past the end of %s", addr-r.base-uint64(r.size), r.describe())
-		}
+	if r := before; r != nil && addr-r.base-uint64(r.size) < gap {
+		return fmt.Sprintf("it is %d bytes past the end of %s", addr-r.base-uint64(r.size), r.describe())
 	}
 	return "no allocation is near it"
 }

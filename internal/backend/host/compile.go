@@ -2,6 +2,7 @@ package host
 
 import (
 	"crypto/sha256"
+	"errors"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -24,9 +25,14 @@ type code struct {
 // parsed keeps code by the hash of its text, since a test suite loads the same modules on hundreds of devices.
 var parsed = struct {
 	sync.Mutex
-	all   map[[sha256.Size]byte]*code
+	all   map[[sha256.Size]byte]func() (*code, error)
 	bytes int
-}{all: map[[sha256.Size]byte]*code{}}
+}{all: map[[sha256.Size]byte]func() (*code, error){}}
+
+func (d *Device) Compile(image backend.Image) backend.Image {
+	_, _ = parse(image) // Load finds the result, or the error
+	return image
+}
 
 func compile(images []backend.Image) (*code, error) {
 	if len(images) == 1 {
@@ -54,11 +60,26 @@ func parse(image backend.Image) (*code, error) {
 	}
 	key := sha256.Sum256(image.Data)
 	parsed.Lock()
-	defer parsed.Unlock()
-	if c := parsed.all[key]; c != nil {
-		return c, nil
+	get := parsed.all[key]
+	if get == nil {
+		if parsed.bytes += len(image.Data); parsed.bytes > mostKept {
+			clear(parsed.all)
+			parsed.bytes = len(image.Data)
+		}
+		get = sync.OnceValues(func() (*code, error) { return parseText(image.Data) })
+		parsed.all[key] = get
 	}
-	tree, err := syntax.Parse(image.Data)
+	parsed.Unlock()
+	c, err := get()
+	if shared := (*backend.Error)(nil); errors.As(err, &shared) {
+		own := *shared // the program may change it
+		return nil, &own
+	}
+	return c, err
+}
+
+func parseText(text []byte) (*code, error) {
+	tree, err := syntax.Parse(text)
 	if err != nil {
 		return nil, explainPTX(err)
 	}
@@ -66,13 +87,7 @@ func parse(image backend.Image) (*code, error) {
 		return nil, failure(backend.UnsupportedPTX, "the module is PTX ISA %d.%d, but the interpreter takes up to %d.%d; compile with nvcc %d.%d or older",
 			tree.Major, tree.Minor, major, minor, newestCUDA/1000, newestCUDA%1000/10)
 	}
-	if parsed.bytes += len(image.Data); parsed.bytes > mostKept {
-		clear(parsed.all)
-		parsed.bytes = len(image.Data)
-	}
-	c := &code{tree: tree, outline: tree.Outline()}
-	parsed.all[key] = c
-	return c, nil
+	return &code{tree: tree, outline: tree.Outline()}, nil
 }
 
 // instantiate returns the code with its variables in the memory that alloc gives.

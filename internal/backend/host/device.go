@@ -36,15 +36,19 @@ type machine struct {
 
 	serial sync.Mutex // lets the emulator run one task at a time, so that a race is found and does not happen
 
-	mu        sync.Mutex // guards the rest, and all that belongs to the machine
-	now       uint64     // counts the tasks enqueued, and the waits of the host
-	busy      map[*stream]bool
-	memory    addressSpace
-	streams   map[backend.Stream]*stream
-	events    map[backend.Event]*event
-	graphs    map[backend.Graph]*graph
-	modules   map[backend.Module]*module
-	functions map[backend.Function]*function
+	mu          sync.Mutex       // guards the rest, and all that belongs to the machine
+	now         uint64           // counts the tasks enqueued, and the waits of the host
+	busy        map[*stream]bool // those with a queue
+	runnable    map[*stream]bool // those of them that are not waiting for a host function
+	activations int              // how often a stream has become busy
+	oldest      uint64           // see oldestQueued
+	oldestUses  int
+	memory      addressSpace
+	streams     map[backend.Stream]*stream
+	events      map[backend.Event]*event
+	graphs      map[backend.Graph]*graph
+	modules     map[backend.Module]*module
+	functions   map[backend.Function]*function
 }
 
 func newMachine(name string, strict bool, c Config) *machine {
@@ -52,7 +56,7 @@ func newMachine(name string, strict bool, c Config) *machine {
 		c.Stdout = os.Stdout
 	}
 	return &machine{
-		Config: c, family: backend.Family{Name: name}, strict: strict, busy: map[*stream]bool{},
+		Config: c, family: backend.Family{Name: name}, strict: strict, busy: map[*stream]bool{}, runnable: map[*stream]bool{},
 		streams: map[backend.Stream]*stream{}, events: map[backend.Event]*event{}, graphs: map[backend.Graph]*graph{},
 		modules: map[backend.Module]*module{}, functions: map[backend.Function]*function{},
 	}
@@ -135,7 +139,7 @@ func (d *Device) Properties() backend.Properties {
 }
 
 func (d *Device) Traits() backend.Traits {
-	t := backend.Traits{Family: &d.family, Pooled: true, RunsGo: !d.strict}
+	t := backend.Traits{Family: &d.family, Pooled: true, StageBytes: 2 << 20, RunsGo: !d.strict}
 	if d.strict {
 		t.StageBytes = 256 << 10 // small, so that tests of modest size pass through the staging buffers as large copies do
 	}

@@ -74,21 +74,9 @@ func (d *Device) SyncEvent(handle backend.Event, w backend.Waiter) error {
 }
 
 func (d *Device) EventDone(handle backend.Event, w backend.Waiter) (done bool, err error) {
-	err = d.release(d.withEvent(handle, func(e *event) error {
-		if err := d.checkCall(w); err != nil {
-			return err
-		}
-		if w == backend.Bookkeeping {
-			done = e.done() && e.fault() == nil && (!d.strict || e.tick <= e.stream.observed)
-			return nil
-		}
-		if done = e.done(); done {
-			return d.afterWait(e.mark, w)
-		}
-		if w != backend.Library { // which only looks, and does not ask again
-			e.stream.startUntil(e.tick)
-		}
-		return nil
+	err = d.release(d.withEvent(handle, func(e *event) (err error) {
+		done, err = d.query(e.mark, w)
+		return err
 	}))
 	return done, err
 }

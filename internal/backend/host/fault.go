@@ -30,7 +30,9 @@ func (d *Device) checkCall(w backend.Waiter) error {
 }
 
 // discardsErrors reports whether the program never gets the error of such a wait.
-func discardsErrors(w backend.Waiter) bool { return w.InBackground() || w == backend.Bookkeeping }
+func discardsErrors(w backend.Waiter) bool {
+	return w.InBackground() || w == backend.Bookkeeping || w == backend.Probe
+}
 
 // stickyFault returns the emulator's fault, if it has one.
 func (d *Device) stickyFault(w backend.Waiter) error {

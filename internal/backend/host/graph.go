@@ -2,14 +2,38 @@ package host
 
 import "github.com/purecuda/purecuda/internal/backend"
 
-type graph struct {
+// A capture is the work that a stream has recorded.
+type capture struct {
+	id    uint64
 	works []*work
-	last  mark // the end of the latest launch
+	after []func() // see AfterGraph
+}
+
+// drop gives up the recorded work, whose last launch ends at the mark.
+func (c *capture) drop(last mark) {
+	if c == nil || len(c.after) == 0 {
+		return
+	}
+	go func() {
+		if s := last.stream; s != nil {
+			s.dev.mu.Lock()
+			s.runUntil(last.tick)
+			s.dev.mu.Unlock()
+		}
+		for _, f := range c.after {
+			go f()
+		}
+	}()
+}
+
+type graph struct {
+	*capture
+	last mark // the end of the latest launch
 }
 
 func (d *Device) BeginCapture(handle backend.Stream) error {
 	return d.call(d.with(handle, func(s *stream) error {
-		s.captured = new([]*work)
+		s.capture = &capture{id: uint64(newHandle())}
 		return nil
 	}))
 }
@@ -21,7 +45,9 @@ func (d *Device) EndCapture(handle backend.Stream, reuse backend.Graph) (backend
 			reuse = backend.Graph(newHandle())
 			d.graphs[reuse] = new(graph)
 		}
-		d.graphs[reuse].works = *s.captured
+		g := d.graphs[reuse]
+		g.drop(g.last)
+		g.capture, s.capture = s.capture, nil
 		return nil
 	}))
 	return reuse, err
@@ -29,7 +55,28 @@ func (d *Device) EndCapture(handle backend.Stream, reuse backend.Graph) (backend
 
 func (d *Device) AbortCapture(handle backend.Stream) {
 	_ = d.release(d.with(handle, func(s *stream) error { // the caller has the stream
-		s.captured = nil
+		s.capture.drop(mark{})
+		s.capture = nil
+		return nil
+	}))
+}
+
+func (d *Device) CaptureID(handle backend.Stream) (id uint64, err error) {
+	err = d.release(d.with(handle, func(s *stream) error {
+		if s.capture != nil {
+			id = s.capture.id
+		}
+		return nil
+	}))
+	return id, err
+}
+
+func (d *Device) AfterGraph(handle backend.Stream, f func()) error {
+	return d.call(d.with(handle, func(s *stream) error {
+		if s.capture == nil {
+			return failure(backend.InvalidValue, "the stream's capture has ended")
+		}
+		s.capture.after = append(s.capture.after, f)
 		return nil
 	}))
 }
@@ -53,6 +100,9 @@ func (d *Device) LaunchGraph(handle backend.Graph, on backend.Stream) error {
 
 func (d *Device) DestroyGraph(handle backend.Graph) error {
 	return d.release(func() error {
+		if g := d.graphs[handle]; g != nil {
+			g.drop(g.last)
+		}
 		delete(d.graphs, handle)
 		return nil
 	})

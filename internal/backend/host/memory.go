@@ -8,6 +8,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/callsite"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/ptx/interp"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
@@ -137,7 +138,7 @@ func (d *Device) Usage() (pool, free int, err error) {
 func (d *Device) Allocations() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.memory.live)
+	return d.memory.live.Len()
 }
 
 // Prefetch and Advise have nothing to do either: the host and the device share all memory.
@@ -195,4 +196,11 @@ func (d *Device) Bytes(addr uint64, size int) ([]byte, error) {
 		return nil, err
 	}
 	return r.bytes()[off : off+size : off+size], nil
+}
+
+func (d *Device) Volatile(m backend.Mapping, f func()) {
+	lock := interp.VolatileLock(m.Addr)
+	lock.Lock()
+	defer lock.Unlock()
+	f()
 }

@@ -37,8 +37,9 @@ type stream struct {
 	enqueued, done uint64  // ticks: the nth task of a stream has tick n
 	wanted         uint64  // the last tick that is to run now
 	running        bool
-	calls          []uint64 // the ticks of the host functions in the queue
-	captured       *[]*work // not nil while it records a graph
+	waiters        map[*stream]bool // streams that are not running, and whose next task waits for this one
+	calls          []uint64         // the ticks of the host functions in the queue
+	capture        *capture         // not nil while it records a graph
 
 	clock      clock
 	observed   uint64
@@ -52,8 +53,8 @@ func (s *stream) submit(w *work) {
 	if s.dev.strict && w.from == nil {
 		w.from = callsite.Here()
 	}
-	if s.captured != nil {
-		*s.captured = append(*s.captured, w)
+	if s.capture != nil {
+		s.capture.works = append(s.capture.works, w)
 		return
 	}
 	s.enqueue(&task{work: w})
@@ -66,7 +67,9 @@ func (s *stream) enqueue(t *task) {
 	s.enqueued++
 	t.taskRecord, t.clock = &taskRecord{stream: s, tick: s.enqueued, enqueuedAt: w.now, source: t.work}, s.clock
 	s.queue = append(s.queue, t)
-	w.busy[s] = true
+	if len(s.queue) == 1 {
+		w.activate(s)
+	}
 	if t.call != nil {
 		s.calls = append(s.calls, t.tick)
 	}
@@ -78,6 +81,17 @@ func (s *stream) enqueue(t *task) {
 	if len(s.queue) > mostQueued && !t.behindHostFunc() {
 		s.runUntil(t.tick - mostDeferred)
 	}
+}
+
+// activate lists a stream as busy. Only so many streams have their work put off, since every wait looks at them all.
+func (mc *machine) activate(s *stream) {
+	const mostDeferred = 256
+	if mc.activations++; mc.activations%mostDeferred == 0 && len(mc.runnable) > mostDeferred {
+		for other := range mc.runnable {
+			other.startUntil(other.enqueued)
+		}
+	}
+	mc.busy[s], mc.runnable[s] = true, true
 }
 
 // behindHostFunc reports whether t follows a host function that has not returned, and which may wait for anything.
@@ -113,24 +127,49 @@ func (s *stream) runQueue() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for s.done < s.wanted {
-		s.perform(s.queue[0])
+		t := s.queue[0]
+		blocked := t.work == nil && t.behindHostFunc()
+		if blocked {
+			delete(w.runnable, s)
+		}
+		s.perform(t)
+		if blocked {
+			w.runnable[s] = true
+		}
 		s.pop()
 	}
 	s.running = false
-	for other := range w.busy {
+	s.runFreesAndWaits()
+	s.resumeWaiters()
+}
+
+// resumeWaiters lets the streams that stopped at a wait for s see whether that is over.
+func (s *stream) resumeWaiters() {
+	waiters := s.waiters
+	s.waiters = nil
+	for other := range waiters {
 		other.runFreesAndWaits()
 	}
 }
 
 // runFreesAndWaits does at once what a program cannot see being put off, so that freed memory does not pile up.
 func (s *stream) runFreesAndWaits() {
-	for !s.running && len(s.queue) > 0 {
+	before := s.done
+	for !s.running && len(s.queue) > 0 && s.queue[0].work == nil && s.queue[0].call == nil {
 		t := s.queue[0]
-		if t.free == nil && (t.after == nil || !t.after.done()) {
-			return
+		if t.after != nil && !t.after.done() {
+			other := t.after.stream
+			if other.waiters == nil {
+				other.waiters = map[*stream]bool{}
+			}
+			other.waiters[s] = true
+			break
 		}
 		s.perform(t)
 		s.pop()
+	}
+	if s.done > before {
+		s.resumeWaiters()
 	}
 }
 
@@ -141,6 +180,7 @@ func (s *stream) pop() {
 	s.queue[0], s.queue = nil, s.queue[1:]
 	if s.done++; len(s.queue) == 0 {
 		delete(s.dev.busy, s)
+		delete(s.dev.runnable, s)
 	}
 	s.progress.Broadcast()
 }
@@ -187,7 +227,7 @@ func (s *stream) run(t *task) {
 // flush runs every stream up to its last task that is chosen and not held up.
 func (mc *machine) flush(chosen func(*task) bool) {
 	var due []*taskRecord
-	for s := range mc.busy {
+	for s := range mc.runnable {
 		for _, t := range slices.Backward(s.queue) {
 			if chosen(t) && !t.behindHostFunc() {
 				due = append(due, t.taskRecord)

@@ -35,43 +35,37 @@ func (mc *machine) remember(t *task, touched []access) {
 	if len(touched) == 0 {
 		return
 	}
-	oldest := t.enqueuedAt
-	for s := range mc.busy {
-		oldest = min(oldest, s.queue[0].enqueuedAt)
-	}
 	for _, a := range touched {
 		a.by = t.taskRecord
 		if free := a.region.freeing; free != nil && !free.follows(t.taskRecord) {
 			t.fail(failure(backend.IllegalAddress, "%s were freed, and nothing makes the free wait: %v", a.region.describe(), a))
 		}
-		a.region.history = append(slices.DeleteFunc(a.region.history, func(old access) bool {
-			seenByAll := old.by.observedAt != 0 && old.by.observedAt < oldest
-			return seenByAll || t.supersedes(a, old)
-		}), a)
+		if a.region.history == nil {
+			a.region.history = &history{compactAt: 8}
+		}
+		h := a.region.history
+		if old, at, found := h.findRace(t, a); found {
+			err := raceError(old, a, at)
+			old.by.stream.dev.setFault(err)
+			t.fail(err)
+		}
+		if h.add(a); h.size >= h.compactAt {
+			h.compact(mc.oldestQueued())
+		}
 	}
 	t.stream.unobserved = append(t.stream.unobserved, t.taskRecord)
 }
 
-// supersedes reports a race between t's access and an old one. Otherwise it takes out of the old one the bytes
-// for which the new one can stand in later checks, and reports whether that was all of them.
-func (t *task) supersedes(a, old access) bool {
-	if old.by == t.taskRecord || a.end <= old.start || old.end <= a.start {
-		return false
-	}
-	if !t.follows(old.by) {
-		if a.kind.conflicts(old.kind) {
-			if at, found := a.bytes.FirstCommon(old.bytes); found {
-				err := raceError(old, a, at)
-				old.by.stream.dev.setFault(err)
-				t.fail(err)
-			}
+// oldestQueued returns a time before which no task that is still queued was enqueued.
+// With many busy streams it looks at them only now and then, and is that much too early in between.
+func (mc *machine) oldestQueued() uint64 {
+	if mc.oldestUses++; 8*mc.oldestUses >= len(mc.busy) {
+		mc.oldest, mc.oldestUses = mc.now, 0
+		for s := range mc.busy {
+			mc.oldest = min(mc.oldest, s.queue[0].enqueuedAt)
 		}
-		return false
 	}
-	if a.kind == writes || a.kind == old.kind {
-		old.bytes.Subtract(a.bytes)
-	}
-	return old.bytes.Empty()
+	return mc.oldest
 }
 
 func raceError(a, b access, at uint64) *backend.Error {
@@ -89,6 +83,6 @@ func (a access) String() string {
 // mayRace reports whether a task that is put off may race with one that has run.
 func mayRace(t *task) bool {
 	return t.work != nil && slices.ContainsFunc(t.work.needs, func(r *region) bool {
-		return slices.ContainsFunc(r.history, func(old access) bool { return !t.follows(old.by) })
+		return r.history != nil && r.history.hasUnordered(t)
 	})
 }

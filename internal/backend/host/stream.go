@@ -65,6 +65,30 @@ func (d *Device) SyncStream(handle backend.Stream, w backend.Waiter) error {
 	return d.release(d.with(handle, func(s *stream) error { return d.await(s.mark(), w) }))
 }
 
+func (d *Device) StreamDone(handle backend.Stream, w backend.Waiter) (done bool, err error) {
+	err = d.release(d.with(handle, func(s *stream) (err error) {
+		done, err = d.query(s.mark(), w)
+		return err
+	}))
+	return done, err
+}
+
+// query reports whether the work before m has ended. If not, it starts that work for a waiter who will ask again.
+func (d *Device) query(m mark, w backend.Waiter) (bool, error) {
+	err := d.checkCall(w)
+	switch {
+	case err != nil:
+		return false, err
+	case w == backend.Bookkeeping:
+		return m.done() && m.fault() == nil && (!d.strict || m.tick <= m.stream.observed), nil
+	case m.done():
+		return true, d.afterWait(m, w)
+	case w != backend.Library && w != backend.Probe:
+		m.stream.startUntil(m.tick)
+	}
+	return false, nil
+}
+
 // await blocks until the work before m has ended.
 func (d *Device) await(m mark, w backend.Waiter) error {
 	if err := d.checkCall(w); err != nil {

@@ -77,26 +77,36 @@ func (s *Set) Subtract(other *Set) {
 		*s = Set{}
 		return
 	}
+	if len(s.full) == 0 { // a few bytes, perhaps, against a large set
+		for number := range s.partial {
+			s.subtractPage(number, other.page(number))
+		}
+		return
+	}
 	for _, r := range other.full {
 		s.dropPartial(r)
 		s.removeRun(r)
 	}
 	for number, theirs := range other.partial {
-		ours := s.page(number)
-		if ours == nil {
-			continue
-		}
-		if ours == &fullPage {
-			s.removeRun(run{number, number + 1})
-			ours = s.writable(number)
-			*ours = fullPage
-		}
-		for i, word := range theirs {
-			ours[i] &^= word
-		}
-		if *ours == (page{}) {
-			delete(s.partial, number)
-		}
+		s.subtractPage(number, theirs)
+	}
+}
+
+func (s *Set) subtractPage(number uint64, theirs *page) {
+	ours := s.page(number)
+	if ours == nil || theirs == nil {
+		return
+	}
+	if ours == &fullPage {
+		s.removeRun(run{number, number + 1})
+		ours = s.writable(number)
+		*ours = fullPage
+	}
+	for i, word := range theirs {
+		ours[i] &^= word
+	}
+	if *ours == (page{}) {
+		delete(s.partial, number)
 	}
 }
 
@@ -116,7 +126,11 @@ func (s *Set) FirstCommon(other *Set) (first uint64, found bool) {
 			break
 		}
 	}
-	for _, pair := range [][2]*Set{{s, other}, {other, s}} {
+	pairs := [][2]*Set{{s, other}, {other, s}}
+	if len(s.full) == 0 { // so its partial pages are all that can be common
+		pairs = pairs[:1]
+	}
+	for _, pair := range pairs {
 		for number, ours := range pair[0].partial {
 			if bit, ok := ours.firstCommon(pair[1].page(number)); ok {
 				consider(number*pageBytes + bit)

@@ -4,8 +4,6 @@ package overlap
 import (
 	"cmp"
 	"slices"
-
-	"github.com/purecuda/purecuda/internal/core"
 )
 
 // A Layout is the bytes of a view: a run of them, repeated at each level.
@@ -19,20 +17,22 @@ type Layout struct {
 // A Level repeats what is inside it, Stride bytes apart.
 type Level struct{ Count, Stride int }
 
-// New returns the layout that starts where w does, which is not empty. It reorders levels.
-func New(w core.Window, run int, levels ...Level) Layout {
+// New returns the layout that starts at addr, and is not empty. It reorders levels.
+func New(addr uint64, run int, levels ...Level) Layout {
 	levels = slices.DeleteFunc(levels, func(l Level) bool { return l.Count == 1 })
 	slices.SortFunc(levels, func(a, b Level) int { return cmp.Compare(a.Stride, b.Stride) })
 	for len(levels) > 0 && levels[0].Stride == run {
 		run, levels = run*levels[0].Count, levels[1:]
 	}
-	return Layout{int(w.Addr()), run, levels}
+	return Layout{int(addr), run, levels}
 }
 
-// Overlap reports whether two matrices have a byte in common.
-func Overlap(a, b *core.Matrix) bool {
-	return a.Mem.Overlaps(b.Mem) &&
-		New(a.Mem, a.Rows*a.Elem, Level{a.Cols, a.Stride * a.Elem}).Intersects(New(b.Mem, b.Rows*b.Elem, Level{b.Cols, b.Stride * b.Elem}))
+// Contains reports whether every byte of other is in l. It knows that only if l is one run, or the two are the same.
+func (l Layout) Contains(other Layout) bool {
+	if len(l.levels) == 0 {
+		return l.start <= other.start && other.start+other.extent() <= l.start+l.run
+	}
+	return l.start == other.start && l.run == other.run && slices.Equal(l.levels, other.levels)
 }
 
 func (l Layout) extent() int {

@@ -45,6 +45,9 @@ var regionLocks [61]struct {
 	_ [56]byte // a cache line each
 }
 
+// VolatileLock returns the lock that kernels hold for atomic and volatile accesses to the region that starts at base.
+func VolatileLock(base uint64) *sync.Mutex { return &regionLocks[base%uint64(len(regionLocks))].Mutex }
+
 func (r *region) holds(addr uint64) bool { return addr-r.Base < uint64(len(r.Data)) }
 
 // record adds bytes to the footprint. Most accesses extend the one before.
@@ -77,7 +80,7 @@ func (c *regionCache) find(l *launch, addr uint64) (*region, error) {
 	}
 	r := c.byBase[found.Base]
 	if r == nil {
-		r = &region{Region: found, lock: &regionLocks[found.Base%uint64(len(regionLocks))].Mutex}
+		r = &region{Region: found, lock: VolatileLock(found.Base)}
 		if _, ok := l.kernel.program.constant[r.Base]; ok {
 			r.ReadOnly = true
 		}

@@ -8,10 +8,10 @@ import (
 )
 
 // A Buffer owns device memory. It has the methods of a [Slice] of all of it.
-type Buffer[T any] struct{ all Slice[T] }
-
-func (*Buffer[T]) mem(T)  {} //nolint:unused // it seals Mem
-func (*Buffer[T]) span(T) {}
+type Buffer[T any] struct {
+	memMarker[T]
+	all Slice[T]
+}
 
 // Alloc returns n zeroed elements on the stream's device.
 func Alloc[T any](s *driver.Stream, n int) (*Buffer[T], error) {
@@ -29,11 +29,14 @@ func Upload[T any](s *driver.Stream, host []T) (*Buffer[T], error) {
 }
 
 func allocate[T any](call string, s *driver.Stream, n int, req core.Request) (_ *Buffer[T], err error) {
-	if req.Size, err = elem.SizeOf[T](n); err != nil {
-		return nil, errs.In(call, err)
+	var a *core.Alloc
+	if req.Size, err = elem.SizeOf[T](n); err == nil {
+		a, err = core.Allocate((*core.Stream)(s), req)
 	}
-	a, err := core.Allocate((*core.Stream)(s), req)
-	return newBuffer[T](call, a, n, err)
+	if err != nil {
+		return nil, result(s, call, err)
+	}
+	return &Buffer[T]{all: slice[T](a.Window(), n)}, nil
 }
 
 // newBuffer returns a buffer of the n elements in a, or the error of getting a.
@@ -41,7 +44,7 @@ func newBuffer[T any](call string, a *core.Alloc, n int, err error) (*Buffer[T],
 	if err != nil {
 		return nil, errs.In(call, err)
 	}
-	return &Buffer[T]{slice[T](a.Window(), n)}, nil
+	return &Buffer[T]{all: slice[T](a.Window(), n)}, nil
 }
 
 // Free gives the memory back once the work that uses it has ended. It does not block.

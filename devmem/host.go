@@ -11,9 +11,7 @@ import (
 )
 
 // A Host is a window on host memory, as a [Span]: on a plain Go slice, or on a part of a [Pinned].
-type Host[T any] core.Opaque[Host[T], core.Span]
-
-func (Host[T]) span(T) {}
+type Host[T any] core.OpaqueSpan[Host[T], T]
 
 func (h Host[T]) core() core.Span { return core.Open(h) }
 

@@ -23,12 +23,12 @@ func ManagedHost[T any](ctx context.Context, mem Mem[T]) ([]T, error) {
 
 // Prefetch enqueues the move of managed memory to the stream's device, which spares kernels the page faults.
 func Prefetch[T any](s *driver.Stream, mem Mem[T]) error {
-	return errs.In("devmem.Prefetch", core.Prefetch((*core.Stream)(s), SliceOf(mem).core().Mem, false))
+	return result(s, "devmem.Prefetch", core.Prefetch((*core.Stream)(s), SliceOf(mem).core().Mem, false))
 }
 
 // PrefetchToHost enqueues the move of managed memory to the host.
 func PrefetchToHost[T any](s *driver.Stream, mem Mem[T]) error {
-	return errs.In("devmem.PrefetchToHost", core.Prefetch((*core.Stream)(s), SliceOf(mem).core().Mem, true))
+	return result(s, "devmem.PrefetchToHost", core.Prefetch((*core.Stream)(s), SliceOf(mem).core().Mem, true))
 }
 
 // Advice tells the driver how managed memory will be used. It changes speed, never results.

@@ -43,7 +43,10 @@ func AllocMirror[T any](s *driver.Stream, n int) (*Mirror[T], error) {
 	if err == nil {
 		bytes, err = mirror.Alloc((*core.Stream)(s), elem.Size[T](), n)
 	}
-	return mirrorOf[T]("devmem.AllocMirror", bytes, err)
+	if err != nil {
+		return nil, result(s, "devmem.AllocMirror", err)
+	}
+	return &Mirror[T]{bytes}, nil
 }
 
 // Len returns the number of elements.
@@ -73,7 +76,8 @@ func (m *Mirror[T]) Write(s *driver.Stream) (Slice[T], error) {
 func deviceSlice[T any](call string, get func(*core.Stream) (core.Span, error), s *driver.Stream) (Slice[T], error) {
 	x, err := get((*core.Stream)(s))
 	if err != nil {
-		return errorResult[T](call, err)
+		err = result(s, call, err)
+		return failed[T](err), err
 	}
 	return core.Seal[Slice[T]](x), nil
 }

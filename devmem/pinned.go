@@ -11,9 +11,10 @@ import (
 )
 
 // A Pinned owns page-locked host memory, which a device copies in the background at the full rate of the bus.
-type Pinned[T any] struct{ all Host[T] }
-
-func (*Pinned[T]) span(T) {}
+type Pinned[T any] struct {
+	spanMarker[T]
+	all Host[T]
+}
 
 // A PinFlag changes how memory is pinned.
 type PinFlag uint8
@@ -52,7 +53,7 @@ func pin[T any](call string, n int, flags []PinFlag, get func(size int, flags ba
 	if err != nil {
 		return nil, errs.In(call, err)
 	}
-	return &Pinned[T]{core.Seal[Host[T]](core.Span{Mem: a.Window(), Len: n})}, nil
+	return &Pinned[T]{all: core.Seal[Host[T]](core.Span{Mem: a.Window(), Len: n})}, nil
 }
 
 // Host waits for the copies and kernels that use the memory, and returns it as a Go slice.

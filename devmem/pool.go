@@ -10,10 +10,11 @@ import (
 type Stats struct {
 	InUse    int // allocated and not freed; what a graph holds is not freed yet
 	Peak     int // the most that was in use, since the start or ResetPeak
-	Reserved int // taken from the driver: what is in use, and what the pool keeps for reuse
+	Reserved int // taken from the driver: what is in use, pending, or kept for reuse
 	Limit    int // from SetLimit; 0 for none
 	Free     int // on the whole device, which other programs may share
 	Total    int
+	Pending  int // freed, but behind work that has not ended; it is not in use, and cannot be reused yet
 }
 
 // Usage describes the memory of dev.
@@ -33,6 +34,8 @@ func Trim(dev *driver.Device) error { return errs.In("devmem.Trim", (*core.Devic
 
 // SetLimit makes allocations on dev fail with [driver.ErrOutOfMemory] if they would bring the memory in use
 // above bytes. Memory that is allocated stays valid. 0 lifts the limit.
+//
+// On the stream of a [driver.Device.Run], pending memory counts too, and an allocation waits for it.
 func SetLimit(dev *driver.Device, bytes int) error {
 	return errs.In("devmem.SetLimit", (*core.Device)(dev).SetLimit(bytes))
 }

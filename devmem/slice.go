@@ -2,6 +2,9 @@ package devmem
 
 import (
 	"fmt"
+	"path"
+	"reflect"
+	"unsafe"
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/elem"
@@ -10,19 +13,17 @@ import (
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
-// Mem is device memory with elements of type T: a [Slice], a [*Buffer] or a [*Var].
+// Mem is device memory with elements of type T: a [Slice], a [*Buffer], a [*Var] or a views.Vector.
 type Mem[T any] interface {
 	Span[T]
 	driver.Arg
-	mem(T)
+	core.SealedMem[T]
 }
 
 // A Slice is a window on device memory. It is a small value that owns nothing, but keeps the memory
 // from being collected. The zero Slice is empty, suits every device, and is a null pointer to a kernel.
-type Slice[T any] core.Opaque[Slice[T], core.Span]
-
-func (Slice[T]) mem(T)  {} //nolint:unused // it seals Mem
-func (Slice[T]) span(T) {}
+// It also serves as a views.View of one column.
+type Slice[T any] core.OpaqueColumn[Slice[T], core.Span, T]
 
 func (x Slice[T]) core() core.Span { return core.Open(x) }
 
@@ -44,11 +45,24 @@ func SliceOf[T any](mem Mem[T]) Slice[T] {
 	case *Var[T]:
 		return m.Slice()
 	}
+	// This package cannot name views.Vector, which is the only Mem that views has.
+	if t := reflect.TypeOf(mem); t != nil && t.Kind() == reflect.Struct && t.PkgPath() == viewsPath {
+		column := (*core.Matrix)((*[2]unsafe.Pointer)(unsafe.Pointer(&mem))[1])
+		return slice[T](column.Mem, column.Rows)
+	}
 	return failed[T](errNilMemory)
 }
 
+var viewsPath = path.Join(path.Dir(reflect.TypeFor[Stats]().PkgPath()), "views")
+
 // Len returns the number of elements.
 func (x Slice[T]) Len() int { return x.core().Len }
+
+// Rows returns the number of elements.
+func (x Slice[T]) Rows() int { return x.Len() }
+
+// Cols returns 1.
+func (x Slice[T]) Cols() int { return 1 }
 
 // SizeBytes returns the size in bytes.
 func (x Slice[T]) SizeBytes() int { return x.core().Mem.Size() }
@@ -82,18 +96,18 @@ func (x Slice[T]) Err() error { return x.core().Mem.Check() }
 
 // CopyFrom enqueues a copy from host, which has the same length. host may be changed as soon as it returns.
 func (x Slice[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return errs.In("devmem.CopyFrom", copySpan[T](s, x.core(), pageable(host)))
+	return result(s, "devmem.CopyFrom", copySpan[T](s, x.core(), pageable(host)))
 }
 
 // CopyTo copies to host, which has the same length, and so waits for the stream's earlier work.
 func (x Slice[T]) CopyTo(s *driver.Stream, host []T) error {
-	return errs.In("devmem.CopyTo", copySpan[T](s, pageable(host), x.core()))
+	return result(s, "devmem.CopyTo", copySpan[T](s, pageable(host), x.core()))
 }
 
 // Download is CopyTo into a new slice.
 func (x Slice[T]) Download(s *driver.Stream) ([]T, error) {
 	host, err := x.download(s)
-	return host, errs.In("devmem.Download", err)
+	return host, result(s, "devmem.Download", err)
 }
 
 func (x Slice[T]) download(s *driver.Stream) ([]T, error) {
@@ -108,6 +122,19 @@ func (x Slice[T]) download(s *driver.Stream) ([]T, error) {
 		return nil, err
 	}
 	return host, nil
+}
+
+// At waits for the stream's earlier work and returns element i. It is a whole copy, meant for single results.
+func (x Slice[T]) At(s *driver.Stream, i int) (T, error) {
+	var value [1]T
+	err := x.core().Mem.Err()
+	if err == nil && (i < 0 || i >= x.Len()) {
+		err = errs.New(ErrRange, "index %d is out of range for length %d", i, x.Len())
+	}
+	if err == nil {
+		err = copySpan[T](s, pageable(value[:]), x.Range(i, i+1).core())
+	}
+	return value[0], result(s, "Slice.At", err)
 }
 
 // AddTo gives the slice's pointer as a kernel's next argument.

@@ -26,8 +26,14 @@ type Span[T any] interface {
 	// Err returns the error that any use would give.
 	Err() error
 
-	span(T)
+	core.SealedSpan[T]
 }
+
+// The types that embed these have the methods that seal Span and Mem.
+type (
+	spanMarker[T any] = core.SpanMarker[T]
+	memMarker[T any]  = core.MemMarker[T]
+)
 
 func openSpan[T any](x Span[T]) core.Span {
 	switch x := x.(type) { // not a method call, which would move x to the heap
@@ -46,7 +52,7 @@ func openSpan[T any](x Span[T]) core.Span {
 // The stream is on the device of the memory, or if there are two, on either. Two GPUs copy directly
 // where they have peer access; otherwise the data passes through the host, and Copy waits for it.
 func Copy[T any](s *driver.Stream, dst, src Span[T]) error {
-	return errs.In("devmem.Copy", copySpan[T](s, openSpan(dst), openSpan(src)))
+	return result(s, "devmem.Copy", copySpan[T](s, openSpan(dst), openSpan(src)))
 }
 
 func copySpan[T any](s *driver.Stream, dst, src core.Span) error {

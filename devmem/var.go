@@ -8,10 +8,10 @@ import (
 )
 
 // A Var owns one value in device memory, such as a counter or the result of a reduction.
-type Var[T any] struct{ buffer *Buffer[T] }
-
-func (*Var[T]) mem(T)  {} //nolint:unused // it seals Mem
-func (*Var[T]) span(T) {}
+type Var[T any] struct {
+	memMarker[T]
+	buffer *Buffer[T]
+}
 
 // NewVar returns a copy of value on the stream's device.
 func NewVar[T any](s *driver.Stream, value T) (*Var[T], error) {
@@ -19,19 +19,19 @@ func NewVar[T any](s *driver.Stream, value T) (*Var[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Var[T]{b}, nil
+	return &Var[T]{buffer: b}, nil
 }
 
 // Get waits for the stream's earlier work and returns the value.
 func (v *Var[T]) Get(s *driver.Stream) (T, error) {
 	var value [1]T
 	err := copySpan[T](s, pageable(value[:]), v.Slice().core())
-	return value[0], errs.In("Var.Get", err)
+	return value[0], result(s, "Var.Get", err)
 }
 
 // Set enqueues a change of the value.
 func (v *Var[T]) Set(s *driver.Stream, value T) error {
-	return errs.In("Var.Set", copySpan[T](s, v.Slice().core(), pageable([]T{value})))
+	return result(s, "Var.Set", copySpan[T](s, v.Slice().core(), pageable([]T{value})))
 }
 
 // Free is [Buffer.Free].

@@ -33,13 +33,21 @@ type Arg interface {
 	AddTo(args Args, access Access)
 }
 
-// addMemory adds arg, or an error if it is nil. Whether the kernel writes it is not known, so read-only memory passes.
-func addMemory(a Args, arg Arg) {
+// Writes marks memory as written, for [Kernel.Launch], [LaunchConfig.Uses] and [Stream.Do], which cannot tell.
+// They then refuse it if it is read-only.
+func Writes(arg Arg) Arg { return written{arg} }
+
+type written struct{ arg Arg }
+
+func (w written) AddTo(args Args, _ Access) { addMemory(args, w.arg, Write) }
+
+// addMemory adds arg, or an error if it is nil.
+func addMemory(a Args, arg Arg, access Access) {
 	if v := reflect.ValueOf(arg); arg == nil || v.Kind() == reflect.Pointer && v.IsNil() {
 		a.core().Fail(errs.New(ErrArgument, "the memory is nil"))
 		return
 	}
-	arg.AddTo(a, Read)
+	arg.AddTo(a, access)
 }
 
 // Int gives v to a signed integer parameter of any width that holds it.
@@ -66,7 +74,7 @@ func (a Args) Launch(cfg LaunchConfig) error {
 	if len(cfg.Uses) > 0 {
 		a.core().UsesOnly()
 		for _, memory := range cfg.Uses {
-			addMemory(a, memory)
+			addMemory(a, memory, Read)
 		}
 	}
 	var shape backend.Shape
@@ -74,5 +82,6 @@ func (a Args) Launch(cfg LaunchConfig) error {
 	cfg.Block.store(&shape.Block)
 	cfg.Cluster.store(&shape.Cluster)
 	shape.SharedBytes, shape.Cooperative = cfg.SharedBytes, cfg.Cooperative
-	return errs.In("driver.Launch", a.core().Launch(shape))
+	s := a.core().Stream()
+	return core.Result(s, "driver.Launch", a.core().Launch(shape))
 }

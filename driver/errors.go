@@ -18,7 +18,7 @@ var (
 	ErrWrongDevice = errs.WrongDevice
 	// ErrArgument means that an argument of the call, or of the kernel, is not valid.
 	ErrArgument = errs.Argument
-	// ErrClosed means that a stream, event, module or graph was used after Close.
+	// ErrClosed means that a stream, event, module, graph or pool was used after Close.
 	ErrClosed = errs.Closed
 	// ErrUnsupported means that the device or its driver lacks the feature, or that a graph cannot record the call.
 	ErrUnsupported = errs.Unsupported
@@ -26,6 +26,10 @@ var (
 	// On a GPU, real or emulated, it is sticky: every later call fails too.
 	// On the CPU it is returned once, by the next wait for that stream.
 	ErrFault = errs.Fault
+	// ErrPanic means that a kernel in Go, or a host function, panicked. What it was to write is undefined,
+	// but the device stays usable and later work runs. The stream's next Sync returns it. Until then so does every
+	// download on that stream, or until one has and another kernel in Go is launched there.
+	ErrPanic = errs.Panic
 )
 
 // Error is a failure that a device's driver reported, for use with errors.As. Its fields are:

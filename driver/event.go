@@ -22,7 +22,7 @@ func (s *Stream) RecordTimed() (*Event, error) { return s.record("Stream.RecordT
 
 func (s *Stream) record(call string, kind backend.EventKind) (*Event, error) {
 	e, err := s.core().Record(kind)
-	return (*Event)(e), errs.In(call, err)
+	return (*Event)(e), s.result(call, err)
 }
 
 // Sync waits until the event has happened.

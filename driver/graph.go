@@ -21,24 +21,24 @@ func (g *Graph) core() *core.Graph { return (*core.Graph)(g) }
 // copies with plain slices, and a Mirror. Memory that record allocates is ordinary memory: it is made
 // and zeroed once, not at each launch.
 func (d *Device) Capture(record func(s *Stream) error) (*Graph, error) {
-	g, err := d.core().Capture(recorder(record))
+	g, err := d.core().Capture(coreFunc(record))
 	return (*Graph)(g), errs.In("driver.Capture", err)
 }
 
-func recorder(record func(*Stream) error) func(*core.Stream) error {
-	if record == nil {
+func coreFunc(f func(*Stream) error) func(*core.Stream) error {
+	if f == nil {
 		return nil
 	}
-	return func(s *core.Stream) error { return record((*Stream)(s)) }
+	return func(s *core.Stream) error { return f((*Stream)(s)) }
 }
 
 // Launch enqueues the graph's work on s. Launches of one graph never overlap.
-func (g *Graph) Launch(s *Stream) error { return errs.In("Graph.Launch", g.core().Launch(s.core())) }
+func (g *Graph) Launch(s *Stream) error { return s.result("Graph.Launch", g.core().Launch(s.core())) }
 
 // Update records the graph anew, as [Device.Capture] does. That is cheaper than a new graph if only arguments
 // and sizes differ. Launches in flight keep the old work, and so does the graph if Update fails.
 func (g *Graph) Update(record func(s *Stream) error) error {
-	return errs.In("Graph.Update", g.core().Update(recorder(record)))
+	return errs.In("Graph.Update", g.core().Update(coreFunc(record)))
 }
 
 // Close releases the graph without waiting. Launches in flight still run.

@@ -35,25 +35,29 @@ func (g *Graph) Handle() uintptr { return uintptr(g.core().Handle()) }
 
 // Do lets another library enqueue work on the stream. It calls f with the raw CUstream, on a locked thread
 // with the device's context current. The memory in uses is checked first, and outlives that work as it would a launch.
+// Wrap what is written in [Writes].
 // f must not call a devmem.Mirror whose slice is among uses: that would wait for f.
 func (s *Stream) Do(f func(stream uintptr) error, uses ...Arg) error {
 	const call = "Stream.Do"
 	if f == nil {
-		return errs.New(ErrArgument, "%s: the function is nil", call)
+		return s.result(call, errs.New(ErrArgument, "the function is nil"))
 	}
 	held, err := core.CollectUses(func(a core.Args) {
 		for _, memory := range uses {
-			addMemory(Args(a), memory)
+			addMemory(Args(a), memory, Read)
 		}
 	})
 	if err == nil {
 		err = core.Do(s.core(), f, held...)
 	}
-	return errs.In(call, err)
+	return s.result(call, err)
 }
 
 // BorrowStream wraps another library's CUstream, which must belong to the device's primary context.
 // Handle 0 is the legacy null stream. Close leaves the stream to its owner, who may destroy it from then on.
+//
+// While the owner captures a graph on it, the stream takes what one in [Device.Capture] does, and events too.
+// The memory that such work uses is held until the owner has destroyed that graph.
 func (d *Device) BorrowStream(handle uintptr) (*Stream, error) {
 	s, err := d.core().BorrowStream(handle)
 	return (*Stream)(s), errs.In("driver.BorrowStream", err)

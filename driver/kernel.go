@@ -45,13 +45,13 @@ func Linear(n int) LaunchConfig {
 //   - A devmem.Slice, Buffer or Var goes as its pointer, and a view as its descriptor.
 //   - Any other pointer-free value goes as its bytes.
 //
-// PTX says neither what a pointer points to nor whether it is written, so neither is checked here.
+// PTX says neither what a pointer points to nor whether it is written, so neither is checked here, unless [Writes] says so.
 // The launchers that gen writes check both, and do not allocate.
 func (k *Kernel) Launch(s *Stream, cfg LaunchConfig, args ...any) error {
 	a := k.Args(s)
 	for _, arg := range args {
 		if memory, ok := arg.(Arg); ok {
-			addMemory(a, memory)
+			addMemory(a, memory, Read)
 		} else {
 			a.core().Dynamic(arg)
 		}

@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"context"
+
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -35,3 +37,15 @@ func (k *LazyKernel) On(dev *Device) (*Kernel, error) {
 
 // Args begins a launch on s.
 func (k *LazyKernel) Args(s *Stream) Args { return Args((*core.LazyKernel)(k).Args(s.core())) }
+
+// Preload loads the modules on the device, with all their kernels, and compiles several at once.
+//
+// A GPU's driver holds up all streams while it loads a kernel, until the running ones have ended, so a server does
+// this before it serves. If ctx ends, Preload returns its error; the loads that have begun go on.
+func (d *Device) Preload(ctx context.Context, modules ...*LazyModule) error {
+	all := make([]*core.LazyModule, len(modules))
+	for i, m := range modules {
+		all[i] = (*core.LazyModule)(m)
+	}
+	return errs.In("Device.Preload", d.core().Preload(ctx, all))
+}

@@ -13,6 +13,9 @@ type Stream core.Stream
 
 func (s *Stream) core() *core.Stream { return (*core.Stream)(s) }
 
+// result is how a call on s returns err.
+func (s *Stream) result(call string, err error) error { return core.Result(s.core(), call, err) }
+
 // A StreamOption changes how [Device.NewStream] makes a stream.
 type StreamOption func(*streamOptions)
 
@@ -41,22 +44,25 @@ func (s *Stream) Device() *Device { return (*Device)(s.core().Device()) }
 func (s *Stream) String() string { return fmt.Sprintf("stream %#x of %v", s.Handle(), s.Device()) }
 
 // Sync waits until the work enqueued so far has ended, and reports what went wrong in it, whichever goroutine enqueued it.
-func (s *Stream) Sync() error { return errs.In("Stream.Sync", s.core().Sync(context.Background())) }
+func (s *Stream) Sync() error { return s.result("Stream.Sync", s.core().Sync(context.Background())) }
 
 // SyncContext is Sync, but returns ctx's error once ctx ends. That ends the wait, not the work.
 func (s *Stream) SyncContext(ctx context.Context) error {
-	return errs.In("Stream.SyncContext", s.core().Sync(ctx))
+	return s.result("Stream.SyncContext", s.core().Sync(ctx))
 }
 
 // Wait makes the work that is enqueued from now on wait for e, which may be from any device.
 // It blocks only if one device is a GPU and the other is not.
-func (s *Stream) Wait(e *Event) error { return errs.In("Stream.Wait", s.core().Wait(e.core())) }
+func (s *Stream) Wait(e *Event) error { return s.result("Stream.Wait", s.core().Wait(e.core())) }
 
 // HostFunc enqueues a call of f, on another goroutine. Later work on the stream waits until f returns.
 //
 // As CUDA requires, f must not call purecuda or any other CUDA library, nor wait for a goroutine that does.
 // It is never called after a fault, so a goroutine that waits for it should also watch the stream.
-func (s *Stream) HostFunc(f func()) error { return errs.In("Stream.HostFunc", s.core().HostFunc(f)) }
+//
+// A panic in f is recovered, and is reported as a kernel's is: see [ErrPanic]. If f ends its goroutine,
+// as a test's Fatal does, that counts as a return. A GPU runs the host functions of all its streams one at a time.
+func (s *Stream) HostFunc(f func()) error { return s.result("Stream.HostFunc", s.core().HostFunc(f)) }
 
 // Close releases the stream without waiting. The work that is enqueued still runs.
 func (s *Stream) Close() error { return errs.In("Stream.Close", s.core().Close()) }

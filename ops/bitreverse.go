@@ -1,10 +1,7 @@
 package ops
 
 import (
-	"cmp"
-
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
@@ -15,11 +12,16 @@ import (
 // The number of rows is a power of two. dst may be exactly src.
 func BitReverse[T any](s *driver.Stream, dst, src views.View[T]) error {
 	p := pairOf(dst, src)
-	return errs.In("ops.BitReverse", bitReverse((*core.Stream)(s), &p))
+	return result(s, "ops.BitReverse", bitReverse((*core.Stream)(s), &p))
 }
 
 func bitReverse(s *core.Stream, p *pair) error {
-	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(p.src.Rows, p.src.Cols)); err != nil {
+	s, err := p.begin(s)
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	if err := p.checkDstShape(p.src.Rows, p.src.Cols); err != nil {
 		return err
 	}
 	if rows := p.src.Rows; rows > 0 && rows&(rows-1) != 0 {

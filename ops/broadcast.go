@@ -2,7 +2,6 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
@@ -11,19 +10,21 @@ import (
 
 // Broadcast repeats src down and across dst: dst[i,j] = src[i % rows, j % cols].
 func Broadcast[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return errs.In("ops.Broadcast", broadcast((*core.Stream)(s), pairOf(dst, src)))
+	return result(s, "ops.Broadcast", broadcast((*core.Stream)(s), pairOf(dst, src)))
 }
 
 // Lift repeats the first height rows of m down the rest, in place: m[i,j] = m[i % height, j].
 // Pass a chunk to leave later rows alone.
 func Lift[T any](s *driver.Stream, m views.View[T], height int) error {
-	return errs.In("ops.Lift", lift((*core.Stream)(s), matrixOf(m), height))
+	return result(s, "ops.Lift", lift((*core.Stream)(s), matrixOf(m), height))
 }
 
 func broadcast(s *core.Stream, p pair) error {
-	if err := p.checkMemory(s); err != nil {
+	s, err := p.begin(s)
+	if err != nil {
 		return err
 	}
+	defer s.End()
 	if min(p.src.Rows, p.src.Cols) == 0 && min(p.dst.Rows, p.dst.Cols) > 0 {
 		return badShape("src is %s, which has nothing to fill a %s dst with", shapeOf(p.src), shapeOf(p.dst))
 	}
@@ -31,9 +32,11 @@ func broadcast(s *core.Stream, p pair) error {
 }
 
 func lift(s *core.Stream, m core.Matrix, height int) error {
-	if err := core.Check(s, core.Use{Name: "m", Mem: m.Mem, Access: core.Write}); err != nil {
+	s, err := core.Begin(s, core.Use{Name: "m", Mem: m.Mem, Access: core.Write})
+	if err != nil {
 		return err
 	}
+	defer s.End()
 	if m.Rows == 0 && height >= 0 {
 		return nil
 	}

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
@@ -11,13 +10,15 @@ import (
 
 // Collapse keeps every step-th row: dst[i,j] = src[i*step, j]. dst has src's rows divided by step, rounded up.
 func Collapse[T any](s *driver.Stream, dst, src views.View[T], step int) error {
-	return errs.In("ops.Collapse", collapse((*core.Stream)(s), pairOf(dst, src), step))
+	return result(s, "ops.Collapse", collapse((*core.Stream)(s), pairOf(dst, src), step))
 }
 
 func collapse(s *core.Stream, p pair, step int) error {
-	if err := p.checkMemory(s); err != nil {
+	s, err := p.begin(s)
+	if err != nil {
 		return err
 	}
+	defer s.End()
 	if step < 1 {
 		return badShape("step is %d, want 1 or more", step)
 	}

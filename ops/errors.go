@@ -3,7 +3,9 @@ package ops
 import (
 	"errors"
 
+	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/core"
 )
 
 // The kinds of error, for use with errors.Is, besides those of packages driver and devmem.
@@ -15,3 +17,8 @@ var (
 )
 
 func badShape(format string, args ...any) error { return errs.New(ErrShape, format, args...) }
+
+// result is how a call on s returns err.
+func result(s *driver.Stream, call string, err error) error {
+	return core.Result((*core.Stream)(s), call, err)
+}

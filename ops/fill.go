@@ -3,7 +3,6 @@ package ops
 import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/elem"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
@@ -13,19 +12,25 @@ import (
 // Fill sets every element of dst to value.
 func Fill[T any](s *driver.Stream, dst views.View[T], value T) error {
 	m := matrixOf(dst)
-	return errs.In("ops.Fill", fill((*core.Stream)(s), m, elem.BytesOf(&value)[:m.Elem]))
+	return result(s, "ops.Fill", fill((*core.Stream)(s), m, elem.BytesOf(&value)[:m.Elem]))
 }
 
 func fill(s *core.Stream, dst core.Matrix, value []byte) error {
-	if err := core.Check(s, writes(dst.Mem)); err != nil || dst.Empty() {
+	s, err := core.Begin(s, writes(dst.Mem))
+	if err != nil {
 		return err
 	}
-	if len(value) > gpu.MaxFillBytes {
-		return fillLarge(s, dst, value)
+	defer s.End()
+	switch {
+	case dst.Empty():
+	case len(value) > gpu.MaxFillBytes:
+		err = fillLarge(s, dst, value)
+	default:
+		j := fillJob{dst: dst}
+		copy(j.value[:], value)
+		err = run(s, j, writes(dst.Mem))
 	}
-	j := fillJob{dst: dst}
-	copy(j.value[:], value)
-	return run(s, j, writes(dst.Mem))
+	return overwritten(s, &dst, err)
 }
 
 // fillLarge is for a value that is too large for a kernel's argument.

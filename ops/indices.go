@@ -2,8 +2,6 @@ package ops
 
 import (
 	"cmp"
-	"context"
-	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -15,10 +13,11 @@ var stagedIndices = 4 << 20
 
 // runWithHostList checks a list of rows on the host, and runs the selection on copies of its parts.
 func (j *selection) runWithHostList(s *core.Stream) error {
-	list, err := hostIndices(j.rows.Indices)
+	bytes, err := s.ReadHost(j.rows.Indices.Mem)
 	if err != nil {
 		return errs.In("rows", err)
 	}
+	list := elem.FromBytes[uint32](bytes, j.rows.Indices.Len)
 	for place, index := range list {
 		if int(index) >= j.src.Rows {
 			return errBadIndex(place, index, j.src.Rows)
@@ -35,17 +34,7 @@ func (j *selection) runWithHostList(s *core.Stream) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// hostIndices returns a list on the host, after the copies into it if it is pinned.
-func hostIndices(list core.Span) ([]uint32, error) {
-	if !list.Mem.IsPageable() {
-		if _, err := core.Await(context.Background(), list.Mem); err != nil {
-			return nil, err
-		}
-	}
-	return elem.FromBytes[uint32](list.Mem.Host(), list.Len), nil
+	return overwritten(s, &j.dst, nil)
 }
 
 func (j *selection) runStaged(s *core.Stream, list []uint32) error {
@@ -72,12 +61,4 @@ func stage(s *core.Stream, data []byte) (staged *core.Alloc, err error) {
 		return nil, cmp.Or(err, staged.Free())
 	}
 	return staged, err
-}
-
-// reportError writes a record to an error slot, unless that holds one.
-func reportError(slot []byte, r core.ErrorRecord) {
-	words := elem.FromBytes[uint64](slot, len(r))
-	if len(slot) > 0 && atomic.CompareAndSwapUint64(&words[0], 0, r[0]) {
-		copy(words[1:], r[1:])
-	}
 }

@@ -19,7 +19,7 @@ import (
 // had, m is left as it was.
 func TransposeInPlace[T any](s *driver.Stream, m views.Matrix[T]) (views.Matrix[T], error) {
 	c := matrixOf(m)
-	err := errs.In("ops.TransposeInPlace", transposeInPlace((*core.Stream)(s), c))
+	err := result(s, "ops.TransposeInPlace", transposeInPlace((*core.Stream)(s), c))
 	if err != nil {
 		return core.Seal[views.Matrix[T]](core.Matrix{Mem: core.Failed(err)}), err
 	}
@@ -32,9 +32,12 @@ var scratchLimit = inplace.ScratchLimit
 
 func transposeInPlace(s *core.Stream, m core.Matrix) error {
 	use := core.Use{Name: "m", Mem: m.Mem, Access: core.Write}
-	switch err := core.Check(s, use); {
-	case err != nil:
+	s, err := core.Begin(s, use)
+	if err != nil {
 		return err
+	}
+	defer s.End()
+	switch {
 	case !m.Dense():
 		return badShape("m is %s with stride %d, so it is not dense", shapeOf(m), m.Stride)
 	case m.Empty() || m.Rows == 1 || m.Cols == 1:

@@ -32,7 +32,15 @@ func runPair[J job](s *core.Stream, j J, p *pair) error {
 		return err
 	}
 	if s.Device().RunsGo() {
-		return run(s, j, writes(p.dst.Mem), reads(p.src.Mem))
+		return overwritten(s, &p.dst, run(s, j, writes(p.dst.Mem), reads(p.src.Mem)))
 	}
-	return j.launch(s) // not through run, whose copy of the job would show in the time of a small call
+	return overwritten(s, &p.dst, j.launch(s)) // not through run, whose copy of the job would show in the time of a small call
+}
+
+// overwritten takes the result of enqueueing work that writes all of dst, which ends the errors of what dst held.
+func overwritten(s *core.Stream, dst *core.Matrix, err error) error {
+	if err == nil {
+		core.Overwrites(s, dst)
+	}
+	return err
 }

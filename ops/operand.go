@@ -38,10 +38,10 @@ func pairOf[T any](dst, src views.View[T]) (p pair) {
 	return p
 }
 
-// checkMemory refuses a stream or memory that no operation could use. It comes before the check of
+// begin holds the stream and both matrices until End: see core.Begin. It comes before the check of
 // the shapes, since a view that carries an error has none.
-func (p *pair) checkMemory(s *core.Stream) error {
-	return core.Check(s, writes(p.dst.Mem), reads(p.src.Mem))
+func (p *pair) begin(s *core.Stream) (*core.Stream, error) {
+	return core.Begin(s, writes(p.dst.Mem), reads(p.src.Mem))
 }
 
 // checkDstShape refuses a dst of any other shape.

@@ -1,10 +1,7 @@
 package ops
 
 import (
-	"cmp"
-
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
@@ -13,18 +10,20 @@ import (
 
 // Pad puts src in the top left of dst, which is at least as large, and zeros elsewhere.
 func Pad[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return errs.In("ops.Pad", pad((*core.Stream)(s), pairOf(dst, src)))
+	return result(s, "ops.Pad", pad((*core.Stream)(s), pairOf(dst, src)))
 }
 
 // Copy sets dst[i,j] = src[i,j]. The two have the same shape, and any strides.
 func Copy[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return errs.In("ops.Copy", copyMatrix((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
+	return result(s, "ops.Copy", copyMatrix((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
 }
 
 func pad(s *core.Stream, p pair) error {
-	if err := p.checkMemory(s); err != nil {
+	s, err := p.begin(s)
+	if err != nil {
 		return err
 	}
+	defer s.End()
 	if p.dst.Rows < p.src.Rows || p.dst.Cols < p.src.Cols {
 		return badShape("dst is %s, which does not hold a %s src", shapeOf(p.dst), shapeOf(p.src))
 	}
@@ -33,7 +32,12 @@ func pad(s *core.Stream, p pair) error {
 
 func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}
-	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(src.Rows, src.Cols)); err != nil {
+	s, err := p.begin(s)
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	if err := p.checkDstShape(src.Rows, src.Cols); err != nil {
 		return err
 	}
 	return runPair(s, padJob{p}, &p)

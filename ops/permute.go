@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
@@ -15,7 +14,7 @@ import (
 // Permute reorders axes as NumPy's transpose does: axis k of dst is axis axes[k] of src.
 // axes names each axis once, counting from 0. The two arrays may differ in their order.
 func Permute[T any](s *driver.Stream, dst, src views.Array[T], axes ...int) error {
-	return errs.In("ops.Permute", permute((*core.Stream)(s), &permuteJob{dst: arrayOf(dst), src: arrayOf(src)}, axes))
+	return result(s, "ops.Permute", permute((*core.Stream)(s), &permuteJob{dst: arrayOf(dst), src: arrayOf(src)}, axes))
 }
 
 func arrayOf[T any](array views.Array[T]) core.Array {
@@ -32,9 +31,11 @@ type permuteJob struct {
 }
 
 func permute(s *core.Stream, j *permuteJob, axes []int) error {
-	if err := core.Check(s, writes(j.dst.Mem), reads(j.src.Mem)); err != nil {
+	s, err := core.Begin(s, writes(j.dst.Mem), reads(j.src.Mem))
+	if err != nil {
 		return err
 	}
+	defer s.End()
 	if err := checkAxes(axes, &j.src); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
@@ -12,13 +11,15 @@ import (
 // RotatePad rotates each column of src up by one, so that r[i] = src[(i+1) % rows], cuts it into blocks of
 // domain rows, and pads each block with zeros so that together they fill a column of dst.
 func RotatePad[T any](s *driver.Stream, dst, src views.View[T], domain int) error {
-	return errs.In("ops.RotatePad", rotatePad((*core.Stream)(s), pairOf(dst, src), domain))
+	return result(s, "ops.RotatePad", rotatePad((*core.Stream)(s), pairOf(dst, src), domain))
 }
 
 func rotatePad(s *core.Stream, p pair, domain int) error {
-	if err := p.checkMemory(s); err != nil {
+	s, err := p.begin(s)
+	if err != nil {
 		return err
 	}
+	defer s.End()
 	if domain < 1 || p.src.Rows%domain != 0 {
 		return badShape("a domain of %d does not cut the %d rows of src into whole blocks", domain, p.src.Rows)
 	}

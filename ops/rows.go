@@ -1,9 +1,6 @@
 package ops
 
 import (
-	"cmp"
-	"context"
-
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -19,12 +16,12 @@ import (
 // The matrix is transposed piece by piece while the next piece travels, through at most 32 MiB of device memory.
 // As in [devmem.Copy], an ordinary Go slice has been read when the call returns, and pinned memory is read in the background.
 func UploadRows[T any](s *driver.Stream, dst views.View[T], host devmem.Span[T]) error {
-	return errs.In("ops.UploadRows", rowsJob{m: matrixOf(dst), up: true}.start((*core.Stream)(s), unwrap.Span(host)))
+	return result(s, "ops.UploadRows", rowsJob{m: matrixOf(dst), up: true}.start((*core.Stream)(s), unwrap.Span(host)))
 }
 
 // DownloadRows is the inverse of [UploadRows]. An ordinary Go slice has been written when the call returns.
 func DownloadRows[T any](s *driver.Stream, host devmem.Span[T], src views.View[T]) error {
-	return errs.In("ops.DownloadRows", rowsJob{m: matrixOf(src)}.start((*core.Stream)(s), unwrap.Span(host)))
+	return result(s, "ops.DownloadRows", rowsJob{m: matrixOf(src)}.start((*core.Stream)(s), unwrap.Span(host)))
 }
 
 // A rowsJob copies between a matrix and its rows on the host, which are the columns of its transpose.
@@ -47,7 +44,12 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 	if j.up {
 		uses[0] = writes(j.m.Mem)
 	}
-	if err := cmp.Or(core.Check(s, uses...), j.check(s, host)); err != nil || j.m.Empty() {
+	s, err := core.Begin(s, uses...)
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	if err := j.check(s, host); err != nil || j.m.Empty() {
 		return err
 	}
 	dst, src := dstAndSrc(j.up, j.m, j.host)
@@ -56,13 +58,18 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 		return transpose(s, dst, src)
 	case j.m.Dense() && min(j.m.Rows, j.m.Cols) == 1:
 		return core.Copy(s, asColumn(dst), asColumn(src))
-	case host.Mem.IsPageable():
-		uses = uses[:1]
+	case j.up:
+		return overwritten(s, &j.m, j.run(s, uses))
 	}
-	if err := run(s, j, uses...); err != nil {
-		return err
+	return core.Download(s, &j.host, &j.m, func() error { return j.run(s, uses) })
+}
+
+// run is done with pageable memory when it returns.
+func (j rowsJob) run(s *core.Stream, uses []core.Use) error {
+	if j.host.Mem.IsPageable() && s.Device().RunsGo() {
+		return core.RunGoSync(s, j.runOnCPU, uses[0])
 	}
-	return j.finish(s)
+	return run(s, j, uses...)
 }
 
 // asColumn returns a dense matrix as one column.
@@ -87,20 +94,3 @@ func (j rowsJob) runOnCPU(mem [][]byte) {
 }
 
 func (j rowsJob) launch(s *core.Stream) error { return gpu.CopyRows(s, j.m, j.host, j.up) }
-
-// finish waits, and reports pending errors, as an ordinary copy does.
-func (j rowsJob) finish(s *core.Stream) error {
-	switch {
-	case !j.up:
-		// The first element is first in both orders. Downloading it again waits if the host memory is pageable,
-		// and returns the errors that are pending for the matrix's buffer.
-		return core.Copy(s, j.host.Sub(0, 0, 1, 1), j.m.Sub(0, 0, 1, 1))
-	case j.host.Mem.IsPageable() && s.Device().RunsGo():
-		e, err := s.RecordInternal()
-		if err != nil {
-			return err
-		}
-		return cmp.Or(e.Sync(context.Background()), e.Close())
-	}
-	return nil
-}

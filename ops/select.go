@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"cmp"
-
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -17,16 +15,16 @@ import (
 //
 // Indices on the host are checked and copied before it returns; one out of range is a [devmem.ErrRange].
 // On the device, such an index gives a row of zeros, and that error comes from the stream's next Sync
-// and from the next download out of dst's buffer. The device stays usable.
+// and from the next download of any of dst's elements. The device stays usable.
 func SelectRows[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
 	j := selection{pairOf(dst, src), gpu.RowList{Indices: unwrap.Span(rows)}}
-	return errs.In("ops.SelectRows", selectRows((*core.Stream)(s), &j))
+	return result(s, "ops.SelectRows", selectRows((*core.Stream)(s), &j))
 }
 
 // SelectRowsTransposed is [SelectRows] with each picked row as a column of dst: dst[j,k] = src[rows[k], j].
 func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
 	j := selection{pairOf(dst, src), gpu.RowList{Indices: unwrap.Span(rows), Transposed: true}}
-	return errs.In("ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
+	return result(s, "ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
 }
 
 // A selection is the operands of both calls.
@@ -36,7 +34,12 @@ type selection struct {
 }
 
 func selectRows(s *core.Stream, j *selection) error {
-	if err := cmp.Or(j.checkMemory(s), errs.In("rows", j.rows.Indices.Mem.Check())); err != nil {
+	s, err := j.begin(s)
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	if err := errs.In("rows", j.rows.Indices.Mem.Check()); err != nil {
 		return err
 	}
 	rows, cols := j.rows.Indices.Len, j.src.Cols
@@ -57,25 +60,34 @@ func selectRows(s *core.Stream, j *selection) error {
 
 // runWithDeviceList runs a selection whose list is on the device, where only the work itself can check it.
 func (j *selection) runWithDeviceList(s *core.Stream) error {
-	if err := core.Check(s, core.Use{Name: "rows", Mem: j.rows.Indices.Mem}); err != nil || j.dst.Empty() {
+	s, err := core.Begin(s, core.Use{Name: "rows", Mem: j.rows.Indices.Mem})
+	if err != nil {
 		return err
+	}
+	defer s.End()
+	if j.dst.Empty() {
+		return nil
 	}
 	if list := core.ByteColumn(j.rows.Indices.Mem); j.dst.Overlaps(&list) {
 		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.rows.Indices.Len)
 	}
-	return core.WithErrorSlots(s, j.dst.Mem, describeBadIndex, func(onStream, onBuffer core.Window) error {
-		j.rows.ErrorSlots = [2]core.Window{onStream, onBuffer}
+	source := badIndex
+	if j.rows.Transposed {
+		source = badIndexTransposed
+	}
+	return core.WatchWrite(s, &j.dst, source, func(errors core.ErrorArgs) error {
+		j.rows.Errors = errors
 		return j.run(s)
 	})
 }
 
-// describeBadIndex reads an error record: 1 or 2 for the call, the position in the list, the index, and src's rows.
-func describeBadIndex(r core.ErrorRecord) error {
-	call := "ops.SelectRows"
-	if r[0] > 1 {
-		call = "ops.SelectRowsTransposed"
-	}
-	return errs.In(call, errBadIndex(int(r[1]), uint32(r[2]), int(r[3])))
+var badIndex, badIndexTransposed = badIndexSource("ops.SelectRows"), badIndexSource("ops.SelectRowsTransposed")
+
+// badIndexSource reads a kernel's report: the position in the list, the index, and src's rows.
+func badIndexSource(call string) *core.ErrorSource {
+	return core.NewInputSource(func(words []uint64) error {
+		return errs.In(call, errBadIndex(int(words[0]), uint32(words[1]), int(words[2])))
+	})
 }
 
 func errBadIndex(place int, index uint32, rows int) error {
@@ -88,20 +100,18 @@ func (j *selection) run(s *core.Stream) error {
 		return gpu.SelectRows(s, &j.dst, &j.src, &j.rows)
 	}
 	uses := j.rows.Uses(&j.dst, &j.src)
-	return core.RunGo(s, j.runOnCPU, uses[:]...)
+	return core.RunGo(s, j.onCPU(s.Device()), uses[:]...)
 }
 
-func (j selection) runOnCPU(mem [][]byte) {
-	pick, call := cpu.SelectRows, uint64(1)
+func (j selection) onCPU(dev *core.Device) func(mem [][]byte) {
+	pick := cpu.SelectRows
 	if j.rows.Transposed {
-		pick, call = cpu.SelectRowsTransposed, 2
+		pick = cpu.SelectRowsTransposed
 	}
-	dst, src := j.cpuMatrices(mem)
-	bad := pick(dst, src, mem[2])
-	if bad == nil {
-		return
-	}
-	for _, slot := range mem[3:] {
-		reportError(slot, core.ErrorRecord{call, uint64(bad.Place), uint64(bad.Row), uint64(src.Rows)})
+	return func(mem [][]byte) {
+		dst, src := j.cpuMatrices(mem)
+		if bad := pick(dst, src, mem[2]); bad != nil && j.rows.Errors.Slot != 0 {
+			j.rows.Errors.Report(dev, uint64(bad.Place), uint64(bad.Row), uint64(src.Rows))
+		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/elem"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
@@ -17,25 +16,25 @@ import (
 // Split gives each limb of src a column of its own. An E is n limbs of type B, and dst[i, n*j+k] is limb k of src[i,j].
 func Split[B, E any](s *driver.Stream, dst views.View[B], src views.View[E]) error {
 	j := limbJob{whole: matrixOf(src)}
-	return errs.In("ops.Split", j.withColumns((*core.Stream)(s), matrixOf(dst)))
+	return result(s, "ops.Split", j.withColumns((*core.Stream)(s), matrixOf(dst)))
 }
 
 // Join is the inverse of [Split].
 func Join[E, B any](s *driver.Stream, dst views.View[E], src views.View[B]) error {
 	j := limbJob{whole: matrixOf(dst), join: true}
-	return errs.In("ops.Join", j.withColumns((*core.Stream)(s), matrixOf(src)))
+	return result(s, "ops.Join", j.withColumns((*core.Stream)(s), matrixOf(src)))
 }
 
 // SplitPlanar is [Split] into planes: limb k of src[i,j] goes to (i,j) in plane k of dst.
 func SplitPlanar[B, E any](s *driver.Stream, dst views.Planar[B], src views.View[E]) error {
 	j := limbJob{whole: matrixOf(src)}
-	return errs.In("ops.SplitPlanar", j.withPlanes((*core.Stream)(s), planesOf(dst)))
+	return result(s, "ops.SplitPlanar", j.withPlanes((*core.Stream)(s), planesOf(dst)))
 }
 
 // JoinPlanar is the inverse of [SplitPlanar].
 func JoinPlanar[E, B any](s *driver.Stream, dst views.View[E], src views.Planar[B]) error {
 	j := limbJob{whole: matrixOf(dst), join: true}
-	return errs.In("ops.JoinPlanar", j.withPlanes((*core.Stream)(s), planesOf(src)))
+	return result(s, "ops.JoinPlanar", j.withPlanes((*core.Stream)(s), planesOf(src)))
 }
 
 func planesOf[B any](planar views.Planar[B]) core.Planar {
@@ -59,12 +58,14 @@ func directed[T any](j *limbJob, planes, whole T) (dst, src T) {
 	return planes, whole
 }
 
-// limbs checks the memory, and returns how many limbs of that size make an element.
-func (j *limbJob) limbs(s *core.Stream, mem core.Window, size int) (int, error) {
+// begin holds the stream, the whole elements and mem, the limbs, until End.
+func (j *limbJob) begin(s *core.Stream, mem core.Window) (*core.Stream, error) {
 	dst, src := directed(j, mem, j.whole.Mem)
-	if err := core.Check(s, writes(dst), reads(src)); err != nil {
-		return 0, err
-	}
+	return core.Begin(s, writes(dst), reads(src))
+}
+
+// limbs returns how many limbs of that size make an element.
+func (j *limbJob) limbs(size int) (int, error) {
 	if size == 0 || j.whole.Elem == 0 || j.whole.Elem%size != 0 {
 		return 0, badShape("an element of %d bytes is no whole number of limbs of %d bytes", j.whole.Elem, size)
 	}
@@ -77,7 +78,12 @@ func (j *limbJob) mismatch(have, want string, limbs int) error {
 }
 
 func (j *limbJob) withColumns(s *core.Stream, m core.Matrix) error {
-	limbs, err := j.limbs(s, m.Mem, m.Elem)
+	s, err := j.begin(s, m.Mem)
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	limbs, err := j.limbs(m.Elem)
 	if err != nil {
 		return err
 	}
@@ -89,7 +95,12 @@ func (j *limbJob) withColumns(s *core.Stream, m core.Matrix) error {
 }
 
 func (j *limbJob) withPlanes(s *core.Stream, p core.Planar) error {
-	limbs, err := j.limbs(s, p.Mem, p.Elem)
+	s, err := j.begin(s, p.Mem)
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	limbs, err := j.limbs(p.Elem)
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,7 @@
 package ops
 
 import (
-	"cmp"
-
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu"
@@ -13,12 +10,17 @@ import (
 
 // Transpose sets dst[j,i] = src[i,j].
 func Transpose[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return errs.In("ops.Transpose", transpose((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
+	return result(s, "ops.Transpose", transpose((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
 }
 
 func transpose(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}
-	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(src.Cols, src.Rows)); err != nil {
+	s, err := p.begin(s)
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	if err := p.checkDstShape(src.Cols, src.Rows); err != nil {
 		return err
 	}
 	return runPair(s, transposeJob{p}, &p)

@@ -1,4 +1,5 @@
 // SelectRows and SelectRowsTransposed: the rows of src that a list names.
+#include "error_report.cuh"
 #include "transpose_tile.cuh"
 #include "runs.cuh"
 
@@ -9,7 +10,7 @@ struct SelectSource : Source {
   u64 rows;            // of src
   const char* list;    // of u32 indices
   u64 unchecked;       // how many indices the kernel must check: all, or none if the host did
-  u64* errorSlots[2];  // the stream's and dst's; ops/select.go reads what they get
+  ErrorArgs errors;    // ops/select.go reads the report
 
   INLINE u32 index(u64 k, bool wanted = true) const { return load<u32>(list + 4 * k, wanted); }
 
@@ -25,8 +26,7 @@ struct SelectSource : Source {
 #pragma unroll 1
     for (u64 k = thread_index<u64>(); k < unchecked; k += u64(gridDim.x) * remapThreads) {
       if (index(k) < rows) continue;
-      for (u64* slot : errorSlots)
-        if (atomicCAS(slot, 0, 1 + Transposed) == 0) slot[1] = k, slot[2] = index(k), slot[3] = rows;
+      errors.report(k, index(k), rows);
       return;
     }
   }

@@ -83,12 +83,14 @@ func denseArray(x core.Span, size int, order Order, dims []int) (core.Array, err
 // AllocArray returns a dense, zeroed array, and the buffer that owns its memory.
 func AllocArray[T any](s *driver.Stream, order Order, dims ...int) (Array[T], *devmem.Buffer[T], error) {
 	var a core.Array
-	buffer, err := allocate[T](s, func(x core.Span) (err error) {
+	buffer, err := allocate[T]("views.AllocArray", s, func(x core.Span) (err error) {
 		a, err = denseArray(x, elem.Size[T](), order, dims)
 		return err
 	}, dims...)
-	view, err := arrayResult[T]("views.AllocArray", a, err)
-	return view, buffer, err
+	if err != nil {
+		return failedArray[T](err), nil, err
+	}
+	return core.Seal[Array[T]](a), buffer, nil
 }
 
 // Rank returns the number of dimensions.
@@ -227,12 +229,12 @@ func (a Array[T]) element(index []int) Matrix[T] {
 
 // CopyFrom enqueues a copy from host, which is dense and in the array's order.
 func (a Array[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return errs.In("Array.CopyFrom", a.copy(s, intoView, host))
+	return result(s, "Array.CopyFrom", a.copy(s, intoView, host))
 }
 
 // CopyTo copies to host, dense and in the array's order, and so waits for the stream's earlier work.
 func (a Array[T]) CopyTo(s *driver.Stream, host []T) error {
-	return errs.In("Array.CopyTo", a.copy(s, outOfView, host))
+	return result(s, "Array.CopyTo", a.copy(s, outOfView, host))
 }
 
 // Download is CopyTo into a new slice.
@@ -242,22 +244,29 @@ func (a Array[T]) Download(s *driver.Stream) ([]T, error) {
 
 func (a Array[T]) copy(s *driver.Stream, d direction, host []T) error {
 	c := a.core()
-	if err := cmp.Or(d.check(s, c.Mem), checkLen(pageable(host), c.Dims[:c.Rank]...)); err != nil {
-		return err
-	}
-	for m := range a.matrices {
-		n := m.Rows() * m.Cols()
-		if err := m.copyDense(s, d, pageable(host[:n])); err != nil {
+	return d.inSteps(s, c.Mem, func(s *driver.Stream) error {
+		if err := checkLen(pageable(host), c.Dims[:c.Rank]...); err != nil {
 			return err
 		}
-		host = host[n:]
-	}
-	return nil
+		for m := range a.matrices {
+			n := m.Rows() * m.Cols()
+			if err := m.copyDense(s, d, pageable(host[:n])); err != nil {
+				return err
+			}
+			host = host[n:]
+		}
+		return nil
+	})
 }
 
 // Values is [Matrix.Values], in the array's order.
 func (a Array[T]) Values(s *driver.Stream) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
+		if err := outOfView.check(s, a.core().Mem); err != nil {
+			var zero T
+			yield(zero, result(s, "views.Values", err))
+			return
+		}
 		for m := range a.matrices {
 			for value, err := range m.Values(s) {
 				if !yield(value, err) || err != nil {

@@ -29,12 +29,31 @@ func (d direction) copy(s *driver.Stream, view, other core.Matrix) error {
 	return core.Copy((*core.Stream)(s), other, view)
 }
 
-// check validates the stream and the view beforehand, so that a copy in several steps is not refused halfway.
-func (d direction) check(s *driver.Stream, view core.Window) error {
+func (d direction) use(view core.Window) core.Use {
 	if d == intoView {
-		return core.Check((*core.Stream)(s), core.Use{Name: "dst", Mem: view, Access: core.Write})
+		return core.Use{Name: "dst", Mem: view, Access: core.Write}
 	}
-	return core.Check((*core.Stream)(s), core.Use{Name: "src", Mem: view})
+	return core.Use{Name: "src", Mem: view}
+}
+
+// check refuses the stream or the view, before host memory is allocated for a copy.
+func (d direction) check(s *driver.Stream, view core.Window) error {
+	return core.Check((*core.Stream)(s), d.use(view))
+}
+
+// inSteps runs a copy of several steps, with the stream and the view held from the first to the last.
+func (d direction) inSteps(s *driver.Stream, view core.Window, steps func(*driver.Stream) error) error {
+	held, err := core.Begin((*core.Stream)(s), d.use(view))
+	if err != nil {
+		return err
+	}
+	defer held.End()
+	return steps((*driver.Stream)(held))
+}
+
+// result is how a call on s returns err.
+func result(s *driver.Stream, call string, err error) error {
+	return core.Result((*core.Stream)(s), call, err)
 }
 
 // pageable returns a Go slice as a span of host memory that is not pinned.
@@ -59,12 +78,12 @@ func (m Matrix[T]) copyStride(s *driver.Stream, d direction, other core.Span, st
 
 // CopyFrom enqueues a copy from host, which is dense and column-major. host may be changed as soon as it returns.
 func (m Matrix[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return errs.In("Matrix.CopyFrom", m.copyDense(s, intoView, pageable(host)))
+	return result(s, "Matrix.CopyFrom", m.copyDense(s, intoView, pageable(host)))
 }
 
 // CopyTo copies to host, dense and column-major, and so waits for the stream's earlier work.
 func (m Matrix[T]) CopyTo(s *driver.Stream, host []T) error {
-	return errs.In("Matrix.CopyTo", m.copyDense(s, outOfView, pageable(host)))
+	return result(s, "Matrix.CopyTo", m.copyDense(s, outOfView, pageable(host)))
 }
 
 // Download is CopyTo into a new slice.
@@ -77,36 +96,36 @@ func (m Matrix[T]) download(s *driver.Stream, call string) ([]T, error) {
 // download returns the n elements that copyTo fetches from w.
 func download[T any](s *driver.Stream, call string, w core.Window, n int, copyTo func([]T) error) ([]T, error) {
 	if err := outOfView.check(s, w); err != nil {
-		return nil, errs.In(call, err)
+		return nil, result(s, call, err)
 	}
 	host, err := hostmem.Make[T](n)
 	if err == nil {
 		err = copyTo(host)
 	}
 	if err != nil {
-		return nil, errs.In(call, err)
+		return nil, result(s, call, err)
 	}
 	return host, nil
 }
 
 // CopyFromStride is CopyFrom for a host matrix whose columns start stride elements apart.
 func (m Matrix[T]) CopyFromStride(s *driver.Stream, host []T, stride int) error {
-	return errs.In("Matrix.CopyFromStride", m.copyStride(s, intoView, pageable(host), stride))
+	return result(s, "Matrix.CopyFromStride", m.copyStride(s, intoView, pageable(host), stride))
 }
 
 // CopyToStride is CopyTo for a host matrix whose columns start stride elements apart.
 func (m Matrix[T]) CopyToStride(s *driver.Stream, host []T, stride int) error {
-	return errs.In("Matrix.CopyToStride", m.copyStride(s, outOfView, pageable(host), stride))
+	return result(s, "Matrix.CopyToStride", m.copyStride(s, outOfView, pageable(host), stride))
 }
 
 // CopyFromSpan is CopyFromStride from any span. From pinned memory, the copy runs in the background.
 func (m Matrix[T]) CopyFromSpan(s *driver.Stream, src devmem.Span[T], stride int) error {
-	return errs.In("Matrix.CopyFromSpan", m.copyStride(s, intoView, unwrap.Span(src), stride))
+	return result(s, "Matrix.CopyFromSpan", m.copyStride(s, intoView, unwrap.Span(src), stride))
 }
 
 // CopyToSpan is CopyToStride to any span. To pinned memory, the copy runs in the background.
 func (m Matrix[T]) CopyToSpan(s *driver.Stream, dst devmem.Span[T], stride int) error {
-	return errs.In("Matrix.CopyToSpan", m.copyStride(s, outOfView, unwrap.Span(dst), stride))
+	return result(s, "Matrix.CopyToSpan", m.copyStride(s, outOfView, unwrap.Span(dst), stride))
 }
 
 // At waits for the stream's earlier work and returns element (i, j). It is a whole copy, meant for debugging.
@@ -138,11 +157,11 @@ func checkElement(w core.Window, i, j, rows, cols int) error {
 func (m Matrix[T]) get(s *driver.Stream, call string) (T, error) {
 	var value [1]T
 	err := m.copyDense(s, outOfView, pageable(value[:]))
-	return value[0], errs.In(call, err)
+	return value[0], result(s, call, err)
 }
 
 func (m Matrix[T]) set(s *driver.Stream, call string, value T) error {
-	return errs.In(call, m.copyDense(s, intoView, pageable([]T{value})))
+	return result(s, call, m.copyDense(s, intoView, pageable([]T{value})))
 }
 
 // Values iterates over the elements in column-major order, downloading about a megabyte at a time.
@@ -151,7 +170,7 @@ func (m Matrix[T]) Values(s *driver.Stream) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var zero T
 		if err := outOfView.check(s, m.core().Mem); err != nil {
-			yield(zero, errs.In("views.Values", err))
+			yield(zero, result(s, "views.Values", err))
 			return
 		}
 		batch := max(1, 1<<20/max(1, elem.Size[T]()))
@@ -165,7 +184,7 @@ func (m Matrix[T]) Values(s *driver.Stream) iter.Seq2[T, error] {
 			for _, part := range m.Range(0, m.Rows(), j, min(j+cols, m.Cols())).Chunks(rows) {
 				values := buffer[:part.Rows()*part.Cols()]
 				if err := part.copyDense(s, outOfView, pageable(values)); err != nil {
-					yield(zero, errs.In("views.Values", err))
+					yield(zero, result(s, "views.Values", err))
 					return
 				}
 				for _, value := range values {

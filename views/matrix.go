@@ -12,20 +12,18 @@ import (
 	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
-// A View is a [Vector] or a [Matrix]. A Vector counts as one column.
+// A View is a [Matrix], or as one column a [Vector] or a [devmem.Slice].
 type View[T any] interface {
 	Rows() int
 	Cols() int
 	Err() error
 
-	view(T)
+	core.SealedView[T]
 }
 
 // A Matrix is rows by cols elements in column-major order: element (i, j) is at i + j*stride.
 // The zero Matrix is 0x0.
-type Matrix[T any] core.Opaque[Matrix[T], core.Matrix]
-
-func (Matrix[T]) view(T) {}
+type Matrix[T any] core.OpaqueView[Matrix[T], T]
 
 func (m Matrix[T]) core() core.Matrix { return core.Open(m) }
 
@@ -48,11 +46,13 @@ func MatrixOf[T any](v View[T]) Matrix[T] {
 		return v
 	case Vector[T]:
 		return v.Matrix()
+	case devmem.Slice[T]:
+		return matrix[T](core.Open(v).Column(elem.Size[T]()))
 	}
 	return failedMatrix[T](errNilView)
 }
 
-var errNilView = errs.New(driver.ErrArgument, "the view is nil, or is not a Vector or Matrix value")
+var errNilView = errs.New(driver.ErrArgument, "the view is nil, or is not a Vector, Matrix or Slice value")
 
 // NewMatrix returns mem, which has exactly rows*cols elements, as a dense matrix.
 func NewMatrix[T any](mem devmem.Mem[T], rows, cols int) (Matrix[T], error) {
@@ -84,28 +84,29 @@ func NewMatrixStride[T any](mem devmem.Mem[T], rows, cols, stride int) (Matrix[T
 
 // AllocMatrix returns a dense, zeroed matrix, and the buffer that owns its memory.
 func AllocMatrix[T any](s *driver.Stream, rows, cols int) (Matrix[T], *devmem.Buffer[T], error) {
-	const call = "views.AllocMatrix"
 	var m core.Matrix
-	buffer, err := allocate[T](s, func(x core.Span) (err error) {
+	buffer, err := allocate[T]("views.AllocMatrix", s, func(x core.Span) (err error) {
 		m, err = denseMatrix(x, elem.Size[T](), rows, cols)
 		return err
 	}, rows, cols)
-	view, err := matrixResult[T](call, m, err)
-	return view, buffer, err
+	if err != nil {
+		return failedMatrix[T](err), nil, err
+	}
+	return matrix[T](m), buffer, nil
 }
 
 // allocate makes a zeroed buffer for the shape, and frees it again if shape refuses it.
-func allocate[T any](s *driver.Stream, shape func(core.Span) error, dims ...int) (*devmem.Buffer[T], error) {
+func allocate[T any](call string, s *driver.Stream, shape func(core.Span) error, dims ...int) (*devmem.Buffer[T], error) {
 	n, err := core.Count(dims...)
 	if err != nil {
-		return nil, err
+		return nil, result(s, call, err)
 	}
 	buffer, err := devmem.Alloc[T](s, n)
 	if err != nil {
-		return nil, err
+		return nil, result(s, call, err)
 	}
 	if err := shape(unwrap.Mem(buffer)); err != nil {
-		return nil, cmp.Or(err, buffer.Free())
+		return nil, result(s, call, cmp.Or(err, buffer.Free()))
 	}
 	return buffer, nil
 }

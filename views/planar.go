@@ -54,12 +54,14 @@ func checkLimbs(limbs int) error {
 // AllocPlanar returns dense, zeroed planes, and the buffer that owns their memory.
 func AllocPlanar[B any](s *driver.Stream, rows, cols, limbs int) (Planar[B], *devmem.Buffer[B], error) {
 	var p core.Planar
-	buffer, err := allocate[B](s, func(x core.Span) (err error) {
+	buffer, err := allocate[B]("views.AllocPlanar", s, func(x core.Span) (err error) {
 		p, err = densePlanes(x, elem.Size[B](), rows, cols, limbs)
 		return err
 	}, rows, cols, limbs)
-	view, err := planarResult[B]("views.AllocPlanar", p, err)
-	return view, buffer, err
+	if err != nil {
+		return failedPlanar[B](err), nil, err
+	}
+	return core.Seal[Planar[B]](p), buffer, nil
 }
 
 // PlanarOf takes each run of that many columns of m as the limbs of one column. That is the layout that ops.Split writes.
@@ -177,25 +179,27 @@ func (p Planar[B]) Wrapping() Wrapping[B] {
 // CopyFrom enqueues a copy from host, which holds dense planes, one after the other.
 // To get from whole elements to planes, upload them and call ops.SplitPlanar.
 func (p Planar[B]) CopyFrom(s *driver.Stream, host []B) error {
-	return errs.In("Planar.CopyFrom", p.copy(s, intoView, host))
+	return result(s, "Planar.CopyFrom", p.copy(s, intoView, host))
 }
 
 // CopyTo copies to host, as dense planes one after the other, and so waits for the stream's earlier work.
 func (p Planar[B]) CopyTo(s *driver.Stream, host []B) error {
-	return errs.In("Planar.CopyTo", p.copy(s, outOfView, host))
+	return result(s, "Planar.CopyTo", p.copy(s, outOfView, host))
 }
 
 func (p Planar[B]) copy(s *driver.Stream, d direction, host []B) error {
 	c := p.core()
-	if err := cmp.Or(d.check(s, c.Mem), checkLen(pageable(host), c.Rows, c.Cols, c.Limbs)); err != nil {
-		return err
-	}
-	for k, n := 0, c.Rows*c.Cols; k*n < len(host); k++ {
-		if err := p.Plane(k).copyDense(s, d, pageable(host[k*n:][:n])); err != nil {
+	return d.inSteps(s, c.Mem, func(s *driver.Stream) error {
+		if err := checkLen(pageable(host), c.Rows, c.Cols, c.Limbs); err != nil {
 			return err
 		}
-	}
-	return nil
+		for k, n := 0, c.Rows*c.Cols; k*n < len(host); k++ {
+			if err := p.Plane(k).copyDense(s, d, pageable(host[k*n:][:n])); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // At returns the limbs of element (i, j), as [Matrix.At] does an element.
@@ -205,7 +209,7 @@ func (p Planar[B]) At(s *driver.Stream, i, j int) ([]B, error) {
 
 // Set sets the limbs of element (i, j), as [Matrix.Set] does an element.
 func (p Planar[B]) Set(s *driver.Stream, i, j int, limbs []B) error {
-	return errs.In("Planar.Set", p.limbsOf(i, j).copyDense(s, intoView, pageable(limbs)))
+	return result(s, "Planar.Set", p.limbsOf(i, j).copyDense(s, intoView, pageable(limbs)))
 }
 
 // limbsOf returns element (i, j) as one row.

@@ -93,12 +93,14 @@ func (u Union) taggedView(x core.Span, n int) (Tagged, error) {
 // AllocTagged returns n zeroed tagged elements, and the buffer that owns their memory.
 func AllocTagged(s *driver.Stream, u Union, n int) (Tagged, *devmem.Buffer[byte], error) {
 	var t Tagged
-	buffer, err := allocate[byte](s, func(x core.Span) (err error) {
+	buffer, err := allocate[byte]("views.AllocTagged", s, func(x core.Span) (err error) {
 		t, err = u.taggedView(x, n)
 		return err
 	}, n, u.slot+1)
-	t, err = taggedResult("views.AllocTagged", t, err)
-	return t, buffer, err
+	if err != nil {
+		return failedTagged(err), nil, err
+	}
+	return t, buffer, nil
 }
 
 // Len returns the number of elements.
@@ -148,33 +150,35 @@ func (t Tagged) Expect(sizes ...int) Tagged {
 
 // CopyFrom enqueues a copy of values, of which there are Len, each of one of the union's types.
 func (t Tagged) CopyFrom(s *driver.Stream, values []any) error {
-	return errs.In("Tagged.CopyFrom", t.copy(s, intoView, values))
+	return result(s, "Tagged.CopyFrom", t.copy(s, intoView, values))
 }
 
 // CopyTo copies the elements to values, of which there are Len, and so waits for the stream's earlier work.
 // A tag that a kernel set to no type of the union is an error.
 func (t Tagged) CopyTo(s *driver.Stream, values []any) error {
-	return errs.In("Tagged.CopyTo", t.copy(s, outOfView, values))
+	return result(s, "Tagged.CopyTo", t.copy(s, outOfView, values))
 }
 
 // At is [Matrix.At].
 func (t Tagged) At(s *driver.Stream, i int) (any, error) {
 	var value [1]any
 	err := t.element(i).copy(s, outOfView, value[:])
-	return value[0], errs.In("Tagged.At", err)
+	return value[0], result(s, "Tagged.At", err)
 }
 
 // Set is [Matrix.Set].
 func (t Tagged) Set(s *driver.Stream, i int, value any) error {
-	return errs.In("Tagged.Set", t.element(i).copy(s, intoView, []any{value}))
+	return result(s, "Tagged.Set", t.element(i).copy(s, intoView, []any{value}))
 }
 
 func (t Tagged) element(i int) Tagged { return t.sub(checkElement(t.data, i, 0, t.len, 1), i, 1) }
 
 func (t Tagged) copy(s *driver.Stream, d direction, values []any) error {
-	if err := d.check(s, t.data); err != nil {
-		return err
-	}
+	// Data and tags are one allocation, so holding either holds both.
+	return d.inSteps(s, t.data, func(s *driver.Stream) error { return t.copyHeld(s, d, values) })
+}
+
+func (t Tagged) copyHeld(s *driver.Stream, d direction, values []any) error {
 	if len(values) != t.len {
 		return errs.New(devmem.ErrRange, "there are %d values for %d elements", len(values), t.len)
 	}

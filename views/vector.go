@@ -6,15 +6,13 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/elem"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/unwrap"
 )
 
 // A Vector is a run of elements: one column. The zero Vector is empty.
-type Vector[T any] core.Opaque[Vector[T], core.Matrix]
-
-func (Vector[T]) view(T) {}
+// It also serves as a [devmem.Mem], and so as a [devmem.Span].
+type Vector[T any] core.OpaqueColumn[Vector[T], core.Matrix, T]
 
 func (v Vector[T]) core() core.Matrix {
 	c := core.Open(v)
@@ -26,7 +24,7 @@ func vector[T any](m core.Matrix) Vector[T] { return core.Seal[Vector[T]](m) }
 
 func failedVector[T any](err error) Vector[T] { return vector[T](core.Matrix{Mem: core.Failed(err)}) }
 
-// NewVector returns mem as a vector. That is also how a slice, a buffer or a variable serves as a matrix of one column.
+// NewVector returns mem as a vector. That is also how a buffer or a variable serves as a matrix of one column.
 func NewVector[T any](mem devmem.Mem[T]) Vector[T] {
 	return vector[T](unwrap.Mem(mem).Column(elem.Size[T]()))
 }
@@ -42,6 +40,18 @@ func (v Vector[T]) Cols() int { return 1 }
 
 // Stride returns the length of the vector that v is a chunk of, or the stride of the matrix that it is a column of.
 func (v Vector[T]) Stride() int { return v.core().Stride }
+
+// SizeBytes is [devmem.Slice.SizeBytes].
+func (v Vector[T]) SizeBytes() int { return v.Slice().SizeBytes() }
+
+// Empty is [devmem.Slice.Empty].
+func (v Vector[T]) Empty() bool { return v.Len() == 0 }
+
+// OnDevice returns true.
+func (v Vector[T]) OnDevice() bool { return true }
+
+// Ptr is [devmem.Slice.Ptr].
+func (v Vector[T]) Ptr() uint64 { return v.Slice().Ptr() }
 
 // Device is [Matrix.Device].
 func (v Vector[T]) Device() *driver.Device { return v.Matrix().Device() }
@@ -89,12 +99,12 @@ func (v Vector[T]) Matrix() Matrix[T] { return matrix[T](v.core()) }
 
 // CopyFrom is [Matrix.CopyFrom].
 func (v Vector[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return errs.In("Vector.CopyFrom", v.Matrix().copyDense(s, intoView, pageable(host)))
+	return result(s, "Vector.CopyFrom", v.Matrix().copyDense(s, intoView, pageable(host)))
 }
 
 // CopyTo is [Matrix.CopyTo].
 func (v Vector[T]) CopyTo(s *driver.Stream, host []T) error {
-	return errs.In("Vector.CopyTo", v.Matrix().copyDense(s, outOfView, pageable(host)))
+	return result(s, "Vector.CopyTo", v.Matrix().copyDense(s, outOfView, pageable(host)))
 }
 
 // Download is [Matrix.Download].

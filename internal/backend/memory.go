@@ -1,6 +1,10 @@
 package backend
 
-import "github.com/purecuda/purecuda/internal/base/errs"
+import (
+	"sync"
+
+	"github.com/purecuda/purecuda/internal/base/errs"
+)
 
 // Memory is the part of a Device that allocates and copies. No size is ever zero.
 type Memory interface {
@@ -26,8 +30,9 @@ type Memory interface {
 	FreeHost(m Mapping) error
 	Register(b []byte, flags PinFlags) (Mapping, error)
 	Unregister(m Mapping) error
-	// Volatile runs f, whose atomic accesses to m are then ordered with the volatile ones of running kernels.
-	Volatile(m Mapping, f func())
+	// VolatileLock returns what the host must hold to share the pinned memory that starts at addr
+	// with the volatile accesses of running kernels. It is nil if atomic accesses are enough.
+	VolatileLock(addr uint64) *sync.Mutex
 
 	// CheckRange reports whether another library's pointer leads to size bytes on this device.
 	CheckRange(addr uint64, size int) error

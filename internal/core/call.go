@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -27,8 +26,11 @@ type Use struct {
 // A call holds a stream and what its work uses, from the check until the work is enqueued.
 type call struct {
 	st     *stream
+	outer  *call // the call that this one is a step of, or nil
 	held   []*resource
+	used   []*resource // those that need an event after its work
 	leases []*Lease
+	handle Stream // for its own steps
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
@@ -44,7 +46,9 @@ func begin(s *Stream) (*call, error) {
 
 // enter and leave are begin and end for a call that is not from the pool.
 func (c *call) enter(s *Stream) (err error) {
-	c.st, err = s.enter()
+	if c.st, err = s.enter(); err == nil {
+		c.outer = s.steps
+	}
 	return err
 }
 
@@ -110,11 +114,27 @@ func (w *Window) checkUsableOn(dev *Device, access Access) error {
 	return errs.New(errs.WrongDevice, "it belongs to %s, but the stream is on %s", home.name, dev.name)
 }
 
+// hold holds memory that the call's work uses.
 func (c *call) hold(w *Window) error {
+	if err := c.acquireWindow(w); err != nil || w.alloc == nil {
+		return err
+	}
+	return c.track(w.alloc.r)
+}
+
+// holdResource is hold for any resource. It reports false if that is closed.
+func (c *call) holdResource(o *owner) (bool, error) {
+	if !c.acquire(o) {
+		return false, nil
+	}
+	return true, c.track(o.r)
+}
+
+func (c *call) acquireWindow(w *Window) error {
 	if w.alloc == nil {
 		return nil
 	}
-	if w.lease != nil {
+	if w.lease != nil && !c.outer.holdsLease(w.lease) {
 		if err := c.st.refuseInCapture("a Mirror's slice"); err != nil {
 			return err
 		}
@@ -123,29 +143,39 @@ func (c *call) hold(w *Window) error {
 		}
 		c.leases = append(c.leases, w.lease)
 	}
-	ok, err := c.holdResource(&w.alloc.owner)
-	if !ok {
+	if !c.acquire(&w.alloc.owner) {
 		return w.alloc.errFreed()
 	}
-	return err
+	return nil
 }
 
-// holdResource reports false if the resource is closed.
-func (c *call) holdResource(o *owner) (bool, error) {
-	if o.r.permanent {
-		return true, nil
+// acquire keeps the resource from being disposed of until the call ends. It reports false if it is closed.
+func (c *call) acquire(o *owner) bool {
+	if o.r.permanent || c.outer != nil && c.outer.holds(o.r) {
+		return true
 	}
 	if !o.hold() {
-		return false, nil
+		return false
 	}
 	c.held = append(c.held, o.r)
+	return true
+}
+
+// track notes that the call's work uses r, which it holds.
+func (c *call) track(r *resource) error {
+	st := c.st
 	switch {
-	case c.st.capture != nil:
-		c.st.capture.keep(o.r)
-	case o.r.latest.Load() != c.st:
-		return true, o.r.addUser(c.st)
+	case r.permanent:
+		return nil
+	case st.capture != nil:
+		return st.capture.keep(r)
+	case r.eventPerUse || st.borrowed:
+		c.used = append(c.used, r)
 	}
-	return true, nil
+	if r.latest.Load() != st {
+		return r.addUser(st)
+	}
+	return nil
 }
 
 func (c *call) end() {
@@ -154,8 +184,11 @@ func (c *call) end() {
 }
 
 func (c *call) leave() {
-	for i, r := range c.held {
+	for i, r := range c.used {
 		r.used(c.st)
+		c.used[i] = nil
+	}
+	for i, r := range c.held {
 		r.release()
 		c.held[i] = nil
 	}
@@ -164,18 +197,22 @@ func (c *call) leave() {
 		c.leases[i] = nil
 	}
 	c.st.leave()
-	c.st, c.held, c.leases = nil, c.held[:0], c.leases[:0]
+	c.st, c.outer, c.held, c.used, c.leases = nil, nil, c.held[:0], c.used[:0], c.leases[:0]
 }
 
 // Check reports the error that work on s with this memory would be refused with, and enqueues nothing.
-// It serves calls that turn out to have no work, and those that take several steps.
+// It holds nothing either: a call of several steps takes [Begin].
 func Check(s *Stream, uses ...Use) error {
 	if err := s.Check(); err != nil {
 		return err
 	}
 	for i := range uses {
 		u := &uses[i]
-		if err := cmp.Or(u.Mem.checkUsableOn(s.st.dev, u.Access), u.Mem.Check()); err != nil {
+		err := u.Mem.checkUsableOn(s.st.dev, u.Access)
+		if err == nil && (u.Mem.alloc == nil || !s.steps.holds(u.Mem.alloc.r)) {
+			err = u.Mem.Check()
+		}
+		if err != nil {
 			return u.explain(err)
 		}
 	}
@@ -200,6 +237,20 @@ func RunGo(s *Stream, f func(mem [][]byte), uses ...Use) error {
 		return err
 	}
 	defer c.end()
+	return c.runGo(uses, f)
+}
+
+// RunGoSync is RunGo for code that also touches pageable memory, and so has run when it returns.
+func RunGoSync(s *Stream, f func(mem [][]byte), uses ...Use) error {
+	c, err := beginWith(s, uses)
+	if err != nil {
+		return err
+	}
+	defer c.end()
+	return c.st.withPageable(backend.Program, func() error { return c.runGo(uses, f) })
+}
+
+func (c *call) runGo(uses []Use, f func(mem [][]byte)) (err error) {
 	cpu, ok := c.st.dev.be.(backend.GoRunner)
 	if !ok || !c.st.dev.RunsGo() {
 		return errs.New(errs.Unsupported, "%s does not run Go code", c.st.dev.name)

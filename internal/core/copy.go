@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"context"
 	"runtime"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -33,27 +32,27 @@ func Copy(s *Stream, dst, src Matrix) error {
 		return err
 	}
 	t := flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols})
-	from := src.Mem.alloc
+	st := c.st
 	switch {
 	case dst.Mem.IsPageable() && src.Mem.IsPageable():
-		if err := c.st.sync(context.Background()); err != nil { // either may be pinned memory that the stream uses
+		if err := st.sync(st.ctx, backend.Program); err != nil { // either may be pinned memory that the stream uses
 			return err
 		}
 		hostmem.CopyParallel(t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
 		return nil
-	case src.Mem.IsPageable():
-		return c.st.upload(t)
 	case dst.Mem.IsPageable():
-		err := from.pending.readAfter(func() error { return c.st.download(t) })
-		return cmp.Or(err, from.errorSlot.read())
+		return st.withDownloadErrors(&dst, &src, func() error { return st.download(t) })
+	case src.Mem.IsPageable():
+		err = st.upload(t)
+	case dst.Mem.OnHost():
+		return st.withDownloadErrors(&dst, &src, func() error { return st.dev.be.Copy(st.handle, t) })
+	default:
+		err = st.dev.be.Copy(st.handle, t)
 	}
-	if err := c.st.dev.be.Copy(c.st.handle, t); err != nil {
-		return err
+	if err == nil {
+		Overwrites(s, &dst)
 	}
-	if to := dst.Mem.alloc; to.kind == Pinned {
-		c.st.checkLater(&to.pending, from.errorSlot.get())
-	}
-	return nil
+	return err
 }
 
 // checkSides refuses a copy that cannot be made. It returns the device of a side that the stream cannot reach.
@@ -105,12 +104,19 @@ func flatten(t backend.Transfer) backend.Transfer {
 	return t
 }
 
-// copyUnstaged leaves a copy with pageable memory to the back end, and waits until that memory is free again.
+// copyUnstaged leaves a copy with pageable memory to the back end.
 func (st *stream) copyUnstaged(t backend.Transfer, w backend.Waiter) error {
-	be := st.dev.be
 	defer runtime.KeepAlive(t)
-	err := be.Copy(st.handle, t)
-	return cmp.Or(err, st.waitIdle(w)) // part of a failed copy may be under way
+	return st.withPageable(w, func() error { return st.dev.be.Copy(st.handle, t) })
+}
+
+// withPageable runs enqueue, whose work touches pageable memory, and waits until that memory is free again.
+// That wait cannot be cut short, so one that can comes first.
+func (st *stream) withPageable(w backend.Waiter, enqueue func() error) error {
+	if err := st.sync(st.ctx, w); err != nil {
+		return err
+	}
+	return cmp.Or(enqueue(), st.waitIdle(w)) // part of a failed copy may be under way
 }
 
 // waitIdle waits for the stream's work before memory is handed back, trying again if the wait itself fails.
@@ -128,7 +134,8 @@ func (c *call) copyViaHost(s *Stream, far *Device, dst, src Matrix) error {
 	if err := c.st.refuseInCapture("a copy between devices without peer access"); err != nil {
 		return err
 	}
-	return far.WithStream(func(farStream *Stream) error {
+	return far.withStream(c.st.ctx, func(farStream *Stream) error {
+		farStream.steps = c.outer
 		to, from := s, farStream
 		if dst.Mem.Device() == far {
 			to, from = farStream, s
@@ -147,7 +154,7 @@ func (c *call) copyViaHost(s *Stream, far *Device, dst, src Matrix) error {
 			return nil
 		}
 		// The host stands in for s on the far side: it waits for s first, and for the far stream last.
-		if err := c.st.sync(context.Background()); err != nil {
+		if err := c.st.sync(c.st.ctx, backend.Program); err != nil {
 			return err
 		}
 		p := splitBySize(flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols}), pieceBytes)
@@ -161,6 +168,6 @@ func (c *call) copyViaHost(s *Stream, far *Device, dst, src Matrix) error {
 				return err
 			}
 		}
-		return farStream.st.sync(context.Background())
+		return farStream.st.sync(c.st.ctx, backend.Program)
 	})
 }

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"container/list"
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -18,10 +20,17 @@ type Device struct {
 	startMu sync.Mutex
 	started atomic.Bool
 	own     *Stream // the program's default
-	frees   *Stream // for frees that must follow several streams; it may be held up for long
+	frees   *Stream // for frees whose users have ended; it waits for nothing
 	side    *Stream // for work that waits for nothing, such as allocating during a capture
 
-	registry     registry
+	registry     registry // of memory and graphs
+	streams      registry
+	poller       poller
+	cache        memoryCache
+	collector    collector
+	queues       queuePool
+	watches      watchTable
+	spareStreams spareStreams
 	leaks        *LeakTracker // nil unless leaks are looked for
 	budget       budget
 	events       eventPool
@@ -31,7 +40,7 @@ type Device struct {
 	peers        sync.Map   // *Device to bool: whether this device reaches its memory
 
 	lazyMu      sync.Mutex
-	lazyModules map[*LazyModule]*Module
+	lazyModules map[*LazyModule]*lazyLoad
 	lazyKernels atomic.Pointer[kernelSlots]
 }
 
@@ -40,7 +49,8 @@ func NewDevice(name string, be backend.Device, leaks *LeakTracker) *Device {
 	d := &Device{name: name, be: be, props: be.Properties(), traits: be.Traits(), leaks: leaks}
 	d.smallBuffers = stagingPool{dev: d, bufferBytes: smallBufferBytes, maxBuffers: smallBufferCount}
 	d.largeBuffers = stagingPool{dev: d, bufferBytes: d.traits.StageBytes, maxBuffers: 2 * maxWorkers}
-	d.lazyModules = map[*LazyModule]*Module{}
+	d.lazyModules = map[*LazyModule]*lazyLoad{}
+	d.cache.dev, d.cache.byClass = d, map[sizeClass]*list.List{}
 	d.lazyKernels.Store(new(kernelSlots))
 	return d
 }
@@ -69,7 +79,7 @@ func (d *Device) Start() error {
 		if *s != nil {
 			continue
 		}
-		made, err := d.newStream(0, untracked)
+		made, err := d.newStream(context.Background(), 0, untracked)
 		if err != nil {
 			return err
 		}

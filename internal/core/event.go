@@ -15,6 +15,7 @@ type Event struct {
 	owner
 	handle backend.Event
 	kind   backend.EventKind
+	on     *stream // not nil if that is the stream of a Run, whose waits end with its context
 }
 
 var (
@@ -72,6 +73,25 @@ func (d *Device) waitEvent(ctx context.Context, e backend.Event, w backend.Waite
 	return backend.Poll(ctx, func() (bool, error) { return d.be.EventDone(e, w) })
 }
 
+// either returns a context for waitEvent that ends when one of the two does. a may be nil, and then so is the result.
+func either(a, b context.Context) context.Context {
+	switch {
+	case a == nil || b.Done() == nil:
+		return a
+	case a.Done() == nil:
+		return b
+	}
+	return eitherContext{a, b}
+}
+
+// An eitherContext serves only for polling: Done knows nothing of the other.
+type eitherContext struct {
+	context.Context
+	other context.Context
+}
+
+func (c eitherContext) Err() error { return cmp.Or(c.Context.Err(), c.other.Err()) }
+
 // Record returns an event that happens when the stream's work so far has ended.
 func (s *Stream) Record(kind backend.EventKind) (*Event, error) {
 	return s.record(kind, description{noun: "an event"})
@@ -81,11 +101,27 @@ func (s *Stream) Record(kind backend.EventKind) (*Event, error) {
 func (s *Stream) RecordInternal() (*Event, error) { return s.record(backend.Ordering, untracked) }
 
 func (s *Stream) record(kind backend.EventKind, what description) (*Event, error) {
-	st, err := s.enterNotCapturing("an event")
+	st, err := s.enterForEvent("an event")
 	if err != nil {
 		return nil, err
 	}
 	defer st.leave()
+	e, err := st.newEvent(kind, what)
+	if err == nil && st.request != nil {
+		e.on = st
+	}
+	return e, err
+}
+
+// enterForEvent is enterNotCapturing, but lets events fork and join the streams of another library's capture.
+func (s *Stream) enterForEvent(what string) (*stream, error) {
+	if s.valid() == nil && s.st.borrowed {
+		return s.enter()
+	}
+	return s.enterNotCapturing(what)
+}
+
+func (st *stream) newEvent(kind backend.EventKind, what description) (*Event, error) {
 	d := st.dev
 	if kind == backend.Ordering {
 		handle, err := st.record()
@@ -143,7 +179,7 @@ func (e *Event) with(f func(*Device) error) error {
 
 // Wait makes the stream's later work wait for e.
 func (s *Stream) Wait(e *Event) error {
-	st, err := s.enterNotCapturing("waiting for an event")
+	st, err := s.enterForEvent("waiting for an event")
 	if err != nil {
 		return err
 	}
@@ -153,7 +189,14 @@ func (s *Stream) Wait(e *Event) error {
 
 // Sync blocks until the event has happened or ctx ends.
 func (e *Event) Sync(ctx context.Context) error {
-	return e.with(func(dev *Device) error { return dev.waitEvent(ctx, e.handle, backend.Program) })
+	return e.with(func(dev *Device) error { return e.wait(ctx, dev) })
+}
+
+func (e *Event) wait(ctx context.Context, dev *Device) error {
+	if e.on != nil && !e.on.request.returned.Load() {
+		ctx = either(ctx, e.on.ctx)
+	}
+	return dev.waitEvent(ctx, e.handle, backend.Program)
 }
 
 // Done reports whether the event has happened.
@@ -175,7 +218,7 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 			case dev != startDev:
 				return errs.New(errs.WrongDevice, "the events are on %s and %s", startDev.name, dev.name)
 			}
-			if err := cmp.Or(dev.be.SyncEvent(start.handle, backend.Program), dev.be.SyncEvent(e.handle, backend.Program)); err != nil {
+			if err := cmp.Or(start.wait(context.Background(), dev), e.wait(context.Background(), dev)); err != nil {
 				return err
 			}
 			elapsed, err = dev.be.Elapsed(start.handle, e.handle)

@@ -21,13 +21,15 @@ func (d *Device) NewExternal(noun string, giveBack func()) *External {
 	gone := make(chan struct{})
 	x := &External{errClosed: errs.New(errs.Closed, "the %s is closed", noun), gone: gone}
 	x.adopt(&resource{dev: d, dispose: func(r *resource) error {
-		go func() {
-			defer close(gone)
-			defer r.finish()
-			if r.waitUsersIdle(backend.BackgroundThenNotify) {
-				giveBack()
-			}
-		}()
+		r.afterUsers(backend.BackgroundThenNotify, func(ended bool) {
+			go func() {
+				defer close(gone)
+				defer r.finish()
+				if ended {
+					giveBack()
+				}
+			}()
+		})
 		return nil
 	}}, description{noun: "a " + noun})
 	return x
@@ -47,7 +49,7 @@ func (x *External) Await(ctx context.Context) error {
 		return x.errClosed
 	}
 	defer x.r.release()
-	return x.r.await(ctx, backend.Program)
+	return x.r.await(ctx)
 }
 
 // Close closes the object. Unless a call or a graph still holds it, Close waits until it has been given back

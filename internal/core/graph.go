@@ -1,44 +1,12 @@
 package core
 
 import (
-	"slices"
+	"context"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
-
-// A recording is what a captured graph needs at each launch.
-type recording struct {
-	mu     sync.Mutex
-	held   map[*resource]bool
-	checks []deferredCheck
-}
-
-// keep holds r, which the caller holds, for as long as the recording lasts.
-func (rec *recording) keep(r *resource) {
-	rec.mu.Lock()
-	defer rec.mu.Unlock()
-	if !rec.held[r] {
-		r.retain()
-		rec.held[r] = true
-	}
-}
-
-func (rec *recording) checkLater(a deferredCheck) {
-	rec.mu.Lock()
-	defer rec.mu.Unlock()
-	if !slices.Contains(rec.checks, a) {
-		rec.checks = append(rec.checks, a)
-	}
-}
-
-// release lets go of the resources. Each lists the streams that launched the graph among its users.
-func (rec *recording) release() {
-	for r := range rec.held {
-		r.release()
-	}
-}
 
 // A Graph is recorded work that can be launched many times.
 type Graph struct {
@@ -50,6 +18,7 @@ type graph struct {
 	mu     sync.Mutex // the driver allows one call at a time on a graph
 	handle backend.Graph
 	rec    *recording
+	last   backend.Event // follows the latest launch, if the graph has an error slot
 }
 
 var (
@@ -70,6 +39,7 @@ func (d *Device) Capture(record func(*Stream) error) (*Graph, error) {
 	made.adopt(&resource{dev: d, dispose: func(r *resource) error {
 		defer r.finish()
 		defer g.rec.release()
+		d.recycle(g.last)
 		return d.be.DestroyGraph(g.handle)
 	}}, description{noun: "a graph"})
 	d.registry.add(&made.owner)
@@ -79,7 +49,7 @@ func (d *Device) Capture(record func(*Stream) error) (*Graph, error) {
 // capture records new work for g. If that fails, or record panics, g is as it was.
 func (g *graph) capture(d *Device, record func(*Stream) error) error {
 	if record == nil {
-		return errs.New(errs.Argument, "the function is nil")
+		return errNilFunction
 	}
 	handle, err := d.be.NewStream(0)
 	if err != nil {
@@ -89,9 +59,9 @@ func (g *graph) capture(d *Device, record func(*Stream) error) error {
 	if err := d.be.BeginCapture(handle); err != nil {
 		return err
 	}
-	spare := &recording{held: map[*resource]bool{}}
+	spare := newRecording()
 	defer func() { spare.release() }()
-	if err := d.runRecorder(&stream{handle: handle, capture: spare}, record); err != nil {
+	if err := d.runRecorder(&stream{handle: handle, capture: spare, ctx: context.Background()}, record); err != nil {
 		return err
 	}
 
@@ -102,7 +72,7 @@ func (g *graph) capture(d *Device, record func(*Stream) error) error {
 		return err
 	}
 	if g.handle == 0 {
-		g.rec = new(recording)
+		g.rec = newRecording()
 	} else if made != g.handle {
 		_ = d.be.DestroyGraph(g.handle) // the update has been made
 	}
@@ -151,17 +121,24 @@ func (g *Graph) Launch(s *Stream) error {
 		return err
 	}
 	defer g.r.release()
-	st, err := s.enterNotCapturing("the launch of a graph")
+	c, err := begin(s)
 	if err != nil {
 		return err
 	}
-	defer st.leave()
-	if st.dev != g.r.dev {
-		return errs.New(errs.WrongDevice, "the graph was recorded on %s, but the stream is on %s", g.r.dev.name, st.dev.name)
+	defer c.end()
+	if err := c.st.refuseInCapture("the launch of a graph"); err != nil {
+		return err
 	}
-	g.g.mu.Lock()
-	defer g.g.mu.Unlock()
-	rec := g.g.rec
+	if c.st.dev != g.r.dev {
+		return errs.New(errs.WrongDevice, "the graph was recorded on %s, but the stream is on %s", g.r.dev.name, c.st.dev.name)
+	}
+	return g.g.launch(c)
+}
+
+func (g *graph) launch(c *call) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	st, rec := c.st, g.rec
 	defer func() {
 		for r := range rec.held {
 			r.used(st)
@@ -172,13 +149,43 @@ func (g *Graph) Launch(s *Stream) error {
 			return err
 		}
 	}
-	if err := st.dev.be.LaunchGraph(g.g.handle, st.handle); err != nil {
+	if rec.slot != 0 {
+		if err := g.pointSlotAt(c); err != nil {
+			return err
+		}
+		defer g.recordLaunch(st)
+	}
+	for _, f := range rec.before {
+		f(st)
+	}
+	if err := st.dev.be.LaunchGraph(g.handle, st.handle); err != nil {
 		return err
 	}
-	for _, a := range rec.checks {
-		st.checkLater(a.set, a.errorSlot)
+	for _, f := range rec.after {
+		f(st)
 	}
 	return nil
+}
+
+// pointSlotAt makes the graph's kernels report to the call's stream, once the launch before has ended.
+// The driver would make this launch wait for that one anyway.
+func (g *graph) pointSlotAt(c *call) error {
+	m, err := c.useErrorQueue(g.rec.mayPanic)
+	if err == nil && g.last != 0 {
+		err = c.st.dev.be.Wait(c.st.handle, g.last)
+	}
+	if err != nil {
+		return err
+	}
+	return m.resetSlot(c.st, g.rec.slot)
+}
+
+func (g *graph) recordLaunch(st *stream) {
+	st.dev.recycle(g.last)
+	var err error
+	if g.last, err = st.record(); err != nil {
+		_ = st.waitIdle(backend.BackgroundThenNotify) // a fault shows in the next call
+	}
 }
 
 // Handle returns the back end's handle, or 0 if the graph is closed.

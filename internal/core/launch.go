@@ -23,6 +23,7 @@ type frame struct {
 	kernel     *Kernel
 	stream     *Stream
 	names      []string
+	source     *ErrorSource // not nil if the kernel reports errors
 	err        error
 
 	given    int  // arguments begun so far
@@ -46,16 +47,16 @@ func newArgs() Args {
 	return Args{f, f.generation.Load()}
 }
 
-func failedArgs(err error) Args {
+func failedArgs(s *Stream, err error) Args {
 	a := newArgs()
-	a.f.err = err
+	a.f.stream, a.f.err = s, err
 	return a
 }
 
 // Args begins a launch on s.
 func (k *Kernel) Args(s *Stream) Args {
 	if !k.valid() {
-		return failedArgs(errNilKernel)
+		return failedArgs(s, errNilKernel)
 	}
 	a := newArgs()
 	a.f.kernel, a.f.stream = k, s
@@ -82,7 +83,7 @@ func (f *frame) recycle() {
 	for i := len(f.uses) - 1; i >= 0; i-- { // clear would be several calls
 		f.uses[i].Use = Use{}
 	}
-	f.kernel, f.stream, f.names, f.err = nil, nil, nil, nil
+	f.kernel, f.stream, f.names, f.source, f.err = nil, nil, nil, nil, nil
 	f.given, f.usesOnly, f.uses = 0, false, f.uses[:0]
 	frames.Put(f)
 }
@@ -204,6 +205,14 @@ func (a Args) EndStruct() {
 	}
 }
 
+// Stream returns the stream that the launch is for, or nil after Launch.
+func (a Args) Stream() *Stream {
+	if a.launched() {
+		return nil
+	}
+	return a.f.stream
+}
+
 // Launch checks everything, enqueues the kernel and spends the Args.
 func (a Args) Launch(shape backend.Shape) error {
 	if a.launched() {
@@ -263,6 +272,18 @@ func (f *frame) run() error {
 	}
 	if l.Grid[0] == 0 {
 		return nil
+	}
+	if f.source != nil {
+		slot, launch, err := c.errorArgs(f.source)
+		if err != nil {
+			return err
+		}
+		for i := range f.uses {
+			c.notePanicCouldSpoil(&f.uses[i].Use)
+		}
+		hidden := l.Layout[len(l.Layout)-2:]
+		le.PutUint64(l.Params[hidden[0].Offset:], slot)
+		le.PutUint64(l.Params[hidden[1].Offset:], launch)
 	}
 	return dev.be.Launch(c.st.handle, l)
 }

@@ -3,9 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
-	"errors"
 
-	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
@@ -37,8 +35,7 @@ type Alloc struct {
 	mapped   bool    // pinned memory that kernels may use
 	module   *Module // keeps a variable's module from being collected
 
-	errorSlot lazyErrorSlot // read by every download
-	pending   errorSlotSet  // of the buffers that were downloaded into this pinned memory
+	pending pendingSet
 }
 
 // Window returns all of the allocation.
@@ -96,7 +93,7 @@ func Allocate(s *Stream, req Request) (*Alloc, error) {
 	a := &Alloc{size: req.Size, kind: req.Kind, portable: req.Kind == Managed}
 	r := &resource{dev: d, dispose: freeNothing, eventPerUse: req.Kind == Managed}
 	if req.Size > 0 {
-		if err := d.allocateBacking(a, r, st, req); err != nil {
+		if err := st.allocateBacking(a, r, req); err != nil {
 			return nil, err
 		}
 	}
@@ -132,80 +129,50 @@ func (a *Alloc) register(r *resource, internal bool) {
 }
 
 // allocateBacking gets the memory for a, and tells r how to give it back.
-func (d *Device) allocateBacking(a *Alloc, r *resource, st *stream, req Request) error {
+func (st *stream) allocateBacking(a *Alloc, r *resource, req Request) error {
+	d := st.dev
 	if !req.internal {
 		r.charged = req.Size
 	}
-	pooled := req.Kind == Pooled && d.traits.Pooled
-	err := d.withMemory(req.Size, r.charged, func() (err error) {
-		switch {
-		case pooled:
+	r.dispose = freePooled
+	err := st.withMemory(req, r.charged, func() (err error) {
+		if req.Kind == Pooled && d.traits.Pooled {
 			a.addr, err = d.be.Alloc(st.handle, req.Size)
-		case req.Kind == Managed:
-			var m backend.Mapping
-			m, err = d.be.AllocManaged(req.Size)
-			a.addr, a.host = m.Addr, m.Host
-		default:
-			a.addr, err = d.be.AllocUnpooled(req.Size)
+			return err
+		}
+		b, err := d.allocateUnpooled(req)
+		if err == nil {
+			a.addr, a.host, r.dispose = b.Addr, b.Host, d.disposeIntoCache(b)
 		}
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	if req.internal {
+	if err == nil && req.internal {
 		d.be.Internal(a.addr)
 	}
-	r.dispose = freePooled
-	if !pooled {
-		d.budget.unpooled.Add(int64(req.Size))
-		addr, size := a.addr, int64(req.Size)
-		r.dispose = disposeInBackground(backend.Background, func() error {
-			d.budget.unpooled.Add(-size)
-			return d.be.FreeUnpooled(addr)
-		})
-	}
-	return nil
+	return err
 }
 
-func freeNothing(r *resource) error {
-	r.finish()
-	return nil
-}
-
-// freePooled frees in stream order: on the only stream that used the memory, or else on a private one,
-// so that the program's streams gain no order among them.
-func freePooled(r *resource) error {
-	d := r.dev
-	freed, err := false, error(nil)
-	if only := r.users[0]; len(r.users) == 1 && !only.st.borrowed {
-		freed, err = only.st.free(r.addr)
+// allocateUnpooled reuses only ordinary memory: other processes may know IPC memory, and advice sticks to managed memory.
+func (d *Device) allocateUnpooled(req Request) (b *cachedBlock, err error) {
+	use := blockUse{reusable: req.Kind == Pooled, kind: req.Kind}
+	if b = d.cache.take(use, req.Size); b != nil {
+		return b, nil
 	}
-	if !freed && err == nil {
-		if err = r.orderBefore(d.frees.st); err == nil {
-			_, err = d.frees.st.free(r.addr)
-		}
+	b = &cachedBlock{size: req.Size, use: use}
+	if req.Kind == Managed {
+		b.Mapping, err = d.be.AllocManaged(req.Size)
+	} else {
+		b.Addr, err = d.be.AllocUnpooled(req.Size)
 	}
-	if err == nil || errors.Is(err, errs.Fault) {
-		r.finish()
-		return err
+	if err != nil {
+		return nil, err
 	}
-	// The free could not be put in order, so the host does the waiting.
-	return disposeInBackground(backend.Background, func() error {
-		_, err := d.frees.st.free(r.addr)
-		return err
-	})(r)
-}
-
-// free frees pooled memory behind the stream's work. It reports false if the stream is gone.
-func (st *stream) free(addr uint64) (bool, error) {
-	st.life.RLock()
-	defer st.life.RUnlock()
-	if st.destroyed {
-		return false, nil
+	d.budget.unpooled.Add(int64(b.size))
+	b.giveBack = func() error {
+		d.budget.unpooled.Add(-int64(b.size))
+		return d.be.FreeUnpooled(b.Addr)
 	}
-	defer st.freed.Add(1)
-	return true, st.dev.be.Free(st.handle, addr)
+	return b, nil
 }
 
 // Zero enqueues the clearing of w.
@@ -238,10 +205,36 @@ func Await(ctx context.Context, w Window) ([]byte, error) {
 		return nil, a.errFreed()
 	}
 	defer a.r.release()
-	err := a.pending.readAfter(func() error { return a.r.await(ctx, backend.Program) })
-	if err := cmp.Or(err, a.errorSlot.read()); err != nil {
+	if err := w.await(ctx); err != nil {
 		return nil, err
 	}
 	hostAccessed.keep(a)
 	return w.Host(), nil
+}
+
+// ReadHost returns the bytes of host memory, after the work that uses them. s is from Begin, and holds them until its End.
+func (s *Stream) ReadHost(w Window) ([]byte, error) {
+	if w.alloc != nil {
+		if err := s.steps.acquireWindow(&w); err != nil {
+			return nil, err
+		}
+		if err := w.await(s.st.ctx); err != nil {
+			return nil, err
+		}
+	}
+	return w.Host(), nil
+}
+
+// await waits for the work that uses w, which the caller holds, and returns the errors that spoiled it.
+func (w Window) await(ctx context.Context) error {
+	a, ticket := w.alloc, now()
+	if err := a.r.await(ctx); err != nil || w.size == 0 {
+		return err
+	}
+	bytes := ByteColumn(w)
+	err := cmp.Or(a.r.watch.Load().take(&bytes, ticket), a.pending.take(ticket))
+	if err != nil || a.kind == Pinned && !a.mapped {
+		return err
+	}
+	return a.r.watch.Load().panicOfWriters(ticket)
 }

@@ -15,16 +15,19 @@ func (d *Device) Borrow(addr uint64, size int, release func()) (*Alloc, error) {
 			return nil, err
 		}
 	}
-	return d.newBorrowed(addr, size, func() error {
-		if release != nil {
-			go release() // it is the program's, and may call anything
-		}
+	return d.newBorrowed(addr, size, func(r *resource) error {
+		r.afterUsers(backend.BackgroundThenNotify, func(ended bool) {
+			if ended && release != nil {
+				go release() // it is the program's, and may call anything
+			}
+			r.finish()
+		})
 		return nil
 	}), nil
 }
 
-func (d *Device) newBorrowed(addr uint64, size int, giveBack func() error) *Alloc {
+func (d *Device) newBorrowed(addr uint64, size int, dispose func(*resource) error) *Alloc {
 	a := &Alloc{addr: addr, size: size, kind: Borrowed}
-	a.register(&resource{dev: d, dispose: disposeInBackground(backend.BackgroundThenNotify, giveBack)}, false)
+	a.register(&resource{dev: d, dispose: dispose}, false)
 	return a
 }

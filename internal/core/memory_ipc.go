@@ -41,5 +41,5 @@ func (d *Device) Import(h backend.IPCHandle, size int) (*Alloc, error) {
 	if err := d.be.CheckRange(addr, size); err != nil {
 		return nil, cmp.Or(err, d.be.CloseImport(addr))
 	}
-	return d.newBorrowed(addr, size, func() error { return d.be.CloseImport(addr) }), nil
+	return d.newBorrowed(addr, size, disposeInBackground(backend.BackgroundThenNotify, func() error { return d.be.CloseImport(addr) })), nil
 }

@@ -2,24 +2,35 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
-// withMemory calls get, which allocates size bytes on the device, and counts charged bytes as in use.
-func (d *Device) withMemory(size, charged int, get func() error) error {
-	if size > d.props.TotalMemory {
+// withMemory calls get, which allocates for req on the stream, and counts charged bytes as in use.
+func (st *stream) withMemory(req Request, charged int, get func() error) error {
+	d, size := st.dev, req.Size
+	if req.Kind == Managed && d.traits.Oversubscribes {
+		if size-d.props.TotalMemory > hostmem.Total() {
+			return errs.New(errs.OutOfMemory, "cannot allocate %s: %s has %s in all, and the host %s",
+				errs.Bytes(size), d.name, errs.Bytes(d.props.TotalMemory), errs.Bytes(hostmem.Total()))
+		}
+	} else if size > d.props.TotalMemory {
 		return errs.New(errs.OutOfMemory, "cannot allocate %s: %s has %s in all", errs.Bytes(size), d.name, errs.Bytes(d.props.TotalMemory))
 	}
 	where := func() string { return fmt.Sprintf("cannot allocate %s on %s", errs.Bytes(size), d.name) }
-	if err := d.charge(charged); err != nil {
+	if err := st.charge(charged); err != nil {
 		return errs.In(where(), err)
 	}
-	err := d.retryOnOutOfMemory(get)
+	err := d.retryOnOutOfMemory(st.ctx, get)
 	if err == nil {
 		d.budget.notePeak()
 		return nil
@@ -35,29 +46,76 @@ func (d *Device) withMemory(size, charged int, get func() error) error {
 	return errs.In(where()+figures, err)
 }
 
-// charge counts size bytes as in use, after a garbage collection if the limit calls for one.
-// Pooled memory stops counting when it is freed, so there are no streams to wait for.
-func (d *Device) charge(size int) error {
-	if d.budget.charge(size) == nil {
-		return nil
+// charge counts size bytes as in use, after a garbage collection if the limit calls for one and that may help.
+// A Run waits for pending memory, so that the limit bounds what the device really holds.
+func (st *stream) charge(size int) error {
+	d, inRun := st.dev, st.request != nil
+	ok, err := d.budget.charge(size, inRun)
+	if err != nil && d.budget.collectionMayHelp(size) {
+		d.collect()
+		ok, err = d.budget.charge(size, inRun)
 	}
-	runtime.GC()
-	closeCollected(d.registry.all(), func(r *resource) bool { return r.charged > 0 })
-	return d.budget.charge(size)
+	if ok || err != nil {
+		return err
+	}
+	defer d.poller.watchAll()()
+	err = backend.Poll(st.ctx, func() (bool, error) { return d.budget.charge(size, true) })
+	if err != nil && !errors.Is(err, errs.OutOfMemory) {
+		return errs.In("waiting for freed memory to come back under the limit", err)
+	}
+	return err
 }
 
-// retryOnOutOfMemory calls try until it does not run out of memory: as things are, after the pending frees,
-// and after a garbage collection.
-func (d *Device) retryOnOutOfMemory(try func() error) error {
+// A collector lets the calls that need a garbage collection at the same time share one.
+type collector struct {
+	mu    sync.Mutex
+	begun atomic.Uint64
+}
+
+// collect closes all that the program has forgotten.
+func (d *Device) collect() {
+	c := &d.collector
+	before := c.begun.Load()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.begun.CompareAndSwap(before, before+1) { // otherwise one has begun since this call did, and has ended
+		runtime.GC()
+		d.closeCollected()
+	}
+}
+
+// closeCollected closes what the collector has found. Cleanups have rarely run when runtime.GC returns,
+// but weak pointers are already nil.
+func (d *Device) closeCollected() {
+	all := append(d.registry.all(), d.streams.all()...)
+	for _, r := range all {
+		if r.collected() {
+			_, _ = r.close() // a fault shows again in the next call
+		}
+	}
+	for range 2 { // disposing of a graph may start the disposal of its memory
+		for _, r := range all {
+			for _, disposing := r.state(); disposing && !r.disposed.Load(); {
+				runtime.Gosched() // a cleanup got there first, and is nearly done
+			}
+		}
+	}
+}
+
+// retryOnOutOfMemory calls try until it does not run out of memory: as things are, with what can be given back at once,
+// after the pending frees, and after a garbage collection.
+func (d *Device) retryOnOutOfMemory(ctx context.Context, try func() error) error {
 	err := try()
-	for _, collect := range [...]bool{false, true} {
-		if !errors.Is(err, errs.OutOfMemory) {
-			break
+	for attempt := 0; attempt < 3 && errors.Is(err, errs.OutOfMemory); attempt++ {
+		if attempt == 2 {
+			d.collect()
 		}
-		if collect {
-			runtime.GC()
+		if attempt > 0 {
+			if err := d.waitForFrees(ctx); err != nil {
+				return err
+			}
 		}
-		if err := d.drain(); err != nil {
+		if err := d.releaseUnused(); err != nil {
 			return err
 		}
 		err = try()
@@ -65,57 +123,49 @@ func (d *Device) retryOnOutOfMemory(try func() error) error {
 	return err
 }
 
-// closeCollected closes what the collector has found, and waits for those disposals under way that matter.
-func closeCollected(all []*resource, matters func(*resource) bool) {
-	for _, r := range all {
-		// Cleanups have rarely run when runtime.GC returns, but weak pointers are already nil.
-		if r.owned.Value() == nil && !r.kept.Load() {
-			_, _ = r.close() // a fault shows again in the next call
+// waitForFrees waits until all that has been freed so far, or collected, has come back.
+func (d *Device) waitForFrees(ctx context.Context) error {
+	d.closeCollected()
+	disposals := slices.DeleteFunc(d.registry.all(), func(r *resource) bool {
+		_, disposing := r.state()
+		return !disposing
+	})
+	err := backend.Poll(ctx, func() (bool, error) {
+		for len(disposals) > 0 && disposals[0].ended.Load() {
+			disposals = disposals[1:]
 		}
-	}
-	for range 2 { // disposing of a graph may start the disposal of its memory
-		for _, r := range all {
-			if _, disposing := r.state(); disposing && matters(r) {
-				r.finished.Wait()
+		return len(disposals) == 0, nil
+	})
+	for _, st := range d.poller.streams() {
+		frees, _ := st.countFrees()
+		err = cmp.Or(err, backend.Poll(ctx, func() (bool, error) {
+			if _, ended := st.countFrees(); ended < frees {
+				st.poll(backend.Background)
 			}
-		}
-	}
-}
-
-// drain frees what the collector has found, waits for all pending frees and trims the pool.
-func (d *Device) drain() error {
-	all := d.registry.all()
-	closeCollected(all, func(*resource) bool { return true })
-	for _, r := range all {
-		if r.stream != nil && r != d.frees.r {
-			if err := r.stream.drain(); err != nil {
-				return err
-			}
-		}
-	}
-	// Last, since a stream that closes meanwhile hands its frees to this one.
-	if err := d.frees.st.drain(); err != nil {
-		return err
-	}
-	return d.be.Trim()
-}
-
-func (st *stream) drain() error {
-	count := st.freed.Load()
-	if count == st.drained.Load() {
-		return nil
-	}
-	err := st.withEndEvent(func(dev *Device, e backend.Event) error { return dev.be.SyncEvent(e, backend.Library) })
-	if err == nil {
-		st.drained.Store(count)
+			_, ended := st.countFrees()
+			return ended >= frees, nil
+		}))
 	}
 	return err
 }
 
-// Trim waits for the pending frees, and gives unused pool and staging memory back to the system.
+func (st *stream) countFrees() (all, ended uint64) {
+	st.dev.poller.mu.Lock()
+	defer st.dev.poller.mu.Unlock()
+	return st.completions.frees, st.completions.freesEnded
+}
+
+// releaseUnused gives the driver back the cached memory, and what the pool holds for reuse.
+func (d *Device) releaseUnused() error {
+	d.poller.pollAll()
+	// The driver may count a free as pending until the host has waited for its stream.
+	return cmp.Or(d.cache.releaseAll(), d.be.SyncStream(d.frees.st.handle, backend.Library), d.be.Trim())
+}
+
+// Trim waits for the pending frees, and gives all that is kept for reuse back to the system.
 func (d *Device) Trim() error {
 	if err := d.Start(); err != nil {
 		return err
 	}
-	return cmp.Or(d.drain(), d.smallBuffers.trim(), d.largeBuffers.trim())
+	return cmp.Or(d.waitForFrees(context.Background()), d.releaseUnused(), d.smallBuffers.trim(), d.largeBuffers.trim(), d.queues.trim(d), d.spareStreams.trim(d))
 }

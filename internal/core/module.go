@@ -51,6 +51,9 @@ func (d *Device) loadModule(data [][]byte, opts backend.JITOptions, what descrip
 		}
 		m.scan(images[i])
 	}
+	if what == untracked { // a LazyModule, which may be loading beside others, and while requests are being served
+		images[0] = d.be.Compile(images[0])
+	}
 	handle, err := d.be.Load(images, opts)
 	if err != nil {
 		return nil, m.explain(d, err)

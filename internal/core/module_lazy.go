@@ -1,6 +1,7 @@
 package core
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -22,17 +23,30 @@ func (l *LazyModule) On(d *Device) (*Module, error) {
 		return nil, errNilDevice
 	}
 	d.lazyMu.Lock()
-	defer d.lazyMu.Unlock()
-	if m := d.lazyModules[l]; m != nil {
-		return m, nil
+	load := d.lazyModules[l]
+	if load == nil {
+		load = new(lazyLoad)
+		d.lazyModules[l] = load
 	}
-	m, err := d.loadModule([][]byte{[]byte(l.image)}, backend.JITOptions{}, untracked)
-	if err != nil {
-		return nil, err
+	d.lazyMu.Unlock()
+
+	load.mu.Lock()
+	defer load.mu.Unlock()
+	if load.module == nil {
+		m, err := d.loadModule([][]byte{[]byte(l.image)}, backend.JITOptions{}, untracked)
+		if err != nil {
+			return nil, err
+		}
+		m.makePermanent()
+		load.module = m
 	}
-	m.makePermanent()
-	d.lazyModules[l] = m
-	return m, nil
+	return load.module, nil
+}
+
+// A lazyLoad is a LazyModule on one device. Only those who need that module wait while it compiles.
+type lazyLoad struct {
+	mu     sync.Mutex
+	module *Module // nil until a load has succeeded
 }
 
 // A LazyKernel is a kernel of a LazyModule.
@@ -96,11 +110,11 @@ func (l *LazyKernel) load(d *Device) (*Kernel, error) {
 // Args begins a launch on s.
 func (l *LazyKernel) Args(s *Stream) Args {
 	if err := s.valid(); err != nil {
-		return failedArgs(err)
+		return failedArgs(s, err)
 	}
 	k, err := l.On(s.st.dev)
 	if err != nil {
-		return failedArgs(err)
+		return failedArgs(s, err)
 	}
 	a := k.Args(s)
 	a.f.names = l.params

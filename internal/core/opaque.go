@@ -6,29 +6,71 @@ import "unsafe"
 // Only this module can get at the V, and no other type converts to Self.
 type Opaque[Self, V any] struct {
 	_ [0]*Self
+	carrierOf[V]
 	v V
 }
+
+// OpaqueSpan is Opaque for a devmem.Span of T.
+type OpaqueSpan[Self, T any] struct {
+	_ [0]*Self
+	carrierOf[Span]
+	spanOf[T]
+	v Span
+}
+
+// OpaqueView is Opaque for a views.View of T.
+type OpaqueView[Self, T any] struct {
+	_ [0]*Self
+	carrierOf[Matrix]
+	viewOf[T]
+	v Matrix
+}
+
+// OpaqueColumn is Opaque for what is both a devmem.Mem and a views.View of T.
+type OpaqueColumn[Self, V, T any] struct {
+	_ [0]*Self
+	carrierOf[V]
+	memOf[T]
+	viewOf[T]
+	v V
+}
+
+// The interfaces of devmem and views are sealed by these, so that each package can implement the other's.
+type (
+	// SealedSpan seals devmem.Span.
+	SealedSpan[T any] interface{ span(T) }
+	// SealedMem seals devmem.Mem.
+	SealedMem[T any] interface{ mem(T) }
+	// SealedView seals views.View.
+	SealedView[T any] interface{ view(T) }
+
+	// SpanMarker makes the struct that embeds it a SealedSpan.
+	SpanMarker[T any] = spanOf[T]
+	// MemMarker makes the struct that embeds it a SealedSpan and a SealedMem.
+	MemMarker[T any] = memOf[T]
+)
+
+type (
+	spanOf[T any]    struct{}
+	memOf[T any]     struct{}
+	viewOf[T any]    struct{}
+	carrierOf[V any] struct{}
+
+	// A carrier is a type that is defined as one of the opaque ones, and so has the layout of a V.
+	carrier[V any] interface{ carries(V) }
+)
+
+func (spanOf[T]) span(T)       {} //nolint:unused // it seals an interface
+func (memOf[T]) span(T)        {} //nolint:unused // it seals an interface
+func (memOf[T]) mem(T)         {} //nolint:unused // it seals an interface
+func (viewOf[T]) view(T)       {} //nolint:unused // it seals an interface
+func (carrierOf[V]) carries(V) {} //nolint:unused // it tells Open the type
 
 // Open returns the value inside a public one.
-func Open[Self ~struct {
-	_ [0]*Self
-	v V
-}, V any](x Self) V {
-	return Opaque[Self, V](x).v
-}
+func Open[Self carrier[V], V any](x Self) V { return *(*V)(unsafe.Pointer(&x)) }
 
 // Seal returns v as the public type Self.
-func Seal[Self ~struct {
-	_ [0]*Self
-	v V
-}, V any](v V) Self {
-	return Self(Opaque[Self, V]{v: v})
-}
+func Seal[Self carrier[V], V any](v V) Self { return *(*Self)(unsafe.Pointer(&v)) }
 
 // Peek is Open without the copy, for the path of a launch.
-func Peek[Self ~struct {
-	_ [0]*Self
-	v V
-}, V any](x *Self) *V {
-	return (*V)(unsafe.Pointer(x))
-}
+func Peek[Self carrier[V], V any](x *Self) *V { return (*V)(unsafe.Pointer(x)) }

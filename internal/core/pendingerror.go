@@ -2,58 +2,91 @@ package core
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
 // A PendingError stands for work that the host may cut short, which a stream cannot tell from work that ended well.
-// Until the pending error is cleared, those who wait for the work ask whether it failed.
+// Until it is cleared, those who wait for the work ask whether it failed.
 type PendingError struct {
-	errorSlot errorSlot
-	failure   func() error
-	cleared   atomic.Bool
+	failure func() error
+	cleared atomic.Bool
 }
 
 // NewPendingError returns a pending error that reports what failure returns.
-func NewPendingError(failure func() error) *PendingError {
-	d := &PendingError{failure: failure}
-	d.errorSlot.onHost = d
-	return d
-}
+func NewPendingError(failure func() error) *PendingError { return &PendingError{failure: failure} }
 
-// Clear makes the pending error report nothing from now on.
-func (d *PendingError) Clear() { d.cleared.Store(true) }
+// Clear makes it report nothing from now on.
+func (p *PendingError) Clear() { p.cleared.Store(true) }
 
-func (d *PendingError) report() error {
-	if d.cleared.Load() {
-		return nil
+// AttachToStream makes the next Sync of s report it. The caller holds s.
+func (p *PendingError) AttachToStream(s *Stream) {
+	if rec := s.recording(); rec != nil && !rec.foreign {
+		rec.atLaunch(nil, func(st *stream) { st.pending.add(p) })
+		return
 	}
-	return d.failure()
+	s.st.base().pending.add(p)
 }
 
-// AttachToStream makes the next Sync of s report the pending error. s is valid.
-func (d *PendingError) AttachToStream(s *Stream) {
-	if !s.st.pending.containsOrPrune(d) {
-		s.st.checkLater(nil, &d.errorSlot)
+// AttachToMemory makes the next download out of w's allocation report it. The caller holds s, which writes w.
+func (p *PendingError) AttachToMemory(s *Stream, w Window) {
+	if w.size == 0 || w.alloc == nil {
+		return
 	}
-}
-
-// AttachToMemory makes the next download out of w's allocation report the pending error. s is valid, and writes w.
-func (d *PendingError) AttachToMemory(s *Stream, w Window) {
-	if w.size > 0 && w.alloc != nil && (!w.alloc.pending.containsOrPrune(d) || s.st.capture != nil) {
-		s.st.checkLater(&w.alloc.pending, &d.errorSlot)
+	set := &w.alloc.pending
+	if rec := s.recording(); rec != nil && !rec.foreign {
+		rec.atLaunch(nil, func(*stream) { set.add(p) })
+		return
 	}
+	set.add(p)
 }
 
-// containsOrPrune reports whether d is due already. If not it drops the cleared pending errors, which would pile up where nobody reads them.
-func (s *errorSlotSet) containsOrPrune(d *PendingError) bool {
+// A pendingSet is the pending errors of a stream or an allocation.
+type pendingSet struct {
+	used    atomic.Bool
+	mu      sync.Mutex
+	entries []pendingEntry
+}
+
+type pendingEntry struct {
+	*PendingError
+	first, last uint64 // the ticks at which it was attached
+}
+
+// add also drops those that are cleared, which would pile up where nobody takes them.
+func (s *pendingSet) add(p *PendingError) {
+	s.used.Store(true)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if slices.Contains(s.due, &d.errorSlot) {
-		return true
+	at := tick()
+	for i := range s.entries {
+		if s.entries[i].PendingError == p {
+			s.entries[i].last = at
+			return
+		}
 	}
-	s.due = slices.DeleteFunc(s.due, func(a *errorSlot) bool {
-		other, ok := a.onHost.(*PendingError)
-		return ok && other.cleared.Load()
-	})
-	return false
+	s.entries = append(slices.DeleteFunc(s.entries, func(e pendingEntry) bool { return e.cleared.Load() }), pendingEntry{p, at, at})
+}
+
+// take returns the first failure of the work that a wait that began at the ticket has waited for.
+func (s *pendingSet) take(ticket uint64) error {
+	for s.used.Load() {
+		s.mu.Lock()
+		i := slices.IndexFunc(s.entries, func(e pendingEntry) bool { return e.first <= ticket })
+		if i < 0 {
+			s.mu.Unlock()
+			break
+		}
+		e := s.entries[i]
+		if s.entries[i].first = e.last; e.last <= ticket {
+			s.entries = slices.Delete(s.entries, i, i+1)
+		}
+		s.mu.Unlock()
+		if !e.cleared.Load() {
+			if err := e.failure(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

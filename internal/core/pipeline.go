@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ func mostWorkers() int { return min(maxWorkers, runtime.GOMAXPROCS(0)) }
 // A pipeline copies between pageable memory and a device, in pieces that pass through pinned staging buffers.
 // Each worker has two buffers, so that it fills or empties one while the bus moves the other.
 type pipeline struct {
+	ctx    context.Context // cuts the copy short
 	pieces *pieceGrid
 	upload bool
 	// enqueue gives a stream the copy between a piece on the device and the staging buffer.
@@ -43,8 +45,8 @@ func (st *stream) copyPageable(t backend.Transfer, upload bool) error {
 		pieceBytes = min(pool.bufferBytes, mostPiece, max(leastPiece, size/(2*workers)))
 	}
 	// With pinned memory on the other side, staging would only add a copy.
-	if pieceBytes > 0 && (t.Dst.Host == nil || t.Src.Host == nil) {
-		p := pipeline{splitBySize(t, pieceBytes), upload, func(_ piece, onBus backend.Transfer, b *stagingBuffer) error {
+	if (t.Dst.Host == nil || t.Src.Host == nil) && (pool == &st.dev.smallBuffers || st.gainsFromStaging(upload)) {
+		p := pipeline{st.ctx, splitBySize(t, pieceBytes), upload, func(_ piece, onBus backend.Transfer, b *stagingBuffer) error {
 			return b.enqueue(st, onBus)
 		}}
 		if ran, err := p.run(pool, workers); ran || err != nil {
@@ -57,6 +59,15 @@ func (st *stream) copyPageable(t backend.Transfer, upload bool) error {
 	return st.copyUnstaged(t, backend.Program)
 }
 
+// gainsFromStaging is for a large copy. The CPU reads pageable memory itself, and stages only so as not to wait.
+func (st *stream) gainsFromStaging(upload bool) bool {
+	if !st.dev.RunsGo() {
+		return true
+	}
+	idle, _ := st.dev.be.StreamDone(st.handle, backend.Probe)
+	return upload && !idle
+}
+
 // run copies all pieces on up to that many goroutines. It runs nothing if the pool has no free buffer.
 func (p *pipeline) run(pool *stagingPool, workers int) (ran bool, err error) {
 	buffers, err := pool.take(min(2*workers, p.pieces.count))
@@ -67,7 +78,7 @@ func (p *pipeline) run(pool *stagingPool, workers int) (ran bool, err error) {
 	failures := make([]error, min(workers, len(buffers)))
 	work := func(k int) {
 		n := len(failures)
-		if failures[k] = p.work(buffers[k*len(buffers)/n : (k+1)*len(buffers)/n]); failures[k] != nil {
+		if failures[k] = p.work(pool, buffers[k*len(buffers)/n:(k+1)*len(buffers)/n]); failures[k] != nil {
 			p.pieces.stop()
 		}
 	}
@@ -81,12 +92,12 @@ func (p *pipeline) run(pool *stagingPool, workers int) (ran bool, err error) {
 }
 
 // work copies pieces through one or two buffers in turn, until none is left.
-func (p *pipeline) work(buffers []*stagingBuffer) error {
+func (p *pipeline) work(pool *stagingPool, buffers []*stagingBuffer) error {
 	var unload [2]backend.Transfer // of a download: what is still to be taken out of each buffer
 	for i, idle := 0, 0; idle < len(buffers); i = (i + 1) % len(buffers) {
 		b := buffers[i]
 		if unload[i].Width > 0 {
-			if err := b.wait(backend.Program); err != nil {
+			if err := b.wait(p.ctx, backend.Program); err != nil {
 				return err
 			}
 			copyOnHost(unload[i])
@@ -97,12 +108,17 @@ func (p *pipeline) work(buffers []*stagingBuffer) error {
 			idle++
 			continue
 		}
+		err := p.ctx.Err()
+		if p.upload && err == nil {
+			err = pool.makeFree(p.ctx, &buffers[i])
+		}
+		if err != nil {
+			return err
+		}
+		b = buffers[i]
 		in, out := through(next.Transfer, b.side())
 		onBus := in
 		if p.upload {
-			if err := b.wait(backend.Library); err != nil {
-				return err
-			}
 			copyOnHost(in)
 			onBus = out
 		} else {

@@ -37,11 +37,12 @@ func (d *Device) StageBytes() int { return d.largeBuffers.bufferBytes }
 
 // PipelinedCopy is an upload or a download for a caller that has work to enqueue with every piece. It cuts host, which
 // is not empty, into pieces of at most rows by cols and calls enqueue for each, perhaps from several goroutines.
-// enqueue must call the piece's Copy once, with any stream of the device. Pageable memory is done with on return.
-func (d *Device) PipelinedCopy(host Matrix, upload bool, rows, cols int, enqueue func(Piece) error) error {
+// enqueue must call the piece's Copy once, with any stream of s's device. Pageable memory is done with on return.
+func PipelinedCopy(s *Stream, host Matrix, upload bool, rows, cols int, enqueue func(Piece) error) error {
+	d := s.st.dev
 	// The host stands for both sides: the device's is known only to enqueue.
 	whole := backend.Transfer{Dst: side(host), Src: side(host), Width: host.Rows * host.Elem, Height: host.Cols}
-	p := pipeline{split(whole, rows*host.Elem, cols), upload, func(p piece, _ backend.Transfer, b *stagingBuffer) error {
+	p := pipeline{s.st.ctx, split(whole, rows*host.Elem, cols), upload, func(p piece, _ backend.Transfer, b *stagingBuffer) error {
 		row, rows := p.x/host.Elem, p.Width/host.Elem
 		return enqueue(Piece{row, p.y, rows, p.Height, host.Sub(row, p.y, rows, p.Height), upload, b})
 	}}

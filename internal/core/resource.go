@@ -26,19 +26,26 @@ type resource struct {
 	status atomic.Int64           // oneHold for each hold, plus closedBit
 	latest atomic.Pointer[stream] // the user that joined last, whose further uses need no lock
 
-	mu      sync.Mutex
-	waiters int // goroutines that wait for the users' events, which must not be recycled meanwhile
-	users   []user
-	inline  [2]user       // backs users in the usual case
-	ready   backend.Event // what a stream must wait for before its first use
+	mu        sync.Mutex
+	waiters   int // goroutines that wait for the users' events, which must not be recycled meanwhile
+	users     []user
+	inline    [2]user         // backs users in the usual case
+	userIndex map[*stream]int // nil while there are few
+	pruneAt   int
+	ready     backend.Event // what a stream must wait for before its first use
+	isReady   bool          // that is known to have happened
 
-	finished sync.WaitGroup
+	watch atomic.Pointer[watch] // nil unless work on the memory may report bad input
+
+	disposed, ended atomic.Bool // dispose has returned; finish has been called
+	finished        sync.WaitGroup
 
 	// These belong to the registry.
-	listed     bool
-	kept       atomic.Bool // for good, whatever owned says
-	prev, next *resource
-	owned      weak.Pointer[gcSentinel] // nil once the owner has been collected
+	listedIn    *registry
+	collectable bool
+	kept        atomic.Bool // for good, whatever owned says
+	prev, next  *resource
+	owned       weak.Pointer[gcSentinel] // nil once the owner has been collected
 }
 
 const closedBit, oneHold = 1, 2
@@ -60,17 +67,25 @@ func (r *resource) retain() { r.status.Add(oneHold) }
 
 func (r *resource) release() {
 	if r.status.Add(-oneHold) == closedBit {
-		_ = r.dispose(r) // the closer has returned; a fault will show in the next call
+		_ = r.runDispose() // the closer has returned; a fault will show in the next call
 	}
 }
 
 func (r *resource) close() (wasOpen bool, err error) {
 	before := r.status.Or(closedBit)
 	if before == 0 {
-		err = r.dispose(r)
+		err = r.runDispose()
 	}
 	return before&closedBit == 0, err
 }
+
+func (r *resource) runDispose() error {
+	defer r.disposed.Store(true)
+	return r.dispose(r)
+}
+
+// collected reports whether the garbage collector has found the resource's owner unreachable.
+func (r *resource) collected() bool { return r.collectable && r.owned.Value() == nil && !r.kept.Load() }
 
 // state reports whether the resource is closed, and whether its disposal has begun.
 func (r *resource) state() (closed, disposing bool) {
@@ -84,26 +99,12 @@ func (r *resource) finish() {
 	for _, u := range r.users {
 		u.st.dev.recycle(u.event)
 	}
-	r.users, r.inline = nil, [2]user{}
+	r.users, r.inline, r.userIndex = nil, [2]user{}, nil
 	r.latest.Store(nil)
-	r.dev.budget.refund(r.charged)
-	r.dev.registry.remove(r)
-	r.finished.Done()
-}
-
-// disposeInBackground returns a dispose function for what cannot be given back in stream order:
-// a goroutine waits for the users and then calls giveBack, which may block.
-func disposeInBackground(w backend.Waiter, giveBack func() error) func(*resource) error {
-	return func(r *resource) error {
-		go func() {
-			defer r.finish()
-			if !r.waitUsersIdle(w) {
-				return // leaking is better than reuse under running work
-			}
-			r.dev.blocking.Lock()
-			defer r.dev.blocking.Unlock()
-			_ = giveBack() // nobody is left to tell; a fault will show in the next call
-		}()
-		return nil
+	r.watch.Load().addRefs(-1)
+	if r.listedIn != nil {
+		r.listedIn.remove(r)
 	}
+	r.ended.Store(true)
+	r.finished.Done()
 }

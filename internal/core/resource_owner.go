@@ -64,7 +64,7 @@ func (o *owner) makePermanent() {
 // close closes the resource for the program, and reports whether it was open.
 func (o *owner) close() (wasOpen bool, err error) {
 	wasOpen, err = o.r.close()
-	if wasOpen {
+	if wasOpen && o.gcSentinel != nil {
 		o.dropSentinel()
 		o.r.dev.leaks.remove(o.r)
 	}

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// The registry lists the resources that may stand between the program and free memory.
+// A registry lists resources that are not finished.
 type registry struct {
 	mu    sync.Mutex
 	first *resource
@@ -13,7 +13,9 @@ type registry struct {
 
 func (g *registry) add(o *owner) {
 	r := o.r
-	r.owned, r.listed = o.gcSentinel.self, true
+	if r.listedIn, r.collectable = g, o.gcSentinel != nil; r.collectable {
+		r.owned = o.gcSentinel.self
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if r.next = g.first; r.next != nil {
@@ -23,9 +25,6 @@ func (g *registry) add(o *owner) {
 }
 
 func (g *registry) remove(r *resource) {
-	if !r.listed {
-		return
-	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if r.prev != nil {

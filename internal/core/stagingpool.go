@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"sync"
@@ -47,11 +48,11 @@ func (b *stagingBuffer) enqueue(st *stream, t backend.Transfer) (err error) {
 	return err
 }
 
-func (b *stagingBuffer) wait(w backend.Waiter) error {
+func (b *stagingBuffer) wait(ctx context.Context, w backend.Waiter) error {
 	if b.event == 0 {
 		return nil
 	}
-	err := b.dev.be.SyncEvent(b.event, w)
+	err := b.dev.waitEvent(ctx, b.event, w)
 	if err == nil {
 		b.clear()
 	}
@@ -63,21 +64,22 @@ func (b *stagingBuffer) clear() {
 	b.event = 0
 }
 
-// free reports whether no copy is in flight in the buffer.
-func (b *stagingBuffer) free() (bool, error) {
+// free reports whether it is known that no copy is in flight in the buffer.
+func (b *stagingBuffer) free() bool {
 	if b.event == 0 {
-		return true, nil
+		return true
 	}
-	done, err := b.dev.be.EventDone(b.event, backend.Library)
+	done, _ := b.dev.be.EventDone(b.event, backend.Probe) // a fault shows in the copy that follows
 	if done {
 		b.clear()
 	}
-	return done, err
+	return done
 }
 
 // take returns up to n buffers with no copy in flight, without waiting for any.
 func (p *stagingPool) take(n int) ([]*stagingBuffer, error) {
-	buffers, grow, err := p.takeIdle(n)
+	var err error
+	buffers, grow := p.takeIdle(n)
 	for ; grow > 0 && err == nil; grow-- {
 		var m backend.Mapping
 		if m, err = p.dev.be.AllocHost(p.bufferBytes, 0); err != nil {
@@ -98,27 +100,36 @@ func (p *stagingPool) take(n int) ([]*stagingBuffer, error) {
 	return buffers, nil
 }
 
+// makeFree sees to it that *b has no copy in flight. It waits for that copy only if the pool has no other buffer
+// to give in exchange, since the copy may be behind any amount of earlier work.
+func (p *stagingPool) makeFree(ctx context.Context, b **stagingBuffer) error {
+	if (*b).free() {
+		return nil
+	}
+	other, err := p.take(1)
+	if len(other) == 0 {
+		return cmp.Or(err, (*b).wait(ctx, backend.Library))
+	}
+	other[0], *b = *b, other[0]
+	p.put(other)
+	return nil
+}
+
 // takeIdle returns free buffers, and how many more the caller may make.
-func (p *stagingPool) takeIdle(n int) (buffers []*stagingBuffer, grow int, err error) {
+func (p *stagingPool) takeIdle(n int) (buffers []*stagingBuffer, grow int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for i := 0; i < len(p.idle) && len(buffers) < n; {
-		free, err := p.idle[i].free()
-		switch {
-		case err != nil:
-			return buffers, 0, err
-		case free:
-			buffers = append(buffers, p.idle[i])
-			p.idle = slices.Delete(p.idle, i, i+1)
-		case p.made < p.maxBuffers:
-			i = len(p.idle) // the younger ones are probably busy too
-		default:
-			i++
+	for left := len(p.idle); left > 0 && len(buffers) < n; left-- {
+		b := p.idle[0]
+		if p.idle = slices.Delete(p.idle, 0, 1); b.free() {
+			buffers = append(buffers, b)
+		} else {
+			p.idle = append(p.idle, b) // its stream may be held up for long
 		}
 	}
 	grow = min(n-len(buffers), p.maxBuffers-p.made)
 	p.made += grow
-	return buffers, grow, nil
+	return buffers, grow
 }
 
 func (p *stagingPool) put(buffers []*stagingBuffer) {
@@ -132,7 +143,7 @@ func (p *stagingPool) trim() (err error) {
 	p.mu.Lock()
 	var unused []*stagingBuffer
 	p.idle = slices.DeleteFunc(p.idle, func(b *stagingBuffer) bool {
-		free, _ := b.free() // a buffer whose state is unknown is kept
+		free := b.free()
 		if free {
 			unused = append(unused, b)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -14,8 +15,9 @@ import (
 // A Stream is the program's handle on a queue of work.
 type Stream struct {
 	owner
-	st  *stream
-	err error // why the device could not start
+	st    *stream
+	steps *call // not nil if the handle is for the steps of a call: see Begin
+	err   error // why the device could not start
 }
 
 // A stream outlives its Stream for as long as a resource lists it as a user.
@@ -25,14 +27,18 @@ type stream struct {
 	borrowed bool
 	capture  *recording // not nil while it records a graph
 
-	freed, drained atomic.Uint64 // how many frees it was given, and how many of them are known to have ended
+	ctx       context.Context // ends the host's waits for it
+	request   *request        // not nil if it is the stream of a Run
+	foreign   foreignCapture  // of a borrowed stream
+	standsFor *stream         // not nil if it is the stand-in of such a capture
 
 	life      sync.RWMutex // held to use handle without a hold on the stream
 	destroyed bool
 	last      backend.Event // follows all the work of a destroyed stream; zero if that has ended
 
-	errorSlot lazyErrorSlot
-	pending   errorSlotSet // to be read by the next Sync
+	completions completionQueue
+	log         atomic.Pointer[errorLog] // nil until it is given work that may report an error
+	pending     pendingSet
 }
 
 var (
@@ -45,15 +51,15 @@ func (d *Device) NewStream(priority int) (*Stream, error) {
 	if err := d.Start(); err != nil {
 		return nil, err
 	}
-	return d.newStream(priority, description{noun: "a stream"})
+	return d.newStream(context.Background(), priority, description{noun: "a stream"})
 }
 
-func (d *Device) newStream(priority int, what description) (*Stream, error) {
+func (d *Device) newStream(ctx context.Context, priority int, what description) (*Stream, error) {
 	handle, err := d.be.NewStream(priority)
 	if err != nil {
 		return nil, err
 	}
-	return d.adoptStream(&stream{handle: handle}, what), nil
+	return d.adoptStream(&stream{handle: handle, ctx: ctx}, what), nil
 }
 
 // BorrowStream wraps another library's stream, which Close leaves alone.
@@ -64,23 +70,27 @@ func (d *Device) BorrowStream(handle uintptr) (*Stream, error) {
 	if err := d.be.CheckStream(backend.Stream(handle)); err != nil {
 		return nil, err
 	}
-	return d.adoptStream(&stream{handle: backend.Stream(handle), borrowed: true}, description{noun: "a borrowed stream"}), nil
+	return d.adoptStream(&stream{handle: backend.Stream(handle), borrowed: true, ctx: context.Background()}, description{noun: "a borrowed stream"}), nil
 }
 
 func (d *Device) adoptStream(st *stream, what description) *Stream {
 	st.dev, st.stream, st.dispose = d, st, destroyStream
 	s := &Stream{st: st}
 	s.adopt(&st.resource, what)
-	d.registry.add(&s.owner)
+	d.streams.add(&s.owner)
 	return s
 }
 
 // WithStream runs f with a stream that nothing else uses.
 func (d *Device) WithStream(f func(*Stream) error) error {
+	return d.withStream(context.Background(), f)
+}
+
+func (d *Device) withStream(ctx context.Context, f func(*Stream) error) error {
 	if err := d.Start(); err != nil {
 		return err
 	}
-	s, err := d.newStream(0, untracked)
+	s, err := d.newStream(ctx, 0, untracked)
 	if err != nil {
 		return err
 	}
@@ -90,16 +100,18 @@ func (d *Device) WithStream(f func(*Stream) error) error {
 
 func destroyStream(r *resource) error {
 	defer r.finish()
-	st, be := r.stream, r.dev.be
-	// The slot lists the stream among its users, so it is not collected while the stream points to it.
-	st.errorSlot.p.Store(nil)
-	st.pending.take()
-	if st.borrowed {
+	st := r.stream
+	defer st.closeErrorLog()
+	if st.borrowed || st.capture != nil { // a recording ends its capture first
 		return nil
 	}
-	if st.capture != nil {
-		return nil // its recording ends the capture first
-	}
+	err := st.destroy()
+	st.afterWork(backend.Probe, func(bool) {}) // so that the device does not count as idle before then
+	return err
+}
+
+func (st *stream) destroy() error {
+	be := st.dev.be
 	st.life.Lock()
 	defer st.life.Unlock()
 	st.destroyed = true
@@ -108,12 +120,8 @@ func destroyStream(r *resource) error {
 		return cmp.Or(err, st.waitIdle(backend.Program), be.DestroyStream(st.handle)) // later work counts on this wait
 	}
 	st.last = last
-	runtime.AddCleanup(st, r.dev.recycle, last)
-	if st.freed.Load() != st.drained.Load() { // hand the pending frees to a stream that a drain can still find
-		err = r.dev.frees.st.wait(r.dev, last)
-		r.dev.frees.st.freed.Add(1)
-	}
-	return cmp.Or(err, be.DestroyStream(st.handle))
+	runtime.AddCleanup(st, st.dev.recycle, last)
+	return be.DestroyStream(st.handle)
 }
 
 // Close releases the stream. Its work goes on.
@@ -149,10 +157,31 @@ func (s *Stream) enter() (*stream, error) {
 	if err := s.valid(); err != nil {
 		return nil, err
 	}
-	if !s.st.permanent && !s.hold() {
+	st := s.st
+	switch {
+	case st.permanent:
+	case s.steps != nil:
+		st.base().retain()
+	case !s.hold():
 		return nil, errStreamClosed
+	case st.request != nil || st.borrowed:
+		return st.enterSpecial()
 	}
-	return s.st, nil
+	return st, nil
+}
+
+// enterSpecial is the rest of enter, for a stream that is held and is borrowed or a Run's.
+func (st *stream) enterSpecial() (current *stream, err error) {
+	if st.borrowed {
+		current, err = st.current()
+	} else {
+		current, err = st, cmp.Or(st.request.err(), st.ctx.Err())
+	}
+	if err != nil {
+		st.release()
+		return nil, err
+	}
+	return current, nil
 }
 
 // enterNotCapturing is enter for what a graph cannot record.
@@ -170,7 +199,7 @@ func (s *Stream) enterNotCapturing(what string) (*stream, error) {
 
 func (st *stream) leave() {
 	if !st.permanent {
-		st.release()
+		st.base().release()
 	}
 }
 
@@ -208,44 +237,73 @@ func (s *Stream) Device() *Device {
 }
 
 // Capturing reports whether the stream records a graph.
-func (s *Stream) Capturing() bool { return s.valid() == nil && s.st.capture != nil }
+func (s *Stream) Capturing() bool { return s.recording() != nil }
+
+func (s *Stream) recording() *recording {
+	switch {
+	case s.valid() != nil:
+		return nil
+	case s.st.borrowed && s.steps == nil:
+		if st, err := s.enter(); err == nil {
+			defer st.leave()
+			return st.capture
+		}
+	}
+	return s.st.capture
+}
 
 // Handle returns the back end's handle, or 0 if the stream is closed.
 func (s *Stream) Handle() backend.Stream {
-	if s.Check() != nil {
+	if s.valid() != nil {
+		return 0
+	}
+	if closed, _ := s.st.state(); closed && s.steps == nil {
 		return 0
 	}
 	return s.st.handle
 }
 
-// Sync waits for the stream's work, and reports the error slots that it raised.
+// Sync waits for the stream's work, and returns the errors that it reported.
 func (s *Stream) Sync(ctx context.Context) error {
 	st, err := s.enterNotCapturing("waiting on the host")
 	if err != nil {
 		return err
 	}
 	defer st.leave()
-	return st.pending.readAfter(func() error { return st.sync(ctx) })
+	ticket := now()
+	if err := st.sync(either(ctx, st.ctx), backend.Program); err != nil {
+		return err
+	}
+	return st.errorsForSync(ticket)
 }
 
-func (st *stream) sync(ctx context.Context) error {
+func (st *stream) sync(ctx context.Context, w backend.Waiter) error {
 	if ctx != nil && ctx.Done() == nil {
-		return st.dev.be.SyncStream(st.handle, backend.Program)
+		return st.dev.be.SyncStream(st.handle, w)
 	}
-	return st.withEndEvent(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, backend.Program) })
+	return st.withEndEvent(func(dev *Device, e backend.Event) error { return dev.waitEvent(ctx, e, w) })
 }
 
 // HostFunc runs f on another goroutine when the stream reaches this point.
 func (s *Stream) HostFunc(f func()) error {
 	if f == nil {
-		return errs.New(errs.Argument, "the function is nil")
+		return errNilFunction
 	}
 	st, err := s.enterNotCapturing("a host function")
 	if err != nil {
 		return err
 	}
 	defer st.leave()
-	return st.dev.be.HostFunc(st.handle, f)
+	log, launched := st.errorLog(), tick()
+	return st.dev.be.HostFunc(st.handle, func() {
+		defer func() {
+			if value := recover(); value != nil {
+				err := errs.New(errs.Panic, "a host function panicked: %v\n\n%s", value, debug.Stack())
+				log.add(&loggedError{err: err, launched: launched, panics: true})
+			}
+		}()
+		f()
+	})
 }
 
 // record returns a pooled event that follows the stream's work so far.
@@ -285,7 +343,7 @@ func (st *stream) withEndEvent(visit func(*Device, backend.Event) error) error {
 // wait makes the stream wait for an event of dev. Between families only the host can do the waiting.
 func (st *stream) wait(dev *Device, e backend.Event) error {
 	if !dev.sameFamily(st.dev) {
-		return dev.be.SyncEvent(e, backend.Program)
+		return dev.waitEvent(st.ctx, e, backend.Program)
 	}
 	return st.dev.be.Wait(st.handle, e)
 }

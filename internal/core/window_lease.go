@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -8,6 +9,9 @@ import (
 
 // A Lease makes windows unusable before their allocation is freed. The zero Lease is running; a nil one never ends.
 type Lease struct {
+	// Within, if not nil, is a lease whose end is this one's too.
+	Within *Lease
+
 	mu    sync.Mutex
 	ended error
 	calls sync.WaitGroup
@@ -37,10 +41,13 @@ func (l *Lease) check() error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.ended
+	return cmp.Or(l.ended, l.Within.check())
 }
 
 func (l *Lease) hold() error {
+	if err := l.Within.check(); err != nil {
+		return err
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.ended == nil {

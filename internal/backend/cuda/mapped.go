@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"cmp"
+	"sync"
 	"unsafe"
 
 	"github.com/purecuda/purecuda/driver/cu"
@@ -87,4 +88,4 @@ func (d *device) locate(b []byte, undo func(backend.Mapping) error) (backend.Map
 	return backend.Mapping{Host: b, Addr: uint64(ptr)}, nil
 }
 
-func (d *device) Volatile(_ backend.Mapping, f func()) { f() }
+func (d *device) VolatileLock(uint64) *sync.Mutex { return nil }

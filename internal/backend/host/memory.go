@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/callsite"
@@ -198,9 +199,4 @@ func (d *Device) Bytes(addr uint64, size int) ([]byte, error) {
 	return r.bytes()[off : off+size : off+size], nil
 }
 
-func (d *Device) Volatile(m backend.Mapping, f func()) {
-	lock := interp.VolatileLock(m.Addr)
-	lock.Lock()
-	defer lock.Unlock()
-	f()
-}
+func (d *Device) VolatileLock(addr uint64) *sync.Mutex { return interp.VolatileLock(addr) }

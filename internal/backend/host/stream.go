@@ -83,7 +83,7 @@ func (d *Device) query(m mark, w backend.Waiter) (bool, error) {
 		return m.done() && m.fault() == nil && (!d.strict || m.tick <= m.stream.observed), nil
 	case m.done():
 		return true, d.afterWait(m, w)
-	case w != backend.Library && w != backend.Probe:
+	case w != backend.Probe:
 		m.stream.startUntil(m.tick)
 	}
 	return false, nil

@@ -18,6 +18,7 @@ var (
 	Closed      = errors.New("closed")
 	Unsupported = errors.New("not supported")
 	Fault       = errors.New("device fault")
+	Panic       = errors.New("panic")
 	Range       = errors.New("out of range")
 	Freed       = errors.New("memory was freed")
 	ReadOnly    = errors.New("memory is read-only")

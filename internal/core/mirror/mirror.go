@@ -4,8 +4,8 @@ package mirror
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -18,8 +18,10 @@ type Mirror struct {
 	lockOrder uint64 // orders the locking of two
 	elem      int    // bytes
 
-	mu          sync.Mutex
-	freed       bool
+	freed atomic.Bool
+	life  core.Lease // ends at Free, and with it all the slices that are lent
+	// lock holds an element while a call has the rest. It is a channel so that waiting for it can be cancelled.
+	lock        chan struct{}
 	len, cap    int   // elements
 	fill        *fill // not nil while it is current
 	host        []byte
@@ -35,12 +37,18 @@ var (
 
 // New returns a mirror that owns host, which holds n elements of the given size.
 func New(host []byte, elem, n int) *Mirror {
-	return &Mirror{lockOrder: made.Add(1), elem: elem, len: n, cap: n, host: host, hostCurrent: true}
+	m := newMirror(elem, n, nil)
+	m.host, m.hostCurrent = host, true
+	return m
+}
+
+func newMirror(elem, n int, f *fill) *Mirror {
+	return &Mirror{lockOrder: made.Add(1), elem: elem, lock: make(chan struct{}, 1), len: n, cap: n, fill: f}
 }
 
 // Alloc returns a mirror of n zeroed elements, which are on the stream's device.
 func Alloc(s *core.Stream, elem, n int) (*Mirror, error) {
-	m := &Mirror{lockOrder: made.Add(1), elem: elem, len: n, cap: n, fill: &fill{}}
+	m := newMirror(elem, n, &fill{})
 	if _, err := m.Read(s); err != nil {
 		return nil, cmp.Or(err, m.Free())
 	}
@@ -50,16 +58,44 @@ func Alloc(s *core.Stream, elem, n int) (*Mirror, error) {
 func (m *Mirror) size() int { return m.len * m.elem }
 
 // with runs f under the lock, if the mirror can be used.
-func (m *Mirror) with(f func() error) error {
-	if m == nil {
+func (m *Mirror) with(f func() error) error { return m.withContext(context.Background(), f) }
+
+func (m *Mirror) withContext(ctx context.Context, f func() error) error {
+	switch {
+	case m == nil:
 		return errNil
+	case m.freed.Load():
+		return errFreed
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.freed {
+	select {
+	case m.lock <- struct{}{}:
+	case <-ctx.Done():
+		return errs.In("waiting for another call on the Mirror", ctx.Err())
+	}
+	defer func() {
+		<-m.lock
+		_ = m.dropIfFreed() // Free has returned; a fault will show in the next call
+	}()
+	if m.freed.Load() {
 		return errFreed
 	}
 	return f()
+}
+
+// dropIfFreed gives back the copies of a mirror that was freed, unless a call has them. That one then does it.
+func (m *Mirror) dropIfFreed() error {
+	if !m.freed.Load() {
+		return nil
+	}
+	select {
+	case m.lock <- struct{}{}:
+		defer func() { <-m.lock }()
+	default:
+		return nil
+	}
+	replicas := m.replicas
+	m.fill, m.host, m.replicas = nil, nil, nil
+	return freeAll(replicas, freedReason)
 }
 
 // Len returns the length and the capacity, which are 0 if the mirror cannot be used.
@@ -73,10 +109,10 @@ func (m *Mirror) Len() (length, capacity int) {
 
 // Read returns the contents on the stream's device, read-only.
 func (m *Mirror) Read(s *core.Stream) (x core.Span, err error) {
-	err = m.with(func() error {
+	err = m.withContext(s.Context(), func() error {
 		r, err := m.updateReplica(s)
 		if err == nil {
-			x = core.Span{Mem: r.window(m.size()).ReadOnly().Leased(r.lendForReading()), Len: m.len}
+			x = core.Span{Mem: r.window(m.size()).ReadOnly().Leased(r.lendForReading(&m.life)), Len: m.len}
 		}
 		return err
 	})
@@ -85,7 +121,7 @@ func (m *Mirror) Read(s *core.Stream) (x core.Span, err error) {
 
 // Write returns the contents on the stream's device, and makes all other copies stale.
 func (m *Mirror) Write(s *core.Stream) (x core.Span, err error) {
-	err = m.with(func() error {
+	err = m.withContext(s.Context(), func() error {
 		r, err := m.updateReplica(s)
 		if err != nil {
 			return err
@@ -94,7 +130,7 @@ func (m *Mirror) Write(s *core.Stream) (x core.Span, err error) {
 			return err
 		}
 		m.invalidate(r, "the Mirror was written on "+s.Device().Name())
-		x = core.Span{Mem: r.window(m.size()).Leased(r.lendForWriting(s)), Len: m.len}
+		x = core.Span{Mem: r.window(m.size()).Leased(r.lendForWriting(&m.life, s)), Len: m.len}
 		return nil
 	})
 	return x, err
@@ -149,7 +185,7 @@ func (m *Mirror) Fill(value []byte) error {
 // Clone returns a mirror with the same contents, made without moving them between the host and a device.
 func (m *Mirror) Clone() (clone *Mirror, err error) {
 	err = m.with(func() (err error) {
-		clone = &Mirror{lockOrder: made.Add(1), elem: m.elem, len: m.len, cap: m.len, fill: m.fill}
+		clone = newMirror(m.elem, m.len, m.fill)
 		switch {
 		case m.fill != nil:
 		case m.hostCurrent:
@@ -191,11 +227,16 @@ func Equal(a, b *Mirror) (equal bool, err error) {
 	return equal, err
 }
 
-// Free gives back all the copies.
+const freedReason = "the Mirror was freed"
+
+// Free gives back all the copies. It does not wait for a call that is under way, which ends as if it had come first.
 func (m *Mirror) Free() error {
-	return m.with(func() error {
-		err := freeAll(m.replicas, "the Mirror was freed")
-		m.freed, m.fill, m.host, m.replicas = true, nil, nil, nil
-		return err
-	})
+	switch {
+	case m == nil:
+		return errNil
+	case m.freed.Swap(true):
+		return errFreed
+	}
+	m.life.Cancel(freedReason)
+	return m.dropIfFreed()
 }

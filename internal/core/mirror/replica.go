@@ -16,23 +16,25 @@ type replica struct {
 
 	reading, writing *core.Lease
 	writer           *core.Stream // what writing was lent for
+	writtenOn        *core.Stream // the latest writer, until the host has seen that it did not panic
 }
 
 func (r *replica) device() *core.Device { return r.alloc.Window().Device() }
 
 func (r *replica) window(size int) core.Window { return r.alloc.Window().Sub(0, size) }
 
-func (r *replica) lendForReading() *core.Lease {
+func (r *replica) lendForReading(within *core.Lease) *core.Lease {
 	if r.reading == nil {
-		r.reading = new(core.Lease)
+		r.reading = &core.Lease{Within: within}
 	}
 	return r.reading
 }
 
-func (r *replica) lendForWriting(s *core.Stream) *core.Lease {
+func (r *replica) lendForWriting(within *core.Lease, s *core.Stream) *core.Lease {
 	if r.writing == nil {
-		r.writing, r.writer = new(core.Lease), s
+		r.writing, r.writer = &core.Lease{Within: within}, s
 	}
+	r.writtenOn = s
 	r.dropReadyEvent()
 	return r.writing
 }

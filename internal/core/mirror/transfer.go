@@ -79,7 +79,11 @@ func (m *Mirror) fetch(dst []byte, off int) error {
 	}
 	m.endWriteLeases(nil, "the Mirror was used on the host")
 	src := m.source()
-	return src.withReadStream(func(s *core.Stream) error { return move(s, core.Pageable(dst), src.alloc.Window().Sub(off, len(dst))) })
+	err := src.withReadStream(func(s *core.Stream) error { return move(s, core.Pageable(dst), src.alloc.Window().Sub(off, len(dst))) })
+	if err == nil {
+		err, src.writtenOn = src.writtenOn.Panic(), nil
+	}
+	return err
 }
 
 // updateHost makes the host's copy current.

@@ -100,6 +100,13 @@ type dstLayout struct {
 	index64      uint32
 }
 
+// errorArgs is the CUDA struct ErrorArgs.
+type errorArgs struct {
+	slot   uint64
+	launch uint64
+	dst    [5]uint64
+}
+
 // fillValue is the CUDA struct FillValue.
 type fillValue struct {
 	size  divisor
@@ -207,11 +214,11 @@ type selectMap struct {
 // selectSource is the CUDA struct SelectSource.
 type selectSource struct {
 	source
-	size       divisor
-	rows       uint64
-	list       uint64
-	unchecked  uint64
-	errorSlots [2]uint64
+	size      divisor
+	rows      uint64
+	list      uint64
+	unchecked uint64
+	errors    errorArgs
 }
 
 // selectTiledArgs is the CUDA struct SelectTiledArgs.
@@ -359,6 +366,11 @@ const (
 	_ = -(unsafe.Offsetof(dstLayout{}.prefetchEnds) ^ 160)
 	_ = -(unsafe.Offsetof(dstLayout{}.index64) ^ 164)
 
+	_ = -(unsafe.Sizeof(errorArgs{}) ^ 56)
+	_ = -(unsafe.Offsetof(errorArgs{}.slot) ^ 0)
+	_ = -(unsafe.Offsetof(errorArgs{}.launch) ^ 8)
+	_ = -(unsafe.Offsetof(errorArgs{}.dst) ^ 16)
+
 	_ = -(unsafe.Sizeof(fillValue{}) ^ 280)
 	_ = -(unsafe.Offsetof(fillValue{}.size) ^ 0)
 	_ = -(unsafe.Offsetof(fillValue{}.words) ^ 24)
@@ -425,11 +437,11 @@ const (
 	_ = -(unsafe.Offsetof(remapArgs[rotatePadMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[rotatePadMap]{}.srcMap) ^ 168)
 
-	_ = -(unsafe.Sizeof(remapArgs[selectMap]{}) ^ 256)
+	_ = -(unsafe.Sizeof(remapArgs[selectMap]{}) ^ 296)
 	_ = -(unsafe.Offsetof(remapArgs[selectMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[selectMap]{}.srcMap) ^ 168)
 
-	_ = -(unsafe.Sizeof(remapArgs[selectTransposedMap]{}) ^ 256)
+	_ = -(unsafe.Sizeof(remapArgs[selectTransposedMap]{}) ^ 296)
 	_ = -(unsafe.Offsetof(remapArgs[selectTransposedMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[selectTransposedMap]{}.srcMap) ^ 168)
 
@@ -465,23 +477,23 @@ const (
 	_ = -(unsafe.Offsetof(rotatePadMap{}.domain) ^ 48)
 	_ = -(unsafe.Offsetof(rotatePadMap{}.size) ^ 56)
 
-	_ = -(unsafe.Sizeof(selectMap{}) ^ 88)
+	_ = -(unsafe.Sizeof(selectMap{}) ^ 128)
 	_ = -(unsafe.Offsetof(selectMap{}.selectSource) ^ 0)
 
-	_ = -(unsafe.Sizeof(selectSource{}) ^ 88)
+	_ = -(unsafe.Sizeof(selectSource{}) ^ 128)
 	_ = -(unsafe.Offsetof(selectSource{}.source) ^ 0)
 	_ = -(unsafe.Offsetof(selectSource{}.size) ^ 24)
 	_ = -(unsafe.Offsetof(selectSource{}.rows) ^ 48)
 	_ = -(unsafe.Offsetof(selectSource{}.list) ^ 56)
 	_ = -(unsafe.Offsetof(selectSource{}.unchecked) ^ 64)
-	_ = -(unsafe.Offsetof(selectSource{}.errorSlots) ^ 72)
+	_ = -(unsafe.Offsetof(selectSource{}.errors) ^ 72)
 
-	_ = -(unsafe.Sizeof(selectTiledArgs{}) ^ 720)
+	_ = -(unsafe.Sizeof(selectTiledArgs{}) ^ 760)
 	_ = -(unsafe.Offsetof(selectTiledArgs{}.tiles) ^ 0)
 	_ = -(unsafe.Offsetof(selectTiledArgs{}.srcMap) ^ 624)
-	_ = -(unsafe.Offsetof(selectTiledArgs{}.columnWords) ^ 712)
+	_ = -(unsafe.Offsetof(selectTiledArgs{}.columnWords) ^ 752)
 
-	_ = -(unsafe.Sizeof(selectTransposedMap{}) ^ 88)
+	_ = -(unsafe.Sizeof(selectTransposedMap{}) ^ 128)
 	_ = -(unsafe.Offsetof(selectTransposedMap{}.selectSource) ^ 0)
 
 	_ = -(unsafe.Sizeof(smallDivisor{}) ^ 8)

@@ -12,7 +12,25 @@ import (
 type kernel func() *core.LazyKernel
 
 func newKernel(name string) kernel {
-	return sync.OnceValue(func() *core.LazyKernel { return core.NewLazyModule(kernels.Module(name)).Kernel(name) })
+	return sync.OnceValue(func() *core.LazyKernel { return module(name).Kernel(name) })
+}
+
+var modules sync.Map // from a kernel's name to its *core.LazyModule
+
+func module(name string) *core.LazyModule {
+	m, ok := modules.Load(name)
+	if !ok {
+		m, _ = modules.LoadOrStore(name, core.NewLazyModule(kernels.Module(name)))
+	}
+	return m.(*core.LazyModule)
+}
+
+// Modules returns the module of every kernel.
+func Modules() (all []*core.LazyModule) {
+	for _, name := range kernels.Names() {
+		all = append(all, module(name))
+	}
+	return all
 }
 
 // A launchConfig is the size of a launch.

@@ -43,14 +43,14 @@ func CopyRows(s *core.Stream, m, host core.Matrix, up bool) error {
 	}
 	var next atomic.Uint32
 	copyAll := func() error {
-		return s.Device().PipelinedCopy(c.host, c.up, rows, cols, func(p core.Piece) error {
+		return core.PipelinedCopy(s, c.host, c.up, rows, cols, func(p core.Piece) error {
 			return c.copyPiece(&buffers[int(next.Add(1)-1)%len(buffers)], p)
 		})
 	}
 	if len(buffers) == 1 {
 		return cmp.Or(copyAll(), staging.Free())
 	}
-	err = s.Device().WithStream(func(side *core.Stream) error {
+	err = s.WithSideStream(func(side *core.Stream) error {
 		if err := waitFor(side, s); err != nil {
 			return err
 		}

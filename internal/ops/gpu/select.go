@@ -14,16 +14,13 @@ var (
 type RowList struct {
 	Indices    core.Span // of type uint32, on the device
 	Transposed bool      // whether each picked row is a column of dst
-	// ErrorSlots get a core.ErrorRecord of an index that is out of range. They are empty if the host checked Indices.
-	ErrorSlots [2]core.Window
+	// Errors is where the kernel reports an index that is out of range. It is zero if the host checked Indices.
+	Errors core.ErrorArgs
 }
 
-// Uses returns the memory that a selection touches: dst, src, the indices and the error slots.
-func (l *RowList) Uses(dst, src *core.Matrix) [5]core.Use {
-	return [...]core.Use{
-		writes(dst.Mem), reads(src.Mem), {Name: "rows", Mem: l.Indices.Mem},
-		{Mem: l.ErrorSlots[0], Access: core.Write}, {Mem: l.ErrorSlots[1], Access: core.Write},
-	}
+// Uses returns the memory that a selection touches: dst, src and the indices.
+func (l *RowList) Uses(dst, src *core.Matrix) [3]core.Use {
+	return [...]core.Use{writes(dst.Mem), reads(src.Mem), {Name: "rows", Mem: l.Indices.Mem}}
 }
 
 // A selection is the operands of SelectRows.
@@ -36,8 +33,8 @@ type selection struct {
 func SelectRows(s *core.Stream, dst, src *core.Matrix, rows *RowList) error {
 	size := dst.Elem
 	m := selectSource{source: newSource(src), size: newDivisor(size), rows: uint64(src.Rows), list: rows.Indices.Mem.Addr()}
-	if rows.ErrorSlots[0].Size() > 0 {
-		m.unchecked, m.errorSlots = uint64(rows.Indices.Len), [2]uint64{rows.ErrorSlots[0].Addr(), rows.ErrorSlots[1].Addr()}
+	if e := &rows.Errors; e.Slot != 0 {
+		m.unchecked, m.errors = uint64(rows.Indices.Len), errorArgs{slot: e.Slot, launch: e.Launch, dst: e.Dst}
 	}
 	if sel := (selection{dst, src, rows}); rows.Transposed && sel.gainsFromTiles() {
 		return sel.launchTiles(s, m)

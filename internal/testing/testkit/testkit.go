@@ -5,6 +5,7 @@ import (
 	_ "embed" // for PTX
 	"errors"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -125,6 +126,31 @@ func Hold(t testing.TB, s *driver.Stream) (release func()) {
 	t.Cleanup(release)
 	return release
 }
+
+// Stall is Hold by a kernel on a real GPU, whose host functions would hold up those of other streams.
+// Nothing may load a module meanwhile.
+func Stall(t testing.TB, s *driver.Stream) (release func()) {
+	t.Helper()
+	dev := s.Device()
+	if dev.Kind() != driver.KindCUDA {
+		return Hold(t, s)
+	}
+	flag := Keep(t, Must(devmem.AllocPinned[uint32](dev, 1, devmem.Mapped)))
+	host := Must(flag.Host(t.Context()))
+	require.NoError(t, Kernel(dev, "endless").Launch(s, One, flag.Mapped()))
+	end := sync.OnceFunc(func() { atomic.StoreUint32(&host[0], 1) })
+	giveUp := time.AfterFunc(10*time.Second, end)
+	release = sync.OnceFunc(func() {
+		if end(); !giveUp.Stop() {
+			t.Error("a call blocked until the stream that was stalled gave up")
+		}
+	})
+	t.Cleanup(release)
+	return release
+}
+
+// Preload loads the kernels of kernels.cu.
+func Preload(t testing.TB, dev *driver.Device) { require.NoError(t, dev.Preload(t.Context(), module)) }
 
 // UseOnManyStreams uses x on so many streams that its allocation prunes the list of the streams that have used it.
 func UseOnManyStreams(t testing.TB, x devmem.Slice[uint32]) {

@@ -27,6 +27,7 @@ import (
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/nccl"
 	"github.com/purecuda/purecuda/nvrtc"
+	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -37,7 +38,7 @@ var functions = map[string]map[string]any{
 	"driver": {
 		"AddValue": driver.AddValue[word], "CPU": driver.CPU, "Default": driver.Default, "Devices": driver.Devices,
 		"LineInfo": driver.LineInfo, "Linear": driver.Linear, "LinkWith": driver.LinkWith, "MaxRegisters": driver.MaxRegisters,
-		"NewLazyModule": driver.NewLazyModule, "Open": driver.Open, "Priority": driver.Priority,
+		"NewLazyModule": driver.NewLazyModule, "Open": driver.Open, "Priority": driver.Priority, "Writes": driver.Writes,
 	},
 	"devmem": {
 		"AddArg": devmem.AddArg[word], "Advise": devmem.Advise[word], "Alloc": devmem.Alloc[word], "AllocManaged": devmem.AllocManaged[word],
@@ -48,6 +49,7 @@ var functions = map[string]map[string]any{
 		"Prefetch": devmem.Prefetch[word], "PrefetchToHost": devmem.PrefetchToHost[word], "Reinterpret": devmem.Reinterpret[uint64, word],
 		"ResetPeak": devmem.ResetPeak, "SetLimit": devmem.SetLimit, "SliceOf": devmem.SliceOf[word], "Trim": devmem.Trim,
 		"Upload": devmem.Upload[word], "Usage": devmem.Usage,
+		"Make": devmem.Make[word], "MakeFrom": devmem.MakeFrom[word], "MakeUninit": devmem.MakeUninit[word],
 	},
 	"views": {
 		"AllocArray": views.AllocArray[word], "AllocMatrix": views.AllocMatrix[word], "AllocPlanar": views.AllocPlanar[word],
@@ -55,8 +57,10 @@ var functions = map[string]map[string]any{
 		"NewMatrixStride": views.NewMatrixStride[word], "NewPlanar": views.NewPlanar[word], "NewTagged": views.NewTagged,
 		"NewUnion": views.NewUnion, "NewVector": views.NewVector[word], "PlanarOf": views.PlanarOf[word],
 		"Reinterpret": views.Reinterpret[uint64, word], "ReinterpretArray": views.ReinterpretArray[uint64, word],
+		"MakeArray": views.MakeArray[word], "MakeArrayFrom": views.MakeArrayFrom[word], "MakeArrayUninit": views.MakeArrayUninit[word],
+		"MakeMatrix": views.MakeMatrix[word], "MakeMatrixFrom": views.MakeMatrixFrom[word], "MakeMatrixUninit": views.MakeMatrixUninit[word],
 	},
-	"ops": operations(),
+	"ops": withPreload(operations()),
 	"nccl": {
 		"AllGather": nccl.AllGather[word], "AllReduce": nccl.AllReduce[word], "AllToAll": nccl.AllToAll[word], "Broadcast": nccl.Broadcast[word],
 		"Group": nccl.Group, "Join": nccl.Join, "JoinAll": nccl.JoinAll, "NewID": nccl.NewID, "Recv": nccl.Recv[word], "Reduce": nccl.Reduce[word],
@@ -74,6 +78,11 @@ func operations() map[string]any {
 	for _, op := range optable.All() {
 		all[op.Name] = op.Func
 	}
+	return all
+}
+
+func withPreload(all map[string]any) map[string]any {
+	all["Preload"] = ops.Preload
 	return all
 }
 
@@ -98,7 +107,7 @@ func handles(t *testing.T, s *driver.Stream) (all []any, closeAll func()) {
 		Must(devmem.AllocManaged[word](s, 4)), Must(devmem.AllocMirror[word](s, 4)), m(), m(), m().Chunk(0, 1).ReadOnly(), m().Vector(),
 		m().Array(views.RowMajor), m().Array(views.RowMajor), Must(views.PlanarOf(m(), 1)), Must(views.PlanarOf(m(), 2)),
 		Must(views.Reinterpret[uint64](m())), m().PtrAndStride(), m().Wrapping(), union, Must(views.NewTagged(bytes, union, 2)),
-		Must(nccl.JoinAll(t.Context(), []*driver.Device{dev}))[0],
+		Must(nccl.JoinAll(t.Context(), []*driver.Device{dev}))[0], Must(dev.NewStreamPool(1)),
 	}
 	return all, func() {
 		for _, v := range slices.Concat(all, buffers) {

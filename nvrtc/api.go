@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/purecuda/purecuda/internal/sys/dl"
+	"github.com/purecuda/purecuda/internal/sys/sigguard"
 )
 
 var (
@@ -98,8 +99,11 @@ func (u unit) addName(expr string) error {
 	return check(&procAddNameExpression)(procAddNameExpression.Call3(uintptr(u), uintptr(unsafe.Pointer(dl.CString(expr))), 0))
 }
 
-func (u unit) compile(flags []string) error {
-	return check(&procCompileProgram)(procCompileProgram.Call3(uintptr(u), uintptr(len(flags)), uintptr(unsafe.Pointer(cStrings(flags)))))
+func (u unit) compile(flags []string) (err error) {
+	sigguard.Preserve(func() {
+		err = check(&procCompileProgram)(procCompileProgram.Call3(uintptr(u), uintptr(len(flags)), uintptr(unsafe.Pointer(cStrings(flags)))))
+	})
+	return err
 }
 
 func (u unit) loweredName(expr string) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/sys/dl"
 	"github.com/purecuda/purecuda/internal/sys/nvlib"
+	"github.com/purecuda/purecuda/internal/sys/sigguard"
 )
 
 var library = dl.Library{
@@ -56,6 +57,7 @@ func initialise(v version) (err error) {
 		builtins = fmt.Sprintf("nvrtc-builtins64_%d%d.dll", v.major(), v.minor())
 	}
 	_ = nvlib.LoadBeside(&library, builtins) // NVRTC may yet find it elsewhere, and its log says so if not
+	_ = sigguard.Disable(&library)           // if it fails, each compile still repairs the handlers afterwards
 	loadedArchs, err = supportedArchs()
 	return err
 }

@@ -51,9 +51,15 @@ func (l *Library) Path() string {
 }
 
 // Has reports whether the library is loaded and exports the symbol.
-func (l *Library) Has(symbol string) bool {
-	img := l.loaded.Load()
-	return img != nil && lookup(img.handle, symbol) != 0
+func (l *Library) Has(symbol string) bool { return l.Symbol(symbol) != 0 }
+
+// Symbol returns the address of a symbol of the library or of one that it depends on.
+// It is 0 if there is none, or if the library is not loaded.
+func (l *Library) Symbol(name string) uintptr {
+	if img := l.loaded.Load(); img != nil {
+		return lookup(img.handle, name)
+	}
+	return 0
 }
 
 func (l *Library) search() (*image, error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -102,6 +104,7 @@ func TestThroughFakeLibrary(t *testing.T) {
 	t.Run("no allocation", testFakeAllocations)
 	t.Run("close", testFakeClose)
 	t.Run("failed join", testFakeFailedJoin)
+	t.Run("blocking setting", testFakeBlockingSetting)
 	t.Run("blocked call", testFakeBlockedCall)
 	t.Run("lost peer", testFakeLostPeer)
 	t.Run("refused call", testFakeRefusal)
@@ -237,8 +240,19 @@ func testFakeFailedJoin(t *testing.T) {
 	}
 	setMode(refusesJoin)
 	assert.ErrorContains(t, testkit.Err(nccl.JoinNative(t.Context(), dev, 0, 2)), "ncclCommInitRankConfig: ncclInvalidUsage (5)")
+}
+
+func testFakeBlockingSetting(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	setMode(well)
+	logged()
+	conf := filepath.Join(t.TempDir(), "nccl.conf")
+	require.NoError(t, os.WriteFile(conf, []byte("NCCL_COMM_BLOCKING=1\n"), 0o644))
+	t.Setenv("NCCL_CONF_FILE", conf)
+	testkit.Refused(t, testkit.Err(nccl.JoinNative(t.Context(), dev, 0, 2)), driver.ErrUnsupported, conf+" sets NCCL_COMM_BLOCKING to 1")
 	t.Setenv("NCCL_COMM_BLOCKING", "1")
 	testkit.Refused(t, testkit.Err(nccl.JoinNative(t.Context(), dev, 0, 2)), driver.ErrUnsupported, "$NCCL_COMM_BLOCKING is 1")
+	assert.Empty(t, logged())
 }
 
 func testFakeBlockedCall(t *testing.T) {
@@ -301,6 +315,20 @@ func testFakeRefusal(t *testing.T) {
 	}), nccl.ErrAborted, "ncclSend: ncclInvalidUsage (5): invalid usage")
 	require.NoError(t, r.Close())
 	assert.Equal(t, "start\n"+r.line("Send", 0, x.Ptr(), 4, 1, -1, 0, 1)+"end\nabort work\nabort guard\n", logged())
+}
+
+// The fake logs BUG where these versions would crash, or leave a thread unusable.
+func TestAbortsThroughOlderLibraries(t *testing.T) {
+	for _, version := range []int{21805, 21903, 22501} {
+		t.Run(fmt.Sprint(version), func(t *testing.T) {
+			if withFake(t, version) {
+				runtime.LockOSThread() // any abort on a goroutine of the package's own is then on another thread
+				defer runtime.UnlockOSThread()
+				testFakeFailedJoin(t)
+				t.Run("blocked call", testFakeBlockedCall)
+			}
+		})
+	}
 }
 
 func TestAllToAllThroughOlderLibrary(t *testing.T) {

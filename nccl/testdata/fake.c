@@ -13,8 +13,11 @@ enum { WELL, NEVER_JOINS, NEVER_SPLITS, NEVER_CALLS, DIES, REFUSES, REFUSES_JOIN
 
 typedef struct { char internal[128]; } Id;
 typedef struct { size_t size; unsigned magic, version; int blocking, a, b, c; char *net; int splitShare, d; } Config;
+// A call that does not block is a job in the storage of the thread that made it.
+typedef struct { atomic_int running; } Job;
 typedef struct Comm {
-  int rank, blocking, splitShare;
+  Job *job; // until the caller has done what this version needs to let go of it
+  int rank, size, blocking, splitShare;
   int polls; // until it is no longer in progress; negative for never
   struct Comm *child, **childOut;
   atomic_int *aborted, freed, callers;
@@ -24,6 +27,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char text[1 << 16], taken[1 << 16];
 static atomic_int mode, blocked;
 static _Thread_local int depth;
+static _Thread_local Job *threadJob;
 
 static void note(const char *format, ...) {
   va_list args;
@@ -58,6 +62,20 @@ static Comm *make(int rank, Config *config, atomic_int *aborted) {
   return c;
 }
 
+static void startJob(Comm *c, int polls) {
+  if (!threadJob) threadJob = calloc(1, sizeof *threadJob);
+  if (threadJob->running++) note("BUG: the thread still has a job\n");
+  c->job = threadJob, c->polls = polls;
+}
+
+// abortJob has the faults of the older versions.
+static void abortJob(Comm *c) {
+  if (!c->job) return;
+  if (VERSION < 21900 && c->polls && c->job != threadJob) note("BUG: the job is left running on another thread\n");
+  else if (c->polls) c->job->running = 0;
+  else if (VERSION >= 21900) note("BUG: cleared a job that another call may be using\n");
+}
+
 int ncclGetVersion(int *version) { return *version = VERSION, SUCCESS; }
 const char *ncclGetErrorString(int code) { return code == REMOTE_ERROR ? "remote process exited" : "invalid usage"; }
 const char *ncclGetLastError(Comm *c) { return "a warning\nof two lines"; }
@@ -74,7 +92,8 @@ int ncclCommInitRankConfig(Comm **out, int size, Id id, int rank, Config *config
   note("init rank %d of %d\n", rank, size);
   if (mode == REFUSES_JOIN) return INVALID_USAGE;
   *out = make(rank, config, NULL);
-  (*out)->polls = mode == NEVER_JOINS ? -1 : 3;
+  (*out)->size = size;
+  startJob(*out, mode == NEVER_JOINS ? -1 : 3);
   return IN_PROGRESS;
 }
 
@@ -82,14 +101,24 @@ int ncclCommSplit(Comm *c, int color, int key, Comm **out, Config *config) {
   if (c->polls || key != c->rank) note("BUG: bad split\n");
   note("split %s\n", name(c));
   c->child = make(key, config, c->splitShare ? c->aborted : NULL), c->childOut = out;
-  c->polls = mode == NEVER_SPLITS ? -1 : 3;
+  startJob(c, mode == NEVER_SPLITS ? -1 : 3);
   return SUCCESS; // as NCCL does, though there is no child yet
 }
 
 int ncclCommGetAsyncError(Comm *c, int *status) {
   name(c);
-  if (c->polls > 0 && --c->polls == 0 && c->child) *c->childOut = c->child;
+  if (c->polls > 0 && --c->polls == 0) {
+    c->job->running = 0;
+    if (VERSION >= 22600) c->job = NULL;
+    if (c->child) *c->childOut = c->child;
+  }
   *status = c->polls ? IN_PROGRESS : mode == DIES ? REMOTE_ERROR : SUCCESS;
+  return SUCCESS;
+}
+
+int ncclCommCount(Comm *c, int *count) {
+  if (c->polls) return INVALID_USAGE;
+  c->job = NULL, *count = c->size;
   return SUCCESS;
 }
 
@@ -99,7 +128,7 @@ static int end(const char *how, Comm *c) {
   note("%s %s\n", how, name(c));
   if (c->polls && c->child) *c->childOut = c->child; // a split that fails hands over its child all the same
   c->freed = 1;
-  if (*how == 'a') *c->aborted = 1;
+  if (*how == 'a') abortJob(c), *c->aborted = 1;
   return SUCCESS;
 }
 int ncclCommAbort(Comm *c) { return end("abort", c); }

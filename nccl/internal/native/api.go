@@ -15,6 +15,7 @@ var (
 	procAllToAll           = dl.Proc{Lib: &library, Name: "ncclAlltoAll"}
 	procBroadcast          = dl.Proc{Lib: &library, Name: "ncclBroadcast"}
 	procCommAbort          = dl.Proc{Lib: &library, Name: "ncclCommAbort"}
+	procCommCount          = dl.Proc{Lib: &library, Name: "ncclCommCount"}
 	procCommDestroy        = dl.Proc{Lib: &library, Name: "ncclCommDestroy"}
 	procCommGetAsyncError  = dl.Proc{Lib: &library, Name: "ncclCommGetAsyncError"}
 	procCommInitRankConfig = dl.Proc{Lib: &library, Name: "ncclCommInitRankConfig"}
@@ -82,6 +83,12 @@ func (h handle) clone(out *handle, rank int, cfg config) error {
 	const color = 0
 	return check(&procCommSplit)(procCommSplit.Call6(
 		uintptr(h), color, uintptr(rank), uintptr(unsafe.Pointer(out)), uintptr(unsafe.Pointer(&cfg)), 0))
+}
+
+// count returns the number of ranks.
+func (h handle) count() (n int32, err error) {
+	err = check(&procCommCount)(procCommCount.Call3(uintptr(h), uintptr(unsafe.Pointer(&n)), 0))
+	return n, err
 }
 
 // status returns the communicator's asynchronous error. NCCL writes it to *cell, which spares an allocation.

@@ -17,10 +17,10 @@ import (
 // and must be polled. So the calls go to work, which blocks, and which shares its resources and its
 // abort flag with its parent, guard. Guard does not block and is never in a call, so it can always be aborted.
 type comm struct {
-	dev         backend.Device
-	size        int
-	guard, work handle
-	released    chan struct{} // closed when both are gone
+	dev  backend.Device
+	size int
+	handles
+	released chan struct{} // closed when both are gone
 
 	// Enter gets a function that was made once, since making one for each submission would allocate.
 	calls      []link.Call
@@ -33,6 +33,8 @@ type comm struct {
 	ended   bool // aborted or closed: only a submission under way may still use the handles
 	cell    result
 }
+
+type handles struct{ guard, work handle }
 
 // Submit makes the calls on one thread, as NCCL's groups demand.
 func (Transport) Submit(ctx context.Context, links []link.Link, calls []link.Call) error {

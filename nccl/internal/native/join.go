@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -30,10 +28,11 @@ func (Transport) NewID(dev backend.Device) (id link.ID, err error) {
 
 // Join makes the two communicators of a link.
 func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, rank, size int) (link.Link, error) {
-	if _, err := optional.Load(); err != nil {
+	version, err := optional.Load()
+	if err != nil {
 		return nil, err
 	}
-	if err := checkEnvironment(); err != nil {
+	if err := checkEnvironment(version); err != nil {
 		return nil, err
 	}
 	c := &comm{dev: dev, size: size, released: make(chan struct{})}
@@ -45,37 +44,36 @@ func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, rank,
 	return c, nil
 }
 
-// checkEnvironment refuses the settings that override the configuration that deadlines depend on.
-func checkEnvironment() error {
-	for _, name := range []string{"NCCL_COMM_BLOCKING", "NCCL_COMM_SPLIT_SHARE_RESOURCES"} {
-		if value := os.Getenv(name); value != "" {
-			return errs.New(errs.Unsupported, "$%s is %s, and with it a context could not end a wait; unset it", name, value)
-		}
-	}
-	return nil
-}
-
+// connect makes guard and work, or releases whatever it has made of them.
+//
+// NCCL keeps a call that does not block as a job in the storage of the calling thread. On 2.18, only an abort
+// on that same thread ends the job, and until then every call there fails. So the join and its undoing have
+// one thread to themselves, and after a failure that thread exits and serves no other goroutine.
 func (c *comm) connect(ctx context.Context, id link.ID, rank int) error {
-	made := new(struct{ guard, work handle })
-	var pin runtime.Pinner // NCCL's threads write to made after their calls have returned
-	pin.Pin(made)
-	err := c.dev.Enter(func() error {
-		started := initRank(&made.guard, c.size, id, rank, newConfig(0, 1))
-		if err := made.guard.finish(ctx, started); err != nil {
-			return err
+	result := make(chan error, 1)
+	go func() {
+		runtime.LockOSThread()
+		made := new(handles)
+		var pin runtime.Pinner // NCCL's threads write to made after their calls have returned
+		pin.Pin(made)
+		defer pin.Unpin()
+		err := c.dev.Enter(func() error { return made.create(ctx, id, rank, c.size) })
+		if err == nil {
+			c.handles = *made
+			runtime.UnlockOSThread()
+			result <- nil
+			return
 		}
-		return made.guard.finish(ctx, made.guard.clone(&made.work, rank, newConfig(1, 0)))
-	})
+		result <- err
+		c.release(func() {
+			made.guard.abort() // ends the thread that may yet make the child
+			made.work.abort()
+		})
+	}()
+	err := <-result
 	if err == nil {
-		pin.Unpin()
-		c.guard, c.work = made.guard, made.work
 		return nil
 	}
-	go c.release(func() {
-		defer pin.Unpin()
-		made.guard.abort() // ends the thread that may yet make the child
-		made.work.abort()
-	})
 	// The device is usable meanwhile, but a retry should not find the old sockets and threads still there.
 	const releaseTimeout = time.Second
 	select {
@@ -85,6 +83,21 @@ func (c *comm) connect(ctx context.Context, id link.ID, rank int) error {
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return fmt.Errorf("not all of the %d ranks have joined: %w", c.size, err)
 	}
+	return err
+}
+
+// create joins as guard, and splits work from it.
+func (h *handles) create(ctx context.Context, id link.ID, rank, size int) error {
+	started := initRank(&h.guard, size, id, rank, newConfig(0, 1))
+	if err := h.guard.finish(ctx, started); err != nil {
+		return err
+	}
+	if err := h.guard.finish(ctx, h.guard.clone(&h.work, rank, newConfig(1, 0))); err != nil {
+		return err
+	}
+	// From 2.19 to 2.25, guard still points to this thread's job, which later calls on the thread use again.
+	// Aborting guard would clear the job under such a call. Asking for any attribute drops the pointer.
+	_, err := h.guard.count()
 	return err
 }
 

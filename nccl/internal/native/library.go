@@ -57,7 +57,7 @@ var optional = nvlib.Library[Version]{
 		return nil
 	},
 	Required: []*dl.Proc{
-		&procAllGather, &procAllReduce, &procBroadcast, &procCommAbort, &procCommDestroy, &procCommGetAsyncError,
+		&procAllGather, &procAllReduce, &procBroadcast, &procCommAbort, &procCommCount, &procCommDestroy, &procCommGetAsyncError,
 		&procCommInitRankConfig, &procCommSplit, &procGetUniqueID, &procGroupEnd, &procGroupStart, &procRecv,
 		&procReduce, &procReduceScatter, &procSend,
 	},

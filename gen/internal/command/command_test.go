@@ -61,19 +61,20 @@ func TestHelpListsEveryFlag(t *testing.T) {
 
 func TestBadUsage(t *testing.T) {
 	for args, want := range map[string]string{
-		"":                       "no .cu or .ptx file",
-		"-nope k.cu":             "not defined: -nope",
-		"k.cu -o":                "needs an argument",
-		"k.cpp":                  "neither a .cu nor a .ptx file",
-		"-arch hopper k.cu":      "such as sm_80",
-		"-pkg a-b k.cu":          "not a package name",
-		"-prefix 1 k.cu":         "cannot start a Go name",
-		"-D= k.cu":               "empty",
-		"-type Fp k.cu":          "want CTYPE=IMPORTPATH.NAME",
-		"-type Fp=a/b k.cu":      "want CTYPE=IMPORTPATH.NAME",
-		"-type Fp=a.hidden k.cu": "want CTYPE=IMPORTPATH.NAME",
-		"-ptx-only k.ptx":        "PTX already",
-		"a/k.cu b/k.cu":          "would both write k.ptx",
+		"":                        "no .cu or .ptx file",
+		"-nope k.cu":              "not defined: -nope",
+		"k.cu -o":                 "needs an argument",
+		"k.cpp":                   "neither a .cu nor a .ptx file",
+		"-arch hopper k.cu":       "such as sm_80",
+		"-pkg a-b k.cu":           "not a package name",
+		"-prefix 1 k.cu":          "cannot start a Go name",
+		"-D= k.cu":                "empty",
+		"-type Fp k.cu":           "want CTYPE=IMPORTPATH.NAME",
+		"-type Fp=a/b k.cu":       "want CTYPE=IMPORTPATH.NAME",
+		"-type Fp=a.hidden k.cu":  "want CTYPE=IMPORTPATH.NAME",
+		"-ptx-only k.ptx":         "PTX already",
+		"-preload -ptx-only k.cu": "writes no Go",
+		"a/k.cu b/k.cu":           "would both write k.ptx",
 	} {
 		code, output := run(t, strings.Fields(args)...)
 		assert.Equal(t, exitUsage, code, args)

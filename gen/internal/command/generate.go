@@ -53,7 +53,8 @@ func launchers(opts *options, source, stem string, unit *cxx.Unit, warnings io.W
 	}
 	pkg.Name = cmp.Or(opts.pkg, pkg.Name, newPackageName(filepath.Dir(path)))
 	text, unused, err := translate.Go(unit, translate.Config{
-		Source: filepath.Base(source), Stem: filepath.Base(stem), Package: pkg, Prefix: opts.prefix, Types: opts.types,
+		Source: filepath.Base(source), Stem: filepath.Base(stem), Package: pkg,
+		Prefix: opts.prefix, Types: opts.types, Preload: opts.preload,
 	})
 	for _, s := range unused {
 		problem := fmt.Errorf("-type %s: no parameter or variable has that type", s.CType)

@@ -37,6 +37,8 @@ Flags:
   -I FOLDER        search FOLDER for includes; may be repeated
   -D NAME[=VALUE]  define a macro; may be repeated
   -nvcc PATH       the compiler (default: $NVCC, then $PATH, then $CUDA_HOME)
+  -preload         also write a function, such as PreloadSaxpy, that loads the
+                   kernels ahead of their first launch
   -ptx-only        write the PTX and no Go
   -check           write nothing; fail if an output is missing or out of date
 
@@ -53,6 +55,7 @@ type options struct {
 	types             []translate.Substitution
 	compile           nvcc.Options
 	ptxOnly, check    bool
+	preload           bool
 }
 
 var archPattern = regexp.MustCompile(`^(?:sm_|compute_)?(\d{2,3}[a-z]?)$`)
@@ -83,6 +86,7 @@ func (o *options) flagSet() *flag.FlagSet {
 	flags.StringVar(&o.prefix, "prefix", "", "")
 	flags.StringVar(&o.nvcc, "nvcc", "", "")
 	flags.BoolVar(&o.ptxOnly, "ptx-only", false, "")
+	flags.BoolVar(&o.preload, "preload", false, "")
 	flags.BoolVar(&o.check, "check", false, "")
 	flags.Func("I", "", appendTo(&o.compile.Includes))
 	flags.Func("D", "", appendTo(&o.compile.Defines))
@@ -133,6 +137,8 @@ func (o *options) validate() error {
 		return fmt.Errorf("-pkg %q is not a package name", o.pkg)
 	case o.prefix != "" && !token.IsIdentifier(o.prefix+"X"):
 		return fmt.Errorf("-prefix %q cannot start a Go name", o.prefix)
+	case o.preload && o.ptxOnly:
+		return errors.New("-preload writes a Go function, and -ptx-only writes no Go")
 	}
 	writers := map[string]string{}
 	for _, source := range o.sources {

@@ -28,13 +28,21 @@ func (tr *translator) launcherNames(kernels []cxx.Kernel) ([]string, error) {
 				words += " " + word
 			}
 		}
-		name := tr.Prefix + bindgen.Exported(words)
-		if other, ok := tr.Package.Declared[name]; ok {
-			return nil, fmt.Errorf("kernel %s: %s already declares %s; rename one of them, use -prefix, or delete that file if it is left over", k.Name, other.File, name)
+		name, err := tr.claimFunction(tr.Prefix + bindgen.Exported(words))
+		if err != nil {
+			return nil, fmt.Errorf("kernel %s: %w", k.Name, err)
 		}
-		names = append(names, tr.file.Names.Claim(name))
+		names = append(names, name)
 	}
 	return names, nil
+}
+
+// claimFunction claims a name that callers will use, and so refuses one that another file has.
+func (tr *translator) claimFunction(name string) (string, error) {
+	if other, ok := tr.Package.Declared[name]; ok {
+		return "", fmt.Errorf("%s already declares %s; rename one of them, use -prefix, or delete that file if it is left over", other.File, name)
+	}
+	return tr.file.Names.Claim(name), nil
 }
 
 // paramWord is a parameter's type as part of a name: const float* is float32.

@@ -23,6 +23,7 @@ type Config struct {
 	Package bindgen.Package
 	Prefix  string // starts each name
 	Types   []Substitution
+	Preload bool // write a function that loads the module
 }
 
 // translator holds the state of one source's translation.
@@ -69,12 +70,27 @@ func Go(unit *cxx.Unit, cfg Config) (source []byte, unused []Substitution, err e
 	for _, v := range unit.Variables {
 		tr.variable(v)
 	}
+	if tr.Preload {
+		if err := tr.preload(); err != nil {
+			return nil, nil, err
+		}
+	}
 	tr.writeChecks()
 	if source, err = tr.file.Format(); err != nil {
 		return nil, nil, err
 	}
 	unused = slices.DeleteFunc(slices.Clone(tr.Types), func(s Substitution) bool { return tr.substituted[s] })
 	return source, unused, nil
+}
+
+// preload adds the function that loads the module. It is named after the file, since a package may have several.
+func (tr *translator) preload() error {
+	name, err := tr.claimFunction(tr.Prefix + bindgen.Exported("preload "+tr.Stem))
+	if err != nil {
+		return fmt.Errorf("-preload: %w", err)
+	}
+	tr.file.AddPreload(name)
+	return nil
 }
 
 // writeChecks ends the file with the checks of layout.

@@ -101,6 +101,23 @@ func TestFilesOfOnePackage(t *testing.T) {
 	assert.Contains(t, emit(t, dir, "blur4", Config{Prefix: "wide"}, blur), "func wideBlur(s *driver.Stream, cfg driver.LaunchConfig, a wideShared,")
 }
 
+func TestPreload(t *testing.T) {
+	k := kernel("blur", cInt)
+	k.Params[0].Name = "context"
+	assert.NotContains(t, emit(t, t.TempDir(), "box_blur", Config{}, kernels(k)), "Preload")
+
+	dir := t.TempDir()
+	nvcctest.WriteFiles(t, dir, map[string]string{"own.go": "package p\nvar context int\nfunc PreloadEdge() {}"})
+	got := emit(t, dir, "box_blur", Config{Prefix: "wide", Preload: true}, kernels(k))
+	assert.Contains(t, got, "cfg driver.LaunchConfig, context int) error")
+	assert.Contains(t, got, "func widePreloadBoxBlur(ctx contextpkg.Context, dev *driver.Device) error { return dev.Preload(ctx, boxBlurModule) }")
+
+	pkg, err := bindgen.ReadPackage(Generator, filepath.Join(dir, "edge_gen.go"))
+	require.NoError(t, err)
+	_, _, err = Go(&cxx.Unit{Kernels: []cxx.Kernel{k}}, Config{Stem: "edge", Package: pkg, Preload: true})
+	assert.ErrorContains(t, err, "-preload: own.go already declares PreloadEdge")
+}
+
 func TestOverloads(t *testing.T) {
 	got := emit(t, t.TempDir(), "k", Config{}, kernels(
 		kernel("add", cFloat), kernel("add", cFloat, cInt), kernel("add", cFloat, record("ns::Pair", "k.cu")),

@@ -45,6 +45,7 @@ const (
 	dies
 	refuses
 	refusesJoin
+	awaitsAll
 )
 
 // withFake reports whether this is a process of the test's own, in which NCCL is the fake of that version.

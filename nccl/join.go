@@ -40,7 +40,15 @@ func checkRank(role string, rank, size int) error {
 }
 
 func join(ctx context.Context, dev *driver.Device, id ID, rank, size int) (*Comm, error) {
-	l, err := id.transport.Join(ctx, (*core.Device)(dev).Backend(), id.raw, rank, size)
+	d := (*core.Device)(dev)
+	if id.transport.NeedsPeerAccess() {
+		earlier := addJoining(id, d)
+		defer removeJoining(id, d)
+		if err := enablePeers(d, earlier); err != nil {
+			return nil, err
+		}
+	}
+	l, err := id.transport.Join(ctx, d.Backend(), id.raw, rank, size)
 	if err != nil {
 		return nil, err
 	}
@@ -81,9 +89,9 @@ func joinAll(ctx context.Context, devs []*driver.Device, transport link.Transpor
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	comms, failures := make([]*Comm, len(devs)), make(chan error, len(devs))
-	var joining sync.WaitGroup
+	var joins sync.WaitGroup
 	for rank, dev := range devs {
-		joining.Go(func() {
+		joins.Go(func() {
 			var err error
 			if comms[rank], err = join(ctx, dev, id, rank, len(devs)); err != nil {
 				failures <- err
@@ -91,7 +99,7 @@ func joinAll(ctx context.Context, devs []*driver.Device, transport link.Transpor
 			}
 		})
 	}
-	joining.Wait()
+	joins.Wait()
 	if len(failures) == 0 {
 		return comms, nil
 	}

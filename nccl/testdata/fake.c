@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum { SUCCESS = 0, INVALID_USAGE = 5, REMOTE_ERROR = 6, IN_PROGRESS = 7 };
-enum { WELL, NEVER_JOINS, NEVER_SPLITS, NEVER_CALLS, DIES, REFUSES, REFUSES_JOIN }; // what the peer or NCCL does
+enum { WELL, NEVER_JOINS, NEVER_SPLITS, NEVER_CALLS, DIES, REFUSES, REFUSES_JOIN, AWAITS_ALL }; // what the peer or NCCL does
 
 typedef struct { char internal[128]; } Id;
 typedef struct { size_t size; unsigned magic, version; int blocking, a, b, c; char *net; int splitShare, d; } Config;
@@ -25,7 +25,7 @@ typedef struct Comm {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char text[1 << 16], taken[1 << 16];
-static atomic_int mode, blocked;
+static atomic_int mode, blocked, joined;
 static _Thread_local int depth;
 static _Thread_local Job *threadJob;
 
@@ -92,7 +92,7 @@ int ncclCommInitRankConfig(Comm **out, int size, Id id, int rank, Config *config
   note("init rank %d of %d\n", rank, size);
   if (mode == REFUSES_JOIN) return INVALID_USAGE;
   *out = make(rank, config, NULL);
-  (*out)->size = size;
+  (*out)->size = size, joined++;
   startJob(*out, mode == NEVER_JOINS ? -1 : 3);
   return IN_PROGRESS;
 }
@@ -107,7 +107,8 @@ int ncclCommSplit(Comm *c, int color, int key, Comm **out, Config *config) {
 
 int ncclCommGetAsyncError(Comm *c, int *status) {
   name(c);
-  if (c->polls > 0 && --c->polls == 0) {
+  int lacksRanks = mode == AWAITS_ALL && joined < c->size;
+  if (c->polls > 0 && !lacksRanks && --c->polls == 0) {
     c->job->running = 0;
     if (VERSION >= 22600) c->job = NULL;
     if (c->child) *c->childOut = c->child;

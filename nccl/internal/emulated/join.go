@@ -43,6 +43,9 @@ func (Transport) NewID(backend.Device) (id link.ID, _ error) {
 	return id, nil
 }
 
+// NeedsPeerAccess is false, since the data passes through the host.
+func (Transport) NeedsPeerAccess() bool { return false }
+
 // Join fails for all ranks if it fails for one.
 func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, index, size int) (link.Link, error) {
 	mu.Lock()

@@ -32,6 +32,8 @@ type ID [128]byte
 // A Transport makes links and gives them work.
 type Transport interface {
 	NewID(dev backend.Device) (ID, error)
+	// NeedsPeerAccess reports whether the ranks of one process read and write each other's buffers directly.
+	NeedsPeerAccess() bool
 	// Join waits until all ranks have joined or ctx ends.
 	Join(ctx context.Context, dev backend.Device, id ID, rank, size int) (Link, error)
 	// Submit enqueues the calls as one group; links lists theirs, once each. It may wait for other ranks.

@@ -26,6 +26,12 @@ func (Transport) NewID(dev backend.Device) (id link.ID, err error) {
 	return id, err
 }
 
+// NeedsPeerAccess is true before 2.23. From then on, NCCL touches only those buffers of a peer that it has mapped itself.
+func (Transport) NeedsPeerAccess() bool {
+	v, err := Load()
+	return err == nil && v < 22300
+}
+
 // Join makes the two communicators of a link.
 func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, rank, size int) (link.Link, error) {
 	version, err := optional.Load()

@@ -9,4 +9,4 @@ bin=$(realpath "$1")/
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 go build -ldflags='-s -w' -o "$bin" ./cmd/purecuda
-go test -ldflags='-s -w' -o "$bin" -c ./devmem ./nccl ./internal/{integration/launchbench,integration/gonumbench,ptx/interp}
+go test -ldflags='-s -w' -o "$bin" -c ./devmem ./nccl ./internal/{integration/launchbench,integration/serverbench,integration/gonumbench,ptx/interp}

@@ -10,7 +10,7 @@ set -uo pipefail
 bin=$(realpath "${1:?the folder that build.sh filled}") || exit
 mkdir -p "${2:?the folder for the results}" && out=$(realpath "$2") || exit
 shift 2
-[ $# -gt 0 ] || set -- table sweep tenth launch cpu peers tenfold memory gonum interpreter nccl firstcall
+[ $# -gt 0 ] || set -- table sweep tenth launch cpu peers tenfold memory gonum interpreter nccl firstcall server
 cd "$(dirname "$0")/.." || exit
 layout=cmd/purecuda/internal/cases/layout.csv
 
@@ -38,6 +38,7 @@ measure() {
 	peers) python3 bench/peers.py $layout >"$out/peers.csv" ;;
 	launch) go_bench internal/integration/launchbench 'Generated|ByHand|EightStreams|SmallOperation' 30x ;;
 	firstcall) go_bench internal/integration/launchbench 'FirstCall|SlowestKernel' 1x ;;
+	server) go_bench internal/integration/serverbench . 1x ;;
 	memory) go_bench devmem 'PlainCopy|AllocFree' 5x ;;
 	gonum) go_bench internal/integration/gonumbench AgainstGonum 3x ;;
 	interpreter) GOMAXPROCS=1 go_bench internal/ptx/interp Kernels 0.3s ;;

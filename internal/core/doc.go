@@ -15,12 +15,16 @@
 //
 //	device, stream, event, graph, module*, kernel   one for each of CUDA's objects
 //	resource*                                       what they all share: holds, users and disposal
-//	call                                            checks and holds what one call uses
+//	call, steps                                     check and hold what one call uses
+//	request*                                        Run, and the pool of streams
+//	completion                                      what the host does once work has ended
+//	recording, foreigncapture                       what a graph holds: ours, or another library's
+//	preload                                         loading modules side by side
 //	launch*                                         a kernel's arguments and shape
 //	memory*                                         the kinds of memory, the limit, and running out
 //	window*, shape, opaque                          parts of an allocation, and the layouts over them
 //	copy, pipeline*, stagingpool                    copies, and how pageable memory passes through pinned
-//	error*, pendingerror                            errors that show only once work has run
+//	error*, download, pendingerror                  errors that show only once work has run
 //	external*                                       other libraries' objects, which live as memory does
 //	leaktracker                                     what a test forgot to close
 package core

@@ -17,6 +17,7 @@ import (
 	"github.com/purecuda/purecuda/internal/ops/gpu/kernels"
 	"github.com/purecuda/purecuda/internal/testing/opstest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
+	"github.com/purecuda/purecuda/ops"
 )
 
 // childEnv is set in a process that cold started.
@@ -82,5 +83,15 @@ func BenchmarkSlowestKernel(b *testing.B) {
 			longest = max(longest, time.Since(start))
 		}
 		return longest
+	})
+}
+
+// BenchmarkPreload loads the kernels of every operation, side by side.
+func BenchmarkPreload(b *testing.B) {
+	dev := drivertest.RealGPU(b)
+	cold(b, func() time.Duration {
+		start := time.Now()
+		require.NoError(b, ops.Preload(b.Context(), dev))
+		return time.Since(start)
 	})
 }

@@ -85,6 +85,9 @@ var goGoals = []goGoal{
 	{"Download to a plain slice, speed over pinned", "memory", "PlainCopy", "down/pinned", 0, 0.8},
 	{"Allocating and freeing, time over the driver's", "memory", "AllocFree", "x-raw", 3, 0},
 	{"A collective, time over NCCL's own", "nccl", "Reduce|Broadcast|All|SendRecv", "x-raw", 1.1, 0},
+	{"A `Run` of one launch, time over the launch and a sync", "server", "RunOfOneLaunch", "Run/bare", 1.3, 0},
+	{"Requests beside a stuck stream, 99th percentile over that without it", "server", "StuckStream", "p99/unstuck", 2, 0},
+	{"Requests beside a stuck stream, reserved memory over the limit", "server", "StuckStream", "reserved/limit", 2, 0},
 	{"The interpreter on saxpy, million instructions a second", "interpreter", "Kernels/saxpy", "Minstr/s/core", 0, 100},
 }
 

@@ -3,6 +3,7 @@
 package kerneltest
 
 import (
+	"context"
 	_ "embed"
 
 	"github.com/purecuda/purecuda/devmem"
@@ -42,4 +43,10 @@ func BarePoke[T0 any](s *driver.Stream, cfg driver.LaunchConfig, arg0 devmem.Mem
 	driver.AddValue(args, arg1)
 	driver.AddValue(args, arg2)
 	return args.Launch(cfg)
+}
+
+// PreloadBare loads the kernels of bare.ptx on dev, so that no launch has to.
+// A load holds up every stream of a GPU, so a server calls this when it starts.
+func PreloadBare(ctx context.Context, dev *driver.Device) error {
+	return dev.Preload(ctx, bareModule)
 }

@@ -9,7 +9,7 @@ package kerneltest
 //go:generate go run ../.. -nvcc ../../../tools/nvcc.sh -prefix Unchecked -o unchecked -D PURECUDA_NO_BOUNDS_CHECKS peek.cu
 //go:generate go run ../.. -nvcc ../../../tools/nvcc.sh -arch sm_90 cluster.cu
 //go:generate go run ../.. -nvcc ../../../tools/nvcc.sh -ptx-only bare.cu
-//go:generate go run ../.. bare.ptx
+//go:generate go run ../.. -preload bare.ptx
 //go:generate go run ../.. -nvcc ../../../tools/nvcc.sh -ptx-only -o testdata testdata/refused.cu
 //go:generate go run ../.. -nvcc ../../../tools/nvcc.sh -ptx-only -o testdata testdata/caller.cu testdata/formula.cu -- -rdc=true
 

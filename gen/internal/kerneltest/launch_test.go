@@ -9,6 +9,7 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/testing/dltest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/views"
@@ -131,4 +132,14 @@ func TestLaunchersAllocateNothing(t *testing.T) {
 		}
 		require.NoError(t, s.Sync())
 	})
+}
+
+func TestPreloadLeavesNothingToLoad(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	require.NoError(t, PreloadBare(t.Context(), dev))
+	calledDriver := drivertest.WithFailure(dev, 1, func() {
+		_, err := bareModule.On(dev)
+		assert.NoError(t, err)
+	})
+	assert.False(t, calledDriver)
 }

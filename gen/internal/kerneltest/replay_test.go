@@ -69,7 +69,7 @@ func TestGenWritesTheCommittedLaunchers(t *testing.T) {
 			}
 			replay(t, version)
 			for _, args := range [][]string{
-				{"layout.cu"}, {"-type", "Fp=Element", "-type", "Ticks=time.Duration", "params.cu"}, {"views.cu"}, {"bare.ptx"},
+				{"layout.cu"}, {"-type", "Fp=Element", "-type", "Ticks=time.Duration", "params.cu"}, {"views.cu"}, {"-preload", "bare.ptx"},
 			} {
 				name, _, _ := strings.Cut(args[len(args)-1], ".")
 				name += "_gen.go"

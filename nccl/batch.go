@@ -89,6 +89,13 @@ func (b *batch) submit(ctx context.Context) error {
 	if err := cmp.Or(ctx.Err(), b.checkConflicts(), b.checkSelfSends()); err != nil || len(b.calls) == 0 {
 		return err
 	}
+	for i := range b.held {
+		if s := b.held[i].stream; (i == 0 || s != b.held[i-1].stream) && endsSeparately(ctx, s) {
+			var stop func()
+			ctx, stop = withRun(ctx, s)
+			defer stop()
+		}
+	}
 	locked, err := b.lockComms(ctx)
 	defer func() {
 		for _, c := range locked {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -13,14 +12,14 @@ import (
 func AllReduce[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src devmem.Mem[T], op Op) error {
 	r := describe(link.AllReduce, dst, src)
 	r.Op = link.Op(op)
-	return errs.In("nccl.AllReduce", c.start(ctx, s, &r))
+	return c.result(s, "nccl.AllReduce", c.start(ctx, s, &r))
 }
 
 // Reduce is [AllReduce] into the dst of rank root alone. The other ranks' dst is ignored, and may be nil.
 func Reduce[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src devmem.Mem[T], op Op, root int) error {
 	r := describe(link.Reduce, dst, src)
 	r.Op, r.Peer = link.Op(op), root
-	return errs.In("nccl.Reduce", c.start(ctx, s, &r))
+	return c.result(s, "nccl.Reduce", c.start(ctx, s, &r))
 }
 
 // ReduceScatter combines block i of the src of all ranks into the dst of rank i.
@@ -28,7 +27,7 @@ func Reduce[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src devm
 func ReduceScatter[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src devmem.Mem[T], op Op) error {
 	r := describe(link.ReduceScatter, dst, src)
 	r.Op = link.Op(op)
-	return errs.In("nccl.ReduceScatter", c.start(ctx, s, &r))
+	return c.result(s, "nccl.ReduceScatter", c.start(ctx, s, &r))
 }
 
 // Broadcast copies the src of rank root to the dst of every rank. dst may be exactly src.
@@ -36,21 +35,21 @@ func ReduceScatter[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, s
 func Broadcast[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src devmem.Mem[T], root int) error {
 	r := describe(link.Broadcast, dst, src)
 	r.Peer = root
-	return errs.In("nccl.Broadcast", c.start(ctx, s, &r))
+	return c.result(s, "nccl.Broadcast", c.start(ctx, s, &r))
 }
 
 // AllGather copies the src of rank i to block i of every rank's dst.
 // dst holds one block of src's length for each rank, and src may be exactly this rank's.
 func AllGather[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src devmem.Mem[T]) error {
 	r := describe(link.AllGather, dst, src)
-	return errs.In("nccl.AllGather", c.start(ctx, s, &r))
+	return c.result(s, "nccl.AllGather", c.start(ctx, s, &r))
 }
 
 // AllToAll copies block j of the src of rank i to block i of the dst of rank j.
 // Both hold one block for each rank, and share no memory. For blocks of different lengths, use [Send] and [Recv] in a [Group].
 func AllToAll[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src devmem.Mem[T]) error {
 	r := describe(link.AllToAll, dst, src)
-	return errs.In("nccl.AllToAll", c.start(ctx, s, &r))
+	return c.result(s, "nccl.AllToAll", c.start(ctx, s, &r))
 }
 
 // Send copies src to rank peer, which calls [Recv] with a dst of the same length. Messages to one peer arrive in order.
@@ -59,12 +58,12 @@ func AllToAll[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src de
 func Send[T any](ctx context.Context, s *driver.Stream, c *Comm, src devmem.Mem[T], peer int) error {
 	r := describe(link.Send, nil, src)
 	r.Peer = peer
-	return errs.In("nccl.Send", c.start(ctx, s, &r))
+	return c.result(s, "nccl.Send", c.start(ctx, s, &r))
 }
 
 // Recv fills dst with what rank peer gives to [Send].
 func Recv[T any](ctx context.Context, s *driver.Stream, c *Comm, dst devmem.Mem[T], peer int) error {
 	r := describe(link.Recv, dst, nil)
 	r.Peer = peer
-	return errs.In("nccl.Recv", c.start(ctx, s, &r))
+	return c.result(s, "nccl.Recv", c.start(ctx, s, &r))
 }

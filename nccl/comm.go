@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,6 +23,9 @@ type Comm struct {
 	link       link.Link
 	external   *core.External // closes the link once its work has ended
 	serial     uint64         // the order in which a group locks several
+
+	opsLoaded atomic.Bool  // see preloadOps
+	closing   sync.RWMutex // read-locked by each call of several steps, so that Close cannot come between them
 
 	// mutex is full while a goroutine submits calls, and guards unsynced.
 	// It is a channel so that a context can end the wait for it.
@@ -93,6 +97,23 @@ func (c *Comm) check() error {
 	}
 	return cmp.Or(c.external.Check(), c.link.Err())
 }
+
+// beginSteps is check for a call of several steps, and keeps the communicator open until endSteps.
+func (c *Comm) beginSteps() error {
+	switch {
+	case !c.valid():
+		return errNilComm
+	case !c.closing.TryRLock():
+		return errs.New(errs.Closed, "the communicator is closed")
+	}
+	err := c.check()
+	if err != nil {
+		c.endSteps()
+	}
+	return err
+}
+
+func (c *Comm) endSteps() { c.closing.RUnlock() }
 
 // Sync waits for the streams on which the communicator has enqueued work, and reports whether that work succeeded.
 // If ctx ends first it aborts the communicator, since work that lacks a peer would hold up its stream for ever.
@@ -179,6 +200,8 @@ func (c *Comm) Close() error {
 	if !c.valid() {
 		return errs.In(call, errNilComm)
 	}
+	c.closing.Lock()
+	defer c.closing.Unlock()
 	busy, lost := c.sync(context.Background())
 	if !busy {
 		lost = nil

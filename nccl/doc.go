@@ -22,4 +22,7 @@
 // such as a lost peer, and by [Comm.Abort]. Its work then ends early, its calls return [ErrAborted], and the device
 // stays usable. What that work was writing is undefined, so the next Sync of its stream and the next download of
 // its dst return the error too.
+//
+// On the stream of a [driver.Device.Run], the error of a call sticks, and the Run's context ends its waits too.
+// A call that is skipped, because an error has stuck or that context has ended, aborts its communicator.
 package nccl

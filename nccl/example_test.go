@@ -59,6 +59,24 @@ func ExampleAllReduce() {
 	// [2 1] <nil>
 }
 
+func ExampleAllReduce_inARun() {
+	eachRank(func(ctx context.Context, _ *driver.Stream, c *nccl.Comm) {
+		total := make([]int, 1)
+		check(c.Device().Run(ctx, func(s *driver.Stream) error {
+			x := devmem.MakeFrom(s, []int{1 + c.Rank()})
+			_ = nccl.AllReduce(ctx, s, c, x, x, nccl.Sum) // its error sticks
+			if err := c.Sync(ctx); err != nil {
+				return err
+			}
+			return x.CopyTo(s, total)
+		}))
+		fmt.Println(total)
+	})
+	// Output:
+	// [3]
+	// [3]
+}
+
 // Each rank passes a value on to the next.
 func ExampleGroup() {
 	eachRank(func(ctx context.Context, s *driver.Stream, c *nccl.Comm) {

@@ -22,21 +22,28 @@ func RawID(id ID) []byte { return id.raw[:] }
 
 // CountSentBytes returns a counter of the bytes that c gives to Send from now on.
 func CountSentBytes(c *Comm) *int {
-	counter := &counting{Transport: c.transport}
-	c.transport = counter
-	return &counter.sent
-}
-
-type counting struct {
-	link.Transport
-	sent int
-}
-
-func (c *counting) Submit(ctx context.Context, links []link.Link, calls []link.Call) error {
-	for _, call := range calls {
-		if call.Src != 0 {
-			c.sent += call.Bytes()
+	sent := new(int)
+	c.transport = &observed{c.transport, func(calls []link.Call) {
+		for _, call := range calls {
+			if call.Src != 0 {
+				*sent += call.Bytes()
+			}
 		}
-	}
-	return c.Transport.Submit(ctx, links, calls)
+	}}
+	return sent
+}
+
+// AfterSubmit makes c call f after each submission.
+func AfterSubmit(c *Comm, f func()) {
+	c.transport = &observed{c.transport, func([]link.Call) { f() }}
+}
+
+type observed struct {
+	link.Transport
+	after func([]link.Call)
+}
+
+func (o *observed) Submit(ctx context.Context, links []link.Link, calls []link.Call) error {
+	defer o.after(calls)
+	return o.Transport.Submit(ctx, links, calls)
 }

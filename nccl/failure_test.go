@@ -43,7 +43,7 @@ func recv(n, peer int) move {
 
 func transpose(rows, cols int) move {
 	return func(r rank) error {
-		x := newTransposition(r, dealt(rows, r.Size()), dealt(cols, r.Size()), 0)
+		x := newTransposition(r, evenCounts(rows, r.Size()), evenCounts(cols, r.Size()), 0)
 		return nccl.Transpose(r.ctx, r.s, r.Comm, x.dst, x.src)
 	}
 }

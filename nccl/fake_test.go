@@ -22,6 +22,7 @@ import (
 	"github.com/purecuda/purecuda/internal/testing/dltest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/nccl"
+	"github.com/purecuda/purecuda/ops"
 )
 
 //go:embed testdata/fake.c
@@ -107,6 +108,7 @@ func TestThroughFakeLibrary(t *testing.T) {
 	t.Run("failed join", testFakeFailedJoin)
 	t.Run("blocking setting", testFakeBlockingSetting)
 	t.Run("blocked call", testFakeBlockedCall)
+	t.Run("transpose loads first", testFakeTransposeLoadsFirst)
 	t.Run("lost peer", testFakeLostPeer)
 	t.Run("refused call", testFakeRefusal)
 }
@@ -283,6 +285,22 @@ func testFakeBlockedCall(t *testing.T) {
 			assert.Equal(t, "abort guard\nabort work\n", logged(), "the guard ends the call before the other is freed")
 		})
 	}
+}
+
+// On a GPU, a load that came after the exchange would wait for it, past any deadline.
+func testFakeTransposeLoadsFirst(t *testing.T) {
+	r := fakeRank(t)
+	setMode(neverCalls)
+	ctx, cancel := context.WithCancel(r.ctx)
+	defer cancel()
+	r.ctx = ctx
+	result := make(chan error)
+	go func() { result <- transpose(6, 6)(r) }()
+	awaitBlockedCall(t)
+	calledDriver := drivertest.WithFailure(r.Device(), 1, func() { assert.NoError(t, ops.Preload(ctx, r.Device())) })
+	assert.False(t, calledDriver, "some kernel was not loaded")
+	cancel()
+	require.ErrorIs(t, <-result, nccl.ErrAborted)
 }
 
 func testFakeLostPeer(t *testing.T) {

@@ -118,6 +118,28 @@ func TestGPUPeerFails(t *testing.T) {
 	}
 }
 
+// The ranks are connected, so the exchange waits in a kernel, and no kernel of the transpose is loaded yet.
+func TestGPUTransposeWithASilentPeer(t *testing.T) {
+	inProcesses(t, 2, func(p process) {
+		r := p.join()
+		r.ok(grouped(send(1<<16, 1-p.rank), recv(1<<16, 1-p.rank))(r))
+		r.ok(r.Sync(r.ctx))
+		if p.rank == 1 {
+			p.await("done")
+			syscall.Exit(0)
+		}
+		defer p.signal("done", nil)
+		r.ctx = within(t, deadline)
+		err := transpose(64, 64)(r)
+		if err == nil {
+			err = r.Sync(r.ctx)
+		}
+		testkit.Refused(t, err, nccl.ErrAborted, context.DeadlineExceeded.Error())
+		require.NoError(t, r.Close())
+		expectUsable(t, r.s)
+	})
+}
+
 // expectUsable runs a kernel, and a collective of a new communicator, on s.
 func expectUsable(t *testing.T, s *driver.Stream) {
 	r := newRank(t, joinAll(t, []*driver.Device{s.Device()})[0])

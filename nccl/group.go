@@ -7,6 +7,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/core"
 )
 
 // Group enqueues, as one operation, the calls that f makes with the context that it is given or one derived from that.
@@ -16,6 +17,7 @@ import (
 // Each call is checked at once, and holds its memory, stream and communicator until the group ends.
 // It is enqueued when f returns, and so behind any other work that f gives to its stream. No call may write
 // what another uses. If f fails or a call is refused, nothing is enqueued.
+// The error of a Group sticks to each stream of a [driver.Device.Run] that it has a call on.
 func Group(ctx context.Context, f func(ctx context.Context) error) error {
 	const call = "nccl.Group"
 	switch {
@@ -30,19 +32,35 @@ func Group(ctx context.Context, f func(ctx context.Context) error) error {
 	b := newBatch()
 	defer b.release()
 	g := &group{Context: ctx, batch: b}
-	defer g.end() //nolint:errcheck // for when f fails or panics
-	if err := f(g); err != nil {
-		return err
+	defer g.end() //nolint:errcheck // for when f panics
+	cause := f(g)
+	err := cause // f's own error is returned as it is
+	if cause == nil {
+		if cause = g.submit(ctx, b); cause == nil {
+			return nil
+		}
+		err = errs.In(call, cause)
 	}
-	if err := g.end(); err != nil {
-		return errs.In(call+": nothing was enqueued, since a part failed", err)
+	_ = g.end() // no goroutine adds to b from here on; err is what counts
+	if why := cmp.Or(g.skipped, b.whyStopped()); why != nil {
+		for i := range b.held {
+			b.held[i].comm.abortSkipped(why)
+		}
+	}
+	return b.stick(call, cause, err)
+}
+
+// submit ends the group and enqueues b, which holds its calls.
+func (g *group) submit(ctx context.Context, b *batch) error {
+	if err := cmp.Or(g.end(), b.whyStopped()); err != nil {
+		return errs.In("nothing was enqueued, since a part failed", err)
 	}
 	for i := range b.held {
 		if err := b.held[i].Resume(); err != nil {
-			return errs.In(call, err)
+			return err
 		}
 	}
-	return errs.In(call, b.submit(ctx))
+	return b.submit(ctx)
 }
 
 // A group is the context of Group's function. NCCL ties a group to a thread, so the calls are only
@@ -53,6 +71,7 @@ type group struct {
 	mu      sync.Mutex
 	batch   *batch // nil once the group has ended
 	failure error
+	skipped error // why the stream of a Run skipped one of the calls, if it did
 }
 
 type groupKey struct{}
@@ -70,24 +89,20 @@ func groupOf(ctx context.Context) *group {
 }
 
 func (g *group) add(ctx context.Context, c *Comm, s *driver.Stream, r *request) error {
-	err := ctx.Err()
-	if err == nil {
-		err = g.hold(c, s, r)
-	}
-	return g.recordFailure(err)
-}
-
-func (g *group) hold(c *Comm, s *driver.Stream, r *request) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	b := g.batch
-	if b == nil {
-		return errs.New(errs.Closed, "the context is that of a Group that has ended")
+	if g.batch == nil {
+		return cmp.Or(ctx.Err(), errs.New(errs.Closed, "the context is that of a Group that has ended"))
 	}
-	if err := b.add(c, s, r); err != nil {
+	err := ctx.Err()
+	if err == nil {
+		err = g.batch.add(c, s, r)
+	}
+	if err != nil {
+		g.failure, g.skipped = cmp.Or(g.failure, err), cmp.Or(g.skipped, whyStopped((*core.Stream)(s)))
 		return err
 	}
-	b.held[len(b.held)-1].Pause()
+	g.batch.held[len(g.batch.held)-1].Pause()
 	return nil
 }
 

@@ -18,74 +18,104 @@ import (
 // So the matrix is src.Rows() by dst.Rows().
 //
 // Each element that changes ranks is sent once. The scratch memory, taken from the device's pool, is at most the size
-// of the largest src or dst of any rank. Transpose takes several steps, so it cannot be part of a [Group].
+// of the largest src or dst of any rank. Transpose takes several steps, so it cannot be part of a [Group],
+// and if one fails after the first exchange, the communicator is aborted.
+//
+// On a real GPU, the first call begins with [ops.Preload], which ctx must leave time for.
 func Transpose[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src views.View[T]) error {
-	t, err := newTransposer(ctx, s, c, dst, src)
-	if err == nil {
-		err = t.run(ctx, plan{evenPartition(t.src.Rows(), c.size), evenPartition(t.dst.Rows(), c.size)})
-	}
-	return errs.In("nccl.Transpose", err)
+	return c.result(s, "nccl.Transpose", transpose(ctx, s, c, dst, src, func(rows, cols int) (plan, error) {
+		return plan{evenPartition(rows, c.size), evenPartition(cols, c.size)}, nil
+	}))
 }
 
 // TransposeUneven is [Transpose] for any shares: rank i has dstCols[i] columns in its dst and srcCols[i] in its src.
 // All ranks give the same counts.
 func TransposeUneven[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src views.View[T], dstCols, srcCols []int) error {
-	const call = "nccl.TransposeUneven"
-	t, err := newTransposer(ctx, s, c, dst, src)
-	if err != nil {
-		return errs.In(call, err)
-	}
-	dstParts, dstErr := newPartition("dstCols", dstCols, t.src.Rows(), c.size)
-	srcParts, srcErr := newPartition("srcCols", srcCols, t.dst.Rows(), c.size)
-	if err := cmp.Or(dstErr, srcErr); err != nil {
-		return errs.In(call, err)
-	}
-	return errs.In(call, t.run(ctx, plan{dstParts, srcParts}))
+	return c.result(s, "nccl.TransposeUneven", transpose(ctx, s, c, dst, src, func(rows, cols int) (plan, error) {
+		dstParts, dstErr := newPartition("dstCols", dstCols, rows, c.size)
+		srcParts, srcErr := newPartition("srcCols", srcCols, cols, c.size)
+		return plan{dstParts, srcParts}, cmp.Or(dstErr, srcErr)
+	}))
 }
 
 func badShape(format string, args ...any) error { return errs.New(ops.ErrShape, format, args...) }
 
 // A transposer is one rank's part in a transpose.
 type transposer[T any] struct {
-	plan     plan
-	s        *driver.Stream
-	c        *Comm
-	dst, src views.Matrix[T]
-	purpose  string
+	plan      plan
+	s         *driver.Stream
+	c         *Comm
+	dst, src  views.Matrix[T]
+	purpose   string
+	exchanged bool // an exchange has been enqueued
 }
 
-func newTransposer[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src views.View[T]) (*transposer[T], error) {
-	t := &transposer[T]{s: s, c: c, dst: views.MatrixOf(dst), src: views.MatrixOf(src)}
+// transpose holds the communicator, the stream and both matrices through all the steps.
+// planFor gives the plan for a whole matrix of that shape.
+func transpose[T any](ctx context.Context, s *driver.Stream, c *Comm, dst, src views.View[T], planFor func(rows, cols int) (plan, error)) error {
+	if err := checkWait(ctx); err != nil {
+		return err
+	}
+	if err := c.beginSteps(); err != nil {
+		return err
+	}
+	defer c.endSteps()
+	if err := c.checkStream(s); err != nil {
+		return err
+	}
+	t := &transposer[T]{c: c, dst: views.MatrixOf(dst), src: views.MatrixOf(src)}
 	to, from := core.Open(t.dst), core.Open(t.src)
-	if err := cmp.Or(checkWait(ctx), c.check(), c.checkStream(s)); err != nil {
-		return nil, err
+	steps, err := core.Begin((*core.Stream)(s), core.Use{Name: "dst", Mem: to.Mem, Access: core.Write}, core.Use{Name: "src", Mem: from.Mem})
+	if err != nil {
+		return err
 	}
-	if err := core.Check((*core.Stream)(s), core.Use{Name: "dst", Mem: to.Mem, Access: core.Write}, core.Use{Name: "src", Mem: from.Mem}); err != nil {
-		return nil, err
-	}
+	defer steps.End()
+	t.s = (*driver.Stream)(steps)
+
 	if to.Overlaps(&from) {
-		return nil, errs.New(errs.Overlap, "dst and src share an element")
+		return errs.New(errs.Overlap, "dst and src share an element")
 	}
 	if _, err := core.Count(from.Rows, to.Rows); err != nil {
-		return nil, err
+		return err
 	}
 	t.purpose = "the transpose of a " + core.Shape(from.Rows, to.Rows) + " matrix"
-	return t, nil
+	if t.plan, err = planFor(from.Rows, to.Rows); err != nil {
+		return err
+	}
+	if err := t.checkShards(); err != nil {
+		return err
+	}
+	if err := c.preloadOps(ctx, steps); err != nil {
+		return err
+	}
+	return t.run(ctx)
 }
 
-func (t *transposer[T]) run(ctx context.Context, p plan) (err error) {
-	t.plan = p
+// checkShards refuses a dst or src that does not have this rank's columns.
+func (t *transposer[T]) checkShards() error {
 	rank := t.c.rank
-	if dstCols, srcCols := p.dst.count(rank), p.src.count(rank); t.dst.Cols() != dstCols || t.src.Cols() != srcCols {
+	if dstCols, srcCols := t.plan.dst.count(rank), t.plan.src.count(rank); t.dst.Cols() != dstCols || t.src.Cols() != srcCols {
 		return badShape("dst is %dx%d and src is %dx%d, want %[1]dx%[5]d and %[3]dx%[6]d for rank %d of %d in %s",
 			t.dst.Rows(), t.dst.Cols(), t.src.Rows(), t.src.Cols(), dstCols, srcCols, rank, t.c.size, t.purpose)
 	}
-	rounds, size := p.rounds(rank)
+	return nil
+}
+
+func (t *transposer[T]) run(ctx context.Context) (err error) {
+	rank := t.c.rank
+	rounds, size := t.plan.rounds(rank)
 	scratch, err := devmem.AllocUninit[T](t.s, size)
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, scratch.Free()) }()
+	defer func() {
+		// Halfway through, dst is undefined and this rank is out of step with the others.
+		if err != nil && t.exchanged {
+			t.c.link.Abort(err)
+			err = cmp.Or(t.c.link.Err(), err)
+		}
+		err = cmp.Or(err, scratch.Free())
+	}()
 	for _, r := range rounds {
 		if err := t.runRound(ctx, r, scratch.Slice()); err != nil {
 			return err
@@ -114,6 +144,7 @@ func (t *transposer[T]) runRound(ctx context.Context, r round, scratch devmem.Sl
 	if err := t.exchange(ctx, r, incoming, outgoing); err != nil {
 		return err
 	}
+	t.exchanged = true
 	return t.unpack(r, incoming)
 }
 

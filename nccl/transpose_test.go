@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,8 +44,8 @@ func sum(counts []int) (total int) {
 	return total
 }
 
-// dealt returns the counts that come of dealing n cards.
-func dealt(n, size int) []int {
+// evenCounts returns how many of n columns each rank gets.
+func evenCounts(n, size int) []int {
 	counts := make([]int, size)
 	for i := range n {
 		counts[i%size]++
@@ -71,7 +72,7 @@ func newTransposition(r rank, dstCols, srcCols []int, gap int) transposition {
 func playTranspose(r rank) {
 	size := r.Size()
 	for i, shape := range [][2]int{{4 * size, 6 * size}, {37, 23}, {1, 9}, {9, 1}, {0, 4}, {4, 0}} {
-		x := newTransposition(r, dealt(shape[0], size), dealt(shape[1], size), i%2)
+		x := newTransposition(r, evenCounts(shape[0], size), evenCounts(shape[1], size), i%2)
 		r.ok(nccl.Transpose(r.ctx, r.s, r.Comm, x.dst, x.src))
 		holds(r, x.memory, x.want)
 	}
@@ -82,25 +83,25 @@ func playTranspose(r rank) {
 }
 
 func TestTransposeOfAnyShares(t *testing.T) {
-	worlds := map[int][]rank{}
+	bySize := map[int][]rank{}
 	rapid.Check(t, func(rt *rapid.T) {
 		size := rapid.IntRange(1, 7).Draw(rt, "size")
-		if worlds[size] == nil {
+		if bySize[size] == nil {
 			for _, c := range joinAll(t, slices.Repeat([]*driver.Device{driver.CPU()}, size)) {
-				worlds[size] = append(worlds[size], newRank(t, c))
+				bySize[size] = append(bySize[size], newRank(t, c))
 			}
 		}
 		counts := rapid.SliceOfN(rapid.IntRange(0, 9), size, size)
 		dstCols, srcCols, gap := counts.Draw(rt, "dstCols"), counts.Draw(rt, "srcCols"), rapid.IntRange(0, 2).Draw(rt, "gap")
 		sides := make([]transposition, size)
-		for i, r := range worlds[size] {
+		for i, r := range bySize[size] {
 			sides[i] = newTransposition(r, dstCols, srcCols, gap)
 		}
 		require.NoError(rt, errors.Join(together(size, func(i int) error {
-			r := worlds[size][i]
+			r := bySize[size][i]
 			return nccl.TransposeUneven(r.ctx, r.s, r.Comm, sides[i].dst, sides[i].src, dstCols, srcCols)
 		})...))
-		for i, r := range worlds[size] {
+		for i, r := range bySize[size] {
 			require.Equal(rt, sides[i].want, testkit.Must(sides[i].memory.Download(r.s)), "rank %d", i)
 		}
 	})
@@ -109,10 +110,10 @@ func TestTransposeOfAnyShares(t *testing.T) {
 func TestTransposeSendsEachElementOnceWithAShardOfScratch(t *testing.T) {
 	const cellBytes = 6
 	for _, test := range []struct{ dstCols, srcCols []int }{
-		{dealt(16, 2), dealt(8, 2)},
-		{dealt(16, 8), dealt(24, 8)},
-		{dealt(10, 3), dealt(11, 3)},
-		{dealt(17, 16), dealt(31, 16)},
+		{evenCounts(16, 2), evenCounts(8, 2)},
+		{evenCounts(16, 8), evenCounts(24, 8)},
+		{evenCounts(10, 3), evenCounts(11, 3)},
+		{evenCounts(17, 16), evenCounts(31, 16)},
 		{[]int{1, 9, 0, 1}, []int{1, 0, 0, 9}},
 	} {
 		ranks, rows, cols := emulatedRanks(t, len(test.dstCols)), sum(test.dstCols), sum(test.srcCols)
@@ -169,6 +170,33 @@ func TestTransposeWithoutScratchWritesNothing(t *testing.T) {
 	holds(r, x.memory, make([]cell, 12))
 }
 
+// Three ranks take two rounds, so there are steps on both sides of each exchange.
+func TestTransposeHoldsWhatItUses(t *testing.T) {
+	play(t, joinAll(t, drivertest.NewGPUs(t, 3)), func(r rank) {
+		cols := []int{2, 2, 2}
+		x, memory := newTransposition(r, cols, cols, 0), upload(r, shardOf(6, cols, r.Rank(), 0, cellAt))
+		r.ok(r.s.Sync())
+		s, closed := testkit.Stream(r.t, r.Device()), make(chan error)
+		nccl.AfterSubmit(r.Comm, sync.OnceFunc(func() {
+			r.ok(errors.Join(memory.Free(), s.Close()))
+			go func() { closed <- r.Close() }()
+		}))
+		r.ok(nccl.Transpose(r.ctx, s, r.Comm, x.dst, testkit.Must(views.NewMatrix(memory, 6, 2))))
+		r.ok(<-closed)
+		assert.Equal(r.t, x.want, testkit.Must(x.memory.Download(r.s)))
+	})
+}
+
+func TestTransposeThatStopsBetweenRoundsAborts(t *testing.T) {
+	ranks := emulatedRanks(t, 3)
+	ctx, cancel := context.WithCancel(ranks[0].ctx)
+	ranks[0].ctx = ctx
+	nccl.AfterSubmit(ranks[0].Comm, cancel)
+	for _, err := range together(3, func(i int) error { return transpose(6, 6)(ranks[i]) }) {
+		testkit.Refused(t, err, nccl.ErrAborted, "context canceled")
+	}
+}
+
 func TestTransposeBetweenRowChunksOfOneMatrix(t *testing.T) {
 	play(t, joinAll(t, drivertest.NewGPUs(t, 2)), func(r rank) {
 		cols := []int{2, 2}
@@ -187,7 +215,7 @@ func TestTransposeBetweenRowChunksOfOneMatrix(t *testing.T) {
 func TestShard(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n, size := rapid.IntRange(0, 300).Draw(t, "n"), rapid.IntRange(1, 20).Draw(t, "size")
-		counts := dealt(n, size)
+		counts := evenCounts(n, size)
 		for rank := range size {
 			start, end := nccl.Shard(n, rank, size)
 			require.Equal(t, [2]int{sum(counts[:rank]), sum(counts[:rank+1])}, [2]int{start, end})

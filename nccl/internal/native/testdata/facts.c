@@ -15,6 +15,7 @@ CALL(ncclGetUniqueId, ncclUniqueId*);
 CALL(ncclCommInitRankConfig, ncclComm_t*, int, ncclUniqueId, int, ncclConfig_t*);
 CALL(ncclCommSplit, ncclComm_t, int, int, ncclComm_t*, ncclConfig_t*);
 CALL(ncclCommGetAsyncError, ncclComm_t, ncclResult_t*);
+CALL(ncclCommCount, ncclComm_t, int*);
 CALL(ncclCommAbort, ncclComm_t);
 CALL(ncclCommDestroy, ncclComm_t);
 CALL(ncclGroupStart, void);

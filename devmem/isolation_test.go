@@ -145,3 +145,32 @@ func TestRefusalThatNoCollectionCanChangeForcesNone(t *testing.T) {
 	}), driver.ErrOutOfMemory, "600 bytes are in use")
 	assert.Equal(t, before, forced())
 }
+
+func TestRunDoesNotWaitPastItsContextForACallOnAMirrorsSlice(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s, m := Stream(t, dev), Keep(t, Must(devmem.NewMirror(Ramp(0, 3))))
+		x := Must(m.Write(s))
+		entered, resume := make(chan struct{}), make(chan struct{})
+		var writer sync.WaitGroup
+		writer.Go(func() {
+			assert.NoError(t, s.Do(func(uintptr) error {
+				close(entered)
+				select {
+				case <-resume:
+					return nil
+				case <-time.After(10 * time.Second):
+					return errors.New("a Run waited for this call")
+				}
+			}, x))
+		})
+		<-entered
+		for range 2 { // the second finds the slice ended, and must still wait for the call
+			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+			assert.ErrorIs(t, dev.Run(ctx, func(s *driver.Stream) error { return Err(m.Read(s)) }), context.DeadlineExceeded)
+			cancel()
+		}
+		close(resume)
+		assert.Equal(t, Ramp(0, 3), Must(m.ReadHost()))
+		writer.Wait()
+	})
+}

@@ -27,8 +27,8 @@ var (
 	// On the CPU it is returned once, by the next wait for that stream.
 	ErrFault = errs.Fault
 	// ErrPanic means that a kernel in Go, or a host function, panicked. What it was to write is undefined,
-	// but the device stays usable and later work runs. The stream's next Sync returns it. Until then so does every
-	// download on that stream, or until one has and another kernel in Go is launched there.
+	// but the device stays usable and later work runs. The stream's next Sync returns it, and so do downloads on that
+	// stream before then. Once a download has returned it, the next launch of a kernel in Go there clears it.
 	ErrPanic = errs.Panic
 )
 

@@ -36,7 +36,7 @@ func (d *Device) NewStreamPool(n int) (*StreamPool, error) {
 	return (*StreamPool)(p), errs.In("driver.NewStreamPool", err)
 }
 
-// Run is [Device.Run], once it is the request's turn or ctx ends. Requests get their turns in the order that they came.
+// Run waits for a place in the pool, unless ctx ends first, and is then [Device.Run]. Requests get their places in order.
 // One that has returned early keeps its place until its work has ended.
 func (p *StreamPool) Run(ctx context.Context, f func(s *Stream) error) error {
 	return (*core.StreamPool)(p).Run(ctx, "StreamPool.Run", coreFunc(f))

@@ -284,8 +284,8 @@ func TestPreloadLoadsEveryKernel(t *testing.T) {
 		require.NoError(t, Must(module.Kernel("count").On(dev)).Launch(s, One, x))
 		assert.Equal(t, []uint32{1}, Must(x.Download(s)))
 
-		ended, cancel := context.WithCancel(t.Context())
-		cancel()
+		ended, cancel := context.WithCancelCause(t.Context())
+		cancel(errors.New("a cause of the program's own"))
 		Refused(t, dev.Preload(ended, driver.NewLazyModule(PTX)), context.Canceled, "Device.Preload")
 		Refused(t, dev.Preload(t.Context(), module, nil), driver.ErrArgument, "nil")
 	})

@@ -69,6 +69,9 @@ func TestBadIndexIsForgottenWithTheElementsThatItSpoiled(t *testing.T) {
 			func() error { return x.CopyFrom(s, []uint32{8}) },
 			func() error { return ops.Fill(s, x, 8) },
 			func() error { return ops.Copy(s, x, p.table.Range(1, 2)) },
+			func() error { return ops.Split[uint32, uint32](s, x, p.table.Range(1, 2)) },
+			func() error { return ops.Join[uint32, uint32](s, x, p.table.Range(1, 2)) },
+			func() error { return ops.JoinPlanar[uint32](s, x, Must(views.NewPlanar(p.table.Range(1, 2), 1, 1, 1))) },
 			func() error { return ops.SelectRows(s, x, p.table, p.ids.Range(1, 2)) },
 		} {
 			p.pick(s, x, 5)
@@ -211,5 +214,34 @@ func TestMoreBadIndicesThanAStreamCanRecordAreNotLost(t *testing.T) {
 		}
 		Refused(t, Err(own.Download(s)), devmem.ErrRange)
 		require.NoError(t, Err(other.Download(s)))
+	})
+}
+
+func TestBadIndexOutlastsAWriteThatFails(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	s := Stream(t, dev)
+	p := picker{t, dev, Upload(t, s, Ramp(7, 2)).Slice(), Upload(t, s, Ramp(0, 10)).Slice()}
+	x := Alloc[uint32](t, s, 1).Slice()
+	p.pick(s, x, 5)
+	p.refused(s.Sync(), 5)
+	require.True(t, drivertest.WithFailure(dev, 1, func() { require.Error(t, ops.SelectRows(s, x, p.table, p.ids.Range(1, 2))) }))
+	p.refused(Err(x.Download(s)), 5)
+}
+
+func TestBadIndicesThatWereToldDoNotComeBack(t *testing.T) {
+	eachPicker(t, func(t *testing.T, p picker) {
+		const n = 300 // more than a stream can record, and than a buffer can tell apart
+		s := Stream(t, p.dev)
+		arena := Alloc[uint32](t, s, n)
+		release := Stall(t, s)
+		for i := range n {
+			p.pick(s, arena.Range(i, i+1), 2+i)
+		}
+		release()
+		Refused(t, Err(arena.Download(s)), devmem.ErrRange)
+		for i := range n {
+			require.NoError(t, arena.Range(i, i+1).CopyFrom(s, []uint32{1}))
+		}
+		require.NoError(t, Err(arena.Download(s)))
 	})
 }

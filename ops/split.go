@@ -91,7 +91,8 @@ func (j *limbJob) withColumns(s *core.Stream, m core.Matrix) error {
 		return j.mismatch(shapeOf(m), core.Shape(j.whole.Rows, limbs*j.whole.Cols), limbs)
 	}
 	j.planes = core.Planar{Mem: m.Mem, Elem: m.Elem, Rows: m.Rows, Cols: j.whole.Cols, Stride: limbs * m.Stride, Limbs: limbs, PlaneStride: m.Stride}
-	return j.run(s)
+	dst, _ := directed(j, &m, &j.whole)
+	return overwritten(s, dst, j.run(s))
 }
 
 func (j *limbJob) withPlanes(s *core.Stream, p core.Planar) error {
@@ -109,6 +110,9 @@ func (j *limbJob) withPlanes(s *core.Stream, p core.Planar) error {
 		return j.mismatch(planarShape(p.Rows, p.Cols, p.Limbs), planarShape(j.whole.Rows, j.whole.Cols, limbs), limbs)
 	}
 	j.planes = p
+	if j.join {
+		return overwritten(s, &j.whole, j.run(s))
+	}
 	return j.run(s)
 }
 

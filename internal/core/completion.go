@@ -11,9 +11,10 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
-// The host learns that work has ended by asking. A wait on the device would tie streams together, and a host function
-// would hold up those of every other stream. So each stream has a queue of completions, of which only the first is
-// asked about, and each device has one goroutine that asks while any is urgent.
+// The host learns that work has ended by polling events. A stream that waited for them would hold one free behind
+// another, and a GPU runs the host functions of all streams one at a time. So each stream has a queue of completions,
+// of which only the first is polled. Each device has one goroutine that polls while any completion is urgent.
+// The others wait until a call polls their stream, or until so many have gathered that the goroutine sweeps them all.
 
 // A completion is something to do once a stream has reached a point.
 type completion struct {
@@ -33,12 +34,12 @@ type completionQueue struct {
 	polling sync.Mutex // held while completions are taken out and done
 	queue   []*completion
 	urgent  int
-	sweepAt int // the length at which the poller looks at what is not urgent too
+	sweepAt int // a sweep starts when the queue is leastSweep longer than this
 
-	// Frees are many, so they get a completion only when somebody asks.
+	// Frees are many, so they are only counted. One completion covers all those so far when the stream is polled.
 	freedBytes          int    // since the last such completion
 	frees, freesCovered uint64 // all of them, and those that have had a completion
-	freesEnded          uint64
+	freesEnded          uint64 // those that the stream is known to have passed
 }
 
 // A poller finds a device's completions that are due.
@@ -46,7 +47,7 @@ type poller struct {
 	mu      sync.Mutex
 	listed  map[*stream]bool // the streams with completions or frees
 	urgent  map[*stream]bool
-	sweepAt int  // as in a queue, for listed
+	sweepAt int  // a sweep starts when listed is leastSweep longer than this
 	sweep   bool // all streams are to be polled once
 	waiters int  // calls that wait for memory, for which all streams are polled
 	running bool
@@ -233,7 +234,7 @@ func (st *stream) poll(w backend.Waiter) (progress bool) {
 	return progress
 }
 
-// firstCompletion drops the first completion if that is finished, and returns the next and for whom to ask about it.
+// firstCompletion drops finished, which is nil or heads the queue. It returns the new head, and the waiter to poll it as.
 func (st *stream) firstCompletion(finished *completion, w backend.Waiter) (*completion, backend.Waiter) {
 	p, q := &st.dev.poller, &st.completions
 	p.mu.Lock()

@@ -2,14 +2,15 @@ package core
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/core/overlap"
 )
 
-// Download runs enqueue, which copies src to dst on the host in any order of elements, and passes on the errors
-// that are due to a download of src on s. For pageable memory enqueue waits, and they are returned.
-// For pinned memory they come from Await. Neither matrix is empty, and the caller holds both.
+// Download runs enqueue, which copies src to dst on the host in any order of elements, and reports the errors
+// that spoiled src. If dst is pageable, enqueue waits for the copy and Download returns them.
+// If it is pinned, a later Await of dst does. Neither matrix is empty, and the caller holds both.
 func Download(s *Stream, dst, src *Matrix, enqueue func() error) error {
 	st, err := s.enter()
 	if err != nil {
@@ -60,7 +61,7 @@ func (p pinnedDownload) passOnErrors(st *stream, to, from overlap.Layout, ticket
 		}
 		tell, err := src.find(from, ticket)
 		err = cmp.Or(err, st.log.Load().panicAt(ticket))
-		dst.overwrite(to)
+		dst.overwrite(to, math.MaxUint64)
 		if err != nil {
 			dst.table.mu.Lock()
 			defer dst.table.mu.Unlock()

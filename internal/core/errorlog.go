@@ -18,7 +18,7 @@ type errorLog struct {
 
 	queue     atomic.Pointer[queueMemory] // nil before the first kernel that reports, and after the stream
 	mayPanic  atomic.Bool
-	panicSeen atomic.Bool // a download has returned a panic, and the next launch is to end that
+	panicSeen atomic.Bool // a download has returned a panic, which the next launch is to mark as told
 
 	mu        sync.Mutex
 	entries   []*loggedError // oldest first
@@ -26,11 +26,13 @@ type errorLog struct {
 	overflows uint64
 }
 
-// A loggedError is returned by every wait that began after its launch, and before it was first told.
+// A loggedError is told when a wait first returns it to the program. It is due to every wait that began after its
+// launch and before it was told, so waits that overlap all return it, and later ones do not.
 type loggedError struct {
 	err            error
 	launched, told uint64 // ticks; told is 0 until then
-	panics, seen   bool   // seen is by a download
+	panics         bool
+	seen           bool // a download has returned it
 }
 
 func (e *loggedError) dueAt(ticket uint64) bool {
@@ -69,7 +71,7 @@ func (c *call) useErrorQueue(panics bool) (*queueMemory, error) {
 	if panics {
 		l.beforeKernel()
 	}
-	if l.st.borrowed { // others are listed from the start
+	if l.st.borrowed { // takeQueue lists any other stream as a user once, but a borrowed one needs an event for each use
 		l.inUse.retain()
 		c.held = append(c.held, &l.inUse)
 		return m, c.track(&l.inUse)
@@ -135,7 +137,7 @@ func (l *errorLog) giveBackQueue(r *resource) error {
 	return nil
 }
 
-// beforeKernel ends the panics that a download has returned, so that they do not reach the results of later work.
+// beforeKernel marks as told the panics that a download has returned, so that downloads of later results succeed.
 func (l *errorLog) beforeKernel() {
 	if !l.mayPanic.Load() {
 		l.mayPanic.Store(true)

@@ -86,17 +86,35 @@ type queuePool struct {
 	mu     sync.Mutex
 	idle   []*queueMemory
 	byAddr map[uint64]*queueMemory
+	pollAt int // see takeIdle
+}
+
+// takeIdle returns a queue that no stream has, or nil. A closed stream gives its queue back only when it is polled,
+// so all streams are polled each time the number of queues in use has doubled.
+func (p *queuePool) takeIdle(d *Device) *queueMemory {
+	const leastPoll = 8
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 && len(p.byAddr) >= leastPoll+p.pollAt {
+		p.pollAt = 2 * len(p.byAddr) // so that others do not poll meanwhile
+		p.mu.Unlock()
+		d.poller.pollAll()
+		p.mu.Lock()
+		p.pollAt = 2 * (len(p.byAddr) - len(p.idle))
+	}
+	n := len(p.idle) - 1
+	if n < 0 {
+		return nil
+	}
+	m := p.idle[n]
+	p.idle = p.idle[:n]
+	return m
 }
 
 func (p *queuePool) take(d *Device) (*queueMemory, error) {
-	p.mu.Lock()
-	if n := len(p.idle) - 1; n >= 0 {
-		defer p.mu.Unlock()
-		m := p.idle[n]
-		p.idle = p.idle[:n]
+	if m := p.takeIdle(d); m != nil {
 		return m, nil
 	}
-	p.mu.Unlock()
 	host, err := d.be.AllocHost(elem.Size[errorQueue](), 0)
 	if err != nil {
 		return nil, err
@@ -132,7 +150,7 @@ func (p *queuePool) put(m *queueMemory) {
 func (p *queuePool) trim(d *Device) (err error) {
 	p.mu.Lock()
 	idle := p.idle
-	p.idle = nil
+	p.idle, p.pollAt = nil, 0
 	for _, m := range idle {
 		delete(p.byAddr, m.Addr)
 	}

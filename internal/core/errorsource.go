@@ -7,8 +7,8 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
-// clock orders launches, waits and the telling of errors. A reading of it is a ticket: what a wait that
-// began then is to report was launched no later, and had not been told yet.
+// clock orders launches, waits and the returning of errors to the program. A launch advances it, and takes the new value
+// as its tick. A wait reads it when it begins, as its ticket. loggedError says which errors that wait returns.
 var clock atomic.Uint64
 
 func now() uint64  { return clock.Load() }
@@ -63,7 +63,7 @@ func decodeLaunch(id uint64) (src *ErrorSource, launched uint64) {
 	if i := id & (1<<sourceBits - 1); i < uint64(len(sources.all)) {
 		src = sources.all[i]
 	}
-	latest := now()
+	latest := now() // the ID lacks the tick's high bits, so take the latest tick that has its low ones
 	return src, latest - min(latest, (latest<<sourceBits-id>>sourceBits<<sourceBits)>>sourceBits)
 }
 

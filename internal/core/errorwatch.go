@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -23,14 +24,14 @@ type watch struct {
 	spoiled []*spoiledPart
 }
 
-// A spoiledPart is told as a stream's error is, by the first download of any of its bytes.
+// A spoiledPart is bytes that an error made undefined. Downloads of any of them return it, by the rule of loggedError.
 type spoiledPart struct {
 	loggedError
 	bytes overlap.Layout
 	// everything says that any byte may be spoiled, except those that have been told or written since.
 	everything bool
 	except     []overlap.Layout
-	onTell     func() // runs without the lock
+	onTell     func() // marks the parts that these bytes were downloaded from as told; runs without the lock
 }
 
 // A watchTable finds a device's watches by the IDs that kernels report.
@@ -137,7 +138,8 @@ func (t *watchTable) spoil(p *ErrorPayload, e loggedError) {
 	}
 }
 
-// spoilAllSince stands in for the records that the stream had no room for.
+// spoilAllSince marks as spoiled all of each allocation that the stream was given to write after that tick.
+// It is for when the stream's queue has dropped records, so that nobody knows which elements are spoiled.
 func (t *watchTable) spoilAllSince(st *stream, since uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -159,6 +161,9 @@ func (p *spoiledPart) touches(bytes overlap.Layout) bool {
 func (p *spoiledPart) exclude(bytes overlap.Layout) {
 	if !p.everything {
 		p.tell()
+		return
+	}
+	if !p.touches(bytes) { // or many small writes would push a large part off the list
 		return
 	}
 	if len(p.except) == mostSpoiled {
@@ -209,12 +214,12 @@ func (w *watch) take(m *Matrix, ticket uint64) error {
 	return err
 }
 
-// overwrite forgets the known errors whose bytes are all being written anew.
-func (w *watch) overwrite(bytes overlap.Layout) {
+// overwrite forgets the known errors whose bytes are all being written anew, if their launch came before that tick.
+func (w *watch) overwrite(bytes overlap.Layout, before uint64) {
 	w.table.mu.Lock()
 	defer w.table.mu.Unlock()
 	for _, p := range w.spoiled {
-		if p.told == 0 && (p.everything || bytes.Contains(p.bytes)) {
+		if p.told == 0 && p.launched < before && (p.everything || bytes.Contains(p.bytes)) {
 			p.exclude(bytes)
 		}
 	}
@@ -225,7 +230,7 @@ func Overwrites(s *Stream, dst *Matrix) {
 	if a := dst.Mem.alloc; a != nil && a.r.watch.Load() != nil && !dst.Empty() && !s.Capturing() {
 		w := a.r.watch.Load()
 		w.update(false)
-		w.overwrite(dst.layout())
+		w.overwrite(dst.layout(), math.MaxUint64)
 	}
 }
 
@@ -254,14 +259,18 @@ func WatchWrite(s *Stream, dst *Matrix, src *ErrorSource, enqueue func(ErrorArgs
 	}
 	st := c.st
 	l := st.errorLog()
-	Overwrites(s, dst)
+	w.update(false)
 	overflows := l.countOverflows()
-	err = enqueue(args)
-	w.addWriter(st) // again, since a wait may have begun and ended before the work was enqueued
-	if l.countOverflows() != overflows {
-		st.dev.watches.spoilAllSince(st, launch>>sourceBits)
+	if err := enqueue(args); err != nil {
+		return err
 	}
-	return err
+	_, launched := decodeLaunch(launch)
+	w.overwrite(dst.layout(), launched)
+	w.addWriter(st)                      // again, since a wait may have begun and ended before the work was enqueued
+	if l.countOverflows() != overflows { // this launch's record may be the one that found no room
+		st.dev.watches.spoilAllSince(st, launched)
+	}
+	return nil
 }
 
 // mayWrite lists the call's stream, or those that launch the graph that it records, among the watch's writers.
@@ -291,7 +300,7 @@ func (w *watch) panicOfWriters(ticket uint64) (err error) {
 	return err
 }
 
-// countOverflows also makes room in the queue.
+// countOverflows reads the queue, which makes room in it, and returns how often it has been found to have overflowed.
 func (l *errorLog) countOverflows() uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()

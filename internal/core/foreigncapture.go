@@ -43,7 +43,8 @@ func (st *stream) base() *stream {
 	return st
 }
 
-// waitReady waits on the host for r's allocation and first contents. The launches of a foreign graph cannot be made to.
+// waitReady waits on the host for r's allocation and first contents. It is for another library's graph,
+// whose launches we do not see and so cannot order behind those.
 func (r *resource) waitReady() error {
 	if r.ready == 0 {
 		return nil

@@ -36,7 +36,7 @@ type cachedBlock struct {
 	inAge, inClass *list.Element
 }
 
-// A blockUse is equal for blocks that can stand in for each other.
+// A blockUse says what a block was allocated as. A block is reused only for the same.
 type blockUse struct {
 	reusable bool
 	kind     Kind

@@ -52,7 +52,9 @@ func (st *stream) charge(size int) error {
 	d, inRun := st.dev, st.request != nil
 	ok, err := d.budget.charge(size, inRun)
 	if err != nil && d.budget.collectionMayHelp(size) {
-		d.collect()
+		if err := d.collect(st.ctx); err != nil {
+			return err
+		}
 		ok, err = d.budget.charge(size, inRun)
 	}
 	if ok || err != nil {
@@ -72,8 +74,22 @@ type collector struct {
 	begun atomic.Uint64
 }
 
-// collect closes all that the program has forgotten.
-func (d *Device) collect() {
+// collect closes all that the program has forgotten. If ctx ends first it returns, and the collection goes on.
+func (d *Device) collect(ctx context.Context) error {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		d.collectOrShare()
+	}()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return errs.In("waiting for a garbage collection", ctx.Err())
+	}
+}
+
+func (d *Device) collectOrShare() {
 	c := &d.collector
 	before := c.begun.Load()
 	c.mu.Lock()
@@ -108,7 +124,9 @@ func (d *Device) retryOnOutOfMemory(ctx context.Context, try func() error) error
 	err := try()
 	for attempt := 0; attempt < 3 && errors.Is(err, errs.OutOfMemory); attempt++ {
 		if attempt == 2 {
-			d.collect()
+			if err := d.collect(ctx); err != nil {
+				return err
+			}
 		}
 		if attempt > 0 {
 			if err := d.waitForFrees(ctx); err != nil {

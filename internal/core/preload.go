@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -24,6 +25,7 @@ func (d *Device) Preload(ctx context.Context, modules []*LazyModule) error {
 			return errNilModule
 		}
 	}
+	parent := ctx
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var (
@@ -49,7 +51,7 @@ func (d *Device) Preload(ctx context.Context, modules []*LazyModule) error {
 	if <-ctx.Done(); int(loaded.Load()) == len(modules) {
 		return nil
 	}
-	return context.Cause(ctx)
+	return cmp.Or(parent.Err(), context.Cause(ctx))
 }
 
 // loadKernels looks up every kernel too, since a driver may put off the loading of each until then.

@@ -12,19 +12,19 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
-// A request is what the stream of a Run has that others lack.
+// A request is the extra state of a stream that belongs to a Run.
 type request struct {
 	first    atomic.Pointer[error] // the error that has stuck
-	returned atomic.Bool           // Run's function has
-	drained  chan struct{}         // closed once it has, no call holds the stream, and made is freed
+	returned atomic.Bool           // Run's function has returned
+	drained  chan struct{}         // closed once it has returned, no call holds the stream, and made is freed
 
 	mu   sync.Mutex
-	made []*Alloc
+	made []*Alloc // by the Make functions
 }
 
 var errNilFunction = errs.New(errs.Argument, "the function is nil")
 
-// Run calls f with a stream of its own, and waits for that stream's work. call names it in errors that are not f's.
+// Run calls f with a stream of its own, and waits for that stream's work. Errors other than f's start with the name call.
 // ended, if not nil, is called once the work has ended, which may be after Run has returned.
 func (d *Device) Run(ctx context.Context, call string, f func(*Stream) error, ended func()) error {
 	if ended == nil {
@@ -42,10 +42,9 @@ func (d *Device) Run(ctx context.Context, call string, f func(*Stream) error, en
 		}
 	}()
 	err = st.callFunction(s, f)
-	ticket := now()
 	waitErr := st.waitForRequest()
 	if waitErr == nil {
-		waitErr = st.errorsForSync(ticket)
+		waitErr = st.errorsForSync(now()) // after the wait, which covers calls that began on other goroutines
 		finished = true
 		st.retire()
 		ended()
@@ -181,7 +180,7 @@ func (s *Stream) stick(err error) error {
 	return s.st.request.err()
 }
 
-// Err returns the error that has stuck to the stream of a Run, or else the one that any call on s would give.
+// Err returns the error that has stuck to the stream of a Run. Otherwise it is nil unless s is closed or not valid.
 func (s *Stream) Err() error {
 	if err := s.valid(); err != nil {
 		return err

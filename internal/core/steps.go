@@ -55,7 +55,7 @@ func (c *call) holdsLease(l *Lease) bool {
 }
 
 // WithSideStream runs f with a new stream of s's device, for steps that overlap those on s.
-// It has the holds of s, and its waits end when those of s do.
+// What s holds counts as open on it, and its waits end with the context of s.
 func (s *Stream) WithSideStream(f func(*Stream) error) error {
 	return s.st.dev.withStream(s.st.ctx, func(side *Stream) error {
 		side.steps = s.steps

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -30,7 +31,7 @@ type stream struct {
 	ctx       context.Context // ends the host's waits for it
 	request   *request        // not nil if it is the stream of a Run
 	foreign   foreignCapture  // of a borrowed stream
-	standsFor *stream         // not nil if it is the stand-in of such a capture
+	standsFor *stream         // not nil if it takes that borrowed stream's work during a capture: see foreignCapture
 
 	life      sync.RWMutex // held to use handle without a hold on the stream
 	destroyed bool
@@ -106,7 +107,7 @@ func destroyStream(r *resource) error {
 		return nil
 	}
 	err := st.destroy()
-	st.afterWork(backend.Probe, func(bool) {}) // so that the device does not count as idle before then
+	st.afterWork(backend.Probe, func(bool) {}) // the poller keeps listing it, so that Device.idle sees its remaining work
 	return err
 }
 
@@ -120,7 +121,13 @@ func (st *stream) destroy() error {
 		return cmp.Or(err, st.waitIdle(backend.Program), be.DestroyStream(st.handle)) // later work counts on this wait
 	}
 	st.last = last
-	runtime.AddCleanup(st, st.dev.recycle, last)
+	// The device may list st, so a cleanup that referred to it would keep both for ever.
+	dev := weak.Make(st.dev)
+	runtime.AddCleanup(st, func(e backend.Event) {
+		if d := dev.Value(); d != nil {
+			d.recycle(e)
+		}
+	}, last)
 	return be.DestroyStream(st.handle)
 }
 
@@ -170,7 +177,7 @@ func (s *Stream) enter() (*stream, error) {
 	return st, nil
 }
 
-// enterSpecial is the rest of enter, for a stream that is held and is borrowed or a Run's.
+// enterSpecial ends enter for a borrowed stream, which may be capturing, and for a Run's, which may refuse work.
 func (st *stream) enterSpecial() (current *stream, err error) {
 	if st.borrowed {
 		current, err = st.current()

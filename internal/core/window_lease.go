@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -14,25 +15,38 @@ type Lease struct {
 
 	mu    sync.Mutex
 	ended error
-	calls sync.WaitGroup
+	calls int           // those that hold it
+	idle  chan struct{} // closed when the lease has ended and no call holds it; nil until somebody waits for that
 }
 
-// End makes later uses fail, saying why. It returns once the calls that got in first have enqueued their work.
+// End makes later uses fail, saying why. The calls that got in first go on.
 func (l *Lease) End(why string) {
-	if l != nil {
-		l.Cancel(why)
-		l.calls.Wait()
-	}
-}
-
-// Cancel is End without the wait, for memory whose contents no longer matter.
-func (l *Lease) Cancel(why string) {
 	if l == nil {
 		return
 	}
 	l.mu.Lock()
 	l.ended = errs.New(errs.Freed, "this slice of a Mirror ended when %s; ask the Mirror for a new one", why)
 	l.mu.Unlock()
+}
+
+// Wait returns once the calls that got in before End have enqueued their work, or ctx ends.
+func (l *Lease) Wait(ctx context.Context) error {
+	l.mu.Lock()
+	if l.calls == 0 {
+		l.mu.Unlock()
+		return nil
+	}
+	if l.idle == nil {
+		l.idle = make(chan struct{})
+	}
+	idle := l.idle
+	l.mu.Unlock()
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+		return errs.In("waiting for a call that uses a slice of the Mirror", ctx.Err())
+	}
 }
 
 func (l *Lease) check() error {
@@ -51,9 +65,15 @@ func (l *Lease) hold() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.ended == nil {
-		l.calls.Add(1)
+		l.calls++
 	}
 	return l.ended
 }
 
-func (l *Lease) release() { l.calls.Done() }
+func (l *Lease) release() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.calls--; l.calls == 0 && l.idle != nil {
+		close(l.idle)
+	}
+}

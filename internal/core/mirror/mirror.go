@@ -109,24 +109,17 @@ func (m *Mirror) Len() (length, capacity int) {
 
 // Read returns the contents on the stream's device, read-only.
 func (m *Mirror) Read(s *core.Stream) (x core.Span, err error) {
-	err = m.withContext(s.Context(), func() error {
-		r, err := m.updateReplica(s)
-		if err == nil {
-			x = core.Span{Mem: r.window(m.size()).ReadOnly().Leased(r.lendForReading(&m.life)), Len: m.len}
-		}
-		return err
+	err = m.withReplica(s, func(_ *core.Stream, r *replica) error {
+		x = core.Span{Mem: r.window(m.size()).ReadOnly().Leased(r.lendForReading(&m.life)), Len: m.len}
+		return nil
 	})
 	return x, err
 }
 
 // Write returns the contents on the stream's device, and makes all other copies stale.
 func (m *Mirror) Write(s *core.Stream) (x core.Span, err error) {
-	err = m.withContext(s.Context(), func() error {
-		r, err := m.updateReplica(s)
-		if err != nil {
-			return err
-		}
-		if err := core.WaitForUsers(s, r.alloc); err != nil { // its readers
+	err = m.withReplica(s, func(held *core.Stream, r *replica) error {
+		if err := core.WaitForUsers(held, r.alloc); err != nil { // its readers
 			return err
 		}
 		m.invalidate(r, "the Mirror was written on "+s.Device().Name())
@@ -237,6 +230,6 @@ func (m *Mirror) Free() error {
 	case m.freed.Swap(true):
 		return errFreed
 	}
-	m.life.Cancel(freedReason)
+	m.life.End(freedReason)
 	return m.dropIfFreed()
 }

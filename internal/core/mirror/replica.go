@@ -15,8 +15,9 @@ type replica struct {
 	ready *core.Event
 
 	reading, writing *core.Lease
-	writer           *core.Stream // what writing was lent for
-	writtenOn        *core.Stream // the latest writer, until the host has seen that it did not panic
+	ended            []*core.Lease // those that calls may still hold
+	writer           *core.Stream  // what writing was lent for
+	writtenOn        *core.Stream  // the latest writer, until the host has seen that it did not panic
 }
 
 func (r *replica) device() *core.Device { return r.alloc.Window().Device() }
@@ -39,14 +40,32 @@ func (r *replica) lendForWriting(within *core.Lease, s *core.Stream) *core.Lease
 	return r.writing
 }
 
+func (r *replica) end(l *core.Lease, why string) {
+	if l != nil {
+		l.End(why)
+		r.ended = append(r.ended, l)
+	}
+}
+
+// waitForEnded waits until the calls that use ended slices have enqueued their work, so that s can be put behind it.
+func (r *replica) waitForEnded(s *core.Stream) error {
+	for _, l := range r.ended {
+		if err := l.Wait(s.Context()); err != nil {
+			return err
+		}
+	}
+	r.ended = nil
+	return nil
+}
+
 func (r *replica) endWriting(why string) {
-	r.writing.End(why)
+	r.end(r.writing, why)
 	r.writing, r.writer = nil, nil
 }
 
 func (r *replica) endLeases(why string) {
 	r.endWriting(why)
-	r.reading.End(why)
+	r.end(r.reading, why)
 	r.reading = nil
 }
 
@@ -59,6 +78,9 @@ func (r *replica) dropReadyEvent() {
 
 // waitReady makes s wait until the replica can be read.
 func (r *replica) waitReady(s *core.Stream) (err error) {
+	if err := r.waitForEnded(s); err != nil {
+		return err
+	}
 	if r.ready != nil {
 		return s.Wait(r.ready)
 	}
@@ -70,6 +92,9 @@ func (r *replica) waitReady(s *core.Stream) (err error) {
 
 // change runs write, which gives s work on the replica, behind all its earlier uses.
 func (r *replica) change(s *core.Stream, write func() error) (err error) {
+	if err := r.waitForEnded(s); err != nil {
+		return err
+	}
 	r.dropReadyEvent()
 	if err := core.WaitForUsers(s, r.alloc); err != nil {
 		return err
@@ -106,8 +131,8 @@ func (r *replica) duplicate(size, capacity int) (*replica, error) {
 }
 
 func (r *replica) free(why string) error {
-	r.writing.Cancel(why)
-	r.reading.Cancel(why)
+	r.writing.End(why)
+	r.reading.End(why)
 	r.dropReadyEvent()
 	return r.alloc.Free()
 }

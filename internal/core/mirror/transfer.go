@@ -21,22 +21,36 @@ func (m *Mirror) source() *replica {
 	return m.replicas[slices.IndexFunc(m.replicas, func(r *replica) bool { return r.current })]
 }
 
-// updateReplica returns the replica on the stream's device, current for the work that s is given next.
-func (m *Mirror) updateReplica(s *core.Stream) (*replica, error) {
-	if err := s.CheckNotCapturing("a Mirror"); err != nil {
-		return nil, err
-	}
-	r, err := m.replicaFor(s)
-	if err != nil {
-		return nil, err
-	}
-	m.endWriteLeases(s, "the Mirror was used on another stream")
+// withReplica runs f under the lock, with s held, and with the replica on its device current for its next work.
+func (m *Mirror) withReplica(s *core.Stream, f func(held *core.Stream, r *replica) error) error {
+	return m.withContext(s.Context(), func() error {
+		held, err := core.Begin(s)
+		if err != nil {
+			return err
+		}
+		defer held.End()
+		if err := held.CheckNotCapturing("a Mirror"); err != nil {
+			return err
+		}
+		r, err := m.replicaFor(held)
+		if err != nil {
+			return err
+		}
+		m.endWriteLeases(s, "the Mirror was used on another stream")
+		if err := m.updateReplica(held, r); err != nil {
+			return err
+		}
+		return f(held, r)
+	})
+}
+
+func (m *Mirror) updateReplica(s *core.Stream, r *replica) error {
 	if r.current {
-		return r, r.waitReady(s)
+		return r.waitReady(s)
 	}
-	err = r.change(s, func() error { return m.send(s, r.window(m.size())) })
+	err := r.change(s, func() error { return m.send(s, r.window(m.size())) })
 	r.current = err == nil
-	return r, err
+	return err
 }
 
 func (m *Mirror) replicaFor(s *core.Stream) (*replica, error) {

@@ -1,11 +1,14 @@
 package stress
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -71,6 +74,20 @@ func (c *fixture) expect(want []uint32) func([]uint32, error) error {
 	}
 }
 
+// request uses every Make function, and a kernel that can report an error. It checks only the error of its last call.
+func (c *fixture) request(s *driver.Stream) error {
+	rows, picked := devmem.MakeFrom(s, []uint32{5, 2}), devmem.MakeUninit[uint32](s, 2)
+	devmem.Make[uint32](s, 1)
+	views.MakeMatrix[uint32](s, 1, 1)
+	views.MakeMatrixUninit[uint32](s, 1, 1)
+	views.MakeMatrixFrom(s, Ramp(0, 1), 1, 1)
+	views.MakeArray[uint32](s, views.RowMajor, 1)
+	views.MakeArrayUninit[uint32](s, views.RowMajor, 1)
+	views.MakeArrayFrom(s, Ramp(0, 1), views.RowMajor, 1)
+	_ = ops.SelectRows(s, picked, c.in.Slice(), rows)
+	return c.expect([]uint32{5, 2})(picked.Download(s))
+}
+
 var calls = map[string]func(*fixture) error{
 	"NewStream":    func(c *fixture) error { return release(c.dev.NewStream()) },
 	"BorrowStream": func(c *fixture) error { return release(c.dev.BorrowStream(c.s.Handle())) },
@@ -101,6 +118,30 @@ var calls = map[string]func(*fixture) error{
 		return using(g, err, func(g *driver.Graph) error { return errors.Join(g.Launch(c.s), g.Update(record), g.Launch(c.s)) })
 	},
 	"Do": func(c *fixture) error { return c.s.Do(func(uintptr) error { return nil }, c.in) },
+
+	"Run, Make": func(c *fixture) error { return c.dev.Run(context.Background(), c.request) },
+	"Run that fails": func(c *fixture) error {
+		failure := errors.New("the request has failed")
+		err := c.dev.Run(c.t.Context(), func(s *driver.Stream) error { return cmp.Or(ops.Fill(s, devmem.Make[uint32](s, 3), 1), failure) })
+		if errors.Is(err, failure) {
+			return nil
+		}
+		return err
+	},
+	"StreamPool": func(c *fixture) error {
+		pool, err := c.dev.NewStreamPool(1)
+		return using(pool, err, func(pool *driver.StreamPool) error {
+			ctx, cancel := context.WithTimeout(c.t.Context(), time.Minute) // ends the second if the first has kept its place
+			defer cancel()
+			first, second := pool.Run(ctx, c.request), pool.Run(ctx, c.request)
+			require.NotErrorIs(c.t, second, context.DeadlineExceeded)
+			return errors.Join(first, second)
+		})
+	},
+	"Preload": func(c *fixture) error {
+		const ptx = ".version 7.0\n.target sm_60\n.address_size 64\n.visible .entry nothing() { ret; }\n" // no variables, which would stay
+		return c.dev.Preload(c.t.Context(), driver.NewLazyModule(ptx), driver.NewLazyModule(ptx))
+	},
 
 	"Alloc":       func(c *fixture) error { return release(devmem.Alloc[uint32](c.s, 9)) },
 	"AllocShared": func(c *fixture) error { return release(devmem.AllocShared[uint32](c.s, 9)) },

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"path"
@@ -251,7 +252,8 @@ func exported(t *testing.T, pkg string) (names []string) {
 	return names
 }
 
-func TestNoArgumentsMakeACallPanicOrHang(t *testing.T) {
+// eachCall runs test as a subtest for every exported function and method of the packages.
+func eachCall(t *testing.T, packages []string, test func(t *testing.T, name string, f reflect.Value)) {
 	callable := map[string]reflect.Value{}
 	all, done := samples(t)
 	done()
@@ -263,16 +265,18 @@ func TestNoArgumentsMakeACallPanicOrHang(t *testing.T) {
 			}
 		}
 	}
-	for pkg, list := range functions {
-		for name, f := range list {
+	for _, pkg := range packages {
+		for name, f := range functions[pkg] {
 			callable[pkg+"."+name] = reflect.ValueOf(f)
 		}
-	}
-	for pkg := range functions {
 		for _, name := range exported(t, pkg) {
 			if assert.True(t, callable[name].IsValid(), "%s is missing from the functions or the samples", name) {
-				t.Run(name, func(t *testing.T) { misuse(t, name, callable[name]) })
+				t.Run(name, func(t *testing.T) { test(t, name, callable[name]) })
 			}
 		}
 	}
+}
+
+func TestNoArgumentsMakeACallPanicOrHang(t *testing.T) {
+	eachCall(t, slices.Sorted(maps.Keys(functions)), misuse)
 }

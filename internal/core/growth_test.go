@@ -22,6 +22,7 @@ import (
 type server struct {
 	t            *testing.T
 	dev          *driver.Device
+	pool         *driver.StreamPool
 	s            *driver.Stream
 	table, arena *devmem.Buffer[uint32]
 	pinned       *devmem.Pinned[uint32]
@@ -60,7 +61,7 @@ func TestNoListGrowsWithTheNumberOfRequests(t *testing.T) {
 		"Runs that are abandoned": func(v server, _ int) {
 			ctx, cancel := context.WithCancel(v.t.Context())
 			ended := make(chan struct{})
-			Refused(v.t, v.dev.Run(ctx, func(s *driver.Stream) error {
+			Refused(v.t, v.pool.Run(ctx, func(s *driver.Stream) error {
 				defer cancel()
 				return errors.Join(Add(s, devmem.Make[uint32](s, 1), v.table, 1), s.HostFunc(func() { ended <- struct{}{} }))
 			}), context.Canceled)
@@ -87,7 +88,10 @@ func TestNoListGrowsWithTheNumberOfRequests(t *testing.T) {
 				dev = (*driver.Device)(core.NewDevice(dev.String(), (*core.Device)(dev).Backend(), nil)) // with empty lists
 				t.Cleanup(func() { assert.NoError(t, devmem.Trim(dev)) })
 				s := Stream(t, dev)
-				v := server{t, dev, s, Upload(t, s, []uint32{99}), Alloc[uint32](t, s, requests), Keep(t, Must(devmem.AllocPinned[uint32](dev, requests)))}
+				v := server{
+					t, dev, Keep(t, Must(dev.NewStreamPool(16))), s,
+					Upload(t, s, []uint32{99}), Alloc[uint32](t, s, requests), Keep(t, Must(devmem.AllocPinned[uint32](dev, requests))),
+				}
 				require.NoError(t, s.Sync())
 				for i := range requests {
 					request(v, i)

@@ -97,7 +97,10 @@ func TestRequestsLeaveNothingBehind(t *testing.T) {
 		serve(t, r, pool, pinned, 100)
 		runtime.GC() // the one in measure then empties the sync.Pools
 		start := measure(t, r.dev)
-		live := r.spy.live.Load()
+		live, mostHeap := r.spy.live.Load(), start.heap+requests*mostBytesEach
+		if dev.Kind() == driver.KindEmulated {
+			mostHeap += 1 << 20 // it forgets old accesses only every thousand requests or so
+		}
 
 		serve(t, r, pool, pinned, requests)
 		assert.Less(t, r.spy.live.Load()-live, int64(400), "allocations and streams, before a Trim")
@@ -106,7 +109,7 @@ func TestRequestsLeaveNothingBehind(t *testing.T) {
 			assert.Equal(c, start.inUse, end.inUse)
 			assert.LessOrEqual(c, end.reserved, start.reserved)
 			assert.LessOrEqual(c, end.goroutines, start.goroutines+2) // this check has its own
-			assert.LessOrEqual(c, end.heap, start.heap+requests*mostBytesEach)
+			assert.LessOrEqual(c, end.heap, mostHeap)
 		}, 10*time.Second, 10*time.Millisecond)
 	})
 }

@@ -37,23 +37,29 @@ var (
 // closed or freed meanwhile, or its context ends, it must do just that, or be refused and write nothing.
 func TestEveryCallRacesFreeCloseAndCancellation(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		r := newRig(t, dev)
+		r, mostSteps := newRig(t, dev), 4
+		if r.isBrief() {
+			mostSteps = 2
+		}
 		eachSceneCall(t, dev, func(t *testing.T, name string, f reflect.Value) {
 			for i := range uint64(*seeds) {
 				m := r.newModel(t, name, f, *firstSeed+i)
 				fate := rand.New(rand.NewPCG(m.seed, 1))
 				m.check(t, fate, timing{})
-				if m.steps == 0 || dev.Kind() == driver.KindCUDA && strings.HasPrefix(name, "nccl.") && *seeds == defaultSeeds {
+				if m.steps == 0 || r.isBrief() && strings.HasPrefix(name, "nccl.") { // each abort costs a new communicator
 					continue
 				}
 				m.check(t, fate, timing{stalled: true})
-				for _, step := range fate.Perm(m.steps)[:min(m.steps, 4)] {
+				for _, step := range fate.Perm(m.steps)[:min(m.steps, mostSteps)] {
 					m.check(t, fate, timing{step: 1 + step})
 				}
 			}
 		})
 	})
 }
+
+// isBrief reports whether this is the usual run on a real GPU, where time is dear.
+func (r *rig) isBrief() bool { return r.dev.Kind() == driver.KindCUDA && *seeds == defaultSeeds }
 
 // A model is what an undisturbed call did.
 type model struct {

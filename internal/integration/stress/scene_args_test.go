@@ -37,7 +37,7 @@ func eachSceneCall(t *testing.T, dev *driver.Device, test func(t *testing.T, nam
 // wrappers are called in place of the calls that need more than arguments.
 var wrappers = map[string]any{
 	"nccl.Send": sendToSelf, "nccl.Recv": sendToSelf, "nccl.Group": sendToSelf,
-	// Elsewhere this compiles every kernel, and is otherwise Device.Preload.
+	// It is Device.Preload of every kernel, which takes too long on any other device.
 	"ops.Preload": func(ctx context.Context) error { return ops.Preload(ctx, driver.CPU()) },
 }
 
@@ -67,7 +67,7 @@ var special = map[string]func(*scene) []any{
 	"driver.NewLazyModule":       values(PTX),
 	"driver.Device.LoadModule":   values([]byte(PTX)),
 	"driver.Device.BorrowStream": func(sc *scene) []any { return []any{sc.setup.Handle()} },
-	"driver.Device.Preload":      func(*scene) []any { return []any{driver.NewLazyModule(PTX)} },
+	"driver.Device.Preload":      values(lazyModule),
 	"driver.Stream.Do":           func(sc *scene) []any { return []any{driver.Writes(sc.slice(1)), sc.slice(1)} },
 	"driver.Kernel.Launch": func(sc *scene) []any {
 		return []any{sc.kernel("add"), driver.Linear(16), sc.slice(16), sc.slice(16), 16, 1}
@@ -166,8 +166,8 @@ func (sc *scene) communicator() *nccl.Comm {
 		_ = sc.comm.Close() // it may be nil, closed or aborted
 		sc.comm = Must(nccl.JoinAll(sc.ctx, []*driver.Device{sc.dev}))[0]
 	}
-	if sc.usesComm = true; sc.dev.Kind() == driver.KindCUDA && *seeds == defaultSeeds {
-		return sc.comm // a new one would take most of a second
+	if sc.usesComm = true; sc.isBrief() {
+		return sc.comm // never a victim, since a new one is slow to make
 	}
 	return own(sc, sc.comm)
 }

@@ -275,6 +275,24 @@ func TestWritesRefusesReadOnlyMemory(t *testing.T) {
 	assert.Equal(t, []uint32{2}, Must(x.Download(s)))
 }
 
+func TestLoadHoldsUpOnlyItsCaller(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		Preload(t, dev)
+		s := Stream(t, dev)
+		x, release := Alloc[uint32](t, s, 1), Stall(t, Stream(t, dev))
+		var loader sync.WaitGroup
+		loader.Go(func() { assert.NoError(t, Err(driver.NewLazyModule(PTX).Kernel("count").On(dev))) })
+		for range 50 {
+			time.Sleep(5 * time.Millisecond)
+			require.NoError(t, Add(s, x, x, 1))
+			Must(x.Download(s))
+		}
+		release()
+		loader.Wait()
+		assert.Equal(t, []uint32{50}, Must(x.Download(s)))
+	})
+}
+
 func TestPreloadLoadsEveryKernel(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		module, s := driver.NewLazyModule(PTX), Stream(t, dev)

@@ -62,9 +62,9 @@ type Traits struct {
 	Family *Family
 	// Pooled says that Alloc and Free work; otherwise only AllocUnpooled does.
 	Pooled bool
-	// ReleaseStalls says that FreeUnpooled, FreeHost and Unregister wait for every running kernel,
+	// StallsStreams says that FreeUnpooled, FreeHost, Unregister, Load and Function wait for every running kernel,
 	// and hold up all streams meanwhile.
-	ReleaseStalls bool
+	StallsStreams bool
 	// Oversubscribes says that managed memory may exceed the device's own.
 	Oversubscribes bool
 	// StageBytes is the size of the pieces in which large copies pass through pinned memory.

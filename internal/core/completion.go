@@ -225,6 +225,9 @@ func (st *stream) poll(w backend.Waiter) (progress bool) {
 		if !ended && c.failures < mostFailures {
 			break
 		}
+		if ended {
+			st.confirm(c.event)
+		}
 		if c.recycle {
 			st.dev.recycle(c.event)
 		}
@@ -261,6 +264,19 @@ func (st *stream) firstCompletion(finished *completion, w backend.Waiter) (*comp
 		return q.queue[0], backend.Background
 	}
 	return q.queue[0], w
+}
+
+// confirm waits for an event that is known to have happened; zero is the last of a closed stream. The driver's pool
+// gives freed memory back at a trim only if the host has waited for the free, and asking about it does not count.
+func (st *stream) confirm(e backend.Event) {
+	if e == 0 {
+		st.life.RLock()
+		e = st.last
+		st.life.RUnlock()
+	}
+	if e != 0 {
+		_ = st.dev.be.SyncEvent(e, backend.Probe) // a fault shows in the next call
+	}
 }
 
 // reached reports whether the event of the stream has happened, or for none, whether all of its work has ended.

@@ -63,8 +63,12 @@ func decodeLaunch(id uint64) (src *ErrorSource, launched uint64) {
 	if i := id & (1<<sourceBits - 1); i < uint64(len(sources.all)) {
 		src = sources.all[i]
 	}
+	return src, launchTick(id)
+}
+
+func launchTick(id uint64) uint64 {
 	latest := now() // the ID lacks the tick's high bits, so take the latest tick that has its low ones
-	return src, latest - min(latest, (latest<<sourceBits-id>>sourceBits<<sourceBits)>>sourceBits)
+	return latest - min(latest, (latest<<sourceBits-id>>sourceBits<<sourceBits)>>sourceBits)
 }
 
 // ReportTo gives the kernel's two hidden arguments, which come last: see errorSlot.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -22,6 +23,7 @@ type watch struct {
 	writers map[*stream]uint64 // those that may spoil it, and when each last enqueued such work
 	pruneAt int
 	spoiled []*spoiledPart
+	untold  atomic.Bool // some part may not have been told yet; it is read without the lock
 }
 
 // A spoiledPart is bytes that an error made undefined. Downloads of any of them return it, by the rule of loggedError.
@@ -127,6 +129,7 @@ func (w *watch) add(p *spoiledPart) {
 		w.spoiled = slices.DeleteFunc(w.spoiled, func(old *spoiledPart) bool { return old.everything })
 	}
 	w.spoiled = append(w.spoiled, p)
+	w.untold.Store(true)
 }
 
 // spoil takes a kernel's record, which starts with the words of [ErrorArgs.Dst].
@@ -223,14 +226,15 @@ func (w *watch) overwrite(bytes overlap.Layout, before uint64) {
 			p.exclude(bytes)
 		}
 	}
+	w.untold.Store(slices.ContainsFunc(w.spoiled, func(p *spoiledPart) bool { return p.told == 0 }))
 }
 
 // Overwrites notes that s has been given work that writes every element of dst without reading it.
 func Overwrites(s *Stream, dst *Matrix) {
-	if a := dst.Mem.alloc; a != nil && a.r.watch.Load() != nil && !dst.Empty() && !s.Capturing() {
-		w := a.r.watch.Load()
-		w.update(false)
-		w.overwrite(dst.layout(), math.MaxUint64)
+	if a := dst.Mem.alloc; a != nil {
+		if w := a.r.watch.Load(); w != nil && w.untold.Load() && !dst.Empty() && !s.Capturing() {
+			w.overwrite(dst.layout(), math.MaxUint64)
+		}
 	}
 }
 
@@ -259,13 +263,14 @@ func WatchWrite(s *Stream, dst *Matrix, src *ErrorSource, enqueue func(ErrorArgs
 	}
 	st := c.st
 	l := st.errorLog()
-	w.update(false)
 	overflows := l.countOverflows()
 	if err := enqueue(args); err != nil {
 		return err
 	}
-	_, launched := decodeLaunch(launch)
-	w.overwrite(dst.layout(), launched)
+	launched := launchTick(launch)
+	if w.untold.Load() {
+		w.overwrite(dst.layout(), launched)
+	}
 	w.addWriter(st)                      // again, since a wait may have begun and ended before the work was enqueued
 	if l.countOverflows() != overflows { // this launch's record may be the one that found no room
 		st.dev.watches.spoilAllSince(st, launched)

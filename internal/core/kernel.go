@@ -43,6 +43,7 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 		return k, nil
 	}
 	be := m.r.dev.be
+	m.r.dev.waitBeforeLoad() // the driver puts off the loading of each kernel until now
 	handle, attributes, err := be.Function(m.handle, name)
 	if isNotFound(err) || strings.ContainsRune(name, 0) {
 		have, _ := m.KernelNames() // an old driver cannot list a cubin's

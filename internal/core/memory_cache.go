@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/list"
 	"math/bits"
+	"slices"
 	"sync"
 	"time"
 
@@ -56,7 +57,7 @@ func classOfSize(use blockUse, size int) sizeClass {
 
 // put takes over a block. Where giving it back holds nothing up, that is done at once.
 func (c *memoryCache) put(b *cachedBlock) {
-	if !c.dev.traits.ReleaseStalls {
+	if !c.dev.traits.StallsStreams {
 		_ = b.giveBack() // nobody is left to tell; a fault will show in the next call
 		return
 	}
@@ -199,20 +200,20 @@ func (c *memoryCache) enforceBound() {
 	}
 }
 
-// idle reports whether no stream of the library's own has work.
-func (d *Device) idle() bool {
+// busyStreams returns the library's own streams, open or closed, that have work.
+func (d *Device) busyStreams() []*stream {
 	d.poller.pollAll()
-	busy := d.poller.streams() // closed ones too
+	all := d.poller.streams() // the closed ones are among these
 	for _, r := range d.streams.all() {
-		busy = append(busy, r.stream)
+		all = append(all, r.stream)
 	}
-	for _, st := range busy {
+	return slices.DeleteFunc(all, func(st *stream) bool {
 		if st.borrowed || st.capture != nil {
-			continue
+			return true
 		}
-		if idle, err := st.idle(backend.Probe); !idle && err == nil {
-			return false
-		}
-	}
-	return true
+		idle, err := st.idle(backend.Probe)
+		return idle || err != nil
+	})
 }
+
+func (d *Device) idle() bool { return len(d.busyStreams()) == 0 }

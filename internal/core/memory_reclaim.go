@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -176,8 +177,29 @@ func (st *stream) countFrees() (all, ended uint64) {
 // releaseUnused gives the driver back the cached memory, and what the pool holds for reuse.
 func (d *Device) releaseUnused() error {
 	d.poller.pollAll()
-	// The driver may count a free as pending until the host has waited for its stream.
-	return cmp.Or(d.cache.releaseAll(), d.be.SyncStream(d.frees.st.handle, backend.Library), d.be.Trim())
+	for _, r := range d.streams.all() {
+		r.stream.confirmIfIdle()
+	}
+	return cmp.Or(d.cache.releaseAll(), d.spareStreams.trim(d), d.be.Trim())
+}
+
+// confirmIfIdle is confirm for the frees that got no event, because the stream was idle when it was polled.
+func (st *stream) confirmIfIdle() {
+	if frees, _ := st.countFrees(); frees == 0 {
+		return
+	}
+	if idle, _ := st.idle(backend.Probe); !idle {
+		return
+	}
+	_ = st.withEndEvent(func(_ *Device, e backend.Event) error { // without an event, the pool just keeps more
+		const patience = 2 * time.Millisecond // for the event itself
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		if st.dev.waitEvent(ctx, e, backend.Probe) == nil {
+			st.confirm(e)
+		}
+		return nil
+	})
 }
 
 // Trim waits for the pending frees, and gives all that is kept for reuse back to the system.
@@ -185,5 +207,5 @@ func (d *Device) Trim() error {
 	if err := d.Start(); err != nil {
 		return err
 	}
-	return cmp.Or(d.waitForFrees(context.Background()), d.releaseUnused(), d.smallBuffers.trim(), d.largeBuffers.trim(), d.queues.trim(d), d.spareStreams.trim(d))
+	return cmp.Or(d.waitForFrees(context.Background()), d.releaseUnused(), d.smallBuffers.trim(), d.largeBuffers.trim(), d.queues.trim(d))
 }

@@ -87,7 +87,7 @@ func (d *Device) register(b []byte, flags backend.PinFlags) (a *Alloc, other *re
 func (g *registration) newAlloc() *Alloc {
 	dispose := g.dev.disposeIntoCache(&g.cachedBlock)
 	// The program may unmap what is not Go's, and the driver would go on using the old pages for those addresses.
-	if g.dev.traits.ReleaseStalls && !hostmem.OwnedByGo(&g.Host[0]) {
+	if g.dev.traits.StallsStreams && !hostmem.OwnedByGo(&g.Host[0]) {
 		dispose = disposeInBackground(backend.Background, g.unregister)
 	}
 	g.alloc = g.dev.newPinned(g.Mapping, g.flags, dispose)

@@ -54,6 +54,7 @@ func (d *Device) loadModule(data [][]byte, opts backend.JITOptions, what descrip
 	if what == untracked { // a LazyModule, which may be loading beside others, and while requests are being served
 		images[0] = d.be.Compile(images[0])
 	}
+	d.waitBeforeLoad()
 	handle, err := d.be.Load(images, opts)
 	if err != nil {
 		return nil, m.explain(d, err)

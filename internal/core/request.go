@@ -277,6 +277,7 @@ func (p *spareStreams) trim(d *Device) (err error) {
 	p.idle = nil
 	p.mu.Unlock()
 	for _, handle := range idle {
+		_ = d.be.SyncStream(handle, backend.Probe) // it is idle: see confirm
 		err = cmp.Or(err, d.be.DestroyStream(handle))
 	}
 	return err

@@ -36,7 +36,7 @@ func ExampleStreamPool() {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	result := make([]byte, 6)
-	fmt.Println(serve(ctx, result, []byte{1, 2, 3, 4, 5, 6}, 3, 2), result)
+	fmt.Printf("%v %v\n", serve(ctx, result, []byte{1, 2, 3, 4, 5, 6}, 3, 2), result)
 	fmt.Println(serve(ctx, result, []byte{1, 2, 3}, 3, 2))
 	// Output:
 	// <nil> [1 4 2 5 3 6]

@@ -23,7 +23,7 @@ import (
 
 // An errorSlot is in device memory, where many threads can try for it quickly.
 type errorSlot struct {
-	failed uint64 // the ID of the latest launch that failed
+	failed uint64 //nolint:unused // kernels keep the ID of the latest launch that failed here
 	queue  uint64 // the address of an errorQueue
 }
 

@@ -17,7 +17,8 @@ type registration struct {
 	dev         *Device
 	flags       backend.PinFlags
 	pinner      runtime.Pinner
-	alloc       *Alloc // the latest
+	alloc       *Alloc     // the latest
+	claiming    sync.Mutex // makes a Pin that finds it in its way wait for another that is unpinning it
 }
 
 // registrations lists them by host address. That keeps each runtime.Pinner alive,
@@ -47,20 +48,30 @@ func (d *Device) Pin(b []byte, flags backend.PinFlags) (*Alloc, error) {
 			return nil, errs.New(errs.Argument, "the slice overlaps %s that are pinned already", errs.Bytes(a.size))
 		}
 		a.r.finished.Wait() // freed, but its last copy has not ended
-		switch cached := other.dev.cache.claim(&other.cachedBlock); {
-		case cached && other.dev == d && other.flags == flags && &other.Host[0] == &b[0] && len(other.Host) == len(b):
-			registrations.Lock()
-			defer registrations.Unlock()
-			return other.newAlloc(), nil
-		case cached:
-			if err := other.giveBack(); err != nil {
-				return nil, err
-			}
-		case a == waited:
+		switch reused, cached, err := other.reuseOrUnpin(d, b, flags); {
+		case reused != nil || err != nil:
+			return reused, err
+		case !cached && a == waited:
 			return nil, errs.New(errs.Argument, "the slice overlaps %s that could not be unpinned", errs.Bytes(a.size))
 		}
 		waited = a
 	}
+}
+
+// reuseOrUnpin takes g out of its cache, if it is there. It returns a new Alloc if g is just what Pin was asked for,
+// and otherwise unpins it.
+func (g *registration) reuseOrUnpin(d *Device, b []byte, flags backend.PinFlags) (reused *Alloc, cached bool, err error) {
+	g.claiming.Lock()
+	defer g.claiming.Unlock()
+	if !g.dev.cache.claim(&g.cachedBlock) {
+		return nil, false, nil
+	}
+	if g.dev != d || g.flags != flags || &g.Host[0] != &b[0] || len(g.Host) != len(b) {
+		return nil, true, g.giveBack()
+	}
+	registrations.Lock()
+	defer registrations.Unlock()
+	return g.newAlloc(), true, nil
 }
 
 // register pins b, or returns the registration that is in its way and that one's Alloc.

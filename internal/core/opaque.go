@@ -7,7 +7,7 @@ import "unsafe"
 type Opaque[Self, V any] struct {
 	_ [0]*Self
 	carrierOf[V]
-	v V
+	v V //nolint:unused // Open and Seal reach it by address
 }
 
 // OpaqueSpan is Opaque for a devmem.Span of T.
@@ -15,7 +15,7 @@ type OpaqueSpan[Self, T any] struct {
 	_ [0]*Self
 	carrierOf[Span]
 	spanOf[T]
-	v Span
+	v Span //nolint:unused // Open and Seal reach it by address
 }
 
 // OpaqueView is Opaque for a views.View of T.
@@ -23,7 +23,7 @@ type OpaqueView[Self, T any] struct {
 	_ [0]*Self
 	carrierOf[Matrix]
 	viewOf[T]
-	v Matrix
+	v Matrix //nolint:unused // Open and Seal reach it by address
 }
 
 // OpaqueColumn is Opaque for what is both a devmem.Mem and a views.View of T.
@@ -32,7 +32,7 @@ type OpaqueColumn[Self, V, T any] struct {
 	carrierOf[V]
 	memOf[T]
 	viewOf[T]
-	v V
+	v V //nolint:unused // Open and Seal reach it by address
 }
 
 // The interfaces of devmem and views are sealed by these, so that each package can implement the other's.
@@ -60,11 +60,11 @@ type (
 	carrier[V any] interface{ carries(V) }
 )
 
-func (spanOf[T]) span(T)       {} //nolint:unused // it seals an interface
-func (memOf[T]) span(T)        {} //nolint:unused // it seals an interface
-func (memOf[T]) mem(T)         {} //nolint:unused // it seals an interface
-func (viewOf[T]) view(T)       {} //nolint:unused // it seals an interface
-func (carrierOf[V]) carries(V) {} //nolint:unused // it tells Open the type
+func (spanOf[T]) span(T)       {}
+func (memOf[T]) span(T)        {}
+func (memOf[T]) mem(T)         {}
+func (viewOf[T]) view(T)       {}
+func (carrierOf[V]) carries(V) {}
 
 // Open returns the value inside a public one.
 func Open[Self carrier[V], V any](x Self) V { return *(*V)(unsafe.Pointer(&x)) }

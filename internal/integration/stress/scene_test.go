@@ -84,10 +84,8 @@ func (r *rig) newScene(t *testing.T, name string, seed uint64, fate *rand.Rand) 
 	return sc
 }
 
-func (sc *scene) add(value any, release func() error) *owned {
-	o := &owned{value: value, release: release, victim: sc.fate != nil && sc.fate.IntN(2) == 0}
-	sc.owned = append(sc.owned, o)
-	return o
+func (sc *scene) add(value any, release func() error) {
+	sc.owned = append(sc.owned, &owned{value: value, release: release, victim: sc.fate != nil && sc.fate.IntN(2) == 0})
 }
 
 // own makes v, which has a Free or a Close, the scene's.

@@ -76,10 +76,8 @@ func (u *Use) explain(err error) error {
 
 // use checks and holds memory that a kernel on the call's stream is to use.
 func (c *call) use(u *Use) error {
-	if u.isFastPath(c.st.dev) {
-		if open, err := c.holdResource(&u.Mem.alloc.owner); open {
-			return u.explain(err)
-		}
+	if u.isFastPath(c.st.dev) && c.holdAgain(u.Mem.alloc.r) {
+		return nil
 	}
 	if err := u.Mem.checkUsableOn(c.st.dev, u.Access); err != nil {
 		return u.explain(err)

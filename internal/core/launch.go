@@ -250,10 +250,12 @@ func (f *frame) run() error {
 	if home := k.module.r.dev; home != dev {
 		return errs.New(errs.WrongDevice, "it is loaded on %s, but the stream is on %s", home.name, dev.name)
 	}
-	if ok, err := c.holdResource(&k.module.owner); !ok {
-		return errModuleClosed
-	} else if err != nil {
-		return err
+	if !k.module.r.permanent {
+		if ok, err := c.holdResource(&k.module.owner); !ok {
+			return errModuleClosed
+		} else if err != nil {
+			return err
+		}
 	}
 	for i := range f.uses {
 		u := &f.uses[i]

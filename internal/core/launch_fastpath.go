@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
@@ -48,6 +49,20 @@ func (f *frame) putWord(w word, bits uint64) {
 func (u *Use) isFastPath(dev *Device) bool {
 	w := &u.Mem
 	return w.alloc != nil && w.alloc.r.dev == dev && w.err == nil && w.lease == nil && (!w.readOnly || u.Access == Read)
+}
+
+// holdAgain holds memory that the call's stream was the last to use, if that is all there is to do.
+func (c *call) holdAgain(r *resource) bool {
+	switch {
+	case r.latest.Load() != c.st || r.eventPerUse || c.st.borrowed:
+		return false
+	case c.outer != nil && slices.Contains(c.outer.held, r):
+		return true
+	case r.hold():
+		c.held = append(c.held, r)
+		return true
+	}
+	return false
 }
 
 // isFastPath reports whether s is a good launch of one dimension and no special needs. If so, its Y and Z become 1.

@@ -17,6 +17,15 @@ import (
 	"github.com/purecuda/purecuda/ops"
 )
 
+// mostBlocked returns how many of n streams a test may leave waiting. On a GPU each blocks one of a few hardware queues,
+// and the driver needs a free one for its own work.
+func mostBlocked(dev *driver.Device, n int) int {
+	if dev.Kind() == driver.KindCUDA {
+		return 3
+	}
+	return n
+}
+
 // If each of these asked the driver about all the earlier ones, it would make hundreds of calls.
 func TestDriverCallsAreLinear(t *testing.T) {
 	const n = 400
@@ -36,9 +45,12 @@ func TestDriverCallsAreLinear(t *testing.T) {
 		{"streams that are closed before their work has ended", 30, func(t *testing.T, r *rig) func(int) {
 			Stall(t, r.setup)
 			stalled := Keep(t, Must(r.setup.Record()))
-			return func(int) {
+			return func(i int) {
 				s := Must(r.dev.NewStream())
-				require.NoError(t, errors.Join(s.Wait(stalled), s.Do(func(uintptr) error { return nil }, r.table), s.Close()))
+				if i < mostBlocked(r.dev, n) {
+					require.NoError(t, s.Wait(stalled))
+				}
+				require.NoError(t, errors.Join(s.Do(func(uintptr) error { return nil }, r.table), s.Close()))
 			}
 		}},
 		{"frees behind a stalled stream", 8, func(t *testing.T, r *rig) func(int) {
@@ -90,11 +102,15 @@ func serve(t *testing.T, r *rig, pool *driver.StreamPool, pinned *devmem.Pinned[
 }
 
 func TestRequestsLeaveNothingBehind(t *testing.T) {
-	const requests, mostBytesEach = 800, 200
+	const mostBytesEach = 200
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		requests := 800
+		if dev.Kind() == driver.KindCUDA {
+			requests *= 8 // the lists that are bounded take longer to fill there
+		}
 		r := newRig(t, dev)
 		pool, pinned := Keep(t, Must(r.dev.NewStreamPool(4))), Keep(t, Must(devmem.AllocPinned[word](r.dev, 1)))
-		serve(t, r, pool, pinned, 100)
+		serve(t, r, pool, pinned, requests/8)
 		runtime.GC() // the one in measure then empties the sync.Pools
 		start := measure(t, r.dev)
 		live, mostHeap := r.spy.live.Load(), start.heap+requests*mostBytesEach
@@ -120,7 +136,7 @@ func TestAbandonedRunsShareOneGoroutine(t *testing.T) {
 		Stall(t, r.setup)
 		x := Alloc[word](t, r.setup, 1) // whoever uses it waits for its zeroing
 		before := runtime.NumGoroutine()
-		const runs = 100
+		runs := mostBlocked(dev, 100)
 		for range runs {
 			ctx, cancel := context.WithCancel(t.Context())
 			require.ErrorIs(t, r.dev.Run(ctx, func(s *driver.Stream) error {

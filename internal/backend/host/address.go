@@ -33,7 +33,7 @@ type region struct {
 func (r *region) bytes() []byte {
 	r.once.Do(func() {
 		r.data = hostmem.Aligned(r.size)
-		if r.dev.strict && r.size > 0 {
+		if r.dev.emulated && r.size > 0 {
 			r.data[0] = interp.Poison
 			hostmem.Repeat(r.data, 1)
 		}

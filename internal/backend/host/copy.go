@@ -46,7 +46,7 @@ func (d *Device) move(what string, do func(), sides ...copySide) *work {
 		do()
 		kind := writes
 		for _, b := range sides {
-			if d.strict && b.region != nil && !b.region.internal {
+			if d.emulated && b.region != nil && !b.region.internal {
 				touched = append(touched, b.access(kind))
 			}
 			kind = reads

@@ -31,8 +31,8 @@ type Config struct {
 // A machine is the devices that share an address space.
 type machine struct {
 	Config
-	family backend.Family
-	strict bool // it is the emulator's
+	family   backend.Family
+	emulated bool // it is the emulator's
 
 	serial sync.Mutex // lets the emulator run one task at a time, so that a race is found and does not happen
 
@@ -51,12 +51,12 @@ type machine struct {
 	functions   map[backend.Function]*function
 }
 
-func newMachine(name string, strict bool, c Config) *machine {
+func newMachine(name string, emulated bool, c Config) *machine {
 	if c.Stdout == nil {
 		c.Stdout = os.Stdout
 	}
 	return &machine{
-		Config: c, family: backend.Family{Name: name}, strict: strict, busy: map[*stream]bool{}, runnable: map[*stream]bool{},
+		Config: c, family: backend.Family{Name: name}, emulated: emulated, busy: map[*stream]bool{}, runnable: map[*stream]bool{},
 		streams: map[backend.Stream]*stream{}, events: map[backend.Event]*event{}, graphs: map[backend.Graph]*graph{},
 		modules: map[backend.Module]*module{}, functions: map[backend.Function]*function{},
 	}
@@ -127,7 +127,7 @@ const (
 
 func (d *Device) Properties() backend.Properties {
 	name := "purecuda emulated GPU"
-	if !d.strict {
+	if !d.emulated {
 		name = fmt.Sprintf("%s CPU, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0))
 	}
 	return backend.Properties{
@@ -139,8 +139,8 @@ func (d *Device) Properties() backend.Properties {
 }
 
 func (d *Device) Traits() backend.Traits {
-	t := backend.Traits{Family: &d.family, Pooled: true, StageBytes: 2 << 20, RunsGo: !d.strict}
-	if d.strict {
+	t := backend.Traits{Family: &d.family, Pooled: true, StageBytes: 2 << 20, RunsGo: !d.emulated}
+	if d.emulated {
 		t.StageBytes = 256 << 10 // small, so that tests of modest size pass through the staging buffers as large copies do
 	}
 	return t

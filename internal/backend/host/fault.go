@@ -51,7 +51,7 @@ func (d *Device) stickyFault(w backend.Waiter) error {
 func (t *task) fail(err *backend.Error) {
 	const mostUnreported = 1024
 	switch s := t.stream; {
-	case s.dev.strict:
+	case s.dev.emulated:
 		s.dev.setFault(err)
 	case len(s.unreported) < mostUnreported:
 		s.unreported = append(s.unreported, unreportedFault{err, t.tick})
@@ -72,7 +72,7 @@ func (d *Device) setFault(err *backend.Error) {
 
 // fault returns the fault of m's emulator, or the CPU's first unreported fault in the work before m.
 func (m mark) fault() *backend.Error {
-	if d := m.stream.dev; d.strict {
+	if d := m.stream.dev; d.emulated {
 		return d.fault
 	}
 	if unreported := m.stream.unreported; len(unreported) > 0 && unreported[0].tick <= m.tick {

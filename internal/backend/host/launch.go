@@ -20,7 +20,7 @@ func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {
 		}
 		launch := interp.Launch{
 			Grid: l.Grid, Block: l.Block, SharedBytes: l.SharedBytes, Cooperative: l.Cooperative, Params: bytes.Clone(l.Params),
-			Memory: kernelMemory{d}, Strict: d.strict, Footprint: d.strict, StepLimit: d.StepLimit,
+			Memory: kernelMemory{d}, Checked: d.emulated, Footprint: d.emulated, StepLimit: d.StepLimit,
 		}
 		w := &work{what: "kernel " + f.name, needs: d.pointedTo(l.Params)}
 		w.run = func() ([]access, *backend.Error) { return d.runKernel(w, f, launch) }

@@ -24,7 +24,7 @@ func (d *Device) add(r *region) error {
 	if r.pooled {
 		d.pooled += r.size
 	}
-	if r.dev = d; d.strict {
+	if r.dev = d; d.emulated {
 		r.from = callsite.Here()
 	}
 	var skew uint64

@@ -45,7 +45,7 @@ func (s *stream) wait(m mark) {
 		}
 	}
 	maps.DeleteFunc(joined, func(other *stream, tick uint64) bool {
-		return other == s || tick <= other.observed || !s.dev.strict && tick <= other.done
+		return other == s || tick <= other.observed || !s.dev.emulated && tick <= other.done
 	})
 	s.clock = joined
 	s.enqueue(&task{after: &m})

@@ -50,7 +50,7 @@ type stream struct {
 
 // submit gives s work, or adds that to the graph that s records.
 func (s *stream) submit(w *work) {
-	if s.dev.strict && w.from == nil {
+	if s.dev.emulated && w.from == nil {
 		w.from = callsite.Here()
 	}
 	if s.capture != nil {
@@ -74,7 +74,7 @@ func (s *stream) enqueue(t *task) {
 		s.calls = append(s.calls, t.tick)
 	}
 	// A program may wait for a host function by its own means.
-	if !w.strict || t.call != nil || len(s.queue) > mostDeferred {
+	if !w.emulated || t.call != nil || len(s.queue) > mostDeferred {
 		s.startUntil(t.tick)
 	}
 	s.runFreesAndWaits()
@@ -211,7 +211,7 @@ func (s *stream) perform(t *task) {
 func (s *stream) run(t *task) {
 	d := s.dev
 	d.mu.Unlock()
-	if d.strict {
+	if d.emulated {
 		d.serial.Lock()
 		defer d.serial.Unlock()
 	}
@@ -219,7 +219,7 @@ func (s *stream) run(t *task) {
 	d.mu.Lock()
 	if err != nil {
 		t.fail(err)
-	} else if d.strict {
+	} else if d.emulated {
 		d.remember(t, touched)
 	}
 }

@@ -80,7 +80,7 @@ func (d *Device) query(m mark, w backend.Waiter) (bool, error) {
 	case err != nil:
 		return false, err
 	case w == backend.Bookkeeping:
-		return m.done() && m.fault() == nil && (!d.strict || m.tick <= m.stream.observed), nil
+		return m.done() && m.fault() == nil && (!d.emulated || m.tick <= m.stream.observed), nil
 	case m.done():
 		return true, d.afterWait(m, w)
 	case w != backend.Probe:
@@ -106,7 +106,7 @@ func (d *Device) afterWait(m mark, w backend.Waiter) error {
 	if w != backend.Program {
 		return d.stickyFault(w)
 	}
-	if d.strict {
+	if d.emulated {
 		d.flush(mayRace) // or the result could be wrong now, and the race be reported only later
 		d.observe(m)
 	} else if err := m.fault(); err != nil {

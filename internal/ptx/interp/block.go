@@ -44,7 +44,7 @@ func newBlock(k *worker) *block {
 	}
 	size := k.kernel.sharedEnd + k.SharedBytes
 	b.shared = slices.Grow(b.shared[:0], size)[:size]
-	if b.races = nil; k.Strict && size > 0 {
+	if b.races = nil; k.Checked && size > 0 {
 		b.races = &b.detector
 		b.races.resize(size, k.kernel.cellSize, len(b.warps))
 	}

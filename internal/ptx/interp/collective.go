@@ -45,7 +45,7 @@ func (g *collective) run(w *warp, in *instr, m mask) {
 			}
 		}
 		todo &^= lanes
-		if outside := lanes &^ members; outside != 0 && w.block.launch.Strict {
+		if outside := lanes &^ members; outside != 0 && w.block.launch.Checked {
 			w.fail(BadMask, in, outside.first(), "lane %d runs %s but is not in its mask 0x%08x", outside.first(), g.name, members)
 		}
 		if members |= lanes; members&w.live == lanes {

@@ -83,7 +83,7 @@ func (d *device) load(t testing.TB, ptx string) *Program {
 	return p
 }
 
-// prepare looks a kernel up and describes a strict, one-dimensional launch of it.
+// prepare looks a kernel up and describes a checked, one-dimensional launch of it.
 func (d *device) prepare(t testing.TB, p *Program, name string, grid, block int, args ...uint64) (*Kernel, *Launch) {
 	t.Helper()
 	k, err := p.Kernel(name)
@@ -94,7 +94,7 @@ func (d *device) prepare(t testing.TB, p *Program, name string, grid, block int,
 	}
 	return k, &Launch{
 		Grid: [3]int{grid, 1, 1}, Block: [3]int{block, 1, 1}, Params: params, Memory: d,
-		Strict: true, Footprint: true, StepLimit: 1 << 24,
+		Checked: true, Footprint: true, StepLimit: 1 << 24,
 	}
 }
 

@@ -28,7 +28,7 @@ const (
 	MaxOutputBytes     = 16 << 20 // that one launch prints; the rest is dropped
 )
 
-// Poison is the byte that fills uninitialised memory and registers in a strict
+// Poison is the byte that fills uninitialised memory and registers in a checked
 // launch. Repeated, it is a large number in every type and never a valid address.
 const Poison = 0xDB
 

@@ -65,7 +65,7 @@ func (w *warp) newFrame(fn *function, call *instr, lanes mask) *frame {
 	}
 	f.top = f.base
 	w.growFrame(f, fn.frameBytes, call, lanes)
-	if w.block.launch.Strict {
+	if w.block.launch.Checked {
 		for i := range fn.longLived {
 			f.regs[i] = poisonVec
 		}
@@ -87,7 +87,7 @@ func (w *warp) growFrame(f *frame, size int, in *instr, lanes mask) {
 		w.fail(StackOverflow, in, lanes.first(), "the stack needs %d bytes, more than the limit of %d", f.top, MaxLocalBytes)
 	}
 	w.stack.reserve(f.top)
-	for m := lanes; m != 0 && w.block.launch.Strict; m = m.rest() {
+	for m := lanes; m != 0 && w.block.launch.Checked; m = m.rest() {
 		fillPoison(w.stack.lane(m.first())[start:f.top])
 	}
 }

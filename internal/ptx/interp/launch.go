@@ -16,9 +16,9 @@ type Launch struct {
 	Params      []byte // laid out as the kernel's syntax.Signature says
 	Memory      Memory
 
-	// Strict finds shared-memory races and wrong warp masks, and poisons shared
+	// Checked finds shared-memory races and wrong warp masks, and poisons shared
 	// memory, local memory and registers. Bounds and alignment are always checked.
-	Strict bool
+	Checked bool
 	// Cooperative makes all blocks resident at once, as a grid-wide sync needs.
 	Cooperative bool
 	// StepLimit is the number of instructions that one warp may run; 0 is no limit.

@@ -60,7 +60,7 @@ func (use *barrierUse) run(w *warp, in *instr, m mask) {
 			id, threads, barrierCount, warpSize)
 	}
 	b := &w.block.barriers[id]
-	if b.arrivals > 0 && b.threads != int(threads) && w.block.launch.Strict {
+	if b.arrivals > 0 && b.threads != int(threads) && w.block.launch.Checked {
 		w.fail(Deadlock, in, lane, "barrier %d is for %d threads here and for %d in another warp (0 means all)", id, threads, b.threads)
 	}
 	if b.threads = int(threads); use.reduce != "" {
@@ -84,7 +84,7 @@ func (w *warp) arriveIfAllWait() {
 	if waiting != w.live {
 		return
 	}
-	if w.block.launch.Strict {
+	if w.block.launch.Checked {
 		w.checkAligned()
 	}
 	b := &w.block.barriers[first.barrier]

@@ -54,7 +54,7 @@ func (mode shuffleMode) source(lane int, b, c uint64) (source int, inRange bool)
 
 func (mode shuffleMode) finish(w *warp, in *instr, m mask, x *laneInputs) {
 	out, own, b, c := w.arg(in, 0), w.arg(in, 1), w.arg(in, 2), w.arg(in, 3)
-	strict := w.block.launch.Strict
+	checked := w.block.launch.Checked
 	var valid, undefined, inherited mask
 	for lanes := m; lanes != 0; lanes = lanes.rest() {
 		lane := lanes.first()
@@ -64,7 +64,7 @@ func (mode shuffleMode) finish(w *warp, in *instr, m mask, x *laneInputs) {
 		switch {
 		case x.lanes.has(source):
 			out[lane] = x.values[source]
-		case strict:
+		case checked:
 			out[lane], undefined = poisonWord, undefined|laneMask(lane)
 		default:
 			out[lane] = own[source]

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
-	"github.com/purecuda/purecuda/gen/internal/demangle"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 const pointerSize = 8

@@ -11,8 +11,8 @@ import (
 
 	"github.com/purecuda/purecuda/gen/internal/comment"
 	"github.com/purecuda/purecuda/gen/internal/cxx"
-	"github.com/purecuda/purecuda/gen/internal/demangle"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // libraries are the namespaces of headers that define kernels and variables

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
-	"github.com/purecuda/purecuda/gen/internal/demangle"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // Unit describes the kernels in the text of the named file.

@@ -57,6 +57,7 @@ type instr struct {
 
 	targets []*label // where it may jump
 	stops   bool     // it never goes on to the next instruction
+	isStep  bool     // it is part of the instruction that follows; see steps.go
 	text    *syntax.Instruction
 }
 

@@ -20,9 +20,9 @@ func lookUp(t *testing.T, ptx string) error {
 
 func TestUnsupportedInstructionIsRefusedThoughNeverReached(t *testing.T) {
 	for statement, reason := range map[string]string{
-		"mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%d0, %d1}, {%d2}, {%d3}, {%d4, %d5}": "",
-		"wmma.load.a.sync.aligned.row.m8n8k4.f64 {%d0}, [%d1]":                                 "",
-		"ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r0}, [%r1]":                                "",
+		"mma.sync.aligned.m8n8k4.col.col.f64.f64.f64.f64 {%d0, %d1}, {%d2}, {%d3}, {%d4, %d5}": "",
+		"wmma.load.a.sync.aligned.col.m8n8k32.s4 {%r0}, [%d1]":                                 "",
+		"ldmatrix.sync.aligned.m8n16.x1.shared.b8x16.b4x16_p64 {%r0}, [%r1]":                   " without one of .m8n8",
 		"tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%d0, {%r4}]":                                 "",
 		"sust.b.1d.b32.trap [%d0, {%r0}], {%r1}":                                               "",
 		"mapa.u64 %d0, %d1, %r0":                                                               "",

@@ -44,6 +44,9 @@ func init() { // not an initialiser, since decoding a call leads back here
 		"nanosleep": decodeNanosleep, "call": decodeCall, "ret": decodeReturn,
 		"alloca": decodeAlloca, "stacksave": decodeStackSave, "stackrestore": decodeStackRestore,
 
+		// op_mma.go, op_wmma.go and op_matrix_move.go
+		"mma": decodeMma, "wmma": decodeWmma, "ldmatrix": decodeMatrixTiles, "stmatrix": decodeMatrixTiles, "movmatrix": decodeMovmatrix,
+
 		// op_simd.go
 		"dp4a": decodeDot, "dp2a": decodeDot,
 	}

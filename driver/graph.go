@@ -18,8 +18,8 @@ func (g *Graph) core() *core.Graph { return (*core.Graph)(g) }
 // Work that record gives to any other stream runs at once, and is not part of the graph.
 //
 // What needs the host or another stream is refused there with [ErrUnsupported]: Sync, events, host functions,
-// copies with plain slices, and a Mirror. Memory that record allocates is ordinary memory: it is made
-// and zeroed once, not at each launch.
+// copies with plain slices, and a Mirror. So is [Stream.Do], except on a real GPU, which records its work.
+// Memory that record allocates is ordinary memory: it is made and zeroed once, not at each launch.
 func (d *Device) Capture(record func(s *Stream) error) (*Graph, error) {
 	g, err := d.core().Capture(coreFunc(record))
 	return (*Graph)(g), errs.In("driver.Capture", err)

@@ -37,6 +37,9 @@ func (g *Graph) Handle() uintptr { return uintptr(g.core().Handle()) }
 // with the device's context current. The memory in uses is checked first, and outlives that work as it would a launch.
 // Wrap what is written in [Writes].
 // f must not call a devmem.Mirror whose slice is among uses: that would wait for f.
+//
+// Within [Device.Capture], f runs once and a GPU records the work that it enqueues. The CPU and an emulated GPU
+// cannot record it, so there Do returns [ErrUnsupported] without calling f.
 func (s *Stream) Do(f func(stream uintptr) error, uses ...Arg) error {
 	const call = "Stream.Do"
 	if f == nil {

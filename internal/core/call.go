@@ -226,6 +226,9 @@ func Do(s *Stream, f func(handle uintptr) error, uses ...Use) error {
 		return err
 	}
 	defer c.end()
+	if _, onHost := c.st.dev.be.(backend.GoRunner); onHost && c.st.capture != nil {
+		return errs.New(errs.Unsupported, "on %s it cannot be part of a graph: it would run once now, and no launch would repeat it; only a GPU records it", c.st.dev.name)
+	}
 	return c.st.dev.be.Enter(func() error { return f(uintptr(c.st.handle)) })
 }
 

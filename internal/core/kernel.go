@@ -9,6 +9,7 @@ import (
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // A Kernel is an entry point of a Module.
@@ -49,13 +50,13 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 		return nil, notFound("kernel", name, have)
 	}
 	if err != nil {
-		return nil, errs.In("kernel "+name, err)
+		return nil, errs.In(kernelNoun(name), err)
 	}
 	k := &Kernel{module: m, handle: handle, attributes: attributes, signature: syntax.Signature{Name: name}}
 	if i := slices.IndexFunc(m.outline.Kernels, func(s syntax.Signature) bool { return s.Name == name }); i >= 0 {
 		k.signature = m.outline.Kernels[i]
 	} else if k.signature.Params, err = be.Params(handle); err != nil {
-		return nil, errs.In("kernel "+name+" has no PTX to check its arguments against, and the driver cannot tell them", err)
+		return nil, errs.In(kernelNoun(name)+" has no PTX to check its arguments against, and the driver cannot tell them", err)
 	}
 	for _, p := range k.signature.Params {
 		k.paramBytes = max(k.paramBytes, p.Offset+p.Size)
@@ -70,6 +71,9 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	m.kernels[name] = k
 	return k, nil
 }
+
+// kernelNoun names a kernel in an error as its source does.
+func kernelNoun(symbol string) string { return "kernel " + demangle.Name(symbol) }
 
 func (k *Kernel) valid() bool { return k != nil && k.module != nil }
 

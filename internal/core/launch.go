@@ -226,7 +226,7 @@ func (a Args) Launch(shape backend.Shape) error {
 		err = f.run()
 	}
 	if err != nil && f.kernel != nil {
-		return errs.In("kernel "+f.kernel.signature.Name, err)
+		return errs.In(kernelNoun(f.kernel.signature.Name), err)
 	}
 	return err
 }

@@ -86,7 +86,7 @@ func (l *LazyKernel) On(d *Device) (*Kernel, error) {
 func (l *LazyKernel) load(d *Device) (*Kernel, error) {
 	m, err := l.module.On(d)
 	if err != nil {
-		return nil, errs.In("kernel "+l.name, err)
+		return nil, errs.In(kernelNoun(l.name), err)
 	}
 	k, err := m.Kernel(l.name)
 	if err != nil {

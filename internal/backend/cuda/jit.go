@@ -56,6 +56,9 @@ func (d *device) Load(images []backend.Image, opts backend.JITOptions) (backend.
 	if failure := (*backend.Error)(nil); errors.As(err, &failure) {
 		log, _, _ := bytes.Cut(j.log, []byte{0})
 		failure.Log = string(bytes.TrimSpace(log))
+		if bytes.Contains(log, []byte("Unresolved extern")) {
+			failure.Detail += "; link the module with the one that defines the extern (driver.LinkWith)"
+		}
 	}
 	return backend.Module(m), err
 }

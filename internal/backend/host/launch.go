@@ -22,7 +22,7 @@ func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {
 			Grid: l.Grid, Block: l.Block, SharedBytes: l.SharedBytes, Cooperative: l.Cooperative, Params: bytes.Clone(l.Params),
 			Memory: kernelMemory{d}, Checked: d.emulated, Footprint: d.emulated, StepLimit: d.StepLimit,
 		}
-		w := &work{what: "kernel " + f.name, needs: d.pointedTo(l.Params)}
+		w := &work{what: f.what, needs: d.pointedTo(l.Params)}
 		w.run = func() ([]access, *backend.Error) { return d.runKernel(w, f, launch) }
 		s.submit(w)
 		return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/ptx/interp"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
@@ -21,6 +22,7 @@ type module struct {
 
 type function struct {
 	name   string
+	what   string // for messages
 	kernel *interp.Kernel
 }
 
@@ -33,7 +35,7 @@ func (d *Device) Load(images []backend.Image, _ backend.JITOptions) (handle back
 	m := &module{outline: code.outline}
 	err = d.call(func() (err error) {
 		m.program, err = code.instantiate(func(name string, size, _ int) (interp.Region, error) {
-			r := &region{size: size, noun: "variable " + name}
+			r := &region{size: size, noun: "variable " + demangle.Name(name)}
 			if err := d.add(r); err != nil {
 				return interp.Region{}, err
 			}
@@ -119,7 +121,7 @@ func (d *Device) Function(in backend.Module, name string) (handle backend.Functi
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	handle = backend.Function(newHandle())
-	d.functions[handle], m.functions = &function{name, k}, append(m.functions, handle)
+	d.functions[handle], m.functions = &function{name: name, what: "kernel " + demangle.Name(name), kernel: k}, append(m.functions, handle)
 	return handle, m.attributes(&m.outline.Kernels[i], k), nil
 }
 

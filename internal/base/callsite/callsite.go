@@ -19,7 +19,7 @@ func Here() Stack {
 	return append(Stack(nil), pcs[:runtime.Callers(2, pcs[:])]...)
 }
 
-// String names the outermost library function on the stack and the line that called it,
+// String names the outermost library function or generated launcher on the stack and the line that called it,
 // as in "devmem.Alloc at /src/main.go:12".
 func (s Stack) String() string {
 	call := "purecuda"
@@ -27,7 +27,7 @@ func (s Stack) String() string {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		switch {
-		case inLibrary(frame):
+		case inLibrary(frame), IsGenerated(frame.File):
 			call = shortName(frame.Function)
 		case !isRuntime(frame):
 			return fmt.Sprintf("%s at %s:%d", call, frame.File, frame.Line)
@@ -35,6 +35,10 @@ func (s Stack) String() string {
 	}
 	return call
 }
+
+// IsGenerated reports whether a file has the name that purecuda's generators give their Go code.
+// Its header would tell more, but a program does not have its sources.
+func IsGenerated(file string) bool { return strings.HasSuffix(file, "_gen.go") }
 
 func isRuntime(f runtime.Frame) bool {
 	return strings.HasPrefix(f.Function, "runtime.") || strings.HasPrefix(f.Function, "sync.")

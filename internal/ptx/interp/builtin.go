@@ -1,8 +1,11 @@
 package interp
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // builtin runs, for one lane, a function that the driver provides.
@@ -16,10 +19,25 @@ var builtins = map[string]struct {
 	"__assertfail": {assertFail, []int{8, 8, 4, 8, 8}},
 }
 
+// isRuntimeFunction reports whether a GPU's driver or device runtime defines a function, so that linking would not help.
+func isRuntimeFunction(name string) bool {
+	return among(name, "malloc free") || runtimeName.MatchString(name)
+}
+
+var runtimeName = regexp.MustCompile(`^(cuda[A-Z]|__cuda)`)
+
+// unresolved explains the use of a function or a variable that the module only declares.
+func unresolved(symbol string) string {
+	return demangle.Name(symbol) + " is extern, and this module does not define it: link it with the one that does (driver.LinkWith)"
+}
+
 func (d *decoder) bindBuiltin() error {
 	f := d.fn
 	b := builtins[f.text.Name]
 	fits := slices.EqualFunc(f.params, b.params, func(v variable, size int) bool { return v.size == size })
+	if b.run == nil && !isRuntimeFunction(f.text.Name) {
+		return malformed(f.text.Line, "%s", unresolved(f.text.Name))
+	}
 	if b.run == nil || !fits || len(f.results) > 1 || len(f.results) == 1 && !isScalarSize(f.results[0].size) {
 		return &UnsupportedError{Instruction: "the external function " + f.text.Name, Line: f.text.Line}
 	}

@@ -18,6 +18,8 @@ type decoder struct {
 	frameTop  int
 	err       error
 
+	resultStandIns []standIn // which each ret fills in
+
 	in        instr    // the instruction being decoded
 	modifiers []string // those of it not yet taken
 	line      int

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/purecuda/purecuda/internal/base/callsite"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // FaultKind is the class of a Fault.
@@ -39,7 +41,7 @@ func (k FaultKind) String() string { return faultNames[k] }
 // Fault is a bug that a kernel showed while it ran.
 type Fault struct {
 	Kind          FaultKind
-	Kernel        string
+	Kernel        string // its symbol; Error gives its source name
 	Block, Thread [3]int
 	Addr          uint64 // of a memory access; for shared memory, the offset in its variable
 	Line          int    // in the PTX
@@ -49,11 +51,12 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
+	kernel := demangle.Name(f.Kernel)
 	if f.Kind == BadLaunch {
-		return fmt.Sprintf("%v of kernel %s: %s", f.Kind, f.Kernel, f.Detail)
+		return fmt.Sprintf("%v of kernel %s: %s", f.Kind, kernel, f.Detail)
 	}
 	return fmt.Sprintf("%v in kernel %s, block %s, thread %s, at %s: %s",
-		f.Kind, f.Kernel, formatIndex(f.Block), formatIndex(f.Thread), formatLine(f.Line, f.Source), f.Detail)
+		f.Kind, kernel, formatIndex(f.Block), formatIndex(f.Thread), formatLine(f.Line, f.Source), f.Detail)
 }
 
 func (f *Fault) Unwrap() error { return f.Err }
@@ -70,7 +73,7 @@ func formatLine(line int, source string) string {
 // UnsupportedError names an instruction that the interpreter does not run. It
 // matches errors.ErrUnsupported.
 type UnsupportedError struct {
-	Instruction string // such as "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64"
+	Instruction string // such as "wgmma.fence.sync.aligned"
 	Line        int    // in the PTX
 	Source      string // as in Fault
 	Reason      string // what is unsupported about it, if not all of it
@@ -120,22 +123,35 @@ func (p *Program) where(stack ...*instr) string {
 	return formatLine(stack[0].text.Line, p.source(stack...))
 }
 
-// source returns the innermost line of a call stack that is not in a library's
-// header, since a fault in __shfl_sync is its caller's.
+// source returns the innermost line of a call stack that the user wrote, since a
+// fault in __shfl_sync is its caller's.
 func (p *Program) source(stack ...*instr) (source string) {
 	for _, in := range stack {
-		for at := &in.text.Location; at != nil; at = at.InlinedAt {
-			path := strings.ReplaceAll(p.module.Files[at.File], `\`, "/")
-			if path == "" || at.Line == 0 {
-				continue
-			}
-			source = fmt.Sprintf("%s:%d", path[strings.LastIndex(path, "/")+1:], at.Line)
-			if !strings.Contains(path, "/include/") {
-				return source
+		if at, own := p.sourceLine(in.text); at.Line != 0 {
+			if source = fmt.Sprintf("%s:%d", at.File, at.Line); own {
+				break
 			}
 		}
 	}
 	return source
+}
+
+// SourceLine is a line of a source file, which is named without its folder.
+type SourceLine struct {
+	File string
+	Line int
+}
+
+// sourceLine follows the calls that an instruction was inlined into, up to the first line that is
+// neither in a library's header nor generated. It reports whether there is one, and else gives the last.
+func (p *Program) sourceLine(text *syntax.Instruction) (line SourceLine, own bool) {
+	for at := &text.Location; at != nil && !own; at = at.InlinedAt {
+		if path := strings.ReplaceAll(p.module.Files[at.File], `\`, "/"); path != "" && at.Line != 0 {
+			line = SourceLine{path[strings.LastIndex(path, "/")+1:], at.Line}
+			own = !strings.Contains(path, "/include/") && !callsite.IsGenerated(path)
+		}
+	}
+	return line, own
 }
 
 func mnemonic(text *syntax.Instruction) string {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // variable is an argument or a result: bytes of the frame, or a register.
@@ -16,9 +17,9 @@ type variable struct {
 // callSite holds the caller's side of a call.
 type callSite struct{ args, results []variable }
 
-func decodeCall(d *decoder) action {
-	d.flag("uni")
-	site, rest := &callSite{}, d.operands(1, 4)
+// call binds the operands of a call, in which every actual is a data register, a constant or a .param variable.
+func (d *decoder) call(rest []syntax.Operand) action {
+	site := &callSite{}
 	if rest[0].Kind == syntax.List && len(rest) > 1 {
 		site.results, rest = d.actuals(rest[0], d.write), rest[1:]
 	}
@@ -38,10 +39,13 @@ func decodeCall(d *decoder) action {
 	}
 	text := d.program.module.Functions[index]
 	if text.Body == nil && builtins[text.Name].run == nil {
-		return d.unsupported("to the external function %s", text.Name)
+		if isRuntimeFunction(text.Name) {
+			return d.unsupported("to the external function %s", text.Name)
+		}
+		d.malformed("%s", unresolved(text.Name))
 	}
 	if !site.fits(text) {
-		d.malformed("the call does not match the parameters and results of %s", text.Name)
+		d.malformed("the call does not match the parameters and results of %s", demangle.Name(text.Name))
 	}
 	callee := d.function(index)
 	return func(w *warp, in *instr, m mask) { site.call(w, in, callee, m) }
@@ -89,7 +93,7 @@ func (site *callSite) callIndirect(w *warp, in *instr, m mask) {
 			f.Addr = addr
 			panic(f)
 		case !site.fits(callee.text):
-			w.fail(IllegalInstruction, in, lane, "the call does not match the parameters and results of %s", callee.text.Name)
+			w.fail(IllegalInstruction, in, lane, "the call does not match the parameters and results of %s", demangle.Name(callee.text.Name))
 		default:
 			lanes := pointers.equal(addr, u64.ones, m)
 			site.call(w, in, callee, lanes)
@@ -100,7 +104,7 @@ func (site *callSite) callIndirect(w *warp, in *instr, m mask) {
 
 func (site *callSite) call(w *warp, in *instr, callee *function, m mask) {
 	if callee.err != nil {
-		f := w.newFault(IllegalInstruction, in, m.first(), "%s cannot run: %v", callee.text.Name, callee.err)
+		f := w.newFault(IllegalInstruction, in, m.first(), "%s cannot run: %v", demangle.Name(callee.text.Name), callee.err)
 		f.Err = callee.err
 		panic(f)
 	}
@@ -122,6 +126,9 @@ func decodeReturn(d *decoder) action {
 	d.flag("uni")
 	if exit := decodeExit(d); d.fn.text.Entry {
 		return exit
+	}
+	for _, s := range d.resultStandIns {
+		d.copyValue(s, false)
 	}
 	return func(w *warp, _ *instr, m mask) {
 		f := w.frame

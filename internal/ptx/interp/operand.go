@@ -171,8 +171,10 @@ func (d *decoder) symbolAddress(o syntax.Operand) symbolic {
 		return symbolic{paramSpace, paramWindow + uint64(s.offset) + plus, false}
 	case s.decl.Space == "shared":
 		return symbolic{sharedSpace, d.sharedAddress(s.decl) + plus, false}
+	case s.decl.Linkage == syntax.Extern && !strings.HasSuffix(s.decl.Type, "ref"):
+		d.malformed("%s", unresolved(o.Name))
 	}
-	d.unsupported("on %s, which is external, a texture or a .local outside a function", o.Name)
+	d.unsupported("on %s, which is a texture or a .local outside a function", o.Name)
 	return symbolic{}
 }
 

@@ -141,6 +141,8 @@ func (p *Program) initialise(v *syntax.Declaration) error {
 		} else if i, ok := p.functions[datum.Symbol]; ok {
 			p.pointees[i] = true
 			value += functionAddress(i)
+		} else if other := p.variables[datum.Symbol]; other != nil && other.Linkage == syntax.Extern && other.Space != "shared" {
+			return malformed(v.Line, "%s", unresolved(datum.Symbol))
 		} else {
 			return malformed(v.Line, "%s is initialised with %s, which is not a function or a .global or .const variable", v.Name, datum.Symbol)
 		}

@@ -88,19 +88,11 @@ func (d *decoder) declareParams() {
 		return
 	}
 	for _, v := range f.text.Results {
-		f.results = append(f.results, d.formal(v))
+		f.results = append(f.results, d.formal(v, true))
 	}
 	for _, v := range f.text.Params {
-		f.params = append(f.params, d.formal(v))
+		f.params = append(f.params, d.formal(v, false))
 	}
-}
-
-func (d *decoder) formal(v *syntax.Declaration) variable {
-	s := d.declare(v)
-	if !s.inFrame && (!s.isRegister() || v.Type == "pred" || v.Count >= 0 || s.registerCount() > 1) && d.err == nil {
-		d.err = &UnsupportedError{Instruction: "." + v.Space + " ." + v.Type, Line: v.Line, Reason: "as a parameter"}
-	}
-	return variable{inFrame: s.inFrame, offset: s.offset, size: v.Size, slot: s.register}
 }
 
 // lookup returns what a name stands for, or nil for a function, a special

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // sharedVariable is a part of block.shared.
@@ -44,12 +45,12 @@ func (d *decoder) placeShared(v *syntax.Declaration) (index int) {
 var mangledLocal = regexp.MustCompile(`^_ZZ.*E(\d+)([A-Za-z_]\w*)$`)
 
 // sourceName returns the C++ name of a variable that is declared in a function, such
-// as the tile of _ZZ9transposeE4tile. Any other name is left as it is.
+// as the tile of _ZZ9transposeE4tile. Any other name is demangled.
 func sourceName(name string) string {
 	if part := mangledLocal.FindStringSubmatch(name); part != nil && part[1] == strconv.Itoa(len(part[2])) {
 		return part[2]
 	}
-	return name
+	return demangle.Name(name)
 }
 
 // sharedVariable returns the variable nearest to an address, or an index of -1.

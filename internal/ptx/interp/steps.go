@@ -6,15 +6,12 @@ import (
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
-// A tensor-core instruction is decoded into steps: a wait for the whole warp, plain
-// loads or stores, and work on registers. So its accesses get every check that those
-// of an ld or an st do, and nothing else needs to know about them.
+// Some instructions are decoded into steps. Those of a tensor-core instruction are a
+// wait for the whole warp, plain loads or stores, and work on registers. So its accesses
+// get every check that those of an ld or an st do, and nothing else needs to know of them.
 
-// wholeWarp decodes an instruction that all lanes run together. decode emits any
-// earlier steps and returns the last.
-func (d *decoder) wholeWarp(decode func() action) action {
-	d.choice("sync")
-	d.choice("aligned")
+// inSteps decodes such an instruction. decode emits the earlier steps and returns the last.
+func (d *decoder) inSteps(decode func() action) action {
 	end := &label{}
 	if guard := d.in.guard; guard != (predicate{}) { // a jump, so that the steps can have guards of their own
 		d.step(func() action {
@@ -23,10 +20,19 @@ func (d *decoder) wholeWarp(decode func() action) action {
 		})
 		d.in.guard = predicate{}
 	}
-	d.step(d.waitForWarp)
 	last := decode()
 	end.pc = len(d.fn.code) + 1
 	return last
+}
+
+// wholeWarp is inSteps for an instruction that all lanes run together.
+func (d *decoder) wholeWarp(decode func() action) action {
+	d.choice("sync")
+	d.choice("aligned")
+	return d.inSteps(func() action {
+		d.step(d.waitForWarp)
+		return decode()
+	})
 }
 
 func (d *decoder) waitForWarp() action {

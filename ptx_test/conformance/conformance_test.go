@@ -21,6 +21,8 @@ func TestKernels(t *testing.T) { replay(t, kernelSuites()) }
 
 func TestInstructions(t *testing.T) { replay(t, tableSuites()) }
 
+func TestMatrixInstructions(t *testing.T) { replay(t, matrixSuites()) }
+
 // replay holds the emulator to the recordings.
 func replay(t *testing.T, suites []suite) {
 	for _, s := range suites {

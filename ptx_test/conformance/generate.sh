@@ -28,6 +28,7 @@ sort       60 12.1-O3 13.0-O3
 spaces     60 12.1-O3 13.0-O3 12.1-G 13.0-G
 stencil    60 12.1-fast 13.0-O3
 sync       75 12.1-O3 13.0-O3 13.0-G
+tensor     80 12.1-O3 13.0-lineinfo 12.1-G
 warp       80 12.1-O3 13.0-O3 12.1-G
 '
 declare -A flags=([O3]=-O3 [fast]=-use_fast_math [lineinfo]=-lineinfo [G]=-G [jumps]=--jump-table-density=0)
@@ -35,7 +36,7 @@ declare -A flags=([O3]=-O3 [fast]=-use_fast_math [lineinfo]=-lineinfo [G]=-G [ju
 here=$(cd "$(dirname "$0")" && pwd)
 out=$here/testdata/ptx
 mkdir -p "$out"
-[ $# -gt 0 ] || rm -f "$out"/*
+[ $# -gt 0 ] || find "$out" -type f ! -name 'triton_*' -delete
 
 # -G writes the working folder into DWARF, where offsets depend on its length.
 # So compile in a folder of known length, and write as long a spelling of ".".

@@ -14,14 +14,18 @@ var tables = []table{
 	floatTable, halfTable, convertTable, approximateTable, hopperTable,
 }
 
-// sources gives the launches for each file in kernels/.
+// sources gives the launches for each file in kernels/, and each build of triton/generate.py.
 var sources = map[string]func() []trial{
 	"async": asyncTrials, "atomics": atomicsTrials, "calls": callsTrials, "cub": cubTrials,
 	"fastmath": fastmathTrials, "groups": groupsTrials, "half": halfTrials, "hash": hashTrials,
 	"histogram": histogramTrials, "libm32": libm32Trials, "libm64": libm64Trials, "matmul": matmulTrials,
 	"montgomery": montgomeryTrials, "ntt": nttTrials, "reduce": reduceTrials, "scan": scanTrials,
 	"softmax": softmaxTrials, "sort": sortTrials, "spaces": spacesTrials, "stencil": stencilTrials,
-	"sync": syncTrials, "warp": warpTrials,
+	"sync": syncTrials, "tensor": tensorTrials, "warp": warpTrials,
+
+	"triton_attention": tritonAttentionTrials, "triton_s8": tritonByteTrials,
+	"triton_f16": tritonFloatTrials(binary16, binary32), "triton_bf16": tritonFloatTrials(bfloat16, binary32),
+	"triton_tf32": tritonFloatTrials(binary32, binary32), "triton_f64": tritonFloatTrials(binary64, binary64),
 }
 
 var tableSuites = sync.OnceValue(func() []suite {
@@ -45,7 +49,7 @@ var kernelSuites = sync.OnceValue(func() []suite {
 	})
 })
 
-func allSuites() []suite { return slices.Concat(tableSuites(), kernelSuites()) }
+func allSuites() []suite { return slices.Concat(tableSuites(), matrixSuites(), kernelSuites()) }
 
 // must is for what can fail only if the tests themselves are wrong.
 func must[T any](v T, err error) T {

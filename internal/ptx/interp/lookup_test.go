@@ -107,6 +107,12 @@ func FuzzKernel(f *testing.F) {
 	for _, c := range faultyPrograms {
 		f.Add(c.body)
 	}
+	for _, c := range matrixPrograms {
+		f.Add(tileSetup + c.body)
+	}
+	for _, c := range faultyMatrixPrograms {
+		f.Add(tileSetup + c.body)
+	}
 	f.Fuzz(func(t *testing.T, body string) {
 		var d device
 		m, err := syntax.Parse([]byte(kernelText(body)))

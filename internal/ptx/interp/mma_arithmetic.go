@@ -3,6 +3,7 @@ package interp
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/purecuda/purecuda/internal/ptx/interp/ieee"
 )
@@ -68,20 +69,61 @@ func (p *product) multiplyDoubles(x *operands) {
 func (p *product) multiplyQuads(x *operands) {
 	for i, c := range x.c {
 		a, b := p.starts(i)
-		var sum float32
-		for k := range p.k {
-			sum = ieee.FMA32(float32(ieee.F16.Value(x.a[a+k])), float32(ieee.F16.Value(x.b[b+k])), sum)
+		term := func(k int) float32 { return float32(ieee.F16.Value(x.a[a+k]) * ieee.F16.Value(x.b[b+k])) } // exact
+		sum := float32(p.typeC.format.Value(c))
+		if p.typeD.format == ieee.F16 {
+			sum = sum + (term(0) + term(1)) + (term(2) + term(3))
+		} else {
+			sum += 0 + term(0) + term(1) + term(2) + term(3)
 		}
-		x.c[i] = p.typeD.format.Round(float64(sum+float32(p.typeC.format.Value(c))), ieee.NearestEven)
+		x.c[i] = p.typeD.format.Round(float64(sum), ieee.NearestEven)
 	}
+}
+
+// multiplyFP8 is for e4m3 and e5m2. A GPU widens them to f16, multiplies the low halves
+// of all registers and then the high ones, and adds C last.
+func (p *product) multiplyFP8(x *operands) {
+	widen := func(matrix []uint64, from ieee.Format) {
+		for line := range slices.Chunk(matrix, 32) {
+			for k, v := range [32]uint64(line) {
+				line[k&2*8+k/4*2+k&1] = ieee.F16.Round(from.Value(v), ieee.NearestEven)
+			}
+		}
+	}
+	widen(x.a, p.typeA.format)
+	widen(x.b, p.typeB.format)
+	addends := [16 * 8]uint64(x.c)
+	clear(x.c)
+	halves := *p
+	halves.typeA, halves.typeB, halves.terms = elements["f16"], elements["f16"], 16
+	halves.multiplyFloats(x)
+	for i, c := range addends {
+		x.c[i] = fromSingle(single(x.c[i]) + single(c))
+	}
+}
+
+// multiplyMixed is a wmma of which only C or only D is f16. It converts that, and sums in f32.
+func (p *product) multiplyMixed(x *operands) {
+	convert := func(from, to *element) {
+		for i, v := range x.c {
+			x.c[i] = to.format.Round(from.format.Value(v), ieee.NearestEven)
+		}
+	}
+	wide := *p
+	wide.typeC, wide.typeD = elements["f32"], elements["f32"]
+	convert(p.typeC, wide.typeC)
+	wide.multiplyFloats(x)
+	convert(wide.typeD, p.typeD)
 }
 
 // A tensor core adds a row of exact products and C in one go. It shifts each term to
 // the largest exponent among them, where that of a product is the sum of its factors',
 // and drops what falls more than alignedBits below. The total is exact, and is then
-// cut to an f32 or rounded to an f16.
+// cut to an f32 or rounded to an f16. A zero is always positive.
 const (
 	alignedBits = 25
+	// lowestExponent is the least that terms are shifted to.
+	lowestExponent = -133
 	// noExponent is that of a zero, which takes no part in the alignment.
 	noExponent = -1 << 12
 )
@@ -117,10 +159,10 @@ func (p *product) multiplyFloats(x *operands) {
 	terms := min(p.terms, p.a.length)
 	for i, sum := range x.c {
 		a, b := p.starts(i)
-		columns, t := x.columnsAt(a, p.a.length), p.typeC
+		columns := x.columnsAt(a, p.a.length)
 		for k := 0; k < len(columns); k += terms {
-			c, exponent := t.split(sum)
-			sum, t = p.addProducts(c, exponent, fa, a+k, fb, b, columns[k:k+terms]), p.typeD
+			c, exponent := p.typeC.split(sum)
+			sum = p.addProducts(c, exponent, fa, a+k, fb, b, columns[k:k+terms])
 		}
 		x.c[i] = sum
 	}
@@ -134,17 +176,19 @@ func (p *product) addProducts(c float64, exponent int32, fa *factors, a int, fb 
 		plain += fa.values[a+k] * fb.values[b+int(column)]
 	}
 	format := p.typeD.format
-	if plain-plain != 0 || exponent < noExponent/2 { // an infinity, a NaN, or only zeros
+	if math.IsNaN(plain - plain) { // an infinity or a NaN
 		return format.Round(plain, ieee.NearestEven)
 	}
+	exponent = max(exponent, lowestExponent)
 	scale := math.Float64frombits(uint64(1023+alignedBits-exponent) << 52)
 	total := int64(c * scale)
 	for k, column := range columns {
 		total += int64(fa.values[a+k] * fb.values[b+int(column)] * scale)
 	}
 	rounding := ieee.TowardZero
-	if format == ieee.F16 {
+	if format == ieee.F16 || math.Abs(float64(total)) >= 0x1p128*scale { // an overflow gives infinity
 		rounding = ieee.NearestEven
 	}
-	return format.Scaled(total < 0, uint64(max(total, -total)), int(exponent)-alignedBits, rounding)
+	sum := format.Scaled(total < 0, uint64(max(total, -total)), int(exponent)-alignedBits, rounding)
+	return sum * boolBit(sum != format.Sign())
 }

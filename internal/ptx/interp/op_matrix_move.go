@@ -94,7 +94,7 @@ func (mv matrixMove) rearrangements() (load, store *rearrangement) {
 		return both.([2]*rearrangement)[0], both.([2]*rearrangement)[1]
 	}
 	f, bits := mv.fragment, mv.fragment.registerBits()
-	if mv.transposed {
+	if mv.transposed || f.arrangement == sumTransposed {
 		bits = f.bits
 	}
 	bits = min(bits, 32) // as much as stays together

@@ -115,6 +115,10 @@ func (d *decoder) product(types []*element, shapes map[string]string) *product {
 		p.saturates, p.multiply = d.flag("satfinite"), (*product).multiplyIntegers
 	case p.typeD.name == "f64":
 		p.rounding, p.multiply = roundings[d.option(floatRoundings)], (*product).multiplyDoubles
+	case p.typeA.bits == 8:
+		p.multiply = (*product).multiplyFP8
+	case p.typeC != p.typeD:
+		p.multiply = (*product).multiplyMixed
 	default:
 		p.multiply = (*product).multiplyFloats
 	}

@@ -81,10 +81,21 @@ type access struct {
 	// release orders the thread's earlier accesses before this one.
 	release bool
 
+	// These matter only to a strict launch.
+	acquire      bool // it orders the thread's later accesses after what it reads
+	narrow       bool // its scope is the block
+	cached       bool // it reads through the read-only cache
+	volatile     bool // or, which is the same for global memory, it goes past the multiprocessor's cache
+	data         bool // it is volatile, but not of a flag
+	dataIfShared bool // the same, by the rule for shared memory
+	observes     bool // it is of a flag or an atomic, and its result is used
+
 	arg  int // the register or constant that plus is added to
 	plus symbolic
 	wrap uint64 // the bits of the sum that count
 }
+
+func (a *access) strongInGlobal() bool { return a.strong || a.volatile }
 
 // address completes a from an operand such as [%rd1+8].
 func (d *decoder) address(o syntax.Operand, a access) *access {
@@ -97,9 +108,9 @@ func (d *decoder) address(o syntax.Operand, a access) *access {
 	base := d.constant(0)
 	if s := d.lookup(o.Name); s.isRegister() {
 		o.Value.Bits = 0
-		base = operand{slot: d.register(o, u32)}
+		base = operand{slot: d.register(o, u32), isAddress: true}
 		if syntax.TypeSize(s.decl.Type) < 8 {
-			a.wrap = math.MaxUint32
+			a.wrap, base.bits = math.MaxUint32, 32
 		}
 	} else if o.Kind != syntax.Immediate {
 		a.plus = d.symbolAddress(o)
@@ -112,9 +123,12 @@ func (d *decoder) address(o syntax.Operand, a access) *access {
 		a.wrap = math.MaxUint32
 	}
 	if a.space == sharedSpace || a.space == genericSpace {
-		d.in.id, d.cellSize = 1, min(d.cellSize, int(a.size))
+		d.cellSize = min(d.cellSize, int(a.size))
 	}
-	d.in.args = append(d.in.args, base)
+	if a.space != localSpace && a.space != paramSpace {
+		d.in.id = 1
+	}
+	d.in.args, d.in.access = append(d.in.args, base), &a
 	return &a
 }
 

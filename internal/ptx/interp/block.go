@@ -25,6 +25,14 @@ type block struct {
 	printed     []byte
 	lastPrinted map[int]string // by thread
 
+	// For a strict launch.
+	grid        gridOrdering
+	check       globalCheck // scratch for the access under way
+	trial       trial       // scratch for the instruction under way
+	copySource  copySource  // likewise
+	sharedMarks []byte
+	marked      []marked
+
 	// What happened in the latest turn.
 	polled bool // a warp yielded because it kept reading the same global memory
 	wrote  bool // global memory changed
@@ -44,7 +52,10 @@ func newBlock(k *worker) *block {
 	}
 	size := k.kernel.sharedEnd + k.SharedBytes
 	b.shared = slices.Grow(b.shared[:0], size)[:size]
-	if b.races = nil; k.Checked && size > 0 {
+	if k.Strict {
+		b.sharedMarks = slices.Grow(b.sharedMarks[:0], size)[:size]
+	}
+	if b.races = nil; (k.Strict || k.Checked && size > 0) && !k.AllowRaces {
 		b.races = &b.detector
 		b.races.resize(size, k.kernel.cellSize, len(b.warps))
 	}
@@ -55,20 +66,42 @@ func newBlock(k *worker) *block {
 func (b *block) recycle() {
 	kernel := b.launch.kernel
 	b.worker, b.launch, b.place, b.printed, b.lastPrinted = nil, nil, place{}, nil, nil
+	if b.check.w != nil {
+		b.check, b.copySource = globalCheck{}, copySource{}
+		b.grid.reset(0)
+	}
 	kernel.idle.Put(b)
 }
 
 func (b *block) start(index int64) {
 	b.index, b.coords = index, coordsOf(index, b.launch.Grid)
 	b.running, b.barriers, b.printed, b.lastPrinted = 1<<len(b.warps)-1, [barrierCount]barrier{}, nil, nil
-	if b.races != nil {
+	if b.launch.Checked {
 		fillPoison(b.shared)
+	}
+	if b.launch.Strict {
+		b.startStrictly()
+	}
+	if b.races != nil {
 		b.races.syncBlock()
 	}
 	reserved := b.launch.kernel.reserved
 	clear(b.shared[reserved.start:][:reserved.size])
 	for _, w := range b.warps {
 		w.reset()
+	}
+}
+
+func (b *block) startStrictly() {
+	reserved := b.launch.kernel.reserved
+	fillPoison(b.sharedMarks)
+	clear(b.sharedMarks[reserved.start:][:reserved.size])
+	b.marked = b.marked[:0]
+	if b.races != nil {
+		if b.races.now > lateTime/2 { // now, so that it is not needed while the block runs
+			b.races.resetTime()
+		}
+		b.grid.reset(b.races.now)
 	}
 }
 

@@ -46,6 +46,11 @@ func (d *decoder) bindBuiltin() error {
 }
 
 func (w *warp) callBuiltin(f *frame, m mask) {
+	for _, v := range f.fn.results {
+		if w.block.launch.Strict && v.inFrame {
+			w.initialise(w.stackPlace(f.valueRef(v).offset, m), uint64(v.size))
+		}
+	}
 	args := make([]uint64, len(f.fn.params))
 	for ; m != 0; m = m.rest() {
 		lane := m.first()

@@ -15,6 +15,9 @@ type collective struct {
 	value, vote int // the argument and the predicate that a lane contributes, or -1
 	members     int // the argument that holds the mask, or -1 for the active lanes
 	finish      func(w *warp, in *instr, m mask, x *laneInputs)
+	// spread sets which bits of the results are uninitialised. Without it, one such contribution spoils all.
+	spread       func(w *warp, in *instr, m mask, x *laneInputs)
+	ordersMemory bool
 }
 
 // laneInputs is what the lanes of a collective have contributed.
@@ -23,6 +26,7 @@ type laneInputs struct {
 	votes  mask
 	values vec
 	taint  taint
+	uninit uninit
 }
 
 // bindCollective binds the mask, if one is given, and returns the collective's action.
@@ -49,9 +53,9 @@ func (g *collective) run(w *warp, in *instr, m mask) {
 			w.fail(BadMask, in, outside.first(), "lane %d runs %s but is not in its mask 0x%08x", outside.first(), g.name, members)
 		}
 		if members |= lanes; members&w.live == lanes {
-			x := w.newLaneInputs(lanes)
+			x := g.newLaneInputs(w, lanes)
 			g.contribute(w, in, lanes, x)
-			g.finish(w, in, lanes, x)
+			g.complete(w, in, lanes, x)
 			continue
 		}
 		w.leave(lanes)
@@ -60,12 +64,12 @@ func (g *collective) run(w *warp, in *instr, m mask) {
 	}
 }
 
-func (w *warp) newLaneInputs(lanes mask) *laneInputs {
-	if w.block.races != nil {
+func (g *collective) newLaneInputs(w *warp, lanes mask) *laneInputs {
+	if w.block.races != nil && (g.ordersMemory || !w.block.launch.Strict) {
 		w.block.races.syncLanes(w, lanes)
 	}
 	x := &w.block.laneInputs
-	x.lanes, x.votes, x.taint = lanes, 0, taint{}
+	x.lanes, x.votes, x.taint, x.uninit.uninitLanes = lanes, 0, taint{}, uninitLanes{}
 	return x
 }
 
@@ -76,6 +80,9 @@ func (g *collective) contribute(w *warp, in *instr, m mask, x *laneInputs) {
 	}
 	if g.vote >= 0 {
 		x.votes |= w.pred(in.preds[g.vote]) & m
+	}
+	if w.hasUninit {
+		g.contributeUninit(w, in, m, x)
 	}
 }
 
@@ -96,7 +103,7 @@ func (w *warp) completeCollectives() {
 		if p.collective == nil || w.arrived(p) != p.members&w.live {
 			continue
 		}
-		x, current := w.newLaneInputs(p.members&w.live), w.frame
+		x, current := p.collective.newLaneInputs(w, p.members&w.live), w.frame
 		for _, q := range w.paths {
 			if q.lanes&x.lanes != 0 {
 				w.enter(q.frame)
@@ -104,7 +111,7 @@ func (w *warp) completeCollectives() {
 			}
 		}
 		w.enter(current)
-		w.wake(x.lanes, func(q path) { q.collective.finish(w, q.waitsAt, q.lanes, x) })
+		w.wake(x.lanes, func(q path) { q.collective.complete(w, q.waitsAt, q.lanes, x) })
 		i = -1
 	}
 }

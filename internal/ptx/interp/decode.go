@@ -43,6 +43,7 @@ func (l *linker) decode(f *function) error {
 	if d.err != nil {
 		return d.err
 	}
+	d.classifyStrongAccesses()
 	blocks := basicBlocks(f.code)
 	rankBlocks(f.code, blocks)
 	if assignSlots(f, blocks, int(d.registers)); f.slots > MaxRegisters {
@@ -102,6 +103,9 @@ func (d *decoder) instruction(text *syntax.Instruction) {
 	if _, refused := d.err.(*UnsupportedError); len(d.modifiers) > 0 && earlier == nil && !refused { //nolint:errorlint // never wrapped here
 		d.err = nil // an unknown modifier is the likelier cause of odd operands
 		d.unsupported("with .%s", d.modifiers[0])
+	}
+	if d.err == nil {
+		d.in.flow = d.flow()
 	}
 	d.emit(d.in)
 }

@@ -9,6 +9,7 @@
 // and slots.go lay a function out. Scheduling goes from launch.go down through
 // worker.go and block.go to warp.go. The checks are in address.go (bounds), race.go
 // and ordering.go (races), and collective.go and taint.go (warp masks).
+// A strict launch adds global_*.go (races on global memory), volatile.go, and uninit*.go.
 //
 // Each op_*.go file holds one family of instructions, listed in opcodes.go.
 // docs/interpreter.md says what is supported and what is checked.

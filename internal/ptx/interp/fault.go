@@ -27,6 +27,9 @@ const (
 	IllegalInstruction                      // an operand that is out of range, or a bad call
 	BadLaunch                               // nothing has run
 	Internal                                // a bug in the interpreter
+	GlobalRace                              // this and the next two only in a strict launch
+	StaleRead                               // of memory that the launch writes, through the read-only cache
+	Uninitialised                           // a value that decides something, or that a stored result is computed from
 )
 
 var faultNames = map[FaultKind]string{
@@ -34,6 +37,7 @@ var faultNames = map[FaultKind]string{
 	Deadlock: "deadlock", BadMask: "wrong warp mask", Trap: "trap", Assert: "assertion failed",
 	StepLimit: "step limit reached", StackOverflow: "stack overflow", IllegalInstruction: "illegal instruction",
 	BadLaunch: "invalid launch", Internal: "interpreter failure",
+	GlobalRace: "global-memory race", StaleRead: "write to memory that is read as constant", Uninitialised: "uninitialised value",
 }
 
 func (k FaultKind) String() string { return faultNames[k] }

@@ -10,6 +10,10 @@ type frame struct {
 	taints []taint // by slot; empty until a shuffle leaves a value undefined
 	lanes  mask    // those that have not returned
 
+	// For a strict launch.
+	uninit     []uninitLanes // by slot, and then by predicate
+	uninitBits []vec         // by slot; nil until one has some
+
 	caller   *frame
 	call     *instr
 	site     *callSite
@@ -23,20 +27,31 @@ type frame struct {
 // stack is the local memory of a warp: stride bytes for each lane.
 type stack struct {
 	data   []byte
+	marks  []byte // for a strict launch, one for each byte of data
 	stride int
 	taints []taint // by word of a lane's part
 }
 
 func (s *stack) lane(lane int) []byte { return s.data[lane*s.stride:][:s.stride] }
 
-func (s *stack) reserve(size int) {
+func (s *stack) laneMarks(lane int) []byte { return s.marks[lane*s.stride:][:s.stride] }
+
+func (s *stack) reserve(size int, marks bool) {
+	if marks && s.marks == nil {
+		s.marks = make([]byte, len(s.data))
+	}
 	if size <= s.stride {
 		return
 	}
 	grown := stack{stride: alignUp(max(size, min(2*s.stride, MaxLocalBytes)), maxAccessBytes), taints: s.taints}
 	grown.data = make([]byte, warpSize*grown.stride)
+	if marks {
+		grown.marks = make([]byte, len(grown.data))
+	}
 	for lane := range warpSize {
-		copy(grown.lane(lane), s.lane(lane))
+		if copy(grown.lane(lane), s.lane(lane)); marks {
+			copy(grown.laneMarks(lane), s.laneMarks(lane))
+		}
 	}
 	*s = grown
 }
@@ -73,6 +88,9 @@ func (w *warp) newFrame(fn *function, call *instr, lanes mask) *frame {
 			f.preds[i] = poisonWord & (1<<warpSize - 1)
 		}
 	}
+	if w.block.launch.Strict {
+		w.resetUninit(f)
+	}
 	f.preds[truePredicate] = allLanes
 	return f
 }
@@ -86,9 +104,12 @@ func (w *warp) growFrame(f *frame, size int, in *instr, lanes mask) {
 	if f.top += size; f.top > MaxLocalBytes {
 		w.fail(StackOverflow, in, lanes.first(), "the stack needs %d bytes, more than the limit of %d", f.top, MaxLocalBytes)
 	}
-	w.stack.reserve(f.top)
+	w.stack.reserve(f.top, w.block.launch.Strict)
 	for m := lanes; m != 0 && w.block.launch.Checked; m = m.rest() {
 		fillPoison(w.stack.lane(m.first())[start:f.top])
+	}
+	for m := lanes; m != 0 && w.block.launch.Strict; m = m.rest() {
+		fillPoison(w.stack.laneMarks(m.first())[start:f.top])
 	}
 }
 

@@ -13,7 +13,7 @@ type Kernel struct {
 	entry     *function
 	functions map[int]*function // by index in the module
 	constants []vec
-	accessors []*instr // the instructions that may touch shared memory, by instr.id
+	accessors []*instr // the instructions that may touch shared or global memory, by instr.id
 
 	shared      []sharedVariable // the first stands for all dynamic ones
 	sharedEnd   int              // of the static ones, with the padding that block.shared has
@@ -44,6 +44,9 @@ type function struct {
 	longLived              int // the first slots, which outlive a basic block
 	frameBytes, frameAlign int
 	localBytes             int
+
+	unwrittenOnce sync.Once
+	unwritten     []int // see readBeforeWritten
 }
 
 // instr is a decoded instruction.
@@ -55,17 +58,26 @@ type instr struct {
 	args  []operand
 	preds []predicate
 
-	targets []*label // where it may jump
-	stops   bool     // it never goes on to the next instruction
-	isStep  bool     // it is part of the instruction that follows; see steps.go
-	text    *syntax.Instruction
+	targets      []*label // where it may jump
+	stops        bool     // it never goes on to the next instruction
+	isStep       bool     // it is part of the instruction that follows; see steps.go
+	flow         flow
+	writtenPreds uint8   // a bit for each of preds
+	access       *access // its last address operand, if it has one
+	text         *syntax.Instruction
 }
+
+func (in *instr) writesPred(i int) bool { return in.writtenPreds>>i&1 != 0 }
 
 // operand is a slot of the frame or, if negative, the complement of a constant's index.
 type operand struct {
-	slot    int32
-	written bool
+	slot      int32
+	written   bool
+	isAddress bool
+	bits      uint8 // that the instruction reads; 0 for all
 }
+
+func (o operand) ones() uint64 { return lowBits(o.bits) | -boolBit(o.bits == 0) }
 
 // predicate is one of the frame's predicates, or its negation.
 type predicate struct {

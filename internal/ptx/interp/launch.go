@@ -19,6 +19,11 @@ type Launch struct {
 	// Checked finds shared-memory races and wrong warp masks, and poisons shared
 	// memory, local memory and registers. Bounds and alignment are always checked.
 	Checked bool
+	// Strict implies Checked. It also finds races on global memory, writes to what is read through the
+	// read-only cache, and uses of uninitialised values, and takes neither votes nor shuffles nor volatile for order.
+	Strict bool
+	// AllowRaces turns off the search for races of every kind.
+	AllowRaces bool
 	// Cooperative makes all blocks resident at once, as a grid-wide sync needs.
 	Cooperative bool
 	// StepLimit is the number of instructions that one warp may run; 0 is no limit.
@@ -38,15 +43,20 @@ type launch struct {
 	workers   int
 	workspace Region // where a grid-wide sync counts its arrivals
 	output    output
+	stamps    stampLayout
 
 	next         atomic.Int64 // the block to start next
 	firstFault   atomic.Int64 // the lowest block that has faulted
 	busy         atomic.Int32 // workers that are neither finished nor stalled
 	instructions atomic.Int64 // run so far, summed over threads
+	// panicked says that a thread has reported a panic and exited. The results of
+	// the others are undefined then, and no fault that follows from that may hide the panic.
+	panicked atomic.Bool
 
 	mu      sync.Mutex
 	fault   *Fault
 	touched map[uint64]*Touch
+	shadows map[uint64]*regionShadow
 }
 
 // Run runs the kernel to its end. With l.Footprint it returns what was touched,
@@ -64,8 +74,11 @@ func (l *launch) execute() {
 		l.fault = &Fault{Kind: BadLaunch, Kernel: l.kernel.signature.Name, Detail: problem}
 		return
 	}
+	if l.Strict {
+		l.Checked, l.stamps = true, newStampLayout(l)
+	}
 	if l.Cooperative {
-		l.workspace = Region{Base: workspaceAddress, Data: make([]byte, 64), Name: "the grid's workspace"}
+		l.workspace = Region{Base: workspaceAddress, Data: make([]byte, 64), Name: "the grid's workspace", Internal: true}
 	}
 	l.workers = int(min(int64(runtime.GOMAXPROCS(0)), l.blocks))
 	l.firstFault.Store(math.MaxInt64)

@@ -7,6 +7,8 @@ type pendingCopy struct {
 	data         [2]uint64
 	offset, size uint32 // in block.shared
 	group        uint64
+	uninit       uint16 // a bit for each byte
+	mark         byte   // for those
 }
 
 // asyncCopies holds what each lane of a warp has not waited for, oldest first.
@@ -83,8 +85,9 @@ func (c asyncCopy) start(w *warp, in *instr, m mask) {
 			if len(w.copies.pending[lane]) >= maxPendingCopies {
 				w.deliverCopies(laneMask(lane), 0, true)
 			}
-			w.copies.pending[lane] = append(w.copies.pending[lane],
-				pendingCopy{c.fetch(w, in, lane), uint32(p.offsets[lane]), uint32(c.to.size), w.copies.committed[lane]})
+			pending := pendingCopy{offset: uint32(p.offsets[lane]), size: uint32(c.to.size), group: w.copies.committed[lane]}
+			c.fetch(w, in, lane, &pending)
+			w.copies.pending[lane] = append(w.copies.pending[lane], pending)
 			if races != nil {
 				races.retime(p.offsets[lane], c.to.size, inFlight)
 			}
@@ -92,13 +95,13 @@ func (c asyncCopy) start(w *warp, in *instr, m mask) {
 	}
 }
 
-func (c asyncCopy) fetch(w *warp, in *instr, lane int) (data [2]uint64) {
+func (c asyncCopy) fetch(w *warp, in *instr, lane int, to *pendingCopy) {
 	n := uint64(uint32(w.arg(in, 2)[lane]))
 	if n > c.from.size {
 		w.fail(IllegalInstruction, in, lane, "the source size %d is more than the %d bytes copied", n, c.from.size)
 	}
 	if n == 0 || w.pred(in.preds[0]).has(lane) {
-		return data
+		return
 	}
 	addr := w.arg(in, c.from.arg)[lane] + c.from.plus.offset
 	if addr%c.from.size != 0 {
@@ -109,10 +112,32 @@ func (c asyncCopy) fetch(w *warp, in *instr, lane int) (data [2]uint64) {
 		if n-i < step {
 			step = 1
 		}
-		data[i/8] |= w.loadScalar(in, lane, addr+i, int(step)) << (i % 8 * 8)
+		to.data[i/8] |= w.loadScalar(in, lane, addr+i, int(step)) << (i % 8 * 8)
+		if w.block.launch.Strict {
+			to.watch(w, in, lane, addr, i, step)
+		}
 		i += step
 	}
-	return data
+}
+
+// watch makes the checks of a strict launch, for size bytes that lie skip bytes into the source.
+func (c *pendingCopy) watch(w *warp, in *instr, lane int, source, skip, size uint64) {
+	s := &w.block.copySource
+	s.access, s.lanes = access{space: globalSpace, size: size}, laneMask(lane)
+	w.findSpan(&s.span, in, &s.access, lane, source+skip)
+	s.offsets[lane] = source + skip - s.base
+	w.watchGlobal(in, &s.access, &s.place)
+	if w.holdsUninit(&s.place, size) {
+		u := w.uninitAt(in, &s.place, 0, int(size))
+		whole, _ := uninitBytes(u.bits[lane], int(size))
+		c.uninit, c.mark = c.uninit|uint16(whole)<<skip, w.block.markFor(u.uninitLanes, lane)
+	}
+}
+
+// copySource is one lane's read for a cp.async.
+type copySource struct {
+	place
+	access access
 }
 
 // deliverCopies writes the lanes' copies to shared memory: all of them, or those
@@ -125,6 +150,9 @@ func (w *warp) deliverCopies(lanes mask, keep uint64, all bool) {
 			c := &rest[0]
 			for i := uint32(0); i < c.size; i += 8 {
 				poke(w.block.shared, uint64(c.offset+i), int(min(c.size, 8)), c.data[i/8])
+			}
+			for i := uint32(0); w.block.launch.Strict && i < c.size; i++ {
+				w.block.sharedMarks[c.offset+i] = c.mark * byte(c.uninit>>i&1)
 			}
 			if races := w.block.races; races != nil {
 				races.retime(uint64(c.offset), uint64(c.size), races.now)

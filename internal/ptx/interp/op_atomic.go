@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/ptx/interp/ieee"
@@ -10,23 +11,26 @@ import (
 // and for a cas count more.
 type update struct {
 	*access
-	count   int
-	t       *dtype
-	compare bool
+	count    int
+	t        *dtype
+	compare  bool
+	exchange bool
 	// The new value from the old one and the operand, by the space it is in.
 	inGlobal, elsewhere func(old, x uint64) uint64
 }
 
-// memoryOrder takes an atomic's optional semantics and scope, and reports whether
-// it releases. Every atomic acquires here.
-func (d *decoder) memoryOrder(standard string) (release bool) {
-	d.option(scopes)
-	order := d.option("relaxed acquire release acq_rel")
-	if order == "" {
-		order = standard
+// memoryOrder makes a strong access of an atomic's optional semantics and scope.
+// Within a block, every atomic acquires here.
+func (d *decoder) memoryOrder(kind accessKind, standard string) access {
+	order := cmp.Or(d.option("relaxed acquire release acq_rel"), standard)
+	return access{
+		kind: kind, strong: true, narrow: isNarrow(d.option(scopes)),
+		release: order == "release" || order == "acq_rel", acquire: order == "acquire" || order == "acq_rel",
 	}
-	return order == "release" || order == "acq_rel"
 }
+
+// isNarrow reports whether a scope is one block, as a cluster is here.
+func isNarrow(scope string) bool { return scope == "cta" || scope == "cluster" }
 
 var atomicTypes = map[string]string{
 	"and": "b32 b64", "or": "b32 b64", "xor": "b32 b64", "exch": "b32 b64 b128", "cas": bitTypes + "b128",
@@ -34,10 +38,12 @@ var atomicTypes = map[string]string{
 }
 
 func decodeAtomic(d *decoder) action {
-	a := access{kind: updates, strong: true, release: d.memoryOrder("relaxed"), space: spaces[d.option(sharedSpaces+"global")]}
+	// PTX makes it relaxed. But the last block of NVIDIA's own reductions reads right after its atomicInc.
+	a := d.memoryOrder(updates, "acquire")
+	a.space = spaces[d.option(sharedSpaces+"global")]
 	d.cacheHints()
 	op := d.choice("add and or xor exch cas inc dec min max")
-	u := &update{count: d.vectorLength(), t: d.dtype(atomicTypes[op]), compare: op == "cas"}
+	u := &update{count: d.vectorLength(), t: d.dtype(atomicTypes[op]), compare: op == "cas", exchange: op == "exch"}
 	if u.t == b128 {
 		u.count, u.t = 2*u.count, b64
 	}
@@ -137,6 +143,12 @@ func (u *update) apply(w *warp, in *instr, p *place) (changed mask) {
 		p.region.lock.Lock()
 		defer p.region.lock.Unlock()
 	}
+	if w.block.launch.Strict {
+		if p.region != nil {
+			w.watchGlobal(in, u.access, p)
+		}
+		u.spreadAtomically(w, in, p)
+	}
 	operands := u.count * (1 + int(boolBit(u.compare)))
 	for m := p.lanes; m != 0; m = m.rest() {
 		var old [8]uint64
@@ -163,15 +175,20 @@ var fences atomic.Uint64
 
 func decodeFence(d *decoder) action {
 	d.operands(0, 0)
-	if d.is("membar") {
-		d.choice("cta gl sys")
-	} else {
+	names := "cta gl sys"
+	if d.is("fence") {
 		d.option("sc acq_rel acquire release")
-		d.choice(scopes)
+		names = scopes
 	}
+	narrow := isNarrow(d.choice(names))
 	return func(w *warp, _ *instr, m mask) {
-		if fences.Add(1); w.block.races != nil {
-			w.block.races.fence(w, m)
+		b := w.block
+		if fences.Add(1); b.races == nil {
+			return
 		}
+		if b.launch.Strict && !narrow {
+			b.grid.fence(w, m)
+		}
+		b.races.fence(w, m)
 	}
 }

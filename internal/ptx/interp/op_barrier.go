@@ -84,7 +84,7 @@ func (w *warp) arriveIfAllWait() {
 	if waiting != w.live {
 		return
 	}
-	if w.block.launch.Checked {
+	if l := w.block.launch; l.Checked && !l.panicked.Load() {
 		w.checkAligned()
 	}
 	b := &w.block.barriers[first.barrier]

@@ -30,6 +30,7 @@ func (d *decoder) call(rest []syntax.Operand) action {
 	if d.lookup(target.Name).isRegister() && len(rest) == 1 { // and a prototype
 		d.indirect = true
 		d.read(target, u64)
+		d.in.args[len(d.in.args)-1].isAddress = true
 		return site.callIndirect
 	}
 	index, ok := d.program.functions[target.Name]
@@ -111,7 +112,7 @@ func (site *callSite) call(w *warp, in *instr, callee *function, m mask) {
 	f := w.newFrame(callee, in, m)
 	f.site = site
 	for i, formal := range callee.params {
-		w.pass(f.valueRef(formal), w.actual(in, site.args[i]), formal.size, m)
+		w.pass(in, f.valueRef(formal), w.actual(in, site.args[i]), formal.size, m)
 	}
 	if callee.builtin != nil {
 		w.callBuiltin(f, m)
@@ -143,7 +144,7 @@ func decodeReturn(d *decoder) action {
 // copyResults ends a call for some lanes. The caller's frame is the current one.
 func (w *warp) copyResults(f *frame, m mask) {
 	for i, formal := range f.fn.results {
-		w.pass(w.actual(f.call, f.site.results[i]), f.valueRef(formal), formal.size, m)
+		w.pass(f.call, w.actual(f.call, f.site.results[i]), f.valueRef(formal), formal.size, m)
 	}
 	w.block.release(f, m)
 }
@@ -170,7 +171,10 @@ func (w *warp) actual(in *instr, v variable) valueRef {
 	return valueRef{register: w.arg(in, int(v.slot)), frame: w.frame, slot: in.args[v.slot].slot}
 }
 
-func (w *warp) pass(to, from valueRef, size int, m mask) {
+func (w *warp) pass(in *instr, to, from valueRef, size int, m mask) {
+	if w.block.launch.Strict {
+		w.passUninit(in, to, from, size, m)
+	}
 	for ; m != 0; m = m.rest() {
 		lane := m.first()
 		if stack := w.stack.lane(lane); to.register == nil && from.register == nil {

@@ -21,7 +21,8 @@ func mbarrierOf(x uint64) mbarrier {
 
 // mbarrierAccess takes the object's address and the modifiers that go with it.
 func (d *decoder) mbarrierAccess(o syntax.Operand, kind accessKind, order string) *access {
-	a := access{kind: kind, size: 8, strong: true, release: d.memoryOrder(order), space: spaces[d.option(sharedSpaces)]}
+	a := d.memoryOrder(kind, order)
+	a.size, a.space = 8, spaces[d.option(sharedSpaces)]
 	d.dtype("b64")
 	return d.address(o, a)
 }
@@ -38,6 +39,9 @@ func (w *warp) eachMbarrier(in *instr, a *access, m mask, visit func(lane int, o
 		} else if races != nil {
 			races.release(w, a, p)
 			races.write(w, in, a, p, maskIf(a.strong))
+		}
+		if w.block.launch.Strict && a.kind == writes {
+			w.initialise(p, a.size)
 		}
 		for lanes := p.lanes; lanes != 0; lanes = lanes.rest() {
 			visit(lanes.first(), p.offsets[lanes.first()])

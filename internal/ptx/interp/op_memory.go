@@ -25,6 +25,7 @@ type transfer struct {
 	*access
 	count, size int // size is that of an element
 	move        mover
+	element     *dtype
 }
 
 // transferShape takes the modifiers that ld and st share.
@@ -33,11 +34,10 @@ func (d *decoder) transferShape(kind accessKind, orders string) (a access, t *dt
 	switch order := d.option("weak volatile relaxed " + orders); order {
 	case "", "weak":
 	case "volatile":
-		a.strong = true
+		a.strong, a.volatile = true, true
 	default:
 		d.flag("mmio")
-		d.choice(scopes)
-		a.strong, a.release = true, order == "release"
+		a.strong, a.narrow, a.release, a.acquire = true, isNarrow(d.choice(scopes)), order == "release", order == "acquire"
 	}
 	d.cacheHints()
 	if count, t = d.vectorLength(), d.dtype(memoryTypes); t == b128 {
@@ -51,11 +51,12 @@ func (d *decoder) transferShape(kind accessKind, orders string) (a access, t *dt
 
 func decodeLoad(d *decoder) action {
 	a, t, count := d.transferShape(reads, "acquire")
-	a.strong = d.option("ca cg cs lu cv") == "cv" || a.strong
-	d.flag("nc")
+	cache := d.option("ca cg cs lu cv")
+	a.strong, a.cached = cache == "cv" || a.strong, d.flag("nc") || d.is("ldu")
+	a.volatile = a.volatile || among(cache, "cg cv") && !a.cached
 	all := d.operands(2, 2)
 	d.writeAll(all[0], t, count)
-	load := &transfer{d.address(all[1], a), count, t.size(), gatherBits[t.size()]}
+	load := &transfer{d.address(all[1], a), count, t.size(), gatherBits[t.size()], t}
 	if t.signed() {
 		load.move = gatherSigned[t.size()]
 	}
@@ -93,12 +94,28 @@ func (t *transfer) load(w *warp, in *instr, m mask) {
 }
 
 func (t *transfer) moveAll(w *warp, in *instr, p *place) {
-	if t.strong && p.region != nil {
+	strict := w.block.launch.Strict
+	if (t.strong || strict && t.volatile) && p.region != nil {
 		p.region.lock.Lock()
 		defer p.region.lock.Unlock()
 	}
+	if strict {
+		t.watch(w, in, p)
+	}
 	for i := range t.count {
 		t.move(w.arg(in, i), p, i*t.size)
+	}
+}
+
+// watch makes the checks of a strict launch.
+func (t *transfer) watch(w *warp, in *instr, p *place) {
+	if p.region != nil {
+		w.watchGlobal(in, t.access, p)
+	}
+	if t.kind == reads {
+		w.loadUninit(in, p, t.count, t.element)
+	} else {
+		w.storeUninit(in, p, in.args[:t.count], t.size)
 	}
 }
 
@@ -115,10 +132,10 @@ func (w *warp) observe(p *place, lanes mask, unchanged bool) {
 
 func decodeStore(d *decoder) action {
 	a, t, count := d.transferShape(writes, "release")
-	d.option("wb cg cs wt")
+	a.volatile = among(d.option("wb cg cs wt"), "cg wt") || a.volatile
 	all := d.operands(2, 2)
 	d.readAll(all[1], t, count)
-	store := &transfer{d.address(all[0], a), count, t.size(), scatterBits[t.size()]}
+	store := &transfer{d.address(all[0], a), count, t.size(), scatterBits[t.size()], t}
 	return store.store
 }
 
@@ -162,6 +179,9 @@ func (t *transfer) storeWatched(w *warp, in *instr, p *place) {
 		}
 	}
 	w.block.races.write(w, in, t.access, p, changed)
+	if w.block.launch.Strict {
+		t.watch(w, in, p)
+	}
 }
 
 func decodePrefetch(d *decoder) action {

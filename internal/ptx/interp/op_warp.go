@@ -2,7 +2,7 @@ package interp
 
 func decodeWarpSync(d *decoder) action {
 	d.choice("sync")
-	return d.bindCollective(&collective{value: -1, vote: -1, finish: func(*warp, *instr, mask, *laneInputs) {}}, d.operands(1, 1))
+	return d.bindCollective(&collective{value: -1, vote: -1, ordersMemory: true, finish: func(*warp, *instr, mask, *laneInputs) {}}, d.operands(1, 1))
 }
 
 func decodeActivemask(d *decoder) action {
@@ -28,7 +28,7 @@ func decodeShuffle(d *decoder) action {
 	for _, o := range all[1:4] {
 		d.read(o, t)
 	}
-	return d.bindCollective(&collective{value: 1, vote: -1, finish: mode.finish}, all[4:])
+	return d.bindCollective(&collective{value: 1, vote: -1, finish: mode.finish, spread: mode.spread}, all[4:])
 }
 
 // source returns the lane to read, given the b and c operands. A lane whose source
@@ -86,7 +86,7 @@ func decodeVote(d *decoder) action {
 	}
 	d.read(all[1], pred)
 	d.write(all[0], d.dtype(result))
-	return d.bindCollective(&collective{value: -1, finish: func(w *warp, in *instr, m mask, x *laneInputs) {
+	return d.bindCollective(&collective{value: -1, spread: spreadVote(mode), finish: func(w *warp, in *instr, m mask, x *laneInputs) {
 		switch every := x.votes == x.lanes; mode {
 		case "ballot":
 			w.arg(in, 0).fill(uint64(x.votes), m)

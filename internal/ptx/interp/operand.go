@@ -28,6 +28,9 @@ func (d *decoder) bind(result *dtype, sources ...*dtype) {
 }
 
 func (d *decoder) write(o syntax.Operand, t *dtype) {
+	if t == pred {
+		d.in.writtenPreds |= 1 << len(d.in.preds)
+	}
 	switch {
 	case o.Kind != syntax.Name || o.Negated:
 		d.malformed("the destination of %s must be a register", mnemonic(d.in.text))
@@ -110,7 +113,7 @@ func (d *decoder) value(o syntax.Operand, t *dtype) operand {
 		d.malformed("an operand of %s must be a register or a constant", mnemonic(d.in.text))
 		return operand{}
 	case d.lookup(o.Name).isRegister() && o.Value.Bits == 0:
-		return operand{slot: d.register(o, t)}
+		return operand{slot: d.register(o, t), bits: uint8(t.bits)}
 	}
 	produce := d.producer(o, t)
 	result := d.temporary()

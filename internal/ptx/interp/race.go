@@ -8,13 +8,14 @@ import (
 )
 
 // stamp records an access to shared memory. From the top, it holds the time, the
-// instruction's id, whether the access was strong, and the thread.
+// instruction's id, whether the access was of volatile data, whether it was strong, and the thread.
 type stamp uint64
 
 const (
 	threadBits = 10
 	strongBit  = 1 << threadBits
-	idShift    = threadBits + 1
+	dataBit    = strongBit << 1
+	idShift    = threadBits + 2
 	timeShift  = 32
 	// inFlight is the time of a cp.async that has not been waited for. It is later
 	// than any clock, so nothing is ordered after it.
@@ -59,12 +60,15 @@ func (r *raceDetector) stamp(w *warp, in *instr, a *access) stamp {
 	if r.now > lateTime {
 		r.resetTime()
 	}
-	return stamp(r.now)<<timeShift | stamp(in.id)<<idShift | stamp(boolBit(a.strong))*strongBit | stamp(w.thread(0))
+	data := stamp(boolBit(a.dataIfShared && w.block.launch.Strict)) * dataBit
+	return stamp(r.now)<<timeShift | data | stamp(in.id)<<idShift | stamp(boolBit(a.strong))*strongBit | stamp(w.thread(0))
 }
 
 // conflict reports whether an access since the last barrier races with a new one.
+// Volatile data may pass between the lanes of a warp without one, as it does in code from before Volta.
 func (r *raceDetector) conflict(old, now stamp) bool {
-	return old&now&strongBit == 0 && !r.ordered(old, now.thread())
+	safe := old&now&strongBit != 0 && (old&now&dataBit == 0 || old.thread()/warpSize == now.thread()/warpSize)
+	return !safe && !r.ordered(old, now.thread())
 }
 
 func (r *raceDetector) read(w *warp, in *instr, a *access, p *place) {
@@ -119,6 +123,9 @@ func (r *raceDetector) retime(offset, size uint64, time uint32) {
 
 func (w *warp) raceFault(in *instr, a *access, lane int, offset uint64, old stamp, oldKind accessKind) {
 	l := w.block.launch
+	if l.panicked.Load() {
+		return
+	}
 	v, _ := w.block.sharedVariable(sharedSpacing)
 	for _, static := range l.kernel.shared[1:] {
 		if offset-uint64(static.start) < uint64(static.size) {
@@ -131,6 +138,8 @@ func (w *warp) raceFault(in *instr, a *access, lane int, offset uint64, old stam
 	why := fmt.Sprintf("no barrier orders it after the %v %s", oldKind, other)
 	if old.time() == inFlight {
 		why = fmt.Sprintf("the cp.async %s has not been waited for", other)
+	} else if old&dataBit != 0 && a.dataIfShared {
+		why += "; volatile orders nothing"
 	}
 	f := w.newFault(Race, in, lane, "%v of %d bytes at offset %d of %s: %s", a.kind, a.size, offset, v.name, why)
 	f.Addr = offset

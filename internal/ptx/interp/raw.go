@@ -76,7 +76,24 @@ func scatter[T word](v *vec, p *place, skip int) {
 	}
 }
 
+// join returns the bits that are set in the element of any lane.
+func join[T uint8 | uint16 | uint32 | uint64](data []byte, p *place) uint64 {
+	var all T
+	base := unsafe.Pointer(&data[0])
+	if p.lanes == allLanes {
+		for _, offset := range &p.offsets {
+			all |= *(*T)(unsafe.Add(base, offset))
+		}
+		return uint64(all)
+	}
+	for m := p.lanes; m != 0; m = m.rest() {
+		all |= *(*T)(unsafe.Add(base, p.offsets[m.first()]))
+	}
+	return uint64(all)
+}
+
 var (
+	joinLanes    = [...]func([]byte, *place) uint64{1: join[uint8], 2: join[uint16], 4: join[uint32], 8: join[uint64]}
 	gatherSigned = map[int]mover{1: gather[int8], 2: gather[int16], 4: gather[int32], 8: gather[uint64]}
 	gatherBits   = map[int]mover{1: gather[uint8], 2: gather[uint16], 4: gather[uint32], 8: gather[uint64]}
 	scatterBits  = map[int]mover{1: scatter[uint8], 2: scatter[uint16], 4: scatter[uint32], 8: scatter[uint64]}

@@ -13,6 +13,11 @@ type Region struct {
 	Data     []byte
 	ReadOnly bool
 	Name     string // for messages
+
+	// These matter only to a strict launch.
+	Uninit    *UninitMap
+	Internal  bool // it is not the program's, so races on it are not looked for
+	ErrorSlot bool // an atomic update of it says that a thread has panicked
 }
 
 // Memory is the global memory of a device. It is safe for concurrent use.
@@ -31,8 +36,9 @@ func (t *Touch) set(kind accessKind) *byteset.Set {
 // region is a worker's view of a Region.
 type region struct {
 	Region
-	lock     *sync.Mutex // held for atomic and volatile accesses
-	recorded bool        // its accesses go into the footprint
+	lock     *sync.Mutex   // held for atomic and volatile accesses
+	recorded bool          // its accesses go into the footprint
+	shadow   *regionShadow // in a strict launch
 	touch    Touch
 	runs     [updates + 1]struct{ start, end uint64 } // of each kind, not yet added to touch
 }
@@ -85,6 +91,9 @@ func (c *regionCache) find(l *launch, addr uint64) (*region, error) {
 			r.ReadOnly = true
 		}
 		r.recorded = l.Footprint && r.Base != workspaceAddress
+		if l.Strict {
+			r.shadow = l.shadowOf(found)
+		}
 		if c.byBase == nil {
 			c.byBase = map[uint64]*region{}
 		}
@@ -92,6 +101,18 @@ func (c *regionCache) find(l *launch, addr uint64) (*region, error) {
 	}
 	c.recent[c.oldest], c.oldest = r, (c.oldest+1)%len(c.recent)
 	return r, nil
+}
+
+func (l *launch) shadowOf(r Region) *regionShadow {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.shadows == nil {
+		l.shadows = map[uint64]*regionShadow{}
+	}
+	if l.shadows[r.Base] == nil {
+		l.shadows[r.Base] = &regionShadow{pages: newPageTable[shadowPage](len(r.Data))}
+	}
+	return l.shadows[r.Base]
 }
 
 func (l *launch) findRegion(addr uint64) (Region, error) {

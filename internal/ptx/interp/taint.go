@@ -38,7 +38,7 @@ func (w *warp) setTaint(f *frame, slot int32, t taint, m mask) {
 		}
 		f.taints = slices.Grow(f.taints, len(f.regs))[:len(f.regs)]
 		clear(f.taints)
-		w.tainted = true
+		w.tainted, w.tracking = true, true
 	}
 	f.taints[slot].set(t, m)
 }
@@ -73,7 +73,7 @@ func (w *warp) spreadTaint(in *instr, m mask) {
 
 // checkTaint fails if an instruction is about to write an undefined value to p.
 func (w *warp) checkTaint(in *instr, p *place) {
-	if t := w.taintOfSources(in, p.lanes); t.lanes != 0 && p.space != localSpace {
+	if t := w.taintOfSources(in, p.lanes); t.lanes != 0 && p.space != localSpace && !w.block.launch.panicked.Load() {
 		panic(w.faultAt(BadMask, t.shuffle, t.lanes.first(),
 			"the shuffle read a lane that is outside its mask or has exited, and the undefined result is stored at "+
 				w.block.launch.kernel.program.where(w.callStack(in)...)))

@@ -38,18 +38,21 @@ type warp struct {
 	preds     []mask
 	constants []vec
 
-	block     *block
-	index     int
-	tid       [3]vec
-	live      mask   // the lanes that have not exited
-	paths     []path // all but the running one
-	started   bool
-	atBarrier bool // it has just arrived at one, which ends its run so that warps go on in order
-	carry     mask
-	clock     uint64
-	stack     stack
-	copies    asyncCopies
-	tainted   bool // some register holds what a shuffle left undefined
+	block       *block
+	index       int
+	tid         [3]vec
+	live        mask   // the lanes that have not exited
+	paths       []path // all but the running one
+	started     bool
+	atBarrier   bool // it has just arrived at one, which ends its run so that warps go on in order
+	carry       mask
+	clock       uint64
+	stack       stack
+	copies      asyncCopies
+	tainted     bool // some register holds what a shuffle left undefined
+	hasUninit   bool // some register has had an uninitialised bit
+	tracking    bool // either of those two
+	uninitCarry uninitLanes
 
 	steps, stepsAtTurn int64
 	slice              int64 // the instructions left before it yields
@@ -71,6 +74,7 @@ func newWarp(b *block, index int) *warp {
 func (w *warp) reset() {
 	w.live = 1<<min(w.block.launch.threads-w.thread(0), warpSize) - 1
 	w.started, w.tainted, w.carry, w.clock = false, false, 0, 0
+	w.hasUninit, w.tracking, w.uninitCarry = false, false, uninitLanes{}
 	w.stack.taints = w.stack.taints[:0]
 	w.steps, w.slice, w.polls, w.polledGlobal, w.lastPolled = 0, timeSlice, 0, false, [4]uint64{}
 }
@@ -128,16 +132,27 @@ func (w *warp) runPath() {
 			break
 		}
 		w.pc++
-		if m := w.active & w.pred(in.guard); m != 0 {
-			if w.tainted {
-				w.spreadTaint(in, m)
-			}
+		m := w.active & w.pred(in.guard)
+		if w.tracking {
+			w.track(in, m)
+		}
+		if m != 0 {
 			in.run(w, in, m)
 		}
 	}
 	w.steps += steps
 	w.slice -= steps
 	w.block.worker.executed += steps * int64(lanes)
+}
+
+// track follows undefined values through an instruction that is about to run in the lanes m, which may be none.
+func (w *warp) track(in *instr, m mask) {
+	if w.hasUninit {
+		w.spreadUninit(in, m)
+	}
+	if w.tainted && m != 0 {
+		w.spreadTaint(in, m)
+	}
 }
 
 // leave takes lanes off the running path.

@@ -35,7 +35,7 @@ func (g *Graph) Handle() uintptr { return uintptr(g.core().Handle()) }
 
 // Do lets another library enqueue work on the stream. It calls f with the raw CUstream, on a locked thread
 // with the device's context current. The memory in uses is checked first, and outlives that work as it would a launch.
-// Wrap what is written in [Writes].
+// Wrap what is written in [Writes]; a strict emulated GPU then finds a missing Wait around the work.
 // f must not call a devmem.Mirror whose slice is among uses: that would wait for f.
 //
 // Within [Device.Capture], f runs once and a GPU records the work that it enqueues. The CPU and an emulated GPU
@@ -45,13 +45,13 @@ func (s *Stream) Do(f func(stream uintptr) error, uses ...Arg) error {
 	if f == nil {
 		return s.result(call, errs.New(ErrArgument, "the function is nil"))
 	}
-	held, err := core.CollectUses(func(a core.Args) {
+	held, err := core.CollectUses(s.core(), func(a core.Args) {
 		for _, memory := range uses {
 			addMemory(Args(a), memory, Read)
 		}
 	})
 	if err == nil {
-		err = core.Do(s.core(), f, held...)
+		err = core.Do(s.core(), f, held)
 	}
 	return s.result(call, err)
 }

@@ -63,7 +63,11 @@ func isNoGPU(err error) bool { return errors.Is(err, ErrNoDriver) || errors.Is(e
 var (
 	cpu  = sync.OnceValue(func() *Device { return (*Device)(core.NewDevice("cpu", host.NewCPU(), nil)) })
 	emus = sync.OnceValues(func() (all []*Device, _ error) {
-		for _, be := range host.NewEmulators(8, host.Config{}) {
+		strict, err := host.StrictByDefault()
+		if err != nil {
+			return nil, err
+		}
+		for _, be := range host.NewEmulators(8, host.Config{Strict: strict}) {
 			all = append(all, (*Device)(core.NewDevice(be.Name(), be, nil)))
 		}
 		return all, nil

@@ -6,14 +6,23 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/core/overlap"
 )
 
 // The structs in this file are those of the device header, byte for byte.
 
 func addDescriptor[D any](args driver.Args, what string, d D, w core.Window, access driver.Access) {
 	core.AddDescriptor(core.Args(args), what, d, w, core.Access(access))
+}
+
+// setColumns says which bytes of its window the matrix that has just been added has.
+func setColumns(args driver.Args, columnBytes, cols, strideBytes int) {
+	if a := core.Args(args); a.WantsLayouts() {
+		a.SetLayout(columnBytes, overlap.Level{Count: cols, Stride: strideBytes})
+	}
 }
 
 // AddTo gives the vector as a kernel's next argument, a purecuda::Vector.
@@ -34,6 +43,7 @@ func (m Matrix[T]) AddTo(args driver.Args, access driver.Access) {
 		data               uint64
 		rows, cols, stride int64
 	}{data: c.Mem.Addr(), rows: int64(c.Rows), cols: int64(c.Cols), stride: int64(c.Stride)}, c.Mem, access)
+	setColumns(args, c.Rows*c.Elem, c.Cols, c.Stride*c.Elem)
 }
 
 // AddTo gives the view as a kernel's next argument, a purecuda::Planar. It points at limbs.
@@ -47,6 +57,9 @@ func (p Planar[B]) AddTo(args driver.Args, access driver.Access) {
 		data: c.Mem.Addr(), rows: int64(c.Rows), cols: int64(c.Cols), stride: int64(c.Stride),
 		planeStride: int64(c.PlaneStride), limbs: int64(c.Limbs),
 	}, c.Mem, access)
+	if a := core.Args(args); a.WantsLayouts() {
+		a.SetLayout(c.Rows*c.Elem, overlap.Level{Count: c.Cols, Stride: c.Stride * c.Elem}, overlap.Level{Count: c.Limbs, Stride: c.PlaneStride * c.Elem})
+	}
 }
 
 // AddTo gives the array as a kernel's next argument, a purecuda::Array.
@@ -65,6 +78,13 @@ func (a Array[T]) AddTo(args driver.Args, access driver.Access) {
 		}
 	}
 	addDescriptor(args, "an Array", d, c.Mem, access)
+	if all := core.Args(args); all.WantsLayouts() {
+		levels := make([]overlap.Level, c.Rank)
+		for axis := range levels {
+			levels[axis] = overlap.Level{Count: c.Dims[axis], Stride: c.Strides[axis] * c.Elem}
+		}
+		all.SetLayout(c.Elem, levels...)
+	}
 }
 
 // AddTo gives the array as a kernel's next argument, a purecuda::Tagged.
@@ -79,17 +99,23 @@ func (t Tagged) AddTo(args driver.Args, access driver.Access) {
 		data: t.data.Addr(), tags: t.tags.Addr(), len: int64(t.len),
 		slot: int32(t.union.slot), kinds: int32(len(t.union.types)),
 	}, t.data, access)
+	if a := core.Args(args); a.WantsLayouts() {
+		a.Use(core.Use{Mem: t.tags, Access: core.Access(access)})
+	}
 }
 
 // PtrAndStride is a kernel argument of 16 bytes, as existing prover kernels take it:
 // a pointer to the first element, and a uint64 stride in elements.
 type PtrAndStride[T any] struct {
-	mem    core.Window
-	stride int
+	mem        core.Window
+	stride     int
+	rows, cols int // only to tell which bytes it has
 }
 
 // PtrAndStride returns the matrix in that form.
-func (m Matrix[T]) PtrAndStride() PtrAndStride[T] { return PtrAndStride[T]{m.core().Mem, m.Stride()} }
+func (m Matrix[T]) PtrAndStride() PtrAndStride[T] {
+	return PtrAndStride[T]{m.core().Mem, m.Stride(), m.Rows(), m.Cols()}
+}
 
 // PtrAndStride returns the vector in that form. The stride is that of [Vector.Stride].
 func (v Vector[T]) PtrAndStride() PtrAndStride[T] { return v.Matrix().PtrAndStride() }
@@ -100,6 +126,11 @@ func (p PtrAndStride[T]) Err() error { return p.mem.Check() }
 // AddTo gives p as a kernel's next argument.
 func (p PtrAndStride[T]) AddTo(args driver.Args, access driver.Access) {
 	addDescriptor(args, "a PtrAndStride", [2]uint64{p.mem.Addr(), uint64(p.stride)}, p.mem, access)
+	p.setColumns(args)
+}
+
+func (p *PtrAndStride[T]) setColumns(args driver.Args) {
+	setColumns(args, p.rows*elem.Size[T](), p.cols, p.stride*elem.Size[T]())
 }
 
 // Wrapping is a kernel argument of 24 bytes, as existing prover kernels take it: a [PtrAndStride],
@@ -130,4 +161,5 @@ func (w Wrapping[T]) AddTo(args driver.Args, access driver.Access) {
 		data, stride uint64
 		rows, cols   uint32
 	}{data: w.start.mem.Addr(), stride: uint64(w.start.stride), rows: w.rows, cols: w.cols}, w.start.mem, access)
+	w.start.setColumns(args)
 }

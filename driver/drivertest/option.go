@@ -18,7 +18,11 @@ type options struct {
 
 func applyOptions(t testing.TB, opts []Option) options {
 	t.Helper()
-	o := options{config: host.Config{StepLimit: 1 << 26}}
+	strict, err := host.StrictByDefault()
+	if err != nil {
+		t.Fatalf("drivertest: %v", err)
+	}
+	o := options{config: host.Config{StepLimit: 1 << 26, Strict: strict}}
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&o)
@@ -28,6 +32,24 @@ func applyOptions(t testing.TB, opts []Option) options {
 		t.Fatalf("drivertest: an option is negative: MemoryLimit(%d), StepLimit(%d), FailCall(%d)", c.Memory, c.StepLimit, o.failCall)
 	}
 	return o
+}
+
+// Strict adds checks that older tests may not pass:
+//
+//   - races on global memory within a launch;
+//   - a value from uninitialised memory that decides a branch or an address, or goes into a result that is stored;
+//   - a race on shared memory that only a vote, a shuffle or volatile stands against;
+//   - a write to memory that the same launch reads through the read-only cache;
+//   - a missing Wait around [driver.Stream.Do].
+//
+// PURECUDA_STRICT=1 gives it to every emulated GPU. Kernels in Go always get the first four.
+func Strict() Option { return func(o *options) { o.config.Strict = true } }
+
+// AllowRaces stops the search for races within the named kernels, on global and on shared memory,
+// and through the read-only cache. It is for harmless races in code that is not yours to change.
+// A name is the one that a report gives, or the one in the PTX.
+func AllowRaces(kernels ...string) Option {
+	return func(o *options) { o.config.AllowRaces = append(o.config.AllowRaces, kernels...) }
 }
 
 // MemoryLimit gives the device that many bytes. The default, and 0, is half of the host's memory.

@@ -151,6 +151,20 @@ type Graphs interface {
 	DestroyGraph(g Graph) error
 }
 
+// An AccessWatcher is a device that wants to know what memory another library's work uses.
+type AccessWatcher interface {
+	// NoteForeignWork says that such work has just been enqueued on s.
+	NoteForeignWork(s Stream, uses []ForeignUse) error
+}
+
+// A ForeignUse is memory that another library's work uses.
+type ForeignUse struct {
+	Addr   uint64
+	Size   int
+	Writes bool
+	Runs   func(yield func(offset, size int) bool) // the parts of it that count
+}
+
 // A GoRunner is a device whose memory Go code can use directly.
 type GoRunner interface {
 	// Bytes returns the memory at addr.

@@ -220,8 +220,8 @@ func Check(s *Stream, uses ...Use) error {
 }
 
 // Do calls f with the stream's raw handle and the device's context, while the memory is held.
-func Do(s *Stream, f func(handle uintptr) error, uses ...Use) error {
-	c, err := beginWith(s, uses)
+func Do(s *Stream, f func(handle uintptr) error, uses ForeignUses) error {
+	c, err := beginWith(s, uses.all)
 	if err != nil {
 		return err
 	}
@@ -229,7 +229,10 @@ func Do(s *Stream, f func(handle uintptr) error, uses ...Use) error {
 	if _, onHost := c.st.dev.be.(backend.GoRunner); onHost && c.st.capture != nil {
 		return errs.New(errs.Unsupported, "on %s it cannot be part of a graph: it would run once now, and no launch would repeat it; only a GPU records it", c.st.dev.name)
 	}
-	return c.st.dev.be.Enter(func() error { return f(uintptr(c.st.handle)) })
+	if err := c.st.dev.be.Enter(func() error { return f(uintptr(c.st.handle)) }); err != nil {
+		return err
+	}
+	return c.st.noteForeignWork(uses)
 }
 
 // RunGo enqueues Go code on a stream of the CPU. f gets the bytes of each use, in order, and runs on another

@@ -8,6 +8,7 @@ import (
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
 )
 
@@ -30,6 +31,7 @@ type frame struct {
 	field    int  // the offset within a struct that is given piece by piece, or -1
 	usesOnly bool // arguments are only looked at for their memory
 	uses     []argUse
+	layouts  map[int]overlap.Layout // by index in uses; not nil within CollectUses
 	launch   backend.Launch
 	call     call
 }
@@ -63,19 +65,6 @@ func (k *Kernel) Args(s *Stream) Args {
 	l := &a.f.launch
 	l.Params = slices.Grow(l.Params[:0], k.paramBytes+wordBytes)[:k.paramBytes]
 	return a
-}
-
-// CollectUses returns the memory that the arguments which add gives would use.
-func CollectUses(add func(Args)) ([]Use, error) {
-	a := newArgs()
-	defer a.f.recycle()
-	a.f.usesOnly = true
-	add(a)
-	uses := make([]Use, len(a.f.uses))
-	for i, u := range a.f.uses {
-		uses[i] = u.Use
-	}
-	return uses, a.f.err
 }
 
 func (f *frame) recycle() {

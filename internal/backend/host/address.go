@@ -22,17 +22,22 @@ type region struct {
 	pooled   bool
 	portable bool  // every device reaches it
 	internal bool  // see backend.Memory.Internal
+	variable bool  // of a module
 	freeing  *task // the free that is put off, if there is one
 	freed    bool
 	history  *history // nil until it is first accessed
 
 	once sync.Once
 	data []byte // made on first use, so that memory that is never touched costs nothing
+
+	uninitOnce sync.Once
+	uninit     *interp.UninitMap // see uninitMap
 }
 
 func (r *region) bytes() []byte {
 	r.once.Do(func() {
 		r.data = hostmem.Aligned(r.size)
+		r.uninitMap()
 		if r.dev.emulated && r.size > 0 {
 			r.data[0] = interp.Poison
 			hostmem.Repeat(r.data, 1)

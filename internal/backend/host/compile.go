@@ -17,6 +17,7 @@ const newestCUDA = 13000
 type code struct {
 	tree    *syntax.Module
 	outline *syntax.Outline
+	strict  bool // it has the StrictMarker
 
 	mu        sync.Mutex
 	stateless *interp.Program // serves every device, if the code turns out to have no variables
@@ -38,19 +39,19 @@ func compile(images []backend.Image) (*code, error) {
 	if len(images) == 1 {
 		return parse(images[0])
 	}
-	trees := make([]*syntax.Module, len(images))
+	trees, strict := make([]*syntax.Module, len(images)), false
 	for i, image := range images {
 		c, err := parse(image)
 		if err != nil {
 			return nil, err
 		}
-		trees[i] = c.tree
+		trees[i], strict = c.tree, strict || c.strict
 	}
 	tree, err := syntax.Link(trees...)
 	if err != nil {
 		return nil, explainPTX(err)
 	}
-	return &code{tree: tree, outline: tree.Outline()}, nil
+	return &code{tree: tree, outline: tree.Outline(), strict: strict}, nil
 }
 
 func parse(image backend.Image) (*code, error) {
@@ -87,7 +88,7 @@ func parseText(text []byte) (*code, error) {
 		return nil, failure(backend.UnsupportedPTX, "the module is PTX ISA %d.%d, but the interpreter takes up to %d.%d; compile with nvcc %d.%d or older",
 			tree.Major, tree.Minor, major, minor, newestCUDA/1000, newestCUDA%1000/10)
 	}
-	return &code{tree: tree, outline: tree.Outline()}, nil
+	return &code{tree: tree, outline: tree.Outline(), strict: asksForStrict(text)}, nil
 }
 
 // instantiate returns the code with its variables in the memory that alloc gives.

@@ -88,6 +88,7 @@ func (d *Device) Copy(handle backend.Stream, t backend.Transfer) error {
 		}
 		s.submit(d.move("a copy", func() {
 			hostmem.CopyParallel(dst.bytes(), dst.pitch, src.bytes(), src.pitch, t.Width, t.Height)
+			copyUninit(dst, src)
 		}, dst, src))
 		return nil
 	}))
@@ -111,4 +112,5 @@ func (b copySide) zero() {
 	if !fresh {
 		clear(b.bytes())
 	}
+	r.uninitMap().Initialise(uint64(b.off), uint64(b.width))
 }

@@ -22,10 +22,12 @@ import (
 
 // Config sets up emulated GPUs. The zero Config is the default.
 type Config struct {
-	Memory    int       // bytes on each device
-	StepLimit int64     // instructions that a warp may run in one launch
-	NoPeers   bool      // the devices cannot reach each other's memory
-	Stdout    io.Writer // for what kernels print
+	Memory     int       // bytes on each device
+	StepLimit  int64     // instructions that a warp may run in one launch
+	NoPeers    bool      // the devices cannot reach each other's memory
+	Stdout     io.Writer // for what kernels print
+	Strict     bool      // every kernel gets the strict checks, and the work of Do takes part in the search for a missing Wait
+	AllowRaces []string  // the kernels within which races are not looked for
 }
 
 // A machine is the devices that share an address space.
@@ -33,6 +35,8 @@ type machine struct {
 	Config
 	family   backend.Family
 	emulated bool // it is the emulator's
+
+	followsUninit atomic.Bool // it is strict, or has loaded a module that is
 
 	serial sync.Mutex // lets the emulator run one task at a time, so that a race is found and does not happen
 
@@ -100,6 +104,7 @@ func NewEmulators(n int, c Config) []*Device {
 		c.Memory = hostmem.Total() / 2
 	}
 	m := newMachine("emu", true, c)
+	m.followsUninit.Store(c.Strict)
 	all := make([]*Device, n)
 	for i := range all {
 		name := "emu"

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"maps"
@@ -21,6 +22,7 @@ func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {
 		launch := interp.Launch{
 			Grid: l.Grid, Block: l.Block, SharedBytes: l.SharedBytes, Cooperative: l.Cooperative, Params: bytes.Clone(l.Params),
 			Memory: kernelMemory{d}, Checked: d.emulated, Footprint: d.emulated, StepLimit: d.StepLimit,
+			Strict: f.strict, AllowRaces: f.allowRaces,
 		}
 		w := &work{what: f.what, needs: d.pointedTo(l.Params)}
 		w.run = func() ([]access, *backend.Error) { return d.runKernel(w, f, launch) }
@@ -50,7 +52,7 @@ func (d *Device) runKernel(w *work, f *function, l interp.Launch) (touched []acc
 	defer d.mu.Unlock()
 	d.launched[f.name] = true
 	if err != nil {
-		return nil, kernelFault(w, err, printed.Bytes())
+		return nil, d.kernelFault(w, err, printed.Bytes())
 	}
 	for _, base := range slices.Sorted(maps.Keys(footprint)) {
 		r, t := d.memory.find(base), footprint[base]
@@ -60,6 +62,9 @@ func (d *Device) runKernel(w *work, f *function, l interp.Launch) (touched []acc
 		for kind, set := range [...]*byteset.Set{reads: &t.Read, writes: &t.Written, updates: &t.Atomic} {
 			touched = append(touched, access{region: r, kind: accessKind(kind), bytes: set, end: r.size})
 		}
+	}
+	if d.followsUninit.Load() {
+		noteWrites(w, touched, l.Strict)
 	}
 	return touched, nil
 }
@@ -71,12 +76,12 @@ var faultCodes = map[interp.FaultKind]int{
 	interp.StepLimit:      backend.LaunchTimeout,
 }
 
-func kernelFault(w *work, err error, printed []byte) *backend.Error {
-	code := backend.LaunchFailed
-	if fault := (*interp.Fault)(nil); errors.As(err, &fault) && faultCodes[fault.Kind] != 0 {
-		code = faultCodes[fault.Kind]
+func (d *Device) kernelFault(w *work, err error, printed []byte) *backend.Error {
+	code, memory := backend.LaunchFailed, ""
+	if fault := (*interp.Fault)(nil); errors.As(err, &fault) {
+		code, memory = cmp.Or(faultCodes[fault.Kind], code), d.describeFaulty(fault)
 	}
-	failed := failure(code, "%v", err)
+	failed := failure(code, "%v%s", err, memory)
 	// A failed check often prints its numbers just before.
 	if printed = bytes.TrimSpace(printed); len(printed) > 0 {
 		failed.Detail += "; it last printed: " + string(printed[bytes.LastIndexByte(printed, '\n')+1:])
@@ -101,5 +106,5 @@ func (m kernelMemory) Find(addr uint64) (interp.Region, error) {
 }
 
 func (r *region) forKernel() interp.Region {
-	return interp.Region{Base: r.base, Data: r.bytes(), Name: r.noun}
+	return interp.Region{Base: r.base, Data: r.bytes(), Name: r.noun, Uninit: r.uninitMap(), Internal: r.internal, ErrorSlot: r.isErrorSlot()}
 }

@@ -18,12 +18,14 @@ type module struct {
 	program   *interp.Program
 	variables []*region
 	functions []backend.Function
+	strict    bool
 }
 
 type function struct {
-	name   string
-	what   string // for messages
-	kernel *interp.Kernel
+	name               string
+	what               string // for messages
+	kernel             *interp.Kernel
+	strict, allowRaces bool
 }
 
 // Load ignores the options, which steer only the making of machine code.
@@ -32,10 +34,13 @@ func (d *Device) Load(images []backend.Image, _ backend.JITOptions) (handle back
 	if err != nil {
 		return 0, err
 	}
-	m := &module{outline: code.outline}
+	m := &module{outline: code.outline, strict: d.emulated && (d.Strict || code.strict)}
+	if m.strict {
+		d.followsUninit.Store(true)
+	}
 	err = d.call(func() (err error) {
 		m.program, err = code.instantiate(func(name string, size, _ int) (interp.Region, error) {
-			r := &region{size: size, noun: "variable " + demangle.Name(name)}
+			r := &region{size: size, noun: "variable " + demangle.Name(name), variable: true}
 			if err := d.add(r); err != nil {
 				return interp.Region{}, err
 			}
@@ -121,7 +126,8 @@ func (d *Device) Function(in backend.Module, name string) (handle backend.Functi
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	handle = backend.Function(newHandle())
-	d.functions[handle], m.functions = &function{name: name, what: "kernel " + demangle.Name(name), kernel: k}, append(m.functions, handle)
+	d.functions[handle] = &function{name: name, what: "kernel " + demangle.Name(name), kernel: k, strict: m.strict, allowRaces: d.allowsRaces(name)}
+	m.functions = append(m.functions, handle)
 	return handle, m.attributes(&m.outline.Kernels[i], k), nil
 }
 

@@ -52,6 +52,23 @@ func (s *Set) Add(off, n uint64) {
 	}
 }
 
+// Each calls visit with ranges that together are s, in no order.
+func (s *Set) Each(visit func(off, n uint64)) {
+	for _, r := range s.full {
+		visit(r.first*pageBytes, (r.end-r.first)*pageBytes)
+	}
+	for number, p := range s.partial {
+		for i, word := range p {
+			for word != 0 {
+				from := bits.TrailingZeros64(word)
+				n := bits.TrailingZeros64(^(word >> from))
+				visit(number*pageBytes+uint64(i*64+from), uint64(n))
+				word &^= (1<<n - 1) << from
+			}
+		}
+	}
+}
+
 // Merge puts every offset of other into s.
 func (s *Set) Merge(other *Set) {
 	if s == other {

@@ -35,6 +35,21 @@ func (l Layout) Contains(other Layout) bool {
 	return l.start == other.start && l.run == other.run && slices.Equal(l.levels, other.levels)
 }
 
+// Runs yields the start and the length of each run.
+func (l Layout) Runs(yield func(start, n int) bool) { l.eachRun(yield) }
+
+func (l Layout) eachRun(yield func(start, n int) bool) bool {
+	if len(l.levels) == 0 {
+		return yield(l.start, l.run)
+	}
+	for i := range l.outer().Count {
+		if !l.part(i).eachRun(yield) {
+			return false
+		}
+	}
+	return true
+}
+
 func (l Layout) extent() int {
 	extent := l.run
 	for _, level := range l.levels {

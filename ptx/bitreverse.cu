@@ -1,5 +1,6 @@
 // BitReverse. Every kernel reads all that it will overwrite before it writes
 // any of it, so dst may be src.
+#define IN_PLACE
 #include "remap.cuh"
 #include "tile.cuh"
 

@@ -7,6 +7,13 @@
 
 #include "divisor.cuh"
 
+// Loads go through the read-only cache, unless a file whose kernels write what they read defines IN_PLACE first.
+#ifdef IN_PLACE
+#define GLOBAL_LOAD "ld.global"
+#else
+#define GLOBAL_LOAD "ld.global.nc"
+#endif
+
 using Vector = uint4;
 
 template <class T>
@@ -30,12 +37,12 @@ template <class Word>
 INLINE Register<Word> load(const char* p, bool wanted = true) {
   Register<Word> w = {};
   if constexpr (sizeof(Word) == 16)
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];}"
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p " GLOBAL_LOAD ".v4.u32 {%0, %1, %2, %3}, [%4];}"
                  : "+r"(w.x), "+r"(w.y), "+r"(w.z), "+r"(w.w) : "l"(p), "r"(u32(wanted)));
   else if constexpr (sizeof(Word) == 8)
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u64 %0, [%1];}" : "+l"(w) : "l"(p), "r"(u32(wanted)));
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p " GLOBAL_LOAD ".u64 %0, [%1];}" : "+l"(w) : "l"(p), "r"(u32(wanted)));
   else
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u%3 %0, [%1];}" : "+r"(w) : "l"(p), "r"(u32(wanted)), "n"(8 * sizeof(Word)));
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p " GLOBAL_LOAD ".u%3 %0, [%1];}" : "+r"(w) : "l"(p), "r"(u32(wanted)), "n"(8 * sizeof(Word)));
   return w;
 }
 

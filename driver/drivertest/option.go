@@ -47,7 +47,7 @@ func Strict() Option { return func(o *options) { o.config.Strict = true } }
 
 // AllowRaces stops the search for races within the named kernels, on global and on shared memory,
 // and through the read-only cache. It is for harmless races in code that is not yours to change.
-// A name is the one that a report gives, or the one in the PTX.
+// A name is the one that a report gives, the one in the PTX, or that of a template, for all its instances.
 func AllowRaces(kernels ...string) Option {
 	return func(o *options) { o.config.AllowRaces = append(o.config.AllowRaces, kernels...) }
 }

@@ -6,11 +6,13 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/byteset"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/ptx/interp"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // StrictMarker is a line by which a module asks for the strict checks on every emulator. Users commit PTX that has it.
@@ -33,7 +35,11 @@ func StrictByDefault() (bool, error) {
 }
 
 // allowsRaces reports whether the configuration names a kernel.
-func (c *Config) allowsRaces(kernel string) bool { return slices.Contains(c.AllowRaces, kernel) }
+func (c *Config) allowsRaces(kernel string) bool {
+	source := demangle.Name(kernel)
+	template, _, _ := strings.Cut(source, "<")
+	return slices.ContainsFunc(c.AllowRaces, func(name string) bool { return name == kernel || name == source || name == template })
+}
 
 // uninitMap returns which of the region's bytes are uninitialised, or nil if that is not followed. It is settled at the
 // first use, so what was used before the machine had a strict kernel counts as initialised. So does what the host can write.

@@ -78,10 +78,10 @@ func checkCorrectKernels(t *testing.T, ptx string) {
 			for i := range want {
 				want[i] = expected(i, i-i%testThreads, i%testThreads)
 			}
-			for _, checked := range []bool{true, false} {
+			for _, checks := range []string{"none", "usual", "strict"} {
 				out := d.words(n, nil)
 				k, l := d.prepare(t, p, name, testBlocks, testThreads, out.Base, d.words(n, identity).Base, d.words(n, nil).Base)
-				l.Checked, l.Cooperative = checked, name == "grid_sync"
+				l.Checked, l.Strict, l.Cooperative = checks != "none", checks == "strict", name == "grid_sync"
 				_, err := k.Run(l)
 				require.NoError(t, err)
 				require.Equal(t, want, intsOf(out))

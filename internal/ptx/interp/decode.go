@@ -44,6 +44,7 @@ func (l *linker) decode(f *function) error {
 		return d.err
 	}
 	d.classifyStrongAccesses()
+	f.inLibrary = !f.text.Entry && l.program.isLibrary(f.code)
 	blocks := basicBlocks(f.code)
 	rankBlocks(f.code, blocks)
 	if assignSlots(f, blocks, int(d.registers)); f.slots > MaxRegisters {

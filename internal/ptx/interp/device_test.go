@@ -15,6 +15,8 @@ import (
 //go:generate testdata/compile.sh speed.cu speed.ptx -arch=compute_60
 //go:generate testdata/compile.sh printf.cu printf.ptx -arch=compute_60
 //go:generate testdata/compile.sh correct.cu correct.ptx -arch=compute_80
+//go:generate testdata/compile.sh strict.cu strict.ptx -arch=compute_80 -lineinfo
+//go:generate testdata/compile.sh strict.cu strict_debug.ptx --cuda=13.0 -arch=compute_90 -G
 //go:generate testdata/compile.sh bugs.cu bugs.ptx -arch=compute_80 -lineinfo
 //go:generate testdata/compile.sh bugs.cu bugs_debug.ptx --cuda=13.0 -arch=compute_90 -G
 
@@ -62,6 +64,15 @@ func (d *device) words(n int, value func(i int) int) Region {
 		bin.LittleEndian.PutUint32(r.Data[4*i:], uint32(value(i)))
 	}
 	return r
+}
+
+// fresh allocates n words that nothing has written.
+func (d *device) fresh(n int) Region {
+	d.words(n, nil)
+	r := &d.regions[len(d.regions)-1]
+	fillPoison(r.Data)
+	r.Uninit = NewUninitMap(len(r.Data))
+	return *r
 }
 
 func intsOf(r Region) []int {

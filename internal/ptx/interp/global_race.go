@@ -3,6 +3,7 @@ package interp
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 )
 
 // globalCheck compares one instruction's accesses to global memory with the earlier ones of the launch.
@@ -73,9 +74,30 @@ func (c *globalCheck) begin(w *warp, in *instr, a *access, p *place) {
 	l := &b.launch.stamps
 	c.stampLayout, c.w, c.in, c.a, c.p, c.class, c.conflicts, c.knowsOthers = l, w, in, a, p, class, conflicting[class], false
 	c.base = gridStamp(class)<<classShift | gridStamp(min(b.races.now-b.grid.start, l.maxTime))<<l.timeShift |
-		gridStamp(in.id)<<l.idShift | gridStamp(b.index)<<l.blockShift | gridStamp(w.thread(0))
+		gridStamp(w.outsideLibrary(in).id)<<l.idShift | gridStamp(b.index)<<l.blockShift | gridStamp(w.thread(0))
 	c.barrier, c.timeMask = min(gridStamp(b.races.barrier-b.grid.start), gridStamp(l.maxTime)+1)<<l.timeShift, gridStamp(l.maxTime)<<l.timeShift
 	c.whoMask, c.blockUnit = 1<<l.idShift-1, 1<<l.blockShift
+}
+
+// outsideLibrary returns an instruction or, if it is in a library's function, the program's call that led to it.
+func (w *warp) outsideLibrary(in *instr) *instr {
+	for f := w.frame; f.fn.inLibrary; f = f.caller {
+		in = f.call
+	}
+	return in
+}
+
+// isLibrary reports whether a function's code begins in a library's header.
+func (p *Program) isLibrary(code []instr) bool {
+	for i := range code {
+		if at := &code[i].text.Location; at.Line != 0 {
+			for at.InlinedAt != nil {
+				at = at.InlinedAt
+			}
+			return strings.Contains(strings.ReplaceAll(p.module.Files[at.File], `\`, "/"), "/include/")
+		}
+	}
+	return false
 }
 
 // run cuts the access into runs: lanes in a row that touch elements in a row, within one line.
@@ -223,7 +245,10 @@ func (c *globalCheck) fail(old, now gridStamp) {
 	earlier := l.kernel.accessors[c.id(old)]
 	kind := reads
 	if old.class()&classWrites != 0 {
-		kind = earlier.access.kind
+		kind = writes
+	}
+	if earlier.access != nil && earlier.access.kind == updates {
+		kind = updates
 	}
 	other := fmt.Sprintf("the %v by block %s, thread %s, at %s", kind, formatIndex(coordsOf(c.block(old), l.Grid)),
 		formatIndex(coordsOf(int64(c.thread(old)), l.Block)), l.kernel.program.where(earlier))

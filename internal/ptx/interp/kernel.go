@@ -13,7 +13,7 @@ type Kernel struct {
 	entry     *function
 	functions map[int]*function // by index in the module
 	constants []vec
-	accessors []*instr // the instructions that may touch shared or global memory, by instr.id
+	accessors []*instr // the instructions that may touch shared or global memory, and the calls, by instr.id
 
 	shared      []sharedVariable // the first stands for all dynamic ones
 	sharedEnd   int              // of the static ones, with the padding that block.shared has
@@ -33,11 +33,12 @@ func (k *Kernel) LocalBytes() int { return k.localBytes }
 
 // function is a decoded kernel body or device function.
 type function struct {
-	text    *syntax.Function
-	id      int // dense within the kernel
-	code    []instr
-	builtin builtin
-	err     error
+	text      *syntax.Function
+	id        int // dense within the kernel
+	code      []instr
+	builtin   builtin
+	err       error
+	inLibrary bool // its source is a header of a library
 
 	params, results        []variable
 	slots, preds           int
@@ -63,6 +64,7 @@ type instr struct {
 	isStep       bool     // it is part of the instruction that follows; see steps.go
 	flow         flow
 	writtenPreds uint8   // a bit for each of preds
+	spread       action  // in place of flow, for an instruction whose lanes exchange values
 	access       *access // its last address operand, if it has one
 	text         *syntax.Instruction
 }

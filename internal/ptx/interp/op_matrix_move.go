@@ -64,6 +64,7 @@ func (r *rearrangement) run(w *warp, in *instr, m mask) {
 func (d *decoder) rearrange(r *rearrangement, to syntax.Operand, toType *dtype, from syntax.Operand, fromType *dtype) action {
 	d.writeAll(to, toType, r.results)
 	d.readAll(from, fromType, r.sources)
+	d.in.spread = r.spread
 	return r.run
 }
 

@@ -128,7 +128,7 @@ func (d *decoder) product(types []*element, shapes map[string]string) *product {
 // bind takes the operands D, A, B and C, of which A and B have the given numbers of registers.
 func (p *product) bind(d *decoder, all []syntax.Operand, inA, inB int) {
 	d.writeAll(all[0], p.d.registerType(), p.d.registers)
-	p.atA = len(d.in.args)
+	p.atA, d.in.spread = len(d.in.args), p.spread
 	d.readAll(all[1], p.a.registerType(), inA)
 	p.atB = len(d.in.args)
 	d.readAll(all[2], p.b.registerType(), inB)

@@ -121,10 +121,13 @@ func (w *warp) spreadUninit(in *instr, m mask) {
 			found |= w.uninitPred(p).lanes
 		}
 	}
-	if found&m != 0 || in.flow == flowCarry {
-		in.flow.apply(w, in, m)
-	} else {
+	switch {
+	case found&m == 0 && in.flow != flowCarry:
 		w.setResults(in, &initialised, m)
+	case in.spread != nil:
+		in.spread(w, in, m)
+	default:
+		in.flow.apply(w, in, m)
 	}
 }
 

@@ -32,6 +32,7 @@ func TestCompilerVariants(t *testing.T) {
 			}
 			checkCorrectKernels(t, compile("correct.cu"))
 			checkPlantedBugs(t, compile("bugs.cu"))
+			checkStrictBugs(t, compile("strict.cu"))
 		})
 	}
 }

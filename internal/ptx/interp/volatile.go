@@ -1,6 +1,11 @@
 package interp
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/purecuda/purecuda/internal/ptx/syntax"
+)
 
 // To the memory model a volatile access is a relaxed atomic, which races with no other. Programs use
 // it for two things: for a flag, which needs no more than that, and for data, which still needs a barrier
@@ -8,6 +13,9 @@ import "slices"
 //
 // A load is of a flag if a fence follows it, or if its value decides a branch. In shared memory that
 // branch must also lead back to a load of the same address. A store is of a flag if a fence precedes it.
+//
+// One plain load counts as a flag's too: the first guess of a compare-and-swap loop, which checks it.
+// CUDA's headers build atomics in that way.
 
 // maxSpinInstructions is the length of the longest loop that counts as waiting for a flag.
 const maxSpinInstructions = 256
@@ -15,10 +23,17 @@ const maxSpinInstructions = 256
 // classifyStrongAccesses sets access.data and access.observes. The registers are still virtual ones.
 func (d *decoder) classifyStrongAccesses() {
 	code := d.fn.code
-	if !slices.ContainsFunc(code, func(in instr) bool { return in.access != nil && in.access.strongInGlobal() }) {
+	if !slices.ContainsFunc(code, func(in instr) bool { return in.access != nil && in.access.strongInGlobal() || callsCAS(&in) }) {
 		return
 	}
-	used, decides := d.uses()
+	writers := make([][]*instr, int(d.registers)+d.fn.preds)
+	used := make([]bool, len(writers))
+	for pc := range code {
+		code[pc].eachRegister(int(d.registers), true, func(r int) { writers[r] = append(writers[r], &code[pc]) })
+		code[pc].eachRegister(int(d.registers), false, func(r int) { used[r] = true })
+	}
+	decides := d.sourcesOf(d.decisive(), writers, func(*instr) bool { return true })
+	defer d.markGuesses(writers)
 	for pc := range code {
 		in, a := &code[pc], code[pc].access
 		if a == nil || !a.strongInGlobal() {
@@ -35,48 +50,88 @@ func (d *decoder) classifyStrongAccesses() {
 			a.dataIfShared = !isDecisive || !spins(code, pc)
 		}
 		a.dataIfShared = a.dataIfShared || a.data
-		a.observes = isUsed && !a.data
+		a.observes = (isUsed || isDecisive) && !a.data
 	}
 }
 
-// uses says of each register and predicate whether it is read, and whether it may decide a branch.
-// What goes into a call or onto the stack may.
-func (d *decoder) uses() (used, decides []bool) {
-	first, code := int(d.registers), d.fn.code
-	used, decides = make([]bool, first+d.fn.preds), make([]bool, first+d.fn.preds)
-	writers := make([][]*instr, len(used))
-	var todo []int
-	note := func(r int) {
-		if !decides[r] {
-			decides[r], todo = true, append(todo, r)
-		}
-	}
-	for pc := range code {
-		in := &code[pc]
-		in.eachRegister(first, true, func(r int) { writers[r] = append(writers[r], in) })
-		in.eachRegister(first, false, func(r int) { used[r] = true })
-		if a := in.access; a != nil && a.kind == writes && a.space != globalSpace && a.space != sharedSpace {
-			for _, arg := range in.args[:a.arg] {
-				if arg.slot >= 0 {
-					note(int(arg.slot))
-				}
-			}
-		} else if in.stops || in.text.Op == "call" || in.text.Op == "bar" || in.text.Op == "barrier" {
-			in.eachRegister(first, false, note)
+// decisive returns the registers that decide a branch, or may: those that go onto the stack, or into or out of a call.
+func (d *decoder) decisive() (registers []int) {
+	for pc := range d.fn.code {
+		in := &d.fn.code[pc]
+		if a := in.access; a != nil && a.kind == writes && d.mayReachStack(in) {
+			registers = appendRegisters(registers, in.args[:a.arg])
+		} else if op := in.text.Op; in.stops || op == "call" || op == "bar" || op == "barrier" {
+			in.eachRegister(int(d.registers), false, func(r int) { registers = append(registers, r) })
 		}
 	}
 	for _, v := range d.fn.results {
 		if !v.inFrame {
-			used[v.slot] = true
-			note(int(v.slot))
+			registers = append(registers, int(v.slot))
 		}
 	}
-	for i := 0; i < len(todo); i++ { //nolint:intrange // note adds to the list
-		for _, in := range writers[todo[i]] {
-			in.eachRegister(first, false, note)
+	return registers
+}
+
+// mayReachStack reports whether a store may be to a variable of the thread. A kernel that
+// is compiled with -G reaches its own through %SP, and other functions also get pointers to them.
+func (d *decoder) mayReachStack(store *instr) bool {
+	if s := store.access.space; s != genericSpace {
+		return s == localSpace || s == paramSpace
+	}
+	return !d.fn.text.Entry || slices.ContainsFunc(store.text.Operands[0].Elements, func(o syntax.Operand) bool { return o.Name == "%SP" })
+}
+
+func appendRegisters(registers []int, operands []operand) []int {
+	for _, o := range operands {
+		if o.slot >= 0 {
+			registers = append(registers, int(o.slot))
 		}
 	}
-	return used, decides
+	return registers
+}
+
+// sourcesOf marks the given registers, and those that they are made from by instructions that through accepts.
+func (d *decoder) sourcesOf(todo []int, writers [][]*instr, through func(*instr) bool) []bool {
+	found := make([]bool, len(writers))
+	for len(todo) > 0 {
+		r := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; found[r] {
+			continue
+		}
+		found[r] = true
+		for _, in := range writers[r] {
+			if through(in) {
+				in.eachRegister(int(d.registers), false, func(r int) { todo = append(todo, r) })
+			}
+		}
+	}
+	return found
+}
+
+// callsCAS reports whether an instruction calls one of the functions that -G leaves around a compare-and-swap.
+func callsCAS(in *instr) bool {
+	return in.text.Op == "call" && slices.ContainsFunc(in.text.Operands, func(o syntax.Operand) bool { return strings.Contains(o.Name, "tomicCAS") })
+}
+
+// markGuesses finds the plain loads whose value a compare-and-swap expects.
+func (d *decoder) markGuesses(writers [][]*instr) {
+	var expected []int
+	code := d.fn.code
+	for pc := range code {
+		if in := &code[pc]; in.text.Op == "atom" && in.access != nil && slices.Contains(in.text.Modifiers, "cas") {
+			count := in.access.arg / 3 // of results, of expected values and of new ones
+			expected = appendRegisters(expected, in.args[count:][:count])
+		} else if callsCAS(in) && pc >= 2 && code[pc-2].text.Op == "st" { // the last argument but one
+			expected = appendRegisters(expected, code[pc-2].args[:1])
+		}
+	}
+	for r, guess := range d.sourcesOf(expected, writers, func(in *instr) bool { return in.flow == flowMove || in.flow == flowBitwise }) {
+		for _, in := range writers[r] {
+			if a := in.access; guess && a != nil && a.kind == reads && !a.cached {
+				a.volatile, a.data = true, false
+			}
+		}
+	}
 }
 
 // nextToFence reports whether a fence comes before any other access or a branch, going from pc in the given direction.

@@ -32,7 +32,7 @@ KERNEL(raised_flag) {
   __shared__ int found;
   if (threadIdx.x == 0) found = 0;
   __syncthreads();
-  if (in[tid()] % 7 == 0) found = *scratch = 1;
+  if (in[tid()] % 7 == 0) found = 1, atomicOr(scratch, 1);
   __syncthreads();
   out[tid()] = found + 2 * __syncthreads_count(threadIdx.x % 4 == 0) + 1000 * __syncthreads_and(threadIdx.x > 0);
 }

@@ -3,8 +3,6 @@
 // The comments mark the lines that a report must give.
 #include <cuda_pipeline.h>
 
-#include <cuda/atomic>
-
 #define PARAMS int *out, const int *in, int *scratch, int *fresh
 #define PAIR(name)                                                                                  \
   template <bool bug>                                                                               \
@@ -61,8 +59,8 @@ PAIR(block_atomic) {
   else atomicAdd(out, in[I]);
 }
 
-// The last block to finish adds up what all have left, and sets the counter back.
-#define LAST_BLOCK(Partial, store, fence, load)                \
+// The last block to finish collects what all have left, and sets the counter back.
+#define LAST_BLOCK(Partial, store, fence)                      \
   __shared__ bool last;                                        \
   Partial* partials = fresh;                                   \
   if (X == 0) {                                                \
@@ -72,18 +70,18 @@ PAIR(block_atomic) {
   }                                                            \
   __syncthreads();                                             \
   if (last && X == 63) *scratch = 0;                           \
-  if (last && X < gridDim.x) load
+  if (last && X < gridDim.x) out[X] = partials[X]
 
 PAIR(last_block) {
-  LAST_BLOCK(int, partials[B] = in[I], if (!bug) __threadfence(), atomicAdd(out, partials[X]));  // BUG last_block
+  LAST_BLOCK(int, partials[B] = in[I], if (!bug) __threadfence());  // BUG last_block
 }
 
 PAIR(last_block_volatile) {
-  LAST_BLOCK(volatile int, partials[B] = in[I], if (!bug) __threadfence(), atomicAdd(out, partials[X]));  // BUG last_block_volatile
+  LAST_BLOCK(volatile int, partials[B] = in[I], if (!bug) __threadfence());  // BUG last_block_volatile
 }
 
 PAIR(block_fence) {
-  LAST_BLOCK(int, partials[B] = in[I], bug ? __threadfence_block() : __threadfence(), atomicAdd(out, partials[X]));  // BUG block_fence
+  LAST_BLOCK(int, partials[B] = in[I], bug ? __threadfence_block() : __threadfence());  // BUG block_fence
 }
 
 // Every thread leaves a value and runs the fence, and one takes the ticket for them all.
@@ -125,11 +123,11 @@ PAIR(look_back_volatile) {
 }
 
 PAIR(relaxed_flag) {
-  cuda::atomic_ref<int, cuda::thread_scope_device> ready(*scratch);
   if (B == 0) fresh[X] = in[X];  // BUG relaxed_flag
   __syncthreads();
-  if (I == 0) ready.store(1, bug ? cuda::memory_order_relaxed : cuda::memory_order_release);
-  while (X == 0 && ready.load(cuda::memory_order_acquire) == 0) {}
+  if (I == 0 && bug) asm volatile("st.relaxed.gpu.b32 [%0], 1;" ::"l"(scratch) : "memory");
+  if (I == 0 && !bug) asm volatile("st.release.gpu.b32 [%0], 1;" ::"l"(scratch) : "memory");
+  for (int ready = X; ready == 0;) asm volatile("ld.acquire.gpu.b32 %0, [%1];" : "=r"(ready) : "l"(scratch) : "memory");
   __syncthreads();
   out[I] = fresh[63 - X];  // BUG relaxed_flag
 }
@@ -191,12 +189,12 @@ PAIR(local_array) {
   out[I] = square + 1;  // BUG local_array
 }
 
+// When it optimises, nvcc gives an unset variable a value of its own choice. So this one is in PTX.
 PAIR(unset_variable) {
-  int found;
-  if (!bug) found = 0;
-#pragma unroll 1
-  for (int i = 0; i < in[X]; i++) found = in[2 * i];
-  out[I] = found * 3;  // BUG unset_variable
+  int v;
+  asm("{.reg .pred p; .reg .b32 v; setp.eq.s32 p, %3, 0; @p mov.b32 v, 0; setp.lt.s32 p, %2, 60; @p ld.b32 v, [%1]; mov.b32 %0, v;}"
+      : "=r"(v) : "l"(in + I), "r"(X), "r"(int(bug)));
+  out[I] = v + 1;  // BUG unset_variable
 }
 
 // Structs pass through shared memory whole, with their padding and a field that nothing wrote.

@@ -1,10 +1,9 @@
 // Runs the named kernels of a module as the tests do, for sanitize.sh.
+// Usage: sanitize CUBIN NAME... A kernel of bugs.cu is NAME=N, with its last argument.
+#include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-// Usage: sanitize CUBIN NAME... A kernel of bugs.cu is NAME=N, with its last argument.
-#include <cuda.h>
 
 int main(int argc, char** argv) {
   const int words = 1024;

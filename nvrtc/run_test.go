@@ -11,6 +11,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	_ "github.com/purecuda/purecuda/internal/testing/strict" // every emulated GPU is strict
 	"github.com/purecuda/purecuda/nvrtc"
 	"github.com/purecuda/purecuda/views"
 )

@@ -12,6 +12,7 @@ import (
 	"github.com/purecuda/purecuda/internal/ops/gpu/kernels"
 	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/testing/opstest"
+	_ "github.com/purecuda/purecuda/internal/testing/strict" // every emulated GPU is strict
 )
 
 // placements are dense and aligned, and then off by an element with gaps, so that every edge is cut.

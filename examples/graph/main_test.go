@@ -12,6 +12,7 @@ import (
 )
 
 func TestRun(t *testing.T) {
+	t.Setenv("PURECUDA_STRICT", "1")
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		var out strings.Builder
 		require.NoError(t, run(&out, dev))

@@ -61,6 +61,7 @@ func TestRun(t *testing.T) {
 		"grey":        {asPNG(t, image.NewGray16(bounds)), color.NRGBA64Model},
 		"JPEG":        {asJPEG(t), color.NRGBAModel},
 	}
+	t.Setenv("PURECUDA_STRICT", "1")
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		for name, file := range files {
 			path := write(t, t.TempDir(), "image", file.data)
@@ -104,7 +105,7 @@ func TestFailureLeavesTheOutputAlone(t *testing.T) {
 		{good, "absent/out.png", 8, 1 << 20, "cannot write"},
 		{good, ".", 8, 1 << 20, "it is not a plain file"},
 	} {
-		dir, dev := t.TempDir(), drivertest.NewGPU(t, drivertest.MemoryLimit(tc.memory))
+		dir, dev := t.TempDir(), drivertest.NewGPU(t, drivertest.Strict(), drivertest.MemoryLimit(tc.memory))
 		in, out := write(t, dir, "in", tc.data), write(t, dir, "out.png", []byte("before"))
 		_, err := run(dev.Stream(), in, filepath.Join(dir, tc.out), tc.multiple)
 		assert.ErrorContains(t, err, tc.want)

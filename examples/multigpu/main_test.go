@@ -66,7 +66,7 @@ func TestRunFallsBackToEmulatedGPUs(t *testing.T) {
 }
 
 func TestRanksJoinThroughAFile(t *testing.T) {
-	gpus, folder := drivertest.NewGPUs(t, 3), t.TempDir()
+	gpus, folder := drivertest.NewGPUs(t, 3, drivertest.Strict()), t.TempDir()
 	var out strings.Builder
 	results := make(chan error)
 	for rank, dev := range gpus {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestScaleAndAdd(t *testing.T) {
+	t.Setenv("PURECUDA_STRICT", "1")
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		for _, n := range []int{0, 1, 1000} {
 			x, y, want := make([]float32, n), make([]float32, n), make([]float32, n)

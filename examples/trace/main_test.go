@@ -15,6 +15,7 @@ import (
 )
 
 func TestRun(t *testing.T) {
+	t.Setenv("PURECUDA_STRICT", "1")
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		for rows, height := range map[int]int{1: 1, 64: 64, 300: 512} {
 			var out strings.Builder

@@ -31,6 +31,7 @@ func TestSimulate(t *testing.T) {
 		}
 	}
 
+	t.Setenv("PURECUDA_STRICT", "1")
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		plate := slices.Clone(start)
 		require.NoError(t, simulate(dev.Stream(), plate, rows, cols, material, steps))
@@ -40,7 +41,7 @@ func TestSimulate(t *testing.T) {
 
 // A fault is sticky, so this test has an emulated GPU to itself.
 func TestMissingBorderFailsABoundsCheck(t *testing.T) {
-	s := drivertest.NewGPU(t, drivertest.AllowLeaks(), drivertest.Output(io.Discard)).Stream()
+	s := drivertest.NewGPU(t, drivertest.Strict(), drivertest.AllowLeaks(), drivertest.Output(io.Discard)).Stream()
 	m, _, err := views.AllocMatrix[float32](s, 3, 3)
 	require.NoError(t, err)
 	require.NoError(t, Diffuse(s, driver.Linear(1), m.Range(0, 1, 0, 1), m.Range(1, 3, 0, 3), Material{}))

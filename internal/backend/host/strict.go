@@ -119,7 +119,13 @@ func (d *Device) NoteForeignWork(handle backend.Stream, uses []backend.ForeignUs
 				w.needs, touched = append(w.needs, r), append(touched, foreignAccess(r, offset, u))
 			}
 		}
-		w.run = func() ([]access, *backend.Error) { return d.runForeignWork(touched), nil }
+		w.run = func() ([]access, *backend.Error) { // only once, since Do is never part of a graph
+			noteWrites(w, touched, false)
+			if !d.Strict {
+				return nil, nil
+			}
+			return touched, nil
+		}
 		if len(touched) > 0 {
 			s.submit(w)
 		}
@@ -136,19 +142,4 @@ func foreignAccess(r *region, offset int, u backend.ForeignUse) access {
 		a.bytes.Add(uint64(offset+skip), uint64(n))
 	}
 	return a
-}
-
-// runForeignWork returns what the work touched, in sets of its own, since a history changes them.
-func (d *Device) runForeignWork(uses []access) (touched []access) {
-	for _, a := range uses {
-		if a.kind == writes {
-			a.region.initialise(a.bytes)
-		}
-		if original := a.bytes; d.Strict {
-			a.bytes = new(byteset.Set)
-			a.bytes.Merge(original)
-			touched = append(touched, a)
-		}
-	}
-	return touched
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	_ "github.com/purecuda/purecuda/internal/testing/strict" // every emulated GPU is strict
 )
 
 func bytesOf(p Pattern, n int) []byte {

@@ -20,7 +20,7 @@ type callSite struct{ args, results []variable }
 // call binds the operands of a call, in which every actual is a data register, a constant or a .param variable.
 func (d *decoder) call(rest []syntax.Operand) action {
 	site := &callSite{}
-	d.in.id = 1 // it stands for the accesses of a library's function
+	d.in.id, d.in.flow = 1, flowOwn // the id stands for the accesses of a library's function
 	if rest[0].Kind == syntax.List && len(rest) > 1 {
 		site.results, rest = d.actuals(rest[0], d.write), rest[1:]
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	_ "github.com/purecuda/purecuda/internal/testing/strict" // every emulated GPU is strict
 )
 
 //go:generate go run ../../../gen -nvcc ../../../tools/nvcc.sh -ptx-only kernels.cu -- -lineinfo

@@ -13,6 +13,7 @@ import (
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/optable/verify"
+	_ "github.com/purecuda/purecuda/internal/testing/strict" // every emulated GPU is strict
 )
 
 func newRunner(t *testing.T, dev *driver.Device, calls int) *Runner {

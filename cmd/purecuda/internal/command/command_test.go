@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/purecuda/purecuda/driver"
+	_ "github.com/purecuda/purecuda/internal/testing/strict" // every emulated GPU is strict
 )
 
 type outcome struct {

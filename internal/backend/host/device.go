@@ -72,11 +72,12 @@ type Device struct {
 	name    string
 	context uintptr
 
-	used     int // bytes
-	pooled   int // those of used that came from Alloc
-	peers    map[*Device]bool
-	null     *stream // what CUDA calls the legacy null stream
-	launched map[string]bool
+	used      int // bytes
+	pooled    int // those of used that came from Alloc
+	peers     map[*Device]bool
+	null      *stream // what CUDA calls the legacy null stream
+	launched  map[string]bool
+	profilers []*profiler
 
 	fault     *backend.Error
 	faultSeen bool

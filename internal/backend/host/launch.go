@@ -13,6 +13,12 @@ import (
 	"github.com/purecuda/purecuda/internal/ptx/interp"
 )
 
+// A kernelLaunch is what a work that runs a kernel gives the interpreter.
+type kernelLaunch struct {
+	function *function
+	launch   interp.Launch
+}
+
 func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {
 	return d.call(d.with(handle, func(s *stream) error {
 		f, err := lookup(d.functions, l.Function, "a kernel")
@@ -24,8 +30,8 @@ func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {
 			Memory: kernelMemory{d}, Checked: d.emulated, Footprint: d.emulated, StepLimit: d.StepLimit,
 			Strict: f.strict, AllowRaces: f.allowRaces,
 		}
-		w := &work{what: f.what, needs: d.pointedTo(l.Params)}
-		w.run = func() ([]access, *backend.Error) { return d.runKernel(w, f, launch) }
+		w := &work{what: f.what, needs: d.pointedTo(l.Params), kernel: &kernelLaunch{f, launch}}
+		w.run = func() ([]access, *backend.Error) { return d.runKernel(w, f, w.kernel.launch) }
 		s.submit(w)
 		return nil
 	}))

@@ -10,9 +10,10 @@ import (
 
 // A work is something that a stream does. It never changes, so a graph can enqueue it many times.
 type work struct {
-	what  string // for messages, such as "a copy"
-	from  callsite.Stack
-	needs []*region // those that it is known to use
+	what   string // for messages, such as "a copy"
+	from   callsite.Stack
+	needs  []*region     // those that it is known to use
+	kernel *kernelLaunch // nil for other work
 	// run does the work, without the lock, and on the emulator tells what it touched.
 	run func() ([]access, *backend.Error)
 }
@@ -57,7 +58,7 @@ func (s *stream) submit(w *work) {
 		s.capture.works = append(s.capture.works, w)
 		return
 	}
-	s.enqueue(&task{work: w})
+	s.enqueue(&task{work: s.profiled(w)})
 }
 
 func (s *stream) enqueue(t *task) {

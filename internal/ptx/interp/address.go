@@ -90,6 +90,8 @@ type access struct {
 	dataIfShared bool // the same, by the rule for shared memory
 	observes     bool // it is of a flag or an atomic, and its result is used
 
+	copiedTo *access // for the source of a cp.async, its destination
+
 	arg  int // the register or constant that plus is added to
 	plus symbolic
 	wrap uint64 // the bits of the sum that count

@@ -32,6 +32,8 @@ type Launch struct {
 	Stdout io.Writer
 	// Footprint makes Run record which bytes of global memory were touched.
 	Footprint bool
+	// Profile, if it is not nil, gets the counts of each line added to it.
+	Profile Profile
 }
 
 // launch is the state that a launch's workers share.

@@ -60,6 +60,7 @@ func decodeCopy(d *decoder) action {
 		d.address(all[0], access{space: sharedSpace, kind: writes, size: size}),
 		d.address(all[1], access{space: globalSpace, size: size}),
 	}
+	c.from.copiedTo = c.to
 	last := all[len(all)-1]
 	if s := d.lookup(last.Name); s.isRegister() && s.decl.Type == "pred" {
 		d.read(all[2], u32)

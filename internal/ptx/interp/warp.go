@@ -51,7 +51,7 @@ type warp struct {
 	copies      asyncCopies
 	tainted     bool // some register holds what a shuffle left undefined
 	hasUninit   bool // some register has had an uninitialised bit
-	tracking    bool // either of those two
+	tracking    bool // either of those two, or the launch is profiled
 	uninitCarry uninitLanes
 
 	steps, stepsAtTurn int64
@@ -74,7 +74,7 @@ func newWarp(b *block, index int) *warp {
 func (w *warp) reset() {
 	w.live = 1<<min(w.block.launch.threads-w.thread(0), warpSize) - 1
 	w.started, w.tainted, w.carry, w.clock = false, false, 0, 0
-	w.hasUninit, w.tracking, w.uninitCarry = false, false, uninitLanes{}
+	w.hasUninit, w.tracking, w.uninitCarry = false, w.block.launch.Profile != nil, uninitLanes{}
 	w.stack.taints = w.stack.taints[:0]
 	w.steps, w.slice, w.polls, w.polledGlobal, w.lastPolled = 0, timeSlice, 0, false, [4]uint64{}
 }
@@ -145,8 +145,11 @@ func (w *warp) runPath() {
 	w.block.worker.executed += steps * int64(lanes)
 }
 
-// track follows undefined values through an instruction that is about to run in the lanes m, which may be none.
+// track counts, and follows undefined values through, an instruction that is about to run in the lanes m, which may be none.
 func (w *warp) track(in *instr, m mask) {
+	if w.block.launch.Profile != nil {
+		w.count(in, m)
+	}
 	if w.hasUninit {
 		w.spreadUninit(in, m)
 	}

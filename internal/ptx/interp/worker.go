@@ -30,6 +30,7 @@ type worker struct {
 	memory   regionCache
 	started  int // blocks
 	executed int64
+	tallies  tallies
 
 	stalls          int // turns in a row in which no block made progress
 	turnsAfterFault int
@@ -48,6 +49,7 @@ func (l *launch) work() {
 	}
 	l.instructions.Add(k.executed)
 	k.memory.report(l)
+	k.tallies.report(l)
 }
 
 // startBlock starts the next block, if there is one.

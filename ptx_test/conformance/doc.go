@@ -5,7 +5,9 @@
 // -O3, -use_fast_math, -lineinfo and -G, and kept gzipped in testdata/ptx.
 // TestInstructions makes a kernel of each form in the instruction table
 // (table_*_test.go) and runs it over the cross product of edge values and some
-// seeded random ones.
+// seeded random ones. TestMatrixInstructions does the same for the tensor-core
+// forms of table_matrix_test.go, on matrices that show layouts and rounding.
+// TestKernels also runs what Triton makes of triton/generate.py.
 //
 // Every result must have the bits that a GPU gave, as kept in
 // testdata/recordings. There are two exceptions, both in tolerance_test.go.
@@ -20,6 +22,7 @@
 // capability 9.0 or later, with a driver for CUDA 13.0, in this folder:
 //
 //	go generate # only if kernels/ or generate.sh changed
+//	python3 triton/generate.py # only if it changed
 //	go test -run TestRecord -record testdata/recordings
 //
 // -run TestRecord/NAME records only the suites that match. The binary that

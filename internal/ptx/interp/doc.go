@@ -11,6 +11,10 @@
 // and ordering.go (races), and collective.go and taint.go (warp masks).
 // A strict launch adds global_*.go (races on global memory), volatile.go, and uninit*.go.
 //
+// steps.go decodes one instruction into several, which the tensor-core instructions
+// (op_mma.go, op_wmma.go, op_matrix_move.go) need; fragment.go has their layouts.
+// profile.go and request.go count what a launch does.
+//
 // Each op_*.go file holds one family of instructions, listed in opcodes.go.
 // docs/interpreter.md says what is supported and what is checked.
 package interp

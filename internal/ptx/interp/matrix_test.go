@@ -77,6 +77,9 @@ var faultyMatrixPrograms = map[string]struct {
 	"an odd stride":         {loadBytes + "[%out], 20;", Misaligned, "a stride of 20 elements, which is not a multiple of 16 bytes"},
 	"strides that differ":   {"selp.u32 %r1, 16, 32, %p0;" + loadBytes + "[%out], %r1;", IllegalInstruction, "those of lanes 0 and 9 differ"},
 	"addresses that differ": {"mad.wide.u32 %d0, %t, 16, %out;" + loadBytes + "[%d0];", IllegalInstruction, "those of lanes 0 and 1 differ"},
+	"metadata out of order": {
+		"mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%r0, %r1}, {0, 0}, {0, 0}, {0, 0}, 1, 0;", IllegalInstruction, "0001, at bit 0",
+	},
 	"metadata names no pair": {
 		"mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%r0, %r1}, {0, 0}, {0, 0}, {0, 0}, 0x4454, 0;", IllegalInstruction, "0101, at bit 4 of the metadata",
 	},
@@ -113,4 +116,24 @@ func TestMatrixFormsThatPTXDoesNotHave(t *testing.T) {
 		require.ErrorAs(t, lookUp(t, kernelText(body)), &got, body)
 		assert.Contains(t, got.Message, want)
 	}
+}
+
+// BenchmarkMatrixProduct reports the multiply-adds that one core does in a second, with the loads of their operands.
+func BenchmarkMatrixProduct(b *testing.B) {
+	const rounds = 1000
+	var d device
+	p := d.load(b, kernelText(tileSetup+`.reg .b32 a<4>, b<2>, c<4>; cvt.u32.u64 %r0, %out;
+		mad.lo.u32 c0, %t, 0x30005, 0x3c003c00; st.shared.v4.b32 [%r6], {c0, c0, c0, c0}; bar.warp.sync -1;
+		mov.v4.b32 {c0, c1, c2, c3}, {0, 0, 0, 0};
+		again:
+		ldmatrix.sync.aligned.m8n8.x4.shared.b16 {a0, a1, a2, a3}, [%r6];
+		ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {b0, b1}, [%r6];
+		mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {c0, c1, c2, c3}, {a0, a1, a2, a3}, {b0, b1}, {c0, c1, c2, c3};
+		sub.u32 %r0, %r0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra again;`))
+	k, l := d.prepare(b, p, "k", 1, warpSize, rounds)
+	for b.Loop() {
+		_, err := k.Run(l)
+		require.NoError(b, err)
+	}
+	b.ReportMetric(float64(b.N)*rounds*16*8*16/1e6/b.Elapsed().Seconds(), "Mfma/s")
 }

@@ -74,7 +74,7 @@ func (p *product) multiplyQuads(x *operands) {
 		if p.typeD.format == ieee.F16 {
 			sum = sum + (term(0) + term(1)) + (term(2) + term(3))
 		} else {
-			sum += 0 + term(0) + term(1) + term(2) + term(3)
+			sum += 0 + term(0) + term(1) + term(2) + term(3) // from +0, which decides the sign of a zero
 		}
 		x.c[i] = p.typeD.format.Round(float64(sum), ieee.NearestEven)
 	}

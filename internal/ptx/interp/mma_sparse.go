@@ -6,8 +6,9 @@ import "github.com/purecuda/purecuda/internal/ptx/syntax"
 // elements of a row, or for tf32 one of each two, and four bits of metadata say which.
 type sparsity struct {
 	*product
-	metadata  int // the argument
-	firstLane int // of those in each four that hold it
+	metadata  int  // the argument
+	firstLane int  // of those in each four that hold it
+	ordered   bool // each pair must be in increasing order
 }
 
 // denseColumns is operands.columns for every row of a dense A.
@@ -21,8 +22,8 @@ var denseColumns = func() (all [64]uint8) {
 // kept is the number of elements that four bits of metadata describe.
 func (s *sparsity) kept() int { return min(32/s.a.bits, 2) }
 
-func (d *decoder) sparsity(p *product, metadata, selector syntax.Operand) *sparsity {
-	s := &sparsity{product: p, metadata: len(d.in.args)}
+func (d *decoder) sparsity(p *product, metadata, selector syntax.Operand, ordered bool) *sparsity {
+	s := &sparsity{product: p, metadata: len(d.in.args), ordered: ordered}
 	d.read(metadata, b32)
 	lanes := p.a.length / s.kept() / 4 // two rows of 4-bit fields, over registers of 32 bits
 	s.firstLane = lanes * int(d.literal(selector, uint64(4/lanes-1)))
@@ -46,7 +47,7 @@ func (s *sparsity) findColumns(w *warp, in *instr, x *operands) {
 		lane, shift := s.field(at/s.a.length, group)
 		field := uint8(metadata[lane] >> shift & 0xf)
 		first, second := field&3, field>>2
-		if first == second || kept == 1 && field != 0b0100 && field != 0b1110 {
+		if first == second || s.ordered && first > second || kept == 1 && field != 0b0100 && field != 0b1110 {
 			w.fail(IllegalInstruction, in, lane, "%04b, at bit %d of the metadata, does not choose elements of a sparse matrix", field, shift)
 		}
 		if kept == 1 {

@@ -144,7 +144,8 @@ func (p *product) bind(d *decoder, all []syntax.Operand, inA, inB int) {
 
 func decodeMma(d *decoder) action {
 	return d.wholeWarp(func() action {
-		sparse, shapes := d.option("sp sp::ordered_metadata") != "", mmaShapes
+		ordered := d.flag("sp::ordered_metadata")
+		sparse, shapes := ordered || d.flag("sp"), mmaShapes
 		if sparse {
 			shapes = sparseShapes
 		}
@@ -166,7 +167,7 @@ func decodeMma(d *decoder) action {
 		n := 4 + 2*int(boolBit(sparse))
 		all := d.operands(n, n)
 		if p.bind(d, all, p.a.registers, p.b.registers); sparse {
-			p.sparsity = d.sparsity(p, all[4], all[5])
+			p.sparsity = d.sparsity(p, all[4], all[5], ordered)
 		}
 		return p.run
 	})

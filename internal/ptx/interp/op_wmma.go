@@ -11,7 +11,7 @@ import (
 
 const wideShapes = "m16n16k16 m8n32k16 m32n8k16 "
 
-// wmmaShapes has the shapes in which each type can be a factor, or a sum.
+// The shapes in which each type can be a factor, or a sum.
 var (
 	wmmaFactorShapes = map[string]string{
 		"f16": wideShapes, "bf16": wideShapes, "s8": wideShapes, "u8": wideShapes,
@@ -73,7 +73,7 @@ func (d *decoder) wmmaProduct() action {
 	p.a, inA = wmmaFactor(p.shape, "a", types[1])
 	p.b, inB = wmmaFactor(p.shape, "b", types[2])
 	if types[1].name == "tf32" {
-		p.terms = 4
+		p.terms = 4 // a GPU takes two steps
 	}
 	p.bind(d, d.operands(4, 4), inA, inB)
 	return p.run

@@ -40,10 +40,11 @@ func (k *worker) tallyOf(fn *function, pc int) *tally {
 	if t != nil {
 		return t
 	}
-	t = &tally{moves: in.access != nil && among(in.text.Op, "ld ldu st atom red cp") && !in.namesConstantMemory()}
-	// What a compiler gives no line goes with the code before it.
-	for ; pc >= 0 && t.line.Line == 0 && len(k.kernel.program.module.Files) > 0; pc-- {
-		t.line, t.own = k.kernel.program.sourceLine(fn.code[pc].text)
+	t = &tally{moves: in.access != nil && among(in.text.Op, "ld ldu st atom red cp") && !slices.Contains(in.text.Modifiers, "const")}
+	// An instruction that its compiler gave no line goes with the code just before it.
+	const farthest = 256
+	for at := pc; at >= max(pc-farthest, 0) && t.line.Line == 0; at-- {
+		t.line, t.own = k.kernel.program.sourceLine(fn.code[at].text)
 	}
 	if t.line.Line == 0 {
 		t.line, t.own = SourceLine{Line: in.text.Line}, true
@@ -54,8 +55,6 @@ func (k *worker) tallyOf(fn *function, pc int) *tally {
 	k.tallies[in] = t
 	return t
 }
-
-func (in *instr) namesConstantMemory() bool { return slices.Contains(in.text.Modifiers, "const") }
 
 // count adds to the profile an instruction that is about to run in the lanes m, which may be none.
 func (w *warp) count(in *instr, m mask) {

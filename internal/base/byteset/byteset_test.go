@@ -43,6 +43,12 @@ func (m *modelled) check(t *rapid.T) {
 		}
 	}
 	require.Zero(t, got.Cmp(&m.bits))
+	var listed big.Int
+	m.set.Each(func(off, n uint64) {
+		ones := new(big.Int).Sub(new(big.Int).Lsh(big.NewInt(1), uint(n)), big.NewInt(1))
+		listed.Add(&listed, ones.Lsh(ones, uint(off)))
+	})
+	require.Zero(t, listed.Cmp(&m.bits))
 	require.Equal(t, m.bits.Sign() == 0, m.set.Empty())
 }
 

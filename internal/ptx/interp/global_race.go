@@ -151,12 +151,37 @@ func (c *globalCheck) visit(line *shadowLine, first uint8, n int, sizeLog uint8,
 	}
 	line.split(sizeLog)
 	partsLog := sizeLog - line.sizeLog
-	rank := line.reserve(int(first)<<partsLog, n<<partsLog)
-	for i := range n << partsLog {
-		h.load(line.elements.at(rank + i))
-		c.update(&h, now+gridStamp(i>>partsLog), 1)
-		line.put(rank+i, &h)
+	n <<= partsLog
+	rank := line.reserve(int(first)<<partsLog, n)
+	for i := 0; i < n; i++ {
+		if i += c.addReads(line.elements, rank+i, n-i, now+gridStamp(i), partsLog); i < n {
+			h.load(line.elements.at(rank + i))
+			c.update(&h, now+gridStamp(i>>partsLog), 1)
+			line.put(rank+i, &h)
+		}
 	}
+}
+
+// addReads is update for what most elements get: a plain read, where there have been no others but plain reads.
+// It takes up to n elements from the given rank on, and returns how many were like that.
+func (c *globalCheck) addReads(e *elementHistories, rank, n int, now gridStamp, partsLog uint8) int {
+	if c.class != 0 || e.width != 2 || partsLog != 0 {
+		return 0
+	}
+	stamps := e.stamps[2*rank:][:2*n]
+	for i := range n {
+		pair := (*[2]packedStamp)(stamps[2*i:])
+		older, latest := pair[0].get(), pair[1].get()
+		if (older|latest)>>classShift != 0 || older == 0 {
+			return i
+		}
+		if latest != 0 && c.distance(latest, now) >= c.distance(older, now) {
+			pair[0] = pair[1]
+		}
+		pair[1].set(now)
+		now++
+	}
+	return n
 }
 
 // update checks the access now against a history, and adds it. Both stand for n lanes.
@@ -181,25 +206,32 @@ func (c *globalCheck) update(h *history, now gridStamp, n int) {
 	h[i], h[i+1] = keep, now
 }
 
+// How far an earlier access is from a new one, in rising order of the synchronisation that it takes to order them.
+const (
+	sameThread = iota // or already ordered by a barrier
+	otherLane
+	otherWarp
+	otherBlock
+	otherClass // added, since it can race with other accesses than the new one can
+)
+
+func (c *globalCheck) distance(old, now gridStamp) int {
+	who := (old ^ now) & c.whoMask
+	if who >= c.blockUnit {
+		return otherBlock
+	}
+	return int((boolBit(who != 0) + boolBit(who >= warpSize)) * boolBit(old&c.timeMask >= c.barrier))
+}
+
 // worth ranks an access by how likely it is to race with a later one that now does not race with.
 func (c *globalCheck) worth(old, now gridStamp) int {
-	const otherLane, otherWarp, otherBlock, otherClass = 1, 2, 3, 4
-	class, worth := old.class(), 0
-	switch who := (old ^ now) & c.whoMask; {
+	switch class := old.class(); {
 	case old == 0, c.a.observes && class&(classStrong|classWrites) == classStrong|classWrites: // seeing its value orders a write
 		return 0
-	case who >= c.blockUnit:
-		worth = otherBlock
-	case who == 0 || old&c.timeMask < c.barrier:
-	case who >= warpSize:
-		worth = otherWarp
-	default:
-		worth = otherLane
+	case class != c.class:
+		return otherClass + c.distance(old, now)
 	}
-	if class != c.class {
-		worth += otherClass
-	}
-	return worth
+	return c.distance(old, now)
 }
 
 // compare fails if two runs of n lanes, whose classes conflict, race.

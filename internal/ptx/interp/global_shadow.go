@@ -93,10 +93,13 @@ func (l *shadowLine) holdsRun(first, count, sizeLog uint8) bool {
 
 // split gives each element a history of its own, and makes elements no larger than the given size.
 func (l *shadowLine) split(sizeLog uint8) {
-	old, sizeLog := *l, min(sizeLog, l.sizeLog)
-	if old.elements != nil && sizeLog == old.sizeLog {
-		return
+	if l.elements == nil || sizeLog < l.sizeLog {
+		l.rebuild(min(sizeLog, l.sizeLog))
 	}
+}
+
+func (l *shadowLine) rebuild(sizeLog uint8) {
+	old := *l
 	l.elements, l.sizeLog = &elementHistories{width: 1}, sizeLog
 	parts := 1 << (old.sizeLog - sizeLog)
 	var h history
@@ -147,7 +150,11 @@ func (l *shadowLine) reserve(first, n int) int {
 		return rank
 	}
 	if need := len(e.stamps) + missing*e.width; need > cap(e.stamps) {
-		room := min(max(need, 2*len(e.stamps)), lineBytes>>l.sizeLog*e.width)
+		room, all := max(need, 2*len(e.stamps), 4*e.width), lineBytes>>l.sizeLog
+		if room >= all*e.width {
+			e.fill(all)
+			return first
+		}
 		e.stamps = append(make([]packedStamp, 0, room), e.stamps...)
 	}
 	for i := first; i < first+n; i++ {
@@ -163,6 +170,17 @@ func (l *shadowLine) reserve(first, n int) int {
 		i += gap
 	}
 	return rank
+}
+
+// fill gives all n elements of the line a history, so that none has to be inserted later.
+func (e *elementHistories) fill(n int) {
+	stamps, rest := make([]packedStamp, n*e.width), e.stamps
+	for i := 0; len(rest) > 0; i++ {
+		if e.has(i) {
+			rest = rest[copy(stamps[i*e.width:][:e.width], rest):]
+		}
+	}
+	e.stamps, e.present = stamps, [...]uint64{lowBits(uint8(n)), lowBits(uint8(max(n-wordBits, 0)))}
 }
 
 // put stores the history of the element of the given rank, or as much of it as an element may have.

@@ -56,20 +56,20 @@ func BenchmarkKernels(b *testing.B) {
 	eachSpeedCase(b, func(b *testing.B, k *Kernel, l *Launch, _ int) { benchmark(b, k, l) })
 }
 
-// BenchmarkStrict reports the speed of a strict launch over that of one with the usual checks, from the
-// fastest of each, and the bytes of its shadow for each that it touches.
+// BenchmarkStrict reports the speed of a strict launch over that of one with the usual checks,
+// and the bytes of its shadow for each that it touches.
 func BenchmarkStrict(b *testing.B) {
 	eachSpeedCase(b, func(b *testing.B, k *Kernel, l *Launch, touched int) {
-		fastest := map[bool]time.Duration{false: math.MaxInt64, true: math.MaxInt64}
+		took := map[bool]time.Duration{}
 		for b.Loop() {
 			for _, l.Strict = range []bool{false, true} {
 				start := time.Now()
 				_, err := k.Run(l)
-				fastest[l.Strict] = min(fastest[l.Strict], time.Since(start))
+				took[l.Strict] += time.Since(start)
 				require.NoError(b, err)
 			}
 		}
-		b.ReportMetric(float64(fastest[false])/float64(fastest[true]), "strict/usual")
+		b.ReportMetric(float64(took[false])/float64(took[true]), "strict/usual")
 		b.ReportMetric(float64(shadowBytes(b, k, l))/float64(touched), "shadow/byte")
 	})
 }

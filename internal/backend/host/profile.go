@@ -8,11 +8,11 @@ import (
 	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
-// The interpreter's counts, for drivertest.
-type (
-	Counts     = interp.Counts
-	SourceLine = interp.SourceLine
-)
+// Counts is the interpreter's, for drivertest.
+type Counts = interp.Counts
+
+// SourceLine is the interpreter's, for drivertest.
+type SourceLine = interp.SourceLine
 
 // A ProfiledLaunch is one run of a kernel, and what each of its lines did.
 type ProfiledLaunch struct {

@@ -73,7 +73,8 @@ func (k fragmentKey) position(lane, i int) (line, place int) {
 	run, down := k.perRegister(), min(k.lines/8, 2)
 	if k.arrangement == sumIn16 {
 		run = 2
-	} else if k.arrangement == factorIn8 {
+	}
+	if k.arrangement == factorIn8 {
 		down = 1
 	}
 	tile, along := i/run, k.length/(4*run)

@@ -132,7 +132,10 @@ func (mv matrixMove) decode(d *decoder, kind accessKind, in space, registers syn
 			return d.rearrange(store, vectorOf(words), b32, registers, mv.fragment.registerType())
 		})
 	}
-	modifiers := append(map[space][]string{globalSpace: {"global"}, sharedSpace: {"shared"}}[in], fmt.Sprint("v", chunkBytes/4), "b32")
+	modifiers := []string{fmt.Sprint("v", chunkBytes/4), "b32"}
+	if in != genericSpace {
+		modifiers = append(modifiers, [...]string{globalSpace: "global", sharedSpace: "shared", localSpace: "local", paramSpace: "param"}[in])
+	}
 	for first, chunks := 0, rows*rowBytes/chunkBytes; first < chunks; first += warpSize {
 		lanes := mask(lowBits(uint8(min(chunks-first, warpSize))))
 		chunk := vectorOf(words[first/warpSize*chunkWords:][:chunkBytes/4])

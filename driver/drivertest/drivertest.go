@@ -4,6 +4,7 @@
 // races on shared memory, barriers that never complete, wrong warp masks, and two streams that touch the same
 // bytes without a Wait between them. Each is an error that matches [driver.ErrFault], from the next call that waits.
 // Uninitialised memory holds 0xDB bytes, and work runs only when something waits for it.
+// [Strict] adds races on global memory, uses of uninitialised values, and more.
 //
 // When the test ends, the remaining work runs. The test fails on a fault that no call has returned,
 // and on memory, streams, events, modules and graphs that were not freed or closed.

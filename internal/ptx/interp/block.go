@@ -133,6 +133,9 @@ func (b *block) turn() (fault *Fault) {
 			return b.deadlock()
 		}
 	}
+	if b.running != 0 {
+		return b.launch.overdueFault()
+	}
 	return nil
 }
 

@@ -9,7 +9,8 @@
 // and slots.go lay a function out. Scheduling goes from launch.go down through
 // worker.go and block.go to warp.go. The checks are in address.go (bounds), race.go
 // and ordering.go (races), and collective.go and taint.go (warp masks).
-// A strict launch adds global_*.go (races on global memory), volatile.go, and uninit*.go.
+// A strict launch adds global_*.go, knowledge.go and volatile.go (races on global memory),
+// and uninit*.go and liveness.go (uninitialised values).
 //
 // steps.go decodes one instruction into several, which the tensor-core instructions
 // (op_mma.go, op_wmma.go, op_matrix_move.go) need; fragment.go has their layouts.

@@ -37,7 +37,7 @@ var faultNames = map[FaultKind]string{
 	Deadlock: "deadlock", BadMask: "wrong warp mask", Trap: "trap", Assert: "assertion failed",
 	StepLimit: "step limit reached", StackOverflow: "stack overflow", IllegalInstruction: "illegal instruction",
 	BadLaunch: "invalid launch", Internal: "interpreter failure",
-	GlobalRace: "global-memory race", StaleRead: "write to memory that is read as constant", Uninitialised: "uninitialised value",
+	GlobalRace: "global-memory race", StaleRead: "read-only cache conflict", Uninitialised: "uninitialised value",
 }
 
 func (k FaultKind) String() string { return faultNames[k] }
@@ -52,6 +52,8 @@ type Fault struct {
 	Source        string // such as "scan.cu:12", if the PTX has line information
 	Detail        string
 	Err           error // from Memory.Find, if that is the cause
+
+	earlier *instr // for a race, the other access
 }
 
 func (f *Fault) Error() string {

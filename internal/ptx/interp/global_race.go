@@ -299,6 +299,6 @@ func (c *globalCheck) fail(old, now gridStamp) {
 	}
 	offset := c.p.offsets[lane]
 	f := c.w.newFault(fault, c.in, lane, "%v of %d bytes at offset %d of %s: %s", c.a.kind, c.a.size, offset, c.p.region.Name, why)
-	f.Addr = c.p.base + offset
+	f.Addr, f.earlier = c.p.base+offset, earlier
 	panic(f)
 }

@@ -53,7 +53,8 @@ type launch struct {
 	instructions atomic.Int64 // run so far, summed over threads
 	// panicked says that a thread has reported a panic and exited. The results of
 	// the others are undefined then, and no fault that follows from that may hide the panic.
-	panicked atomic.Bool
+	panicked  atomic.Bool
+	uninitUse atomic.Pointer[uninitUse]
 
 	mu      sync.Mutex
 	fault   *Fault
@@ -91,6 +92,7 @@ func (l *launch) execute() {
 	}
 	l.work()
 	others.Wait()
+	l.chooseFault()
 	l.output.flush(l.Stdout, l.firstFault.Load())
 }
 

@@ -142,6 +142,6 @@ func (w *warp) raceFault(in *instr, a *access, lane int, offset uint64, old stam
 		why += "; volatile orders nothing"
 	}
 	f := w.newFault(Race, in, lane, "%v of %d bytes at offset %d of %s: %s", a.kind, a.size, offset, v.name, why)
-	f.Addr = offset
+	f.Addr, f.earlier = offset, l.kernel.accessors[uint32(old)>>idShift]
 	panic(f)
 }

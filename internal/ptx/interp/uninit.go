@@ -1,13 +1,11 @@
 package interp
 
-import "fmt"
-
 // A strict launch follows uninitialised values bit by bit. Moving them is fine, as
 // a copy of a struct moves its padding. They are a fault where they decide a branch
 // or an address, and where a result that was computed from them is stored.
 //
 // This file has the state of registers, uninit_flow.go says how instructions change
-// it, and uninit_memory.go how loads and stores do.
+// it, and uninit_memory.go how loads and stores do. uninit_fault.go reports.
 
 // uninitLanes says where a register or a predicate has uninitialised bits.
 type uninitLanes struct {
@@ -131,25 +129,11 @@ func (w *warp) spreadUninit(in *instr, m mask) {
 	}
 }
 
-// requireInit fails if u has one of the lanes m.
+// requireInit notes a fault if u has one of the lanes m.
 func (w *warp) requireInit(in *instr, u uninitLanes, m mask, use string) {
 	if u.lanes&m != 0 {
 		w.uninitFault(in, (u.lanes & m).first(), u.origin, use)
 	}
-}
-
-func (w *warp) uninitFault(in *instr, lane int, o *origin, use string) {
-	l := w.block.launch
-	if l.panicked.Load() {
-		return
-	}
-	f := w.newFault(Uninitialised, in, lane, "it %s; it comes from a variable that is in a register and was never written", use)
-	if o != nil {
-		f.Addr = o.addr
-		f.Detail = fmt.Sprintf("it %s; it comes from the read at %s, which found offset %d of %s uninitialised",
-			use, l.kernel.program.where(o.stack...), o.offset, o.memory)
-	}
-	panic(f)
 }
 
 // resetUninit sets the state of a new frame's registers.

@@ -16,7 +16,7 @@ func runStrictly(t *testing.T, body string, threads int) (Region, error) {
 	memory := d.fresh(4 * threads)
 	text := kernelText("mul.wide.u32 %d0, %t, 16; add.u64 %d0, %d0, %out; " + body)
 	k, l := d.prepare(t, d.load(t, text), "k", 1, threads, memory.Base)
-	l.Strict = true
+	l.Strict, l.StepLimit = true, 0
 	_, err := k.Run(l)
 	return memory, err
 }
@@ -106,6 +106,20 @@ func TestWhichBitsAreUninitialised(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, c.bytes, memory.Uninit.bits(8, 4))
 		})
+	}
+}
+
+func TestWhichFaultIsReportedAfterAnUninitialisedValue(t *testing.T) {
+	const use = ".shared .b32 s; setp.lt.u32 %p0, %t, 32; @%p0 ld.shared.b32 %r0, [s]; add.u32 %r0, %r0, 1; @%p0 st.b32 [%d0], %r0;"
+	for rest, want := range map[string]FaultKind{
+		"":                            Uninitialised,
+		"@!%p0 st.shared.b32 [s], 1;": Race, // with the very read
+		"st.b32 [%out+4], 1;":         Uninitialised,
+		"ld.b32 %r0, [%out-4];":       Uninitialised,
+		"again: bra again;":           Uninitialised,
+	} {
+		_, err := runStrictly(t, use+rest, 64)
+		assert.Equal(t, want, faultOf(t, err).Kind, "%s: %v", rest, err)
 	}
 }
 

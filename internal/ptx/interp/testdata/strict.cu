@@ -159,8 +159,8 @@ PAIR(global_branch) {
 PAIR(global_address) {
   if (!bug || I != 70) fresh[I] = I;
   __syncthreads();
-  int from = fresh[I ^ 1];  // BUG global_address
-  out[I] = in[from & 255];  // BUG global_address
+  // The mask keeps any value within bounds.
+  out[I] = in[fresh[I ^ 1] & 255];  // BUG global_address
 }
 
 PAIR(shared_tail) {

@@ -36,10 +36,10 @@ func TestCallsPassPredicatesAndVectors(t *testing.T) {
 		functions, body string
 		want            []uint32 // from 3 and 4
 	}{
-		"a true result":  {isThree, "call (r, z), is_three, (v.x); @z st.u32 [p], r;", []uint32{4, 4}},
-		"a false result": {isThree, "call (r, z), is_three, (v.y); @z st.u32 [p], r;", []uint32{3, 4}},
+		"a true result":  {isThree, "mov.u32 r, v.x; call (r, z), is_three, (r); @z st.u32 [p], r;", []uint32{4, 4}},
+		"a false result": {isThree, "mov.u32 r, v.y; call (r, z), is_three, (r); @z st.u32 [p], r;", []uint32{3, 4}},
 		"a result that is the guard": {
-			isThree, "setp.eq.u32 z, 0, 0; @z call (r, z), is_three, (v.y); @z call (r, z), is_three, (v.x); @!z st.u32 [p], r;", []uint32{5, 4},
+			isThree, "setp.eq.u32 z, 0, 0; mov.u32 r, v.y; @z call (r, z), is_three, (r); @z call (r, z), is_three, (3); @!z st.u32 [p], r;", []uint32{5, 4},
 		},
 		"a predicate argument": {
 			".func (.reg .u32 y) pick(.reg .pred first, .reg .u32 a, .reg .u32 b) { selp.u32 y, a, b, first; ret; }",

@@ -14,7 +14,7 @@ type fragment struct {
 
 var elementBits = map[string]int{
 	"b1": 1, "s4": 4, "u4": 4, "s8": 8, "u8": 8, "e4m3": 8, "e5m2": 8, "b16": 16, "f16": 16, "bf16": 16, "f64": 64,
-	"tf32": 32, "f32": 32, "s32": 32, "pairs": 4, "singles": 4,
+	"tf32": 32, "f32": 32, "s32": 32, "pairs": 4, "any pairs": 4, "singles": 4,
 }
 
 // spread is the fragment of a matrix of that many elements, with none held twice.

@@ -30,6 +30,8 @@ func (p product) elements(r *rand.Rand, f matrixForm, operand int) func() uint64
 		next = p(elementFormats[[]string{f.a.typ, f.b.typ, f.a.typ}[operand]], elementFormats[f.c.typ])[operand]
 	case f.e.typ == "singles":
 		next = among(0b0100, 0b1110)
+	case f.e.typ == "any pairs":
+		next = among(0b0100, 0b0001, 0b0010, 0b0011, 0b0110, 0b0111, 0b1011, 0b1110)
 	default:
 		next = among(0b0100, 0b1000, 0b1100, 0b1001, 0b1101, 0b1110)
 	}
@@ -123,6 +125,12 @@ var floatSamples = []sample{
 	}),
 	product(func(format, format) [3]draw { return factors((*rand.Rand).Uint64, (*rand.Rand).Uint64) }),
 }
+
+// belowSubnormals has products of 2^-148, and negative ones so much smaller that some are dropped.
+var belowSubnormals = product(func(f, _ format) [3]draw {
+	tiny := func(r *rand.Rand) uint64 { return f.truncate(-math.Ldexp(1, -82-int(r.Uint64()%5))) }
+	return [3]draw{among(f.truncate(0x1p-74)).or(5, tiny), among(f.truncate(0x1p-74), f.truncate(0x1p-75)), among(0)}
+})
 
 // integerSamples are sums near the limits of an int32, which wrap or saturate, and then any at all.
 var integerSamples = []sample{

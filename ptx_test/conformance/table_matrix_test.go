@@ -9,7 +9,7 @@ import (
 var matrixSuites = sync.OnceValue(func() []suite {
 	return []suite{
 		matrixSuite("mma", "8.1", mmaForms()),
-		matrixSuite("mma_sparse", "8.1", sparseForms()),
+		matrixSuite("mma_sparse", "8.5", sparseForms()),
 		matrixSuite("mma_fp8", "8.4", fp8Forms()),
 		matrixSuite("wmma", "8.1", wmmaForms()),
 		matrixSuite("matrix_moves", "8.1", moveForms()),
@@ -57,6 +57,7 @@ func mmaForms() []matrixForm {
 		"mma.sync.aligned.m8n8k4.(row.row|col.row|col.col).(f16.f16.f16.f16|f32.f16.f16.f32)",
 		"mma.sync.aligned.m8n8k4.row.col.(rn|rm|rp).f64.f64.f64.f64",
 		"mma.sync.aligned.m16n8k(4|8).row.col(|.rm).f64.f64.f64.f64")...)
+	forms = append(forms, products([]sample{belowSubnormals}, "mma.sync.aligned.m16n8k8.row.col.f32.(bf16.bf16|tf32.tf32).f32")...)
 	return append(forms, products(integerSamples,
 		"mma.sync.aligned.(m8n8k16|m16n8k16|m16n8k32).row.col(|.satfinite).s32.(s8|u8).(s8|u8).s32",
 		"mma.sync.aligned.(m8n8k32|m16n8k32|m16n8k64).row.col(|.satfinite).s32.(s4.s4|u4.s4|u4.u4).s32",
@@ -96,6 +97,11 @@ func sparseForms() (forms []matrixForm) {
 				forms = append(forms, f)
 			}
 		}
+	}
+	for _, f := range []matrixForm{forms[0], forms[len(forms)-1]} {
+		ordered, unordered := f, f
+		ordered.text, unordered.e.typ = strings.Replace(f.text, ".sp.", ".sp::ordered_metadata.", 1), "any pairs"
+		forms = append(forms, ordered, unordered)
 	}
 	return forms
 }

@@ -53,12 +53,13 @@ func TestCallsPassPredicatesAndVectors(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+			// Not on a GPU: the compiler of driver 580 crashes the process on a call of is_three.
+			for _, dev := range []*driver.Device{driver.CPU(), drivertest.NewGPU(t)} {
 				s := Stream(t, dev)
 				x := Upload(t, s, Ramp(3, 2))
 				require.NoError(t, Must(kernelOn(t, dev, c.functions, c.body)).Launch(s, One, x))
 				assert.Equal(t, c.want, Must(x.Download(s)))
-			})
+			}
 		})
 	}
 }

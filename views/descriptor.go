@@ -9,7 +9,6 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/core/overlap"
 )
 
 // The structs in this file are those of the device header, byte for byte.
@@ -21,7 +20,7 @@ func addDescriptor[D any](args driver.Args, what string, d D, w core.Window, acc
 // setColumns says which bytes of its window the matrix that has just been added has.
 func setColumns(args driver.Args, columnBytes, cols, strideBytes int) {
 	if a := core.Args(args); a.WantsLayouts() {
-		a.SetLayout(columnBytes, overlap.Level{Count: cols, Stride: strideBytes})
+		a.SetLayout(columnBytes, core.Level{Count: cols, Stride: strideBytes})
 	}
 }
 
@@ -58,7 +57,7 @@ func (p Planar[B]) AddTo(args driver.Args, access driver.Access) {
 		planeStride: int64(c.PlaneStride), limbs: int64(c.Limbs),
 	}, c.Mem, access)
 	if a := core.Args(args); a.WantsLayouts() {
-		a.SetLayout(c.Rows*c.Elem, overlap.Level{Count: c.Cols, Stride: c.Stride * c.Elem}, overlap.Level{Count: c.Limbs, Stride: c.PlaneStride * c.Elem})
+		a.SetLayout(c.Rows*c.Elem, core.Level{Count: c.Cols, Stride: c.Stride * c.Elem}, core.Level{Count: c.Limbs, Stride: c.PlaneStride * c.Elem})
 	}
 }
 
@@ -79,9 +78,9 @@ func (a Array[T]) AddTo(args driver.Args, access driver.Access) {
 	}
 	addDescriptor(args, "an Array", d, c.Mem, access)
 	if all := core.Args(args); all.WantsLayouts() {
-		levels := make([]overlap.Level, c.Rank)
+		levels := make([]core.Level, c.Rank)
 		for axis := range levels {
-			levels[axis] = overlap.Level{Count: c.Dims[axis], Stride: c.Strides[axis] * c.Elem}
+			levels[axis] = core.Level{Count: c.Dims[axis], Stride: c.Strides[axis] * c.Elem}
 		}
 		all.SetLayout(c.Elem, levels...)
 	}

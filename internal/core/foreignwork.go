@@ -35,8 +35,11 @@ func (d *Device) watchesAccesses() bool {
 // WantsLayouts reports whether [Args.SetLayout] is of use.
 func (a Args) WantsLayouts() bool { return a.open() != nil && a.f.layouts != nil }
 
+// A Level repeats what is inside it.
+type Level = overlap.Level
+
 // SetLayout says that the last argument has only some bytes of its window: run of them, repeated at each level.
-func (a Args) SetLayout(run int, levels ...overlap.Level) {
+func (a Args) SetLayout(run int, levels ...Level) {
 	if a.WantsLayouts() {
 		a.f.layouts[len(a.f.uses)-1] = overlap.New(0, run, levels...)
 	}

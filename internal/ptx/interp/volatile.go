@@ -160,7 +160,7 @@ func spins(code []instr, load int) bool {
 	}
 	base := code[load].args[a.arg]
 	todo := []state{{load + 1, false}}
-	for i := 0; i < min(len(todo), maxSpinInstructions); i++ {
+	for i := 0; i < min(len(todo), maxSpinInstructions); i++ { //nolint:intrange // the loop adds to the list
 		s := todo[i]
 		in := &code[s.pc]
 		if b := in.access; b != nil && b.kind == reads && s.branched && in.args[b.arg] == base && b.plus == a.plus {

@@ -19,8 +19,9 @@ int main(int argc, char** argv) {
   for (int i = 0; i < words; i++) ramp[i] = i;
   for (int i = 2; i < argc; i++) {
     char* equals = strchr(argv[i], '=');
-    int n = equals ? atoi(equals + 1) : 0, outWords = equals ? 200 : words;
+    int n = equals ? atoi(equals + 1) : 0;
     if (equals) *equals = 0;
+    int outWords = strcmp(argv[i], "write_past_end") == 0 ? n : words;
     printf("kernel %s\n", argv[i]);
     fflush(stdout);
     CUdeviceptr out, in, scratch, fresh;

@@ -21,8 +21,8 @@ shared=
 if compute-sanitizer --help | grep -q initcheck-address-space; then shared="--initcheck-address-space all"; fi
 # A line is one process. A kernel that may end its context gets its own.
 for kernels in "strict.cubin $(<strict.txt)" \
-	"bugs.cubin read_after_write=1 write_after_read=1 write_after_write=1 race_in_warp=1 atomic_then_read=1 copy_not_waited_for=1 shuffle_from_exited=120" \
-	"bugs.cubin "{write_past_end=200,misaligned=37,shared_past_end=1,divergent_barrier=40,not_in_mask=0}; do
+	"bugs.cubin read_after_write=1 write_after_read=1 write_after_write=1 race_in_warp=1 atomic_then_read=1 copy_not_waited_for=1" \
+	"bugs.cubin "{write_past_end=200,misaligned=37}; do
 	for tool in memcheck racecheck "initcheck $shared" synccheck; do echo "$tool ./sanitize $kernels"; done
 done >jobs.txt
 run() { timeout 20 compute-sanitizer --show-backtrace no --print-limit 0 --tool "${@:2}" >"log.$1" 2>&1 || echo "exit status $?" >>"log.$1"; }

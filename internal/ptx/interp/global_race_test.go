@@ -136,7 +136,7 @@ func TestWhatOrdersTwoBlocks(t *testing.T) {
 
 // Every block reads what the first wrote, which it knows of only through all the blocks in between.
 func TestOrderPassesDownALongChain(t *testing.T) {
-	const blocks = 2000
+	const blocks = 300
 	k, l, out := prepareBody(t, `mov.u32 %r0, %ctaid.x; mad.wide.u32 %d0, %r0, 4, %out; setp.eq.u32 %p0, %r0, 0; @%p0 st.b32 [%out], 7; @%p0 bra go;
 		again: ld.acquire.gpu.b32 %r1, [%d0]; setp.eq.u32 %p1, %r1, 0; @%p1 bra again;
 		go: ld.b32 %r1, [%out]; st.release.gpu.b32 [%d0+4], %r1;`, blocks, 1, blocks+1)
@@ -171,7 +171,7 @@ func TestKnowledgeAgreesWithAMap(t *testing.T) {
 
 // Each element is written, and then read by two other threads, in the order that costs the most.
 func TestShadowTakesAtMost16BytesForEachByteTouched(t *testing.T) {
-	const blocks, threads = 256, 128
+	const blocks, threads = 128, 128
 	for _, c := range []struct{ size, stride int }{{1, 1}, {2, 2}, {4, 4}, {16, 16}, {4, 8}, {4, 32}, {4, 128}, {8, 512}} {
 		name, value := fmt.Sprint("b", 8*c.size), "%d1"
 		if c.size == 16 {

@@ -10,7 +10,7 @@ import (
 // is missing. The race is the better report. So the launch goes on after such a fault, to see whether one turns up.
 
 // maxTurnsAfterUninit bounds that, since the value may keep a loop going for ever.
-const maxTurnsAfterUninit = 64
+const maxTurnsAfterUninit = 16
 
 // uninitUse is a launch's first use of an uninitialised value, in the lowest block that has one.
 type uninitUse struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	_ "github.com/purecuda/purecuda/internal/testing/strict" // every emulated GPU is strict
 )
 
 var recordTo = flag.String("record", "", "write what the GPU gives to this `folder`")
@@ -20,6 +21,8 @@ var recordTo = flag.String("record", "", "write what the GPU gives to this `fold
 func TestKernels(t *testing.T) { replay(t, kernelSuites()) }
 
 func TestInstructions(t *testing.T) { replay(t, tableSuites()) }
+
+func TestMatrixInstructions(t *testing.T) { replay(t, matrixSuites()) }
 
 // replay holds the emulator to the recordings.
 func replay(t *testing.T, suites []suite) {

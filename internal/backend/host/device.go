@@ -22,17 +22,21 @@ import (
 
 // Config sets up emulated GPUs. The zero Config is the default.
 type Config struct {
-	Memory    int       // bytes on each device
-	StepLimit int64     // instructions that a warp may run in one launch
-	NoPeers   bool      // the devices cannot reach each other's memory
-	Stdout    io.Writer // for what kernels print
+	Memory     int       // bytes on each device
+	StepLimit  int64     // instructions that a warp may run in one launch
+	NoPeers    bool      // the devices cannot reach each other's memory
+	Stdout     io.Writer // for what kernels print
+	Strict     bool      // every kernel gets the strict checks, and the work of Do takes part in the search for a missing Wait
+	AllowRaces []string  // the kernels within which races are not looked for
 }
 
 // A machine is the devices that share an address space.
 type machine struct {
 	Config
-	family backend.Family
-	strict bool // it is the emulator's
+	family   backend.Family
+	emulated bool // it is the emulator's
+
+	followsUninit atomic.Bool // it is strict, or has loaded a module that is
 
 	serial sync.Mutex // lets the emulator run one task at a time, so that a race is found and does not happen
 
@@ -51,12 +55,12 @@ type machine struct {
 	functions   map[backend.Function]*function
 }
 
-func newMachine(name string, strict bool, c Config) *machine {
+func newMachine(name string, emulated bool, c Config) *machine {
 	if c.Stdout == nil {
 		c.Stdout = os.Stdout
 	}
 	return &machine{
-		Config: c, family: backend.Family{Name: name}, strict: strict, busy: map[*stream]bool{}, runnable: map[*stream]bool{},
+		Config: c, family: backend.Family{Name: name}, emulated: emulated, busy: map[*stream]bool{}, runnable: map[*stream]bool{},
 		streams: map[backend.Stream]*stream{}, events: map[backend.Event]*event{}, graphs: map[backend.Graph]*graph{},
 		modules: map[backend.Module]*module{}, functions: map[backend.Function]*function{},
 	}
@@ -68,11 +72,12 @@ type Device struct {
 	name    string
 	context uintptr
 
-	used     int // bytes
-	pooled   int // those of used that came from Alloc
-	peers    map[*Device]bool
-	null     *stream // what CUDA calls the legacy null stream
-	launched map[string]bool
+	used      int // bytes
+	pooled    int // those of used that came from Alloc
+	peers     map[*Device]bool
+	null      *stream // what CUDA calls the legacy null stream
+	launched  map[string]bool
+	profilers []*profiler
 
 	fault     *backend.Error
 	faultSeen bool
@@ -100,6 +105,7 @@ func NewEmulators(n int, c Config) []*Device {
 		c.Memory = hostmem.Total() / 2
 	}
 	m := newMachine("emu", true, c)
+	m.followsUninit.Store(c.Strict)
 	all := make([]*Device, n)
 	for i := range all {
 		name := "emu"
@@ -127,7 +133,7 @@ const (
 
 func (d *Device) Properties() backend.Properties {
 	name := "purecuda emulated GPU"
-	if !d.strict {
+	if !d.emulated {
 		name = fmt.Sprintf("%s CPU, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0))
 	}
 	return backend.Properties{
@@ -139,8 +145,8 @@ func (d *Device) Properties() backend.Properties {
 }
 
 func (d *Device) Traits() backend.Traits {
-	t := backend.Traits{Family: &d.family, Pooled: true, StageBytes: 2 << 20, RunsGo: !d.strict}
-	if d.strict {
+	t := backend.Traits{Family: &d.family, Pooled: true, StageBytes: 2 << 20, RunsGo: !d.emulated}
+	if d.emulated {
 		t.StageBytes = 256 << 10 // small, so that tests of modest size pass through the staging buffers as large copies do
 	}
 	return t

@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"maps"
@@ -12,6 +13,12 @@ import (
 	"github.com/purecuda/purecuda/internal/ptx/interp"
 )
 
+// A kernelLaunch is what a work that runs a kernel gives the interpreter.
+type kernelLaunch struct {
+	function *function
+	launch   interp.Launch
+}
+
 func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {
 	return d.call(d.with(handle, func(s *stream) error {
 		f, err := lookup(d.functions, l.Function, "a kernel")
@@ -20,10 +27,11 @@ func (d *Device) Launch(handle backend.Stream, l *backend.Launch) error {
 		}
 		launch := interp.Launch{
 			Grid: l.Grid, Block: l.Block, SharedBytes: l.SharedBytes, Cooperative: l.Cooperative, Params: bytes.Clone(l.Params),
-			Memory: kernelMemory{d}, Strict: d.strict, Footprint: d.strict, StepLimit: d.StepLimit,
+			Memory: kernelMemory{d}, Checked: d.emulated, Footprint: d.emulated, StepLimit: d.StepLimit,
+			Strict: f.strict, AllowRaces: f.allowRaces,
 		}
-		w := &work{what: "kernel " + f.name, needs: d.pointedTo(l.Params)}
-		w.run = func() ([]access, *backend.Error) { return d.runKernel(w, f, launch) }
+		w := &work{what: f.what, needs: d.pointedTo(l.Params), kernel: &kernelLaunch{f, launch}}
+		w.run = func() ([]access, *backend.Error) { return d.runKernel(w, f, w.kernel.launch) }
 		s.submit(w)
 		return nil
 	}))
@@ -50,7 +58,7 @@ func (d *Device) runKernel(w *work, f *function, l interp.Launch) (touched []acc
 	defer d.mu.Unlock()
 	d.launched[f.name] = true
 	if err != nil {
-		return nil, kernelFault(w, err, printed.Bytes())
+		return nil, d.kernelFault(w, err, printed.Bytes())
 	}
 	for _, base := range slices.Sorted(maps.Keys(footprint)) {
 		r, t := d.memory.find(base), footprint[base]
@@ -60,6 +68,9 @@ func (d *Device) runKernel(w *work, f *function, l interp.Launch) (touched []acc
 		for kind, set := range [...]*byteset.Set{reads: &t.Read, writes: &t.Written, updates: &t.Atomic} {
 			touched = append(touched, access{region: r, kind: accessKind(kind), bytes: set, end: r.size})
 		}
+	}
+	if d.followsUninit.Load() {
+		noteWrites(w, touched, l.Strict)
 	}
 	return touched, nil
 }
@@ -71,12 +82,12 @@ var faultCodes = map[interp.FaultKind]int{
 	interp.StepLimit:      backend.LaunchTimeout,
 }
 
-func kernelFault(w *work, err error, printed []byte) *backend.Error {
-	code := backend.LaunchFailed
-	if fault := (*interp.Fault)(nil); errors.As(err, &fault) && faultCodes[fault.Kind] != 0 {
-		code = faultCodes[fault.Kind]
+func (d *Device) kernelFault(w *work, err error, printed []byte) *backend.Error {
+	code, memory := backend.LaunchFailed, ""
+	if fault := (*interp.Fault)(nil); errors.As(err, &fault) {
+		code, memory = cmp.Or(faultCodes[fault.Kind], code), d.describeFaulty(fault)
 	}
-	failed := failure(code, "%v", err)
+	failed := failure(code, "%v%s", err, memory)
 	// A failed check often prints its numbers just before.
 	if printed = bytes.TrimSpace(printed); len(printed) > 0 {
 		failed.Detail += "; it last printed: " + string(printed[bytes.LastIndexByte(printed, '\n')+1:])
@@ -101,5 +112,5 @@ func (m kernelMemory) Find(addr uint64) (interp.Region, error) {
 }
 
 func (r *region) forKernel() interp.Region {
-	return interp.Region{Base: r.base, Data: r.bytes(), Name: r.noun}
+	return interp.Region{Base: r.base, Data: r.bytes(), Name: r.noun, Uninit: r.uninitMap(), Internal: r.internal, ErrorSlot: r.isErrorSlot()}
 }

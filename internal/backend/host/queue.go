@@ -10,9 +10,10 @@ import (
 
 // A work is something that a stream does. It never changes, so a graph can enqueue it many times.
 type work struct {
-	what  string // for messages, such as "a copy"
-	from  callsite.Stack
-	needs []*region // those that it is known to use
+	what   string // for messages, such as "a copy"
+	from   callsite.Stack
+	needs  []*region     // those that it is known to use
+	kernel *kernelLaunch // nil for other work
 	// run does the work, without the lock, and on the emulator tells what it touched.
 	run func() ([]access, *backend.Error)
 }
@@ -50,14 +51,14 @@ type stream struct {
 
 // submit gives s work, or adds that to the graph that s records.
 func (s *stream) submit(w *work) {
-	if s.dev.strict && w.from == nil {
+	if s.dev.emulated && w.from == nil {
 		w.from = callsite.Here()
 	}
 	if s.capture != nil {
 		s.capture.works = append(s.capture.works, w)
 		return
 	}
-	s.enqueue(&task{work: w})
+	s.enqueue(&task{work: s.profiled(w)})
 }
 
 func (s *stream) enqueue(t *task) {
@@ -74,7 +75,7 @@ func (s *stream) enqueue(t *task) {
 		s.calls = append(s.calls, t.tick)
 	}
 	// A program may wait for a host function by its own means.
-	if !w.strict || t.call != nil || len(s.queue) > mostDeferred {
+	if !w.emulated || t.call != nil || len(s.queue) > mostDeferred {
 		s.startUntil(t.tick)
 	}
 	s.runFreesAndWaits()
@@ -211,7 +212,7 @@ func (s *stream) perform(t *task) {
 func (s *stream) run(t *task) {
 	d := s.dev
 	d.mu.Unlock()
-	if d.strict {
+	if d.emulated {
 		d.serial.Lock()
 		defer d.serial.Unlock()
 	}
@@ -219,7 +220,7 @@ func (s *stream) run(t *task) {
 	d.mu.Lock()
 	if err != nil {
 		t.fail(err)
-	} else if d.strict {
+	} else if d.emulated {
 		d.remember(t, touched)
 	}
 }

@@ -18,6 +18,8 @@ type decoder struct {
 	frameTop  int
 	err       error
 
+	resultStandIns []standIn // which each ret fills in
+
 	in        instr    // the instruction being decoded
 	modifiers []string // those of it not yet taken
 	line      int
@@ -41,6 +43,8 @@ func (l *linker) decode(f *function) error {
 	if d.err != nil {
 		return d.err
 	}
+	d.classifyStrongAccesses()
+	f.inLibrary = !f.text.Entry && l.program.isLibrary(f.code)
 	blocks := basicBlocks(f.code)
 	rankBlocks(f.code, blocks)
 	if assignSlots(f, blocks, int(d.registers)); f.slots > MaxRegisters {
@@ -100,6 +104,9 @@ func (d *decoder) instruction(text *syntax.Instruction) {
 	if _, refused := d.err.(*UnsupportedError); len(d.modifiers) > 0 && earlier == nil && !refused { //nolint:errorlint // never wrapped here
 		d.err = nil // an unknown modifier is the likelier cause of odd operands
 		d.unsupported("with .%s", d.modifiers[0])
+	}
+	if d.err == nil {
+		d.in.flow = d.flow()
 	}
 	d.emit(d.in)
 }

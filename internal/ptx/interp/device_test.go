@@ -15,6 +15,8 @@ import (
 //go:generate testdata/compile.sh speed.cu speed.ptx -arch=compute_60
 //go:generate testdata/compile.sh printf.cu printf.ptx -arch=compute_60
 //go:generate testdata/compile.sh correct.cu correct.ptx -arch=compute_80
+//go:generate testdata/compile.sh strict.cu strict.ptx -arch=compute_80 -lineinfo
+//go:generate testdata/compile.sh strict.cu strict_debug.ptx --cuda=13.0 -arch=compute_90 -G
 //go:generate testdata/compile.sh bugs.cu bugs.ptx -arch=compute_80 -lineinfo
 //go:generate testdata/compile.sh bugs.cu bugs_debug.ptx --cuda=13.0 -arch=compute_90 -G
 
@@ -64,6 +66,15 @@ func (d *device) words(n int, value func(i int) int) Region {
 	return r
 }
 
+// fresh allocates n words that nothing has written.
+func (d *device) fresh(n int) Region {
+	d.words(n, nil)
+	r := &d.regions[len(d.regions)-1]
+	fillPoison(r.Data)
+	r.Uninit = NewUninitMap(len(r.Data))
+	return *r
+}
+
 func intsOf(r Region) []int {
 	values := make([]int, len(r.Data)/4)
 	for i := range values {
@@ -83,7 +94,7 @@ func (d *device) load(t testing.TB, ptx string) *Program {
 	return p
 }
 
-// prepare looks a kernel up and describes a strict, one-dimensional launch of it.
+// prepare looks a kernel up and describes a checked, one-dimensional launch of it.
 func (d *device) prepare(t testing.TB, p *Program, name string, grid, block int, args ...uint64) (*Kernel, *Launch) {
 	t.Helper()
 	k, err := p.Kernel(name)
@@ -94,7 +105,7 @@ func (d *device) prepare(t testing.TB, p *Program, name string, grid, block int,
 	}
 	return k, &Launch{
 		Grid: [3]int{grid, 1, 1}, Block: [3]int{block, 1, 1}, Params: params, Memory: d,
-		Strict: true, Footprint: true, StepLimit: 1 << 24,
+		Checked: true, Footprint: true, StepLimit: 1 << 24,
 	}
 }
 

@@ -9,6 +9,12 @@
 // and slots.go lay a function out. Scheduling goes from launch.go down through
 // worker.go and block.go to warp.go. The checks are in address.go (bounds), race.go
 // and ordering.go (races), and collective.go and taint.go (warp masks).
+// A strict launch adds global_*.go, knowledge.go and volatile.go (races on global memory),
+// and uninit*.go and liveness.go (uninitialised values).
+//
+// steps.go decodes one instruction into several, which the tensor-core instructions
+// (op_mma.go, op_wmma.go, op_matrix_move.go) need; fragment.go has their layouts.
+// profile.go and request.go count what a launch does.
 //
 // Each op_*.go file holds one family of instructions, listed in opcodes.go.
 // docs/interpreter.md says what is supported and what is checked.
@@ -28,7 +34,7 @@ const (
 	MaxOutputBytes     = 16 << 20 // that one launch prints; the rest is dropped
 )
 
-// Poison is the byte that fills uninitialised memory and registers in a strict
+// Poison is the byte that fills uninitialised memory and registers in a checked
 // launch. Repeated, it is a large number in every type and never a valid address.
 const Poison = 0xDB
 

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
+	"github.com/purecuda/purecuda/internal/ptx/syntax/demangle"
 )
 
 // variable is an argument or a result: bytes of the frame, or a register.
@@ -16,9 +17,10 @@ type variable struct {
 // callSite holds the caller's side of a call.
 type callSite struct{ args, results []variable }
 
-func decodeCall(d *decoder) action {
-	d.flag("uni")
-	site, rest := &callSite{}, d.operands(1, 4)
+// call binds the operands of a call, in which every actual is a data register, a constant or a .param variable.
+func (d *decoder) call(rest []syntax.Operand) action {
+	site := &callSite{}
+	d.in.id, d.in.flow = 1, flowOwn // the id stands for the accesses of a library's function
 	if rest[0].Kind == syntax.List && len(rest) > 1 {
 		site.results, rest = d.actuals(rest[0], d.write), rest[1:]
 	}
@@ -29,6 +31,7 @@ func decodeCall(d *decoder) action {
 	if d.lookup(target.Name).isRegister() && len(rest) == 1 { // and a prototype
 		d.indirect = true
 		d.read(target, u64)
+		d.in.args[len(d.in.args)-1].isAddress = true
 		return site.callIndirect
 	}
 	index, ok := d.program.functions[target.Name]
@@ -38,10 +41,13 @@ func decodeCall(d *decoder) action {
 	}
 	text := d.program.module.Functions[index]
 	if text.Body == nil && builtins[text.Name].run == nil {
-		return d.unsupported("to the external function %s", text.Name)
+		if isRuntimeFunction(text.Name) {
+			return d.unsupported("to the external function %s", text.Name)
+		}
+		d.malformed("%s", unresolved(text.Name))
 	}
 	if !site.fits(text) {
-		d.malformed("the call does not match the parameters and results of %s", text.Name)
+		d.malformed("the call does not match the parameters and results of %s", demangle.Name(text.Name))
 	}
 	callee := d.function(index)
 	return func(w *warp, in *instr, m mask) { site.call(w, in, callee, m) }
@@ -89,7 +95,7 @@ func (site *callSite) callIndirect(w *warp, in *instr, m mask) {
 			f.Addr = addr
 			panic(f)
 		case !site.fits(callee.text):
-			w.fail(IllegalInstruction, in, lane, "the call does not match the parameters and results of %s", callee.text.Name)
+			w.fail(IllegalInstruction, in, lane, "the call does not match the parameters and results of %s", demangle.Name(callee.text.Name))
 		default:
 			lanes := pointers.equal(addr, u64.ones, m)
 			site.call(w, in, callee, lanes)
@@ -100,14 +106,14 @@ func (site *callSite) callIndirect(w *warp, in *instr, m mask) {
 
 func (site *callSite) call(w *warp, in *instr, callee *function, m mask) {
 	if callee.err != nil {
-		f := w.newFault(IllegalInstruction, in, m.first(), "%s cannot run: %v", callee.text.Name, callee.err)
+		f := w.newFault(IllegalInstruction, in, m.first(), "%s cannot run: %v", demangle.Name(callee.text.Name), callee.err)
 		f.Err = callee.err
 		panic(f)
 	}
 	f := w.newFrame(callee, in, m)
 	f.site = site
 	for i, formal := range callee.params {
-		w.pass(f.valueRef(formal), w.actual(in, site.args[i]), formal.size, m)
+		w.pass(in, f.valueRef(formal), w.actual(in, site.args[i]), formal.size, m)
 	}
 	if callee.builtin != nil {
 		w.callBuiltin(f, m)
@@ -123,6 +129,9 @@ func decodeReturn(d *decoder) action {
 	if exit := decodeExit(d); d.fn.text.Entry {
 		return exit
 	}
+	for _, s := range d.resultStandIns {
+		d.copyValue(s, false)
+	}
 	return func(w *warp, _ *instr, m mask) {
 		f := w.frame
 		w.leave(m)
@@ -136,7 +145,7 @@ func decodeReturn(d *decoder) action {
 // copyResults ends a call for some lanes. The caller's frame is the current one.
 func (w *warp) copyResults(f *frame, m mask) {
 	for i, formal := range f.fn.results {
-		w.pass(w.actual(f.call, f.site.results[i]), f.valueRef(formal), formal.size, m)
+		w.pass(f.call, w.actual(f.call, f.site.results[i]), f.valueRef(formal), formal.size, m)
 	}
 	w.block.release(f, m)
 }
@@ -163,7 +172,10 @@ func (w *warp) actual(in *instr, v variable) valueRef {
 	return valueRef{register: w.arg(in, int(v.slot)), frame: w.frame, slot: in.args[v.slot].slot}
 }
 
-func (w *warp) pass(to, from valueRef, size int, m mask) {
+func (w *warp) pass(in *instr, to, from valueRef, size int, m mask) {
+	if w.block.launch.Strict {
+		w.passUninit(in, to, from, size, m)
+	}
 	for ; m != 0; m = m.rest() {
 		lane := m.first()
 		if stack := w.stack.lane(lane); to.register == nil && from.register == nil {

@@ -2,7 +2,7 @@ package interp
 
 func decodeWarpSync(d *decoder) action {
 	d.choice("sync")
-	return d.bindCollective(&collective{value: -1, vote: -1, finish: func(*warp, *instr, mask, *laneInputs) {}}, d.operands(1, 1))
+	return d.bindCollective(&collective{value: -1, vote: -1, ordersMemory: true, finish: func(*warp, *instr, mask, *laneInputs) {}}, d.operands(1, 1))
 }
 
 func decodeActivemask(d *decoder) action {
@@ -28,7 +28,7 @@ func decodeShuffle(d *decoder) action {
 	for _, o := range all[1:4] {
 		d.read(o, t)
 	}
-	return d.bindCollective(&collective{value: 1, vote: -1, finish: mode.finish}, all[4:])
+	return d.bindCollective(&collective{value: 1, vote: -1, finish: mode.finish, spread: mode.spread}, all[4:])
 }
 
 // source returns the lane to read, given the b and c operands. A lane whose source
@@ -54,7 +54,7 @@ func (mode shuffleMode) source(lane int, b, c uint64) (source int, inRange bool)
 
 func (mode shuffleMode) finish(w *warp, in *instr, m mask, x *laneInputs) {
 	out, own, b, c := w.arg(in, 0), w.arg(in, 1), w.arg(in, 2), w.arg(in, 3)
-	strict := w.block.launch.Strict
+	checked := w.block.launch.Checked
 	var valid, undefined, inherited mask
 	for lanes := m; lanes != 0; lanes = lanes.rest() {
 		lane := lanes.first()
@@ -64,7 +64,7 @@ func (mode shuffleMode) finish(w *warp, in *instr, m mask, x *laneInputs) {
 		switch {
 		case x.lanes.has(source):
 			out[lane] = x.values[source]
-		case strict:
+		case checked:
 			out[lane], undefined = poisonWord, undefined|laneMask(lane)
 		default:
 			out[lane] = own[source]
@@ -86,7 +86,7 @@ func decodeVote(d *decoder) action {
 	}
 	d.read(all[1], pred)
 	d.write(all[0], d.dtype(result))
-	return d.bindCollective(&collective{value: -1, finish: func(w *warp, in *instr, m mask, x *laneInputs) {
+	return d.bindCollective(&collective{value: -1, spread: spreadVote(mode), finish: func(w *warp, in *instr, m mask, x *laneInputs) {
 		switch every := x.votes == x.lanes; mode {
 		case "ballot":
 			w.arg(in, 0).fill(uint64(x.votes), m)

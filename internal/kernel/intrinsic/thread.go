@@ -1,0 +1,63 @@
+package intrinsic
+
+import (
+	"unsafe"
+
+	"github.com/purecuda/purecuda/internal/kernel/simt"
+)
+
+// A Thread is the caller's state on the CPU. In compiled kernels it is nil, and nothing follows it.
+type Thread = *simt.Thread
+
+// ThreadIndex is %tid. Here and below, axis is the constant 0, 1 or 2.
+func ThreadIndex(t Thread, axis int) int { return t.Index[axis] }
+
+// BlockIndex is %ctaid.
+func BlockIndex(t Thread, axis int) int { return t.BlockIndex[axis] }
+
+// BlockDim is %ntid.
+func BlockDim(t Thread, axis int) int { return t.BlockDim[axis] }
+
+// GridDim is %nctaid.
+func GridDim(t Thread, axis int) int { return t.GridDim[axis] }
+
+// Lane is %laneid.
+func Lane(t Thread) int { return t.Lane() }
+
+// Sync is bar.sync 0.
+func Sync(t Thread) { t.Sync() }
+
+// SyncCount is bar.red.popc of true: Sync, which also returns how many threads came.
+func SyncCount(t Thread) int { return t.Sync() }
+
+// SyncWarp is bar.warp.sync of all lanes.
+func SyncWarp(t Thread) { t.Ballot(false) }
+
+// Yield ends the thread if its launch has failed.
+func Yield(t Thread) { t.Yield() }
+
+// Ballot is vote.sync.ballot of all lanes.
+func Ballot(t Thread, vote bool) uint32 { return t.Ballot(vote) }
+
+// Shuffle is shfl.sync.idx of all lanes, for each 32 bits of v. Like the others, it looks at five bits of its operand.
+func Shuffle[T any](t Thread, v T, lane int) T {
+	var out T
+	t.Shuffle(unsafe.Pointer(&out), unsafe.Pointer(&v), unsafe.Sizeof(v), lane&31)
+	return out
+}
+
+// ShuffleUp is shfl.sync.up.
+func ShuffleUp[T any](t Thread, v T, delta int) T { return shuffleOrOwn(t, v, t.Lane()-delta&31) }
+
+// ShuffleDown is shfl.sync.down.
+func ShuffleDown[T any](t Thread, v T, delta int) T { return shuffleOrOwn(t, v, t.Lane()+delta&31) }
+
+// ShuffleXor is shfl.sync.bfly.
+func ShuffleXor[T any](t Thread, v T, mask int) T { return Shuffle(t, v, t.Lane()^mask) }
+
+func shuffleOrOwn[T any](t Thread, v T, lane int) T {
+	if uint(lane) >= simt.WarpSize {
+		lane = t.Lane()
+	}
+	return Shuffle(t, v, lane)
+}

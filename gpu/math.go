@@ -6,6 +6,9 @@ import (
 	"github.com/purecuda/purecuda/internal/kernel/intrinsic"
 )
 
+// The functions of package math work in kernels, but in float64, which most GPUs do slowly. Those here compute in
+// float32 on a GPU; on the CPU they round package math's result.
+
 // FMA returns x*y + z, rounded once.
 func FMA(x, y, z float32) float32 { return intrinsic.FMA(x, y, z) }
 
@@ -15,22 +18,58 @@ func Sqrt(x float32) float32 { return intrinsic.Sqrt(x) }
 // Rsqrt returns 1/Sqrt(x), within 2 ulp.
 func Rsqrt(x float32) float32 { return intrinsic.Rsqrt(x) }
 
-// Exp returns e**x, within 3 ulp. Here and below, special cases are as in package math.
+// Exp returns e**x, within 4 ulp. Here and below, special cases are as in package math.
 func Exp(x float32) float32 {
-	if !intrinsic.OnDevice() {
-		return float32(math.Exp(float64(x)))
+	if intrinsic.OnDevice() {
+		return exp(x)
 	}
-	if x < -104 {
-		x = -104
+	return float32(math.Exp(float64(x)))
+}
+
+// Log returns the natural logarithm of x, within 2 ulp.
+func Log(x float32) float32 {
+	if intrinsic.OnDevice() {
+		return log(x)
 	}
-	if x > 89 {
-		x = 89
+	return float32(math.Log(float64(x)))
+}
+
+// Pow returns x**y, within 8 ulp.
+func Pow(x, y float32) float32 {
+	if intrinsic.OnDevice() {
+		return pow(x, y)
 	}
-	// e**x is 2**k * 2**f, with k whole and f small. Adding rounder rounds to a whole number, which the low bits then hold.
-	const log2eHigh, rounder = float32(0x1.715476p0), 0x1.8p23
-	shifted := FMA(x, log2eHigh*0.5, rounder)
-	half := shifted - rounder // k/2: 2**k itself may be out of range
-	f := FMA(x, math.Log2E-0x1.715476p0, FMA(x, log2eHigh, -2*half))
-	scale := math.Float32frombits(math.Float32bits(shifted)<<23 + 127<<23)
-	return float32(float32(intrinsic.Exp2(f)*scale) * scale)
+	return float32(math.Pow(float64(x), float64(y)))
+}
+
+// Sin returns the sine of any x, within 2 ulp.
+func Sin(x float32) float32 {
+	if intrinsic.OnDevice() {
+		return sin(x)
+	}
+	return float32(math.Sin(float64(x)))
+}
+
+// Cos returns the cosine of any x, within 2 ulp.
+func Cos(x float32) float32 {
+	if intrinsic.OnDevice() {
+		return cos(x)
+	}
+	return float32(math.Cos(float64(x)))
+}
+
+// Tanh returns the hyperbolic tangent of x, within 3 ulp.
+func Tanh(x float32) float32 {
+	if intrinsic.OnDevice() {
+		return tanh(x)
+	}
+	return float32(math.Tanh(float64(x)))
+}
+
+// Erf returns the error function of x, within 2 ulp.
+func Erf(x float32) float32 {
+	if intrinsic.OnDevice() {
+		return erf(x)
+	}
+	return float32(math.Erf(float64(x)))
 }

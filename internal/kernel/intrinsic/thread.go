@@ -41,9 +41,8 @@ func Ballot(t Thread, vote bool) uint32 { return t.Ballot(vote) }
 
 // Shuffle is shfl.sync.idx of all lanes, for each 32 bits of v. Like the others, it looks at five bits of its operand.
 func Shuffle[T any](t Thread, v T, lane int) T {
-	var out T
-	t.Shuffle(unsafe.Pointer(&out), unsafe.Pointer(&v), unsafe.Sizeof(v), lane&31)
-	return out
+	t.Shuffle(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v)), lane&31)
+	return v
 }
 
 // ShuffleUp is shfl.sync.up.

@@ -192,23 +192,22 @@ func (b *Builder) Shuffle(x, lane *Value) *Value {
 	return b.Op(OpShuffle, x, b.Op(OpSelect, b.Op(OpNe, bit, b.Const(I32, 0)), lane, b.Op(OpLane)))
 }
 
-// Check panics unless ok. kind is "index", "slice", "nil" or the like, for
-// reports. x and y are I64s for the message, or nil. See [OpCheck].
+// Check panics unless ok. kind is "bounds check", "nil check" or the like, for
+// reports. operands are I64s for the message; nil stands for 0. See [OpCheck].
 // Write a bounds check as OpLtU or OpLeU of the index and the length.
-func (b *Builder) Check(ok *Value, kind string, site int64, x, y *Value) {
-	args := []*Value{ok, x, y}
-	for i, a := range args {
+func (b *Builder) Check(ok *Value, kind string, site int64, operands ...*Value) {
+	v := b.Op(OpCheck, append([]*Value{ok}, operands...)...)
+	v.Aux, v.Text = site, kind
+	for i, a := range v.Args {
 		if a == nil {
-			args[i] = b.Const(I64, 0)
+			v.Args[i] = b.Const(I64, 0)
 		}
 	}
-	v := b.Op(OpCheck, args...)
-	v.Aux, v.Text = site, kind
 }
 
 // Panic ends the block with a check that always fails.
-func (b *Builder) Panic(site int64, x, y *Value) {
-	b.Check(b.Bool(false), "panic", site, x, y)
+func (b *Builder) Panic(site int64, operands ...*Value) {
+	b.Check(b.Bool(false), "panic", site, operands...)
 	b.Op(OpUnreachable)
 }
 
@@ -231,7 +230,11 @@ func (b *Builder) CallIndirect(fn *Value, results []Type, args ...*Value) []*Val
 }
 
 // For calls body for each index below the counts that args start with; see [OpFor].
-func (b *Builder) For(body *Func, args ...*Value) { b.Op(OpFor, args...).Callee = body }
+func (b *Builder) For(body *Func, args ...*Value) []*Value {
+	v := b.Op(OpFor, args...)
+	v.Callee = body
+	return b.Results(v, body.Results...)
+}
 
 // Jump ends the block.
 func (b *Builder) Jump(to *Block) { b.Op(OpJump).Blocks = []*Block{to} }

@@ -127,7 +127,8 @@ type Func struct {
 	BlockDim [3]int // of a kernel whose every launch has this block; else zeros
 	Inline   bool   // must be inlined, whatever its size
 	// Indices is how many leading I64 parameters, at most 3, are the indices of
-	// a `for` kernel. A panic here or in a callee reports them.
+	// a `for` kernel. A panic here or in a callee reports them. Package opt
+	// sets a kernel's to that of the function that it loops over.
 	Indices int
 
 	values, blocks int

@@ -81,7 +81,7 @@ const (
 	OpRoundEven
 	OpNoFuse // x itself, but never fused: Go's float32(a*b)
 
-	// The hardware's approximations, of F32 only: PTX's ex2.approx.f32 and so on.
+	// The hardware's approximations, of F32 only: PTX's ex2.approx.ftz.f32, lg2.approx.f32 and so on.
 
 	OpExp2Approx
 	OpLog2Approx
@@ -151,14 +151,16 @@ const (
 	OpLane
 	OpSharedBytes // the launch's dynamic shared memory, an I32
 	OpBarrier
+	OpBarrierCount // a barrier that gives the I32 number of threads that came
 	OpSyncWarp
 	OpBallot  // the I32 whose bits are the lanes that have not ended and whose x is true
 	OpShuffle // the I32 x of lane y, which must be running; see Builder.Shuffle
 	OpYield   // ends the thread if another of its launch has panicked
 
 	// OpCheck panics unless the Bool x holds: the thread reports and ends. Aux
-	// is the site, a number of the front end's choosing, and y and z are I64s
-	// for the message. Text names the kind of check in reports. See Payload.
+	// is the site, a number of the front end's choosing, and the other operands
+	// are I64s for the message. Text names the kind of check in reports. Package
+	// opt appends the Off indices of a `for` kernel. See PayloadSite.
 	//
 	// What a launch wrote is undefined once it panics, so a check may move past
 	// stores, but never past another check, a print, an atomic or a barrier.
@@ -173,8 +175,10 @@ const (
 	OpCallIndirect // of x, with the other operands; refused unless inlining shows x to be an OpFunc
 	// OpFor, in a kernel, calls Callee once for each index, spread over the
 	// whole launch. Its first Callee.Indices operands are the I64 counts, which
-	// are at least 0, and each call has its indices in their place. Callee has
-	// no results and no barriers or warp operations. Any grid and block give
+	// are at least 0, and each call has its indices in their place. If Callee has
+	// results, as many operands follow the counts: each call gets the results of
+	// the thread's last one in their place, and OpFor's are those of its very last.
+	// Callee has no barriers or warp operations. Any grid and block give
 	// the right result, but along axes past Callee.Indices both must be 1.
 	OpFor
 
@@ -188,11 +192,12 @@ const (
 
 // The words of the payload that a panic reports. They are in users' committed PTX, so they never change.
 const (
-	PayloadSite   = 0 // the check's Aux
-	PayloadArgs   = 1 // its two operands
-	PayloadIndex  = 3 // the three indices of a `for` kernel; those that it lacks are 0
-	PayloadThread = 6 // the thread's index in its block: X, Y and Z
-	PayloadBlock  = 9 // the block's index
+	PayloadSite = 0 // the check's Aux
+	// PayloadWhere starts three words: the indices, or -1 outside any function
+	// that has Indices. In a kernel without one, blockIdx<<32 | threadIdx for each axis.
+	PayloadWhere = 1
+	PayloadArgs  = 4 // the check's operands
+	PayloadWords = 15
 )
 
 type opFlags uint8
@@ -327,11 +332,12 @@ var ops = [numOps]struct {
 	OpLane:         {"lane", "4", pure},
 	OpSharedBytes:  {"sharedbytes", "4", pure},
 	OpBarrier:      {"barrier", "-", reads | writes | convergent},
+	OpBarrierCount: {"barriercount", "4", reads | writes | convergent},
 	OpSyncWarp:     {"syncwarp", "-", reads | writes | convergent},
 	OpBallot:       {"ballot", "4b", convergent},
 	OpShuffle:      {"shuffle", "444", convergent},
 	OpYield:        {"yield", "-", reads | writes},
-	OpCheck:        {"check", "-b88*", 0},
+	OpCheck:        {"check", "-b*", 0},
 	OpAssume:       {"assume", "-b", 0},
 	OpExtent:       {"extent", "-p8", 0},
 	OpPrint:        {"print", "-*", reads},

@@ -52,7 +52,7 @@ func (v *Value) LongString() string {
 
 func (v *Value) hasResults() bool {
 	switch v.Op {
-	case OpCall, OpCallIndirect, OpAddCarry, OpSubBorrow, OpLoadVector:
+	case OpCall, OpFor, OpCallIndirect, OpAddCarry, OpSubBorrow, OpLoadVector:
 		return true
 	}
 	return false

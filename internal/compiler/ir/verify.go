@@ -160,7 +160,7 @@ func verifyOp(v *Value) error {
 	case OpResult:
 		from := v.Args[0]
 		ok = from.hasResults()
-		if from.Op == OpCall {
+		if from.Callee != nil {
 			ok = int(v.Aux) < len(from.Callee.Results) && from.Callee.Results[v.Aux] == v.Type
 		}
 	case OpTrunc:
@@ -177,6 +177,9 @@ func verifyOp(v *Value) error {
 		ok = v.Callee != nil && slices.EqualFunc(v.Args, v.Callee.Params, func(a *Value, p Param) bool { return a.Type == p.Type })
 	case OpReturn:
 		ok = slices.Equal(typesOf(v.Args), f.Results)
+	case OpCheck:
+		ok = len(v.Args)-1-int(v.Off) <= PayloadWords-PayloadArgs &&
+			!slices.ContainsFunc(v.Args[1:], func(a *Value) bool { return a.Type != I64 })
 	case OpJump:
 		ok = len(v.Blocks) == 1
 	case OpIf:

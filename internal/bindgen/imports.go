@@ -31,7 +31,7 @@ func (f *File) Qualifier(importPath string) string {
 	if importPath == "" || importPath == f.pkg.ImportPath {
 		return ""
 	}
-	if name := path.Base(importPath); ownImports[name] == importPath {
+	if name := path.Base(importPath); ownImports[name] == importPath && !f.declares(name) {
 		return name
 	}
 	if f.imports[importPath] == "" {
@@ -41,12 +41,17 @@ func (f *File) Qualifier(importPath string) string {
 	return f.imports[importPath]
 }
 
+func (f *File) declares(name string) bool {
+	_, ok := f.pkg.Declared[name]
+	return ok
+}
+
 // importBlock imports the packages that body mentions.
 func (f *File) importBlock(body string) string {
-	used := identifiers(body)
+	used := qualifiers(body)
 	names := map[string]string{"embed": "_"}
 	for name, path := range ownImports {
-		if used[name] {
+		if used[name] && !f.declares(name) {
 			names[path] = ""
 		}
 	}
@@ -68,14 +73,20 @@ func (f *File) importBlock(body string) string {
 	return fmt.Sprintf("import (\n%s\n%s)\n", standard.String(), others.String())
 }
 
-func identifiers(source string) map[string]bool {
+// qualifiers returns the identifiers that begin a selector.
+func qualifiers(source string) map[string]bool {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
 	found := map[string]bool{}
+	candidate, previous := "", token.ILLEGAL
 	for _, tok, text := s.Scan(); tok != token.EOF; _, tok, text = s.Scan() {
-		if tok == token.IDENT {
-			found[text] = true
+		if tok == token.PERIOD && previous == token.IDENT {
+			found[candidate] = true
 		}
+		if candidate = text; previous == token.PERIOD {
+			candidate = ""
+		}
+		previous = tok
 	}
 	return found
 }

@@ -73,14 +73,14 @@ func (f *File) AddLauncher(l Launcher) {
 	if len(typeParams) > 0 {
 		l.Name += "[" + strings.Join(typeParams, ", ") + " any]"
 	}
-	params := slices.Concat([]string{stream + " *driver.Stream", cfg + " driver.LaunchConfig"}, grouped(names, types))
+	params := slices.Concat([]string{stream + " *driver.Stream", cfg + " driver.LaunchConfig"}, Grouped(names, types))
 	f.funcs.Comment(l.Doc)
 	f.funcs.List("func "+l.Name+"(", params, ") error {")
 	f.funcs.Linef("%s}\n", b.String())
 }
 
-// grouped declares parameters as Go programmers do: x, y float32.
-func grouped(names, types []string) []string {
+// Grouped declares parameters as Go programmers do: x, y float32.
+func Grouped(names, types []string) []string {
 	var groups []string
 	start := 0
 	for i := range names {

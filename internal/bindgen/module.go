@@ -1,6 +1,7 @@
 package bindgen
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 )
@@ -15,10 +16,13 @@ type Module struct {
 }
 
 // AddModule embeds stem.ptx, which lies beside the Go file.
-func (f *File) AddModule(stem string) *Module {
+func (f *File) AddModule(stem string) *Module { return f.AddModuleNamed(stem, stem) }
+
+// AddModuleNamed is AddModule with variables that are named after name.
+func (f *File) AddModuleNamed(name, stem string) *Module {
 	m := &Module{file: f, stem: stem}
-	m.ptx = f.Names.Claim(Unexported(stem) + "PTX")
-	m.Var = f.Names.Claim(Unexported(stem) + "Module")
+	m.ptx = f.Names.Claim(Unexported(name) + "PTX")
+	m.Var = f.Names.Claim(Unexported(name) + "Module")
 	f.modules = append(f.modules, m)
 	return m
 }
@@ -61,7 +65,12 @@ func (m *Module) AddGlobal(g Global) {
 // write declares the variables of m and of its kernels.
 func (m *Module) write(out *Text) {
 	out.Linef("//go:embed %s.ptx\nvar %s string\n", m.stem, m.ptx)
-	out.Linef("var (\n%s = driver.NewLazyModule(%s)", m.Var, m.ptx)
+	declaration := fmt.Sprintf("%s = %s.NewLazyModule(%s)", m.Var, m.file.Qualifier(ownImports["driver"]), m.ptx)
+	if len(m.kernels) == 0 {
+		out.Linef("var %s\n", declaration)
+		return
+	}
+	out.Linef("var (\n%s", declaration)
 	for _, k := range m.kernels {
 		var quoted []string
 		for _, s := range slices.Concat([]string{k.symbol}, k.params) {

@@ -50,7 +50,7 @@ func ReadPackage(generator, goFile string) (Package, error) {
 		if err != nil {
 			return Package{}, err
 		}
-		generated := strings.HasPrefix(string(text), marker(generator))
+		generated := strings.HasPrefix(strings.TrimPrefix(string(text), "\uFEFF"), marker(generator))
 		// A file that is being edited may not parse; what does parse is enough.
 		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ParseComments|parser.SkipObjectResolution)
 		switch {

@@ -4,9 +4,9 @@ import "runtime"
 
 // A Part is a box of indices that follow each other, counting with the first index fastest.
 type Part struct {
-	Number     int    // parts are numbered in the order of their indices
-	Start, End [3]int // half-open
-	Index      [3]int // the body keeps the indices that it is at here, for the report of a panic
+	Number     int      // parts are numbered in the order of their indices
+	Start, End [3]int   // half-open
+	Index      [3]int   // the body keeps the indices that it is at here, for the report of a panic
 	_          [64]byte // keeps the parts of two workers off one cache line
 }
 

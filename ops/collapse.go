@@ -5,6 +5,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -14,14 +15,14 @@ func Collapse[T any](s *driver.Stream, dst, src views.View[T], step int) error {
 }
 
 func collapse(s *core.Stream, p pair, step int) error {
-	if err := p.usable(s); err != nil {
+	if err := p.checkMemory(s); err != nil {
 		return err
 	}
 	if step < 1 {
 		return badShape("step is %d, want 1 or more", step)
 	}
 	step = min(step, max(p.src.Rows, 1)) // a larger one picks the same rows, and might overflow
-	if err := p.want(p.src.Rows/step+min(p.src.Rows%step, 1), p.src.Cols); err != nil {
+	if err := p.checkDstShape(p.src.Rows/step+min(p.src.Rows%step, 1), p.src.Cols); err != nil {
 		return err
 	}
 	return runPair(s, collapseJob{p, step}, &p)
@@ -32,27 +33,9 @@ type collapseJob struct {
 	step int
 }
 
-func (j collapseJob) inGo(mem [][]byte) {
-	dst, src := j.goMatrices(mem)
+func (j collapseJob) runOnCPU(mem [][]byte) {
+	dst, src := j.cpuMatrices(mem)
 	cpu.Collapse(dst, src, j.step)
 }
 
-var collapseKernels = &remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}
-
-// collapseMap is Collapse in ptx/collapse.cu.
-type collapseMap struct {
-	source
-	size divisor
-	step uint64
-}
-
-func (j collapseJob) launch(s *core.Stream) error {
-	if j.step == 1 {
-		return padJob{j.pair}.launch(s)
-	}
-	size := j.src.Elem
-	m := collapseMap{newSource(&j.src), newDivisor(size), uint64(j.step * size)}
-	x := m.texture(size, size)
-	x.stride = max(x.stride, j.step*size)
-	return launchRemap(s, collapseKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
-}
+func (j collapseJob) launch(s *core.Stream) error { return gpu.Collapse(s, &j.dst, &j.src, j.step) }

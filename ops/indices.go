@@ -13,9 +13,9 @@ import (
 // stagedIndices is the most row indices from the host that are on the device at once. Tests lower it.
 var stagedIndices = 4 << 20
 
-// runFromHost checks a list of rows on the host, and runs the selection on copies of its parts.
-func (j *selection) runFromHost(s *core.Stream) error {
-	list, err := hostIndices(j.list)
+// runWithHostList checks a list of rows on the host, and runs the selection on copies of its parts.
+func (j *selection) runWithHostList(s *core.Stream) error {
+	list, err := hostIndices(j.rows.Indices)
 	if err != nil {
 		return errs.In("rows", err)
 	}
@@ -26,12 +26,12 @@ func (j *selection) runFromHost(s *core.Stream) error {
 	}
 	for first := 0; first < len(list) && !j.dst.Empty(); first += stagedIndices {
 		part, n := *j, min(stagedIndices, len(list)-first)
-		if j.transposed {
+		if j.rows.Transposed {
 			part.dst = j.dst.Sub(0, first, j.dst.Rows, n)
 		} else {
 			part.dst = j.dst.Sub(first, 0, n, j.dst.Cols)
 		}
-		if err := part.runWith(s, list[first:first+n]); err != nil {
+		if err := part.runStaged(s, list[first:first+n]); err != nil {
 			return err
 		}
 	}
@@ -48,12 +48,12 @@ func hostIndices(list core.Span) ([]uint32, error) {
 	return elem.FromBytes[uint32](list.Mem.Host(), list.Len), nil
 }
 
-func (j *selection) runWith(s *core.Stream, list []uint32) error {
+func (j *selection) runStaged(s *core.Stream, list []uint32) error {
 	staged, err := stage(s, elem.Bytes(list))
 	if err != nil {
 		return err
 	}
-	j.list = core.Span{Mem: staged.Window(), Len: len(list)}
+	j.rows.Indices = core.Span{Mem: staged.Window(), Len: len(list)}
 	return cmp.Or(j.run(s), staged.Free())
 }
 
@@ -74,8 +74,8 @@ func stage(s *core.Stream, data []byte) (staged *core.Alloc, err error) {
 	return staged, err
 }
 
-// raise writes a report to an alarm's slot, unless that holds one.
-func raise(slot []byte, r core.ErrorRecord) {
+// reportError writes a record to an error slot, unless that holds one.
+func reportError(slot []byte, r core.ErrorRecord) {
 	words := elem.FromBytes[uint64](slot, len(r))
 	if len(slot) > 0 && atomic.CompareAndSwapUint64(&words[0], 0, r[0]) {
 		copy(words[1:], r[1:])

@@ -7,6 +7,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -21,7 +22,7 @@ func Copy[T any](s *driver.Stream, dst, src views.View[T]) error {
 }
 
 func pad(s *core.Stream, p pair) error {
-	if err := p.usable(s); err != nil {
+	if err := p.checkMemory(s); err != nil {
 		return err
 	}
 	if p.dst.Rows < p.src.Rows || p.dst.Cols < p.src.Cols {
@@ -32,7 +33,7 @@ func pad(s *core.Stream, p pair) error {
 
 func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}
-	if err := cmp.Or(p.usable(s), p.want(src.Rows, src.Cols)); err != nil {
+	if err := cmp.Or(p.checkMemory(s), p.checkDstShape(src.Rows, src.Cols)); err != nil {
 		return err
 	}
 	return runPair(s, padJob{p}, &p)
@@ -40,22 +41,6 @@ func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 
 type padJob struct{ pair }
 
-func (j padJob) inGo(mem [][]byte) { cpu.Pad(j.goMatrices(mem)) }
+func (j padJob) runOnCPU(mem [][]byte) { cpu.Pad(j.cpuMatrices(mem)) }
 
-var padKernels = newRemapKernels("pad")
-
-// padMap is Pad in ptx/pad.cu.
-type padMap struct {
-	source
-	cols uint64
-}
-
-func (j padJob) launch(s *core.Stream) error {
-	dst, src := &j.dst, &j.src
-	if dst.Rows == src.Rows && dst.Dense() && src.Dense() {
-		*dst, *src = flatten(*dst), flatten(*src)
-	}
-	m := padMap{newSource(src), uint64(src.Cols)}
-	x := m.texture(max(height(src), height(dst)/2), height(src))
-	return launchRemap(s, padKernels, dst, m, x, writes(dst.Mem), reads(src.Mem))
-}
+func (j padJob) launch(s *core.Stream) error { return gpu.Pad(s, &j.dst, &j.src) }

@@ -5,6 +5,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/views"
 )
 
@@ -15,7 +16,7 @@ func RotatePad[T any](s *driver.Stream, dst, src views.View[T], domain int) erro
 }
 
 func rotatePad(s *core.Stream, p pair, domain int) error {
-	if err := p.usable(s); err != nil {
+	if err := p.checkMemory(s); err != nil {
 		return err
 	}
 	if domain < 1 || p.src.Rows%domain != 0 {
@@ -23,7 +24,7 @@ func rotatePad(s *core.Stream, p pair, domain int) error {
 	}
 	blocks := p.src.Rows / domain
 	if blocks == 0 {
-		return p.want(0, p.src.Cols)
+		return p.checkDstShape(0, p.src.Cols)
 	}
 	if p.dst.Cols != p.src.Cols || p.dst.Rows < p.src.Rows || p.dst.Rows%blocks != 0 {
 		return badShape("dst is %s, want %d columns of %d equal blocks of at least %d rows for a %s src",
@@ -37,24 +38,9 @@ type rotatePadJob struct {
 	domain int
 }
 
-func (j rotatePadJob) inGo(mem [][]byte) {
-	dst, src := j.goMatrices(mem)
+func (j rotatePadJob) runOnCPU(mem [][]byte) {
+	dst, src := j.cpuMatrices(mem)
 	cpu.RotatePad(dst, src, j.domain)
 }
 
-var rotatePadKernels = newRemapKernels("rotatepad")
-
-// rotatePadMap is RotatePad in ptx/rotatepad.cu.
-type rotatePadMap struct {
-	source
-	padded       divisor
-	domain, size uint64
-}
-
-func (j rotatePadJob) launch(s *core.Stream) error {
-	size := j.src.Elem
-	domain, padded := j.domain*size, height(&j.dst)/(j.src.Rows/j.domain)
-	m := rotatePadMap{newSource(&j.src), newDivisor(padded), uint64(domain), uint64(size)}
-	x := m.texture(padded/2, size)
-	return launchRemap(s, rotatePadKernels, &j.dst, m, x, writes(j.dst.Mem), reads(j.src.Mem))
-}
+func (j rotatePadJob) launch(s *core.Stream) error { return gpu.RotatePad(s, &j.dst, &j.src, j.domain) }

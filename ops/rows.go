@@ -10,6 +10,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/views"
 )
@@ -17,12 +18,12 @@ import (
 // UploadRows sets dst[i,j] = host[i*cols + j]: host is the matrix in row-major order.
 //
 // The matrix is transposed piece by piece while the next piece travels, through at most 32 MiB of device memory.
-// As in [devmem.Copy], a plain slice has been read when the call returns, and pinned memory is read in the background.
+// As in [devmem.Copy], an ordinary Go slice has been read when the call returns, and pinned memory is read in the background.
 func UploadRows[T any](s *driver.Stream, dst views.View[T], host devmem.Span[T]) error {
 	return errs.In("ops.UploadRows", rowsJob{m: matrixOf(dst), up: true}.start((*core.Stream)(s), unwrap.Span(host)))
 }
 
-// DownloadRows is the inverse of [UploadRows]. A plain slice has been written when the call returns.
+// DownloadRows is the inverse of [UploadRows]. An ordinary Go slice has been written when the call returns.
 func DownloadRows[T any](s *driver.Stream, host devmem.Span[T], src views.View[T]) error {
 	return errs.In("ops.DownloadRows", rowsJob{m: matrixOf(src)}.start((*core.Stream)(s), unwrap.Span(host)))
 }
@@ -55,7 +56,7 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 	case !host.Mem.OnHost():
 		return transpose(s, dst, src)
 	case j.m.Dense() && min(j.m.Rows, j.m.Cols) == 1:
-		return core.Copy(s, flatten(dst), flatten(src))
+		return core.Copy(s, asColumn(dst), asColumn(src))
 	case host.Mem.IsPageable():
 		uses = uses[:1]
 	}
@@ -63,6 +64,11 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 		return err
 	}
 	return j.finish(s)
+}
+
+// asColumn returns a dense matrix as one column.
+func asColumn(m core.Matrix) core.Matrix {
+	return core.Span{Mem: m.Mem, Len: m.Rows * m.Cols}.Column(m.Elem)
 }
 
 func (j rowsJob) check(s *core.Stream, host core.Span) error {
@@ -77,28 +83,25 @@ func (j rowsJob) check(s *core.Stream, host core.Span) error {
 	return nil
 }
 
-func (j rowsJob) inGo(mem [][]byte) {
-	cpu.Transpose(dstAndSrc(j.up, goMatrix(j.m, mem[0]), goMatrix(j.host, j.host.Mem.Host())))
+func (j rowsJob) runOnCPU(mem [][]byte) {
+	cpu.Transpose(dstAndSrc(j.up, cpuMatrix(j.m, mem[0]), cpuMatrix(j.host, j.host.Mem.Host())))
 }
 
-// finish gives the job the ending of an ordinary copy.
+func (j rowsJob) launch(s *core.Stream) error { return gpu.CopyRows(s, j.m, j.host, j.up) }
+
+// finish waits, and reports pending errors, as an ordinary copy does.
 func (j rowsJob) finish(s *core.Stream) error {
 	switch {
 	case !j.up:
-		// The first element is first in both orders. Downloading it again waits if the host is a plain slice,
-		// and passes on the errors that are due to the next download out of the matrix's buffer.
+		// The first element is first in both orders. Downloading it again waits if the host memory is pageable,
+		// and returns the errors that are pending for the matrix's buffer.
 		return core.Copy(s, j.host.Sub(0, 0, 1, 1), j.m.Sub(0, 0, 1, 1))
 	case j.host.Mem.IsPageable() && s.Device().RunsGo():
-		return atMark(s, func(e *core.Event) error { return e.Sync(context.Background()) })
+		e, err := s.RecordInternal()
+		if err != nil {
+			return err
+		}
+		return cmp.Or(e.Sync(context.Background()), e.Close())
 	}
 	return nil
-}
-
-// atMark calls f with an event that follows the stream's work so far.
-func atMark(s *core.Stream, f func(*core.Event) error) error {
-	e, err := s.RecordInternal()
-	if err != nil {
-		return err
-	}
-	return cmp.Or(f(e), e.Close())
 }

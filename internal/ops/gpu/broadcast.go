@@ -1,0 +1,86 @@
+package gpu
+
+import (
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+var (
+	broadcastKernels = newRemapKernels("broadcast")
+	broadcastRepeat  = newKernel("broadcast_repeat")
+)
+
+// liftKernels are for a src whose columns do not wrap round.
+var liftKernels = func() *remapKernels {
+	k := *broadcastKernels
+	k.words[0], k.words[1] = newKernel("lift_1"), newKernel("lift_2")
+	return &k
+}()
+
+func newBroadcast(dst, src *core.Matrix) remapArgs[broadcastMap] {
+	return remapArgs[broadcastMap]{newDstLayout(dst), broadcastMap{liftMap{newSource(src), newDivisor(height(src))}, newDivisor(src.Cols)}}
+}
+
+// Broadcast sets to[i,j] = from[i % rows, j % cols].
+func Broadcast(s *core.Stream, to, from *core.Matrix) error {
+	dst, src := *to, from.Sub(0, 0, min(from.Rows, to.Rows), min(from.Cols, to.Cols))
+	if dst.Dense() && src.Cols == 1 && dst.Rows%src.Rows == 0 {
+		dst = flatten(dst)
+	}
+	period := height(&src)
+	args := newBroadcast(&dst, &src)
+	if cfg, ok := args.dst.stepRepeats(period); ok {
+		return launch(s, broadcastRepeat, cfg, &args, writes(dst.Mem), reads(src.Mem))
+	}
+	access := args.srcMap.pattern(period, period)
+	if gainsFromTwoPasses(&dst, access) {
+		if cols := intmath.RoundUp(intmath.CeilDiv(HugePeriod, height(&dst)), src.Cols); dst.Cols >= minCopies*cols {
+			return launchTwoPasses(s, dst, src, cols)
+		}
+	}
+	if period < vectorColumn {
+		access.run = 1 // nearly every vector would reach past an end of src
+	}
+	if period >= HugePeriod && dst.Rows > src.Rows {
+		return launch(s, broadcastKernels.long, args.dst.stepByPeriodOffset(period), &args, writes(dst.Mem), reads(src.Mem))
+	}
+	if dst.Cols > src.Cols && src.Mem.Size() > cacheBytes {
+		access.band = cacheBand(src.Cols)
+	}
+	if src.Cols == 1 || src.Cols == dst.Cols {
+		return launchRemap(s, liftKernels, &dst, args.srcMap, access, writes(dst.Mem), reads(src.Mem))
+	}
+	return launchRemap(s, broadcastKernels, &dst, args.srcMap, access, writes(dst.Mem), reads(src.Mem))
+}
+
+// gainsFromTwoPasses reports whether dst is large and has short misaligned runs from src. Then it is faster to write its
+// first columns and copy those, which makes the runs long.
+func gainsFromTwoPasses(dst *core.Matrix, access accessPattern) bool {
+	width := alignment(access.alignMask|int(dst.Mem.Addr())|pitch(dst), vectorBytes)
+	return dst.Mem.Size() >= twoPassPeriods*HugePeriod && width <= 2 && access.run < longRun && (dst.Dense() || height(dst) >= longRun*width)
+}
+
+// launchTwoPasses fills the first cols columns of dst from src, and the rest from those.
+func launchTwoPasses(s *core.Stream, dst, src core.Matrix, cols int) error {
+	if _, err := broadcastKernels.long().On(s.Device()); err != nil {
+		return err // the second kernel is loaded before any of dst is written
+	}
+	prefix, rest := dst.Sub(0, 0, dst.Rows, cols), dst.Sub(0, cols, dst.Rows, dst.Cols-cols)
+	if err := Broadcast(s, &prefix, &src); err != nil {
+		return err
+	}
+	if dst.Dense() {
+		prefix, rest = flatten(prefix), flatten(rest)
+	}
+	args := newBroadcast(&rest, &prefix)
+	var cfg launchConfig
+	if dst.Dense() {
+		cfg = args.dst.stepByPeriodOffset(height(&prefix))
+	} else {
+		cfg = args.dst.stepAlong(longWork, warpThreads, lineBytes, lineBytes, cacheBand(cols))
+	}
+	return launch(s, broadcastKernels.long, cfg, &args, writes(rest.Mem), reads(prefix.Mem))
+}
+
+// cacheBand returns the bytes in a band for which the cache holds that many columns of src.
+func cacheBand(cols int) int { return max(cacheBytes/8/cols, 4*longRun) }

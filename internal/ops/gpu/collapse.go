@@ -1,0 +1,17 @@
+package gpu
+
+import "github.com/purecuda/purecuda/internal/core"
+
+var collapseKernels = &remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}
+
+// Collapse sets dst[i,j] = src[i*step, j].
+func Collapse(s *core.Stream, dst, src *core.Matrix, step int) error {
+	if step == 1 {
+		return Pad(s, dst, src)
+	}
+	size := src.Elem
+	m := collapseMap{newSource(src), newDivisor(size), uint64(step * size)}
+	access := m.pattern(size, size)
+	access.stride = max(access.stride, step*size)
+	return launchRemap(s, collapseKernels, dst, m, access, writes(dst.Mem), reads(src.Mem))
+}

@@ -1,0 +1,82 @@
+package gpu
+
+// The sizes at which one kernel, or one way of laying out its threads, gives way to another.
+// Any of them gives the right result; these came out best on a Hopper GPU.
+const (
+	// longRun is the bytes in a run from which nearly all threads stay within one, for words of one byte.
+	// Wider words are faster by themselves, so it grows with them.
+	longRun = 4096
+	// vectorRun and vectorColumn are the bytes in a run and in a column from which realigned vectors beat single bytes.
+	// They beat pairs of bytes from twice that run.
+	vectorRun    = 8
+	vectorColumn = 512
+	// packedColumn is the bytes in a column from which words of four bytes are better stored as vectors.
+	packedColumn = 1024
+	// acrossWords is the most words in a column whose threads step across the columns.
+	acrossWords = 512
+	// minStepThreads is the fewest threads in one such step, if it does not start on a line.
+	minStepThreads = 256
+	// runSteps, repeatSteps and scatteredSteps are how many steps threads take in the kernels that leave it open.
+	runSteps       = 8
+	repeatSteps    = 8
+	scatteredSteps = 2
+	// minRepeats is how often a vector must be stored to be worth gathering byte by byte.
+	minRepeats = 4
+	// Broadcast may write the start of dst and then copy that. The second launch pays
+	// from minCopies of the start, in a dst of twoPassPeriods times HugePeriod bytes.
+	minCopies      = 4
+	twoPassPeriods = 16
+	// cacheBytes is how much of src may be read again and again from the cache.
+	cacheBytes = 8 << 20
+	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
+	selectBand = 8
+	// SelectRowsTransposed uses tiles from minTiledRows rows, and up to maxTiledColumn bytes in a column of src.
+	minTiledRows   = 4
+	maxTiledColumn = 2048
+
+	// tileBytes is the usual size of a tile.
+	tileBytes = 16 << 10
+	// minTileThreads is the fewest threads in a block of a tiled kernel.
+	minTileThreads = 2 * warpThreads
+	// maxSharedBytes is what a block may take, if the device has it.
+	maxSharedBytes = 76 << 10
+	// skewedRows is the rows in a tile of single bytes whose dst is misaligned.
+	skewedRows = 192
+	// transpose_narrow takes misaligned columns of dst from minNarrowBytes bytes to narrowWords words long,
+	// with at least narrowThreads threads.
+	minNarrowBytes = 4
+	narrowWords    = 128
+	narrowThreads  = 256
+	// narrowGroup and wideGroup are how many tiles blocks go across before they go down.
+	narrowGroup = 32
+	wideGroup   = 512
+	// maxTileElement is the size of the largest element that needs a tile to coalesce.
+	maxTileElement = 256
+	// fewBytes is the size of the largest misaligned element that is gathered word by word.
+	fewBytes = 9
+	// smallCopy is the bytes up to which planning tiles takes longer than they save.
+	smallCopy = 8 << 10
+	// tinyMatrix is the bytes up to which a matrix is too small to give a block work. For wider words it is up to three times that.
+	tinyMatrix = 1024
+	// tinyColumn is the bytes below which a column with gaps round it holds too few vectors for a tile.
+	tinyColumn = 16
+	// A column of at most fewRuns elements is too short for a tile up to four times tinyColumn.
+	fewRuns = 6
+	// reversedRun is the bytes that BitReverse wants in a run; it wants twice that if runs are misaligned.
+	reversedRun = 256
+	// reversedNearBits is how many bits of a row BitReverse keeps together, beyond a tile, on each side.
+	reversedNearBits = 3
+)
+
+// These are variables so that tests can send small matrices down the paths of huge ones.
+var (
+	// Index64From is the number of threads, or of bytes in a column or a stride, from which kernels count in 64 bits.
+	// It leaves room for the idle threads of the last block.
+	Index64From = 1<<31 - 1<<24
+	// HugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it.
+	HugePeriod = 1 << 20
+	// MinPieceBytes is the size below which CopyRows does not cut pieces.
+	MinPieceBytes = 256 << 10
+	// MaxPieceBytes is the size of its largest piece.
+	MaxPieceBytes = 16 << 20
+)

@@ -45,16 +45,24 @@ func (b *Builder) Op(op Op, args ...*Value) *Value {
 // ResultType returns the type that op gives for these operands.
 // It panics if they do not decide it, as for a conversion or a load.
 func ResultType(op Op, args []*Value) Type {
+	t, ok := resultType(op, args)
+	if !ok {
+		panic("ir: the operands of " + op.String() + " do not give its type")
+	}
+	return t
+}
+
+func resultType(op Op, args []*Value) (Type, bool) {
 	sig := ops[op].signature
 	if t, ok := fixedType(sig[0]); ok {
-		return t
+		return t, true
 	}
 	for i, a := range args {
-		if i+1 < len(sig) && sig[i+1] == sig[0] {
-			return a.Type
+		if i+1 < len(sig) && sig[i+1] == sig[0] && sig[0] >= 'a' {
+			return a.Type, true
 		}
 	}
-	panic("ir: the operands of " + op.String() + " do not give its type")
+	return Void, false
 }
 
 func fixedType(letter byte) (Type, bool) {
@@ -222,11 +230,6 @@ func (b *Builder) Call(callee *Func, args ...*Value) []*Value {
 	v := b.Op(OpCall, args...)
 	v.Callee = callee
 	return b.Results(v, callee.Results...)
-}
-
-// CallIndirect calls the function value fn.
-func (b *Builder) CallIndirect(fn *Value, results []Type, args ...*Value) []*Value {
-	return b.Results(b.Op(OpCallIndirect, append([]*Value{fn}, args...)...), results...)
 }
 
 // For calls body for each index below the counts that args start with; see [OpFor].

@@ -89,7 +89,7 @@ func (f *Func) Uses() []int {
 	return uses
 }
 
-// Reachable returns f and the functions that it calls or names, callees first.
+// Reachable returns f and the functions that it calls, callees first.
 func (f *Func) Reachable() []*Func {
 	var order []*Func
 	seen := map[*Func]bool{}
@@ -101,11 +101,6 @@ func (f *Func) Reachable() []*Func {
 		seen[g] = true
 		for v := range g.Values() {
 			visit(v.Callee)
-			for _, a := range v.Args {
-				if a.Op == OpFunc {
-					visit(a.Callee)
-				}
-			}
 		}
 		order = append(order, g)
 	}

@@ -112,6 +112,7 @@ type Reloc struct {
 type Param struct {
 	Type        Type
 	Size, Align int64 // of a block of bytes
+	Space       Space // of a device function's pointer
 }
 
 // Func is a kernel or a device function. A kernel, with all that it reaches,
@@ -139,7 +140,6 @@ type constant struct {
 	typ    Type
 	bits   int64
 	global *Global
-	fn     *Func
 }
 
 // Block is a basic block: phis, then other instructions, then a terminator.
@@ -150,8 +150,9 @@ type Block struct {
 	Preds  []*Block // as of the last call of Func.Tidy
 
 	// Of a loop's header, for package opt.
-	Cold   bool // runs only when a check is about to fail
-	Rolled bool // is not worth unrolling or versioning, or has been already
+	Cold     bool // a faster copy of the loop does most of the work
+	Rolled   bool // is not worth unrolling or versioning, or has been already
+	Parallel bool // is over the one index of a `for` kernel
 }
 
 // Value is an instruction and its result, or a constant.
@@ -167,7 +168,7 @@ type Value struct {
 	Callee   *Func
 	Global   *Global
 	Text     string
-	Block    *Block // nil for OpConst, OpGlobal and OpFunc, which are in no block
+	Block    *Block // nil for OpConst and OpGlobal, which are in no block
 	Pos      *Pos
 }
 
@@ -212,14 +213,11 @@ func (f *Func) Const(t Type, bits int64) *Value {
 // GlobalAddr returns the address of g.
 func (f *Func) GlobalAddr(g *Global) *Value { return f.intern(OpGlobal, constant{typ: Ptr, global: g}) }
 
-// FuncAddr returns callee as a value, for OpCallIndirect.
-func (f *Func) FuncAddr(callee *Func) *Value { return f.intern(OpFunc, constant{typ: Ptr, fn: callee}) }
-
 func (f *Func) intern(op Op, c constant) *Value {
 	v := f.constants[c]
 	if v == nil {
 		v = f.NewValue(op, c.typ)
-		v.Aux, v.Global, v.Callee = c.bits, c.global, c.fn
+		v.Aux, v.Global = c.bits, c.global
 		if f.constants == nil {
 			f.constants = map[constant]*Value{}
 		}

@@ -11,7 +11,6 @@ const (
 
 	OpConst  // the bits Aux; a Ptr of 0 is nil
 	OpGlobal // the address of Global
-	OpFunc   // Callee as a Ptr, which only OpCallIndirect can use
 	OpParam  // parameter Aux; of a block of bytes, the scalar at offset Off. A kernel's pointers are to global memory
 	OpPhi    // Args[i] if control came from Blocks[i]
 	OpResult // result Aux of x
@@ -109,14 +108,16 @@ const (
 	// Memory. Every access is aligned to its own size.
 
 	// OpAlloca is the address of Aux bytes of the thread's own, aligned to Off,
-	// with undefined contents. It may stand in any block. Package opt refuses a
-	// kernel in which the address may outlive the function, or, in a loop, the
-	// iteration. A function that returns such an address must be marked Inline.
+	// with undefined contents. It is one slot for each call of the function,
+	// and stands in the entry block.
 	OpAlloca
 	OpAddPtr // the Ptr x plus the I64 y, in bytes; it stays within x's object
 	// OpNonNil is x != nil, for the check before a dereference only: it takes
 	// a kernel's parameters and the results of OpAddPtr to be non-nil.
 	OpNonNil
+	// OpAligned is x, which is a multiple of Aux. If Off is not 0, what is reached
+	// through it overlaps nothing reached through one with another such Off. Made by package opt.
+	OpAligned
 	OpLoad        // from x; with a Bool y, only if y, and otherwise gives any value
 	OpStore       // y to x
 	OpLoadVector  // Aux adjacent results, of type Off, from x, which is aligned to all of them
@@ -171,8 +172,7 @@ const (
 	OpExtent
 	OpPrint // printf of the format Text; operands are I32, I64, F64 or Ptr
 
-	OpCall         // of Callee
-	OpCallIndirect // of x, with the other operands; refused unless inlining shows x to be an OpFunc
+	OpCall // of Callee
 	// OpFor, in a kernel, calls Callee once for each index, spread over the
 	// whole launch. Its first Callee.Indices operands are the I64 counts, which
 	// are at least 0, and each call has its indices in their place. If Callee has
@@ -224,7 +224,6 @@ var ops = [numOps]struct {
 	OpAlias:        {"alias", "aa", pure},
 	OpConst:        {"const", "a", pure},
 	OpGlobal:       {"global", "p", pure},
-	OpFunc:         {"func", "p", pure},
 	OpParam:        {"param", "a", pure},
 	OpPhi:          {"phi", "a*", 0},
 	OpResult:       {"result", "a-", pure},
@@ -306,6 +305,7 @@ var ops = [numOps]struct {
 	OpAlloca:       {"alloca", "p", 0},
 	OpAddPtr:       {"addptr", "ppw", pure},
 	OpNonNil:       {"nonnil", "bp", pure},
+	OpAligned:      {"aligned", "pp", pure},
 	OpLoad:         {"load", "ap*", reads},
 	OpStore:        {"store", "-pa", writes},
 	OpLoadVector:   {"loadvector", "-p", reads},
@@ -342,7 +342,6 @@ var ops = [numOps]struct {
 	OpExtent:       {"extent", "-p8", 0},
 	OpPrint:        {"print", "-*", reads},
 	OpCall:         {"call", "-*", reads | writes},
-	OpCallIndirect: {"callindirect", "-p*", reads | writes},
 	OpFor:          {"for", "-*", reads | writes},
 	OpJump:         {"jump", "-", terminator},
 	OpIf:           {"if", "-b", terminator},

@@ -10,8 +10,6 @@ func (v *Value) String() string {
 	switch {
 	case v.Op == OpGlobal:
 		return "$" + v.Global.Name
-	case v.Op == OpFunc:
-		return "&" + v.Callee.Name
 	case v.Op != OpConst:
 		return fmt.Sprintf("v%d", v.ID)
 	case v.Type.IsFloat():
@@ -52,7 +50,7 @@ func (v *Value) LongString() string {
 
 func (v *Value) hasResults() bool {
 	switch v.Op {
-	case OpCall, OpFor, OpCallIndirect, OpAddCarry, OpSubBorrow, OpLoadVector:
+	case OpCall, OpFor, OpAddCarry, OpSubBorrow, OpLoadVector:
 		return true
 	}
 	return false

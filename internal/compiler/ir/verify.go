@@ -68,8 +68,8 @@ func verifyPlace(v *Value, i int) error {
 
 func verifyOperands(v *Value, dom *DomTree, place map[*Value]int) error {
 	for i, a := range v.Args {
-		if a.Op == OpConst || a.Op == OpGlobal || a.Op == OpFunc {
-			if v.Block.Func.constants[constant{a.Type, a.Aux, a.Global, a.Callee}] != a {
+		if a.Op == OpConst || a.Op == OpGlobal {
+			if v.Block.Func.constants[constant{a.Type, a.Aux, a.Global}] != a {
 				return fmt.Errorf("%v is another function's constant", a)
 			}
 			continue

@@ -4,7 +4,6 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/core/overlap"
 	"github.com/purecuda/purecuda/internal/ops/cpu"
 	"github.com/purecuda/purecuda/views"
 )
@@ -39,10 +38,10 @@ func pairOf[T any](dst, src views.View[T]) (p pair) {
 	return p
 }
 
-// checkMemory refuses a stream or memory that no operation could use. It comes before the check of
+// begin holds the stream and both matrices until End: see core.Begin. It comes before the check of
 // the shapes, since a view that carries an error has none.
-func (p *pair) checkMemory(s *core.Stream) error {
-	return core.Check(s, writes(p.dst.Mem), reads(p.src.Mem))
+func (p *pair) begin(s *core.Stream) (*core.Stream, error) {
+	return core.Begin(s, writes(p.dst.Mem), reads(p.src.Mem))
 }
 
 // checkDstShape refuses a dst of any other shape.
@@ -55,7 +54,7 @@ func (p *pair) checkDstShape(rows, cols int) error {
 
 // checkOverlap refuses a dst that shares an element with src.
 func (p *pair) checkOverlap() error {
-	if !overlap.Overlap(&p.dst, &p.src) {
+	if !p.dst.Overlaps(&p.src) {
 		return nil
 	}
 	return errOverlap(shapeOf(p.dst), shapeOf(p.src), p.dst.Mem, p.src.Mem)

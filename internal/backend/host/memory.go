@@ -3,11 +3,13 @@ package host
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/callsite"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/ptx/interp"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
@@ -137,7 +139,7 @@ func (d *Device) Usage() (pool, free int, err error) {
 func (d *Device) Allocations() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.memory.live)
+	return d.memory.live.Len()
 }
 
 // Prefetch and Advise have nothing to do either: the host and the device share all memory.
@@ -196,3 +198,5 @@ func (d *Device) Bytes(addr uint64, size int) ([]byte, error) {
 	}
 	return r.bytes()[off : off+size : off+size], nil
 }
+
+func (d *Device) VolatileLock(addr uint64) *sync.Mutex { return interp.VolatileLock(addr) }

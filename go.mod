@@ -9,7 +9,15 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require golang.org/x/text v0.41.0
+require (
+	golang.org/x/text v0.41.0
+	golang.org/x/tools v0.49.0
+)
+
+require (
+	golang.org/x/mod v0.39.0 // indirect
+	golang.org/x/sync v0.22.0 // indirect
+)
 
 require (
 	go.yaml.in/yaml/v3 v3.0.5 // indirect

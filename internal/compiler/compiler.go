@@ -5,16 +5,23 @@
 package compiler
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"go/token"
 	"go/types"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/purecuda/purecuda/internal/compiler/frontend"
+	"github.com/purecuda/purecuda/internal/compiler/loader"
 )
 
 // LoadConfig says which package to load.
 type LoadConfig struct {
 	Dir     string            // the folder in which the go command runs; "" is the current one
 	Pattern string            // names one package; "" is "."
-	Tags    []string          // build tags, besides purego
+	Tags    []string          // build tags, besides purego and goptx
 	Overlay map[string][]byte // replaces the contents of files, by absolute path
 }
 
@@ -24,12 +31,53 @@ type Package struct {
 	Fset      *token.FileSet
 	Types     *types.Package // may lack declarations that have errors
 	Operators []Operator     // in source order
+
+	source   *loader.Package
+	program  *frontend.Program
+	plans    []*plan
+	problems Diagnostics // with directives and signatures
 }
 
 // Load reads a package, all that it imports, and its directives.
 // Errors in Go code are kept until a kernel reaches them, since host code names launchers that do not exist yet.
 func Load(cfg LoadConfig) (*Package, error) {
-	return nil, errors.ErrUnsupported
+	pkgs, err := loadAll(cfg, cmp.Or(cfg.Pattern, "."))
+	if err != nil {
+		return nil, err
+	}
+	if len(pkgs) > 1 {
+		return nil, fmt.Errorf("%s names %d packages, not one", cfg.Pattern, len(pkgs))
+	}
+	if err := pkgs[0].source.Syntax; err != nil { // which could hide a directive
+		return nil, err
+	}
+	return pkgs[0], nil
+}
+
+func loadAll(cfg LoadConfig, patterns ...string) ([]*Package, error) {
+	source, err := loader.Load(loader.Config{
+		Dir: cfg.Dir, Patterns: patterns, Tags: cfg.Tags, Overlay: cfg.Overlay, Extend: referenceSource,
+	})
+	if err != nil {
+		return nil, err
+	}
+	program, err := frontend.NewProgram(source)
+	if err != nil {
+		return nil, err
+	}
+	var pkgs []*Package
+	for _, root := range source.Roots {
+		p := &Package{Dir: root.Dir, Fset: source.Fset, Types: root.Types, source: root, program: program}
+		if root.Syntax == nil {
+			if err := root.Build(); err != nil {
+				return nil, err
+			}
+			p.readDirectives()
+			p.checkOtherFiles(cfg)
+		}
+		pkgs = append(pkgs, p)
+	}
+	return pkgs, nil
 }
 
 // Options changes how kernels are compiled. The zero value is the default.
@@ -37,11 +85,32 @@ type Options struct {
 	Arch    int                    // the lowest compute capability, as in sm_80; 0 is 60
 	Disable []string               // passes to leave out
 	DumpIR  bool                   // fill in Kernel.IR
+	Verify  bool                   // check the IR after each pass, and not only before the first
 	Only    func(name string) bool // if not nil, chooses kernels by Kernel.Name
 }
 
-// Compile compiles the package's kernels, and returns them in source order.
+// Compile compiles the package's kernels, and returns them in source order. Calls may overlap.
 // If the error is [Diagnostics], it lists every bad directive and every refusal, and the kernels that have none are returned too.
 func (p *Package) Compile(opts Options) ([]*Kernel, error) {
-	return nil, errors.ErrUnsupported
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	kernels, found := make([]*Kernel, len(p.plans)), make([]Diagnostics, len(p.plans))
+	var all sync.WaitGroup
+	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for i, plan := range p.plans {
+		if opts.Only == nil || opts.Only(plan.Name) {
+			cores <- struct{}{}
+			all.Go(func() {
+				defer func() { <-cores }()
+				kernels[i], found[i] = p.compile(plan, opts)
+			})
+		}
+	}
+	all.Wait()
+	kernels = slices.DeleteFunc(kernels, func(k *Kernel) bool { return k == nil })
+	if problems := append(slices.Clone(p.problems), slices.Concat(found...)...); len(problems) > 0 {
+		return kernels, problems.withoutRepeats()
+	}
+	return kernels, nil
 }

@@ -3,6 +3,8 @@ package compiler
 import (
 	"go/token"
 	"go/types"
+
+	"github.com/purecuda/purecuda/internal/compiler/frontend"
 )
 
 // A Kind says which directive made a kernel.
@@ -17,7 +19,7 @@ const (
 
 // A Kernel is one compiled function, or one instance of a generic function.
 //
-// # Parameters of Entry and FastEntry
+// # Parameters of Entry
 //
 // In this order:
 //
@@ -40,7 +42,7 @@ const (
 // than the one above. With one block, out can be the destination. With more, a launch of FinishEntry follows:
 // one block of FinishBlock threads, with the parameters dst (u64), out (u64), the number of blocks (s64),
 // and slot and launch ID if Sites is not empty. With zero blocks it stores the identity, if Reduce has one.
-// The order of operations depends only on the counts, the grid and the entry.
+// The order of operations depends only on the counts and the grid.
 type Kernel struct {
 	Name     string       // the launcher's name: the function's with a capital, or name=, and then the type arguments
 	Func     *types.Func  // the marked function
@@ -52,11 +54,8 @@ type Kernel struct {
 	Params   []Param  // the function's other parameters
 	Reduce   *Reduce  // KindReduce only
 
-	PTX   string // a module that holds this kernel alone
-	Entry Entry
-	// FastEntry, unless its Name is empty, may stand in for Entry when each ParamSlice and ParamPointer is aligned to
-	// FastAlign bytes, and no argument that is Written overlaps another.
-	FastEntry   Entry
+	PTX         string // a module that holds this kernel alone
+	Entry       Entry
 	FinishEntry string // KindReduce only
 	Block       [3]int // all zero for a KindKernel without block=
 	SharedBytes int    // static shared memory
@@ -68,11 +67,8 @@ type Kernel struct {
 	Report []Remark // ordered by position
 }
 
-// FastAlign is the alignment that Kernel.FastEntry needs, and FinishBlock the size of Kernel.FinishEntry's block.
-const (
-	FastAlign   = 16
-	FinishBlock = 256
-)
+// FinishBlock is the size of Kernel.FinishEntry's block.
+const FinishBlock = frontend.ReduceThreads
 
 // An Entry is an entry point of a kernel's PTX.
 type Entry struct {
@@ -81,17 +77,17 @@ type Entry struct {
 }
 
 // A ParamKind says how a parameter is passed.
-type ParamKind int
+type ParamKind = frontend.ParamKind
 
 // The kinds of parameter.
 const (
-	ParamValue       ParamKind = iota // the value's bytes, as Go lays them out with 64-bit words; nothing if there are none
-	ParamSlice                        // two parameters: the u64 address and the s64 length
-	ParamPointer                      // the u64 address of at least MinLen elements
-	ParamView                         // a view of package gpu: its bytes, with device addresses as pointers
-	ParamThread                       // gpu.Thread: not passed
-	ParamShared                       // a pointer to static shared memory: not passed
-	ParamSharedSlice                  // not passed; it has as many elements as fit the launch's dynamic shared memory
+	ParamValue       = frontend.ParamValue       // the value's bytes, as Go lays them out with 64-bit words; nothing if there are none
+	ParamSlice       = frontend.ParamSlice       // two parameters: the u64 address and the s64 length
+	ParamPointer     = frontend.ParamPointer     // the u64 address of at least MinLen elements
+	ParamView        = frontend.ParamView        // a view of package gpu: its bytes, with device addresses as pointers
+	ParamThread      = frontend.ParamThread      // gpu.Thread: not passed
+	ParamShared      = frontend.ParamShared      // a pointer to static shared memory: not passed
+	ParamSharedSlice = frontend.ParamSharedSlice // not passed; it has as many elements as fit the launch's dynamic shared memory
 )
 
 // A Param is a parameter of a kernel's function.

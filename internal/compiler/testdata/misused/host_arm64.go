@@ -1,0 +1,4 @@
+package misused
+
+//purecuda:kernel // want loaded without this file
+func onOneHost() {}

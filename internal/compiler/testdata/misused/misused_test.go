@@ -1,0 +1,4 @@
+package misused
+
+//purecuda:kernel // want in a test file
+func inTest() {}

@@ -1,0 +1,6 @@
+//go:build another
+
+package misused
+
+//purecuda:kernel
+func underAnotherTag() {}

@@ -107,6 +107,7 @@ func freeMade(r *resource) error {
 		_ = a.Free() // a fault shows in the wait that follows
 	}
 	q.made = nil
+	r.stream.scratch.free()
 	close(q.drained)
 	return nil
 }

@@ -39,6 +39,7 @@ type stream struct {
 	completions completionQueue
 	log         atomic.Pointer[errorLog] // nil until it is given work that may report an error
 	pending     pendingSet
+	scratch     Scratch
 }
 
 var (
@@ -102,6 +103,7 @@ func destroyStream(r *resource) error {
 	defer r.finish()
 	st := r.stream
 	defer st.closeErrorLog()
+	st.scratch.free()
 	if st.borrowed || st.capture != nil { // a recording ends its capture first
 		return nil
 	}

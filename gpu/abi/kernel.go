@@ -1,0 +1,67 @@
+package abi
+
+import (
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// Spec is what the compiler found out about a kernel.
+type Spec struct {
+	Name         string // of the launcher
+	Indices      int    // how many a loop has; 0 for a kernel that is called for each thread
+	Entry        string // in the PTX
+	Block        [3]int // zero if the caller chooses
+	PerThread    [3]int // of a loop: the indices that a thread takes in one turn
+	SharedBytes  int    // static
+	Synchronizes bool   // threads wait for each other
+	FinishEntry  string // of a reduction: it combines the results of the blocks
+	HasIdentity  bool   // of a reduction
+	Sites        []Site // if there are any, the entries take the two parameters through which they report
+}
+
+// finishBlock is the size of the one block that runs Spec.FinishEntry.
+const finishBlock = 256
+
+// A Kernel is a compiled function.
+type Kernel struct {
+	spec          Spec
+	entry, finish *core.LazyKernel
+	panics        *core.ErrorSource
+}
+
+// NewKernel returns the kernel that is in module.
+func NewKernel(module *driver.LazyModule, spec Spec) *Kernel {
+	m := (*core.LazyModule)(module)
+	k := &Kernel{spec: spec, entry: m.Kernel(spec.Entry)}
+	if spec.FinishEntry != "" {
+		k.finish = m.Kernel(spec.FinishEntry)
+	}
+	if len(spec.Sites) > 0 {
+		k.panics = core.NewPanicSource(k.describe)
+	}
+	return k
+}
+
+// launch ends args, which are those of one of k's entries.
+func (k *Kernel) launch(args core.Args, cfg *driver.LaunchConfig) error {
+	if k.panics != nil {
+		args.ReportTo(k.panics)
+	}
+	return driver.Args(args).Launch(*cfg)
+}
+
+// grid returns the blocks that give each thread one turn, or as many as the limit allows.
+func (k *Kernel) grid(counts, limit *[3]int) driver.Dim3 {
+	blocks := [3]int{1, 1, 1}
+	for axis := range k.spec.Indices {
+		if counts[axis] <= 0 {
+			return driver.Dim3{}
+		}
+		blocks[axis] = min((counts[axis]-1)/(k.spec.Block[axis]*k.spec.PerThread[axis])+1, limit[axis])
+	}
+	return dim3(&blocks)
+}
+
+func dim3(d *[3]int) driver.Dim3 { return driver.Dim3{X: d[0], Y: d[1], Z: d[2]} }
+
+func axes(d driver.Dim3) [3]int { return [3]int{d.X, d.Y, d.Z} }

@@ -9,13 +9,18 @@ import (
 // The views have the fields of the device header's descriptors, which launchers fill in. PtrAndStride has one more.
 
 func sizeOf[T any]() int {
-	var p *T
-	return int(unsafe.Sizeof(*p))
+	var v T
+	return int(unsafe.Sizeof(v))
+}
+
+func alignOf[T any]() uintptr {
+	var v T
+	return unsafe.Alignof(v)
 }
 
 // advance returns the address n elements after p.
 func advance[T any](p *T, n int) *T {
-	return (*T)(unsafe.Add(unsafe.Pointer(p), n*int(unsafe.Sizeof(*p))))
+	return (*T)(unsafe.Add(unsafe.Pointer(p), n*sizeOf[T]()))
 }
 
 // startOf is advance for the start of a part that may be empty. Go allows no pointer past the end of an allocation.
@@ -37,10 +42,9 @@ func Reinterpret[U, T any](x []T) []U {
 
 // recast returns p as a pointer to U, for which it must be aligned unless it points to nothing.
 func recast[U, T any](p *T, empty bool) *U {
-	var u *U
-	if unsafe.Alignof(*u) > unsafe.Alignof(*p) {
-		past := int(uintptr(unsafe.Pointer(p)) % unsafe.Alignof(*u))
-		intrinsic.Check(past == 0 || empty, "cannot reinterpret memory that starts %d bytes past a multiple of %d", past, int(unsafe.Alignof(*u)), 0)
+	if align := alignOf[U](); align > alignOf[T]() {
+		past := int(uintptr(unsafe.Pointer(p)) % align)
+		intrinsic.Check(past == 0 || empty, "cannot reinterpret memory that starts %d bytes past a multiple of %d", past, int(align), 0)
 	}
 	if !intrinsic.OnDevice() && empty {
 		return nil

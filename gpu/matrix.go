@@ -43,7 +43,8 @@ func (m Matrix[T]) Len() int { return m.rows * m.cols }
 func (m Matrix[T]) Ptr(i, j int) *T {
 	intrinsic.CheckIndex(i, m.rows, "row %d is out of range for %d rows")
 	intrinsic.CheckIndex(j, m.cols, "column %d is out of range for %d columns")
-	return (*T)(unsafe.Add(unsafe.Pointer(m.data), (i+j*m.stride)*int(unsafe.Sizeof(*m.data))))
+	var v T // advance is spelled out, so that Go inlines At and Set
+	return (*T)(unsafe.Add(unsafe.Pointer(m.data), (i+j*m.stride)*int(unsafe.Sizeof(v))))
 }
 
 // At returns element (i, j).

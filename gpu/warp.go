@@ -48,16 +48,15 @@ func reduceAllLanes[T any](t Thread, v T, op func(a, b T) T) T {
 }
 
 // reduceSomeLanes is reduceAllLanes for the lanes in a mask: any lane of a group can speak for it.
-// Those outside the mask have ended, or only take part in the shuffles.
 func reduceSomeLanes[T any](t Thread, lanes uint32, v T, op func(a, b T) T) T {
-	lane := t.Lane()
-	for width := 1; lanes>>width != 0 && width < warpSize; width *= 2 {
+	lane := uint32(t.Lane())
+	for width := uint32(1); lanes>>width != 0 && width < warpSize; width *= 2 {
 		others := lanes & ((1<<width - 1) << ((lane ^ width) &^ (width - 1)))
 		source := lane
 		if others != 0 {
-			source = bits.TrailingZeros32(others)
+			source = uint32(bits.TrailingZeros32(others))
 		}
-		if other := Shuffle(t, v, source); others != 0 && lanes>>lane&1 != 0 {
+		if other := Shuffle(t, v, int(source)); others != 0 {
 			v = combineInOrder(lane < source, v, other, op)
 		}
 	}

@@ -21,6 +21,8 @@ var ownImports = map[string]string{
 	"views":   "github.com/purecuda/purecuda/views",
 }
 
+const ownModule = "github.com/purecuda/purecuda/"
+
 var majorVersion = regexp.MustCompile(`[./]v\d+$`)
 
 // Qualifier returns the name by which the file refers to a package, or "" for
@@ -56,7 +58,7 @@ func (f *File) importBlock(body string) string {
 		}
 	}
 	for path, name := range f.imports {
-		if used[name] && name == path {
+		if used[name] && (name == path || strings.HasPrefix(path, ownModule) && strings.HasSuffix(path, "/"+name)) {
 			names[path] = ""
 		} else if used[name] {
 			names[path] = name

@@ -25,3 +25,10 @@ func BenchmarkByHand(b *testing.B) {
 	require.NoError(b, err)
 	c.run(b, func(w *worker) error { return kernel.Launch(w.s, oneWarp, side, float32(2), w.x, w.y) })
 }
+
+// BenchmarkGoKernel times a launcher that goptx wrote, also against gen's.
+func BenchmarkGoKernel(b *testing.B) {
+	c := newComparison(b, 1)
+	c.bare = generated
+	c.run(b, func(w *worker) error { return launchGoAxpy(w.s, side, 2, w.x, w.y) })
+}

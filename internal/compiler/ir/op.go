@@ -115,7 +115,7 @@ const (
 	// OpNonNil is x != nil, for the check before a dereference only: it takes
 	// a kernel's parameters and the results of OpAddPtr to be non-nil.
 	OpNonNil
-	// OpAligned is x, which is a multiple of Aux. If Off is not 0, what is reached
+	// OpAligned is x, which is a multiple of Aux. If Off is not 0, what is written
 	// through it overlaps nothing reached through one with another such Off. Made by package opt.
 	OpAligned
 	OpLoad        // from x; with a Bool y, only if y, and otherwise gives any value

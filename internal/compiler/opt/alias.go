@@ -83,7 +83,11 @@ type location struct {
 
 func locationOf(access *ir.Value) location {
 	base, offset := splitAddress(access.Args[0])
-	return location{object(base), base, offset, accessType(access).Size()}
+	size := accessType(access).Size()
+	if access.Op == ir.OpLoadVector {
+		size = access.Aux * ir.Type(access.Off).Size()
+	}
+	return location{object(base), base, offset, size}
 }
 
 func accessType(access *ir.Value) ir.Type {

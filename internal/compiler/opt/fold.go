@@ -20,6 +20,9 @@ func fold(f *ir.Func) bool {
 		if v.Op.IsCommutative() && v.Args[0].IsConst() {
 			v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
 		}
+		if v.Op.IsCommutative() && areSwapped(v.Args[0], v.Args[1]) && len(v.Args) == 2 {
+			return b.Op(v.Op, v.Args[0].Args[1:]...)
+		}
 		switch v.Op {
 		case ir.OpAdd:
 			return foldAdd(b, v.Args[0], v.Args[1])
@@ -56,6 +59,11 @@ func fold(f *ir.Func) bool {
 		}
 		return foldConversion(b, v)
 	})
+}
+
+// areSwapped reports whether x and y are always the same two values, in one order or the other.
+func areSwapped(x, y *ir.Value) bool {
+	return x.Op == ir.OpSelect && y.Op == ir.OpSelect && x.Args[0] == y.Args[0] && x.Args[1] == y.Args[2] && x.Args[2] == y.Args[1]
 }
 
 // scaled matches a value times a constant.

@@ -19,10 +19,10 @@ const (
 	unrollFactor = 4
 	unrollBody   = 64
 
-	versionBody   = 2000 // the largest loop that is copied to drop its checks
-	versionLoopsN = 64   // such loops in a function
-	rotateHeader  = 48   // the most that is copied to put a loop's test at its end
-	speculated    = 12   // the most that runs needlessly to save a branch
+	versionBody  = 2000 // the largest loop that is copied to drop its checks
+	maxVersioned = 64   // such loops in a function
+	rotateHeader = 48   // the most that is copied to put a loop's test at its end
+	speculated   = 12   // the most that runs needlessly to save a branch
 
 	maxPromoted = 2048 // bytes of a variable that is kept in registers
 	maxExpanded = 256  // accesses that replace a clear or a copy of constant size

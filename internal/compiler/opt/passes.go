@@ -60,6 +60,7 @@ func pipeline() []pass {
 			{name: "cse", function: eliminateCommon},
 			{name: "dce", function: removeDead, required: true},
 		}},
+		{name: "shortdiv", function: shortenDivisions},
 		{name: "sink", function: sinkToFailures},
 		{name: "spaces", program: inferSpaces, required: true},
 	}

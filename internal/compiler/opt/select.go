@@ -2,7 +2,8 @@ package opt
 
 // The pass "select" replaces short branches by selects, and joins the branches
 // of && and || into one. Only pure instructions run on paths where they did not
-// before, and those cannot fault or be seen.
+// before, and those cannot fault or be seen. A store that ends both arms moves to
+// where they meet, with phis for its operands.
 
 import (
 	"slices"
@@ -17,7 +18,7 @@ func convertIfs(f *ir.Func) (changed bool) {
 		if t.Op != ir.OpIf || touched[b.ID] || touched[t.Blocks[0].ID] || touched[t.Blocks[1].ID] {
 			continue
 		}
-		if flattenArms(b) || joinConditions(b, 0) || joinConditions(b, 1) {
+		if joinStores(b) || flattenArms(b) || joinConditions(b, 0) || joinConditions(b, 1) {
 			changed, touched[b.ID], touched[t.Blocks[0].ID], touched[t.Blocks[1].ID] = true, true, true, true
 		}
 	}
@@ -73,6 +74,43 @@ func flattenArms(b *ir.Block) bool {
 	}
 	build.Jump(join)
 	return true
+}
+
+// joinStores moves to where two arms meet the store to one address that both end with.
+func joinStores(b *ir.Block) bool {
+	arms := b.Succs()
+	var stores [2]*ir.Value
+	for i, arm := range arms {
+		n := len(arm.Values) - 2
+		if n < 0 || len(arm.Preds) != 1 || arm.Values[n].Op != ir.OpStore || arm.Terminator().Op != ir.OpJump {
+			return false
+		}
+		stores[i] = arm.Values[n]
+	}
+	join := arms[0].Succs()[0]
+	if join != arms[1].Succs()[0] || len(join.Preds) != 2 || accessType(stores[0]) != accessType(stores[1]) ||
+		!sameExpression(stores[0].Args[0], stores[1].Args[0], 6) {
+		return false
+	}
+	store := b.Func.NewValue(ir.OpStore, ir.Void)
+	for i, a := range stores[0].Args {
+		phi := at(join, stores[0].Pos).Phi(a.Type)
+		phi.AddIncoming(arms[0], a)
+		phi.AddIncoming(arms[1], stores[1].Args[i])
+		store.Args = append(store.Args, phi)
+	}
+	store.Block, store.Pos = join, stores[0].Pos
+	join.Values = slices.Insert(join.Values, len(join.Phis()), store)
+	for _, arm := range arms {
+		arm.Values = slices.Delete(arm.Values, len(arm.Values)-2, len(arm.Values)-1)
+	}
+	return true
+}
+
+// sameExpression reports whether x and y are the same pure function of the same values.
+func sameExpression(x, y *ir.Value, depth int) bool {
+	return x == y || depth > 0 && x.Block != nil && x.Op.IsPure() && x.Op == y.Op && x.Type == y.Type && x.Aux == y.Aux && x.Off == y.Off &&
+		slices.EqualFunc(x.Args, y.Args, func(a, b *ir.Value) bool { return sameExpression(a, b, depth-1) })
 }
 
 // joinConditions merges into b the branch of its target on one side, if that can also go where b's other side does.

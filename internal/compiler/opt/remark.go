@@ -13,7 +13,7 @@ type Remark struct {
 }
 
 // remarks lists the checks and the local memory that remain, each once for a line.
-// It leaves out the checks of a loop that runs only when its faster copy cannot.
+// A check that is only in a loop which runs when its faster copy cannot is marked so.
 func remarks(kernel *ir.Func) (checks, locals []Remark) {
 	seen := map[[2]string]bool{}
 	add := func(list *[]Remark, pos *ir.Pos, text string) {
@@ -21,6 +21,7 @@ func remarks(kernel *ir.Func) (checks, locals []Remark) {
 			seen[key], *list = true, append(*list, Remark{pos, text})
 		}
 	}
+	var hoisted []*ir.Value
 	for _, f := range kernel.Reachable() {
 		cold := map[*ir.Block]bool{}
 		for _, l := range findLoops(f) {
@@ -32,10 +33,17 @@ func remarks(kernel *ir.Func) (checks, locals []Remark) {
 			switch b := v.Block; {
 			case v.Op == ir.OpAlloca:
 				add(&locals, v.Pos, fmt.Sprintf("%d bytes of local memory", v.Aux))
-			case v.Op != ir.OpCheck || cold[b] || isFailure(b) && len(b.Preds) == 1 && cold[b.Preds[0]]:
+			case v.Op != ir.OpCheck:
+			case cold[b] || isFailure(b) && len(b.Preds) == 1 && cold[b.Preds[0]]:
+				hoisted = append(hoisted, v)
 			default:
 				add(&checks, v.Pos, v.Text)
 			}
+		}
+	}
+	for _, v := range hoisted {
+		if !seen[[2]string{v.Pos.String(), v.Text}] {
+			add(&checks, v.Pos, v.Text+", made once before its loop")
 		}
 	}
 	return checks, locals

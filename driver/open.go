@@ -17,7 +17,7 @@ import (
 // Open returns the device of that name, the same one each time.
 //
 //   - "cuda" or "cuda:1" is the first GPU, or the one of that number.
-//   - "cpu" runs package ops as parallel Go, and kernels on an interpreter.
+//   - "cpu" runs package ops and kernels in Go as parallel Go, and other kernels on an interpreter.
 //   - "emu" is an emulated GPU. It runs all PTX on the interpreter with every check on.
 //     "emu:1" to "emu:7" are further ones in the same machine.
 //   - "auto" is the first GPU, or the CPU where there is no driver or no GPU.

@@ -10,7 +10,7 @@ func (f *File) AddPreload(name string) {
 	}
 	f.funcs.Comment(name + " loads the kernels of " + Printable(f.source) + " on dev, so that no launch has to.\n" +
 		"A load holds up every stream of a GPU, so a server calls this when it starts.")
-	f.funcs.Linef("func %s(ctx %s.Context, dev *driver.Device) error {", name, f.Qualifier("context"))
+	f.funcs.Linef("func %s(ctx %s.Context, dev *%s.Device) error {", name, f.Qualifier("context"), f.Qualifier(ownImports["driver"]))
 	f.funcs.List("return dev.Preload(", args, ")")
 	f.funcs.Linef("}\n")
 }

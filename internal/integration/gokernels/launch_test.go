@@ -142,3 +142,26 @@ func TestLaunchersAllocateNothing(t *testing.T) {
 	t.Run("emu", func(t *testing.T) { check(t, drivertest.NewGPU(t), 0) })
 	t.Run("cuda", func(t *testing.T) { check(t, drivertest.RealGPU(t), 1) })
 }
+
+func TestInARunTheFirstErrorSticksAndPanicsAreReturned(t *testing.T) {
+	const n = 5000
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		run := func(f func(s *driver.Stream, sum, ones devmem.Slice[float32])) error {
+			return dev.Run(t.Context(), func(s *driver.Stream) error {
+				f(s, devmem.Make[float32](s, 1), devmem.MakeFrom(s, slices.Repeat([]float32{1}, n)))
+				return nil
+			})
+		}
+		assert.NoError(t, run(func(s *driver.Stream, sum, ones devmem.Slice[float32]) {
+			require.NoError(t, Dot(s, sum, n, ones, ones))
+			assert.Equal(t, float32(n), Must(sum.At(s, 0)))
+		}))
+		Refused(t, run(func(s *driver.Stream, sum, ones devmem.Slice[float32]) {
+			_ = Saxpy(s, -1, ones, 1, ones)
+			Refused(t, Dot(s, sum, n, ones, ones), driver.ErrArgument, "kernel Saxpy")
+		}), driver.ErrArgument, "kernel Saxpy")
+		Refused(t, run(func(s *driver.Stream, sum, ones devmem.Slice[float32]) {
+			require.NoError(t, Dot(s, sum, n+1, ones, ones))
+		}), driver.ErrPanic, "index 5000")
+	})
+}

@@ -11,6 +11,9 @@ import (
 	"github.com/purecuda/purecuda/internal/compiler"
 )
 
+// loopUnroll makes up, in the shortest kernels, for the store that notes the index. Go does not unroll loops itself.
+const loopUnroll = 4
+
 // cpuFunction is the function through which the CPU calls a kernel, while it is written.
 // The loops are in it, and not in package abi, so that Go can inline the kernel.
 type cpuFunction struct {
@@ -30,7 +33,7 @@ func (w *kernelWriter) writeOnCPU() {
 		thread := w.own("gpu", "Thread")
 		w.Decls.Linef("%s func(%s) {\n%sreturn func(%s %[2]s) { %[5]s }\n}\n", head, thread, f.fetch.String(), f.thread, f.invoke)
 	case compiler.KindFor:
-		w.Decls.Linef("%s {\n%s%s}\n", head, f.fetch.String(), f.loops(f.invoke))
+		w.Decls.Linef("%s {\n%s%s}\n", head, f.fetch.String(), f.loops(f.invoke, loopUnroll))
 	case compiler.KindReduce:
 		f.writeReduce(head)
 	}
@@ -91,13 +94,20 @@ func storedType(p compiler.Param) types.Type {
 
 func (f *cpuFunction) claim(name string) string { return f.locals.Claim(name, name+"Arg") }
 
-// loops returns a loop for each index, around statements.
-func (f *cpuFunction) loops(statements string) string {
+// loops returns a loop for each index, around statements. If unroll is more than 1, the innermost loop
+// first takes that many indices a turn.
+func (f *cpuFunction) loops(statements string, unroll int) string {
 	var text bindgen.Text
 	at, end := f.locals.Claim("at"), f.locals.Claim("end")
 	text.Linef("%s := %s.Index", at, f.call)
 	for axis, i := range slices.Backward(f.indices) {
-		text.Linef("for %[1]s, %[2]s := %[3]s.Range(%[4]d); %[1]s < %[2]s; %[1]s++ {\n%[5]s[%[4]d] = %[1]s", i, end, f.call, axis, at)
+		start, note := fmt.Sprintf("%s, %s := %s.Range(%d)", i, end, f.call, axis), fmt.Sprintf("%s[%d] = %s", at, axis, i)
+		if axis == 0 && unroll > 1 {
+			text.Linef("%s\nfor %s < %s-%d {", start, i, end, unroll-1)
+			text.Linef("%s}", strings.Repeat(note+"\n"+statements+"\n"+i+"++\n", unroll))
+			start = ""
+		}
+		text.Linef("for %s; %s < %s; %[2]s++ {\n%[4]s", start, i, end, note)
 	}
 	text.Linef("%s%s", statements, strings.Repeat("\n}", len(f.indices)))
 	return text.String()
@@ -112,7 +122,7 @@ func (f *cpuFunction) writeReduce(head string) {
 		declare = begun + " := false\n"
 		step = fmt.Sprintf("%[1]s := %[2]s\nif %[3]s {\n%[1]s = %[4]s(%[5]s, %[1]s)\n}\n%[5]s, %[3]s = %[1]s, true", value, f.invoke, begun, f.combine, total)
 	}
-	f.Decls.Linef("%s (%s %s) {\n%s%s%sreturn %[2]s\n}\n", head, total, typ, f.fetch.String(), declare, f.loops(step))
+	f.Decls.Linef("%s (%s %s) {\n%s%s%sreturn %[2]s\n}\n", head, total, typ, f.fetch.String(), declare, f.loops(step, 1))
 
 	operands := maps.Clone(f.Names)
 	a, b := operands.Claim("a", "left"), operands.Claim("b", "right")

@@ -37,17 +37,16 @@ type file struct {
 
 // Write returns the Go file.
 func Write(cfg Config, kernels []Kernel) ([]byte, error) {
-	f := &file{bindgen.NewFile(Generator, "the package's kernels", cfg.Package), cfg.Package.Declared}
+	f := &file{bindgen.NewFile(Generator, "package "+cfg.Package.Name, cfg.Package), cfg.Package.Declared}
 	f.Constraint = cfg.Constraint
 	if err := f.claimNames(cfg, kernels); err != nil {
 		return nil, err
 	}
-	var modules []*bindgen.Module
 	for _, k := range kernels {
-		modules = append(modules, f.add(k))
+		f.add(k)
 	}
 	if cfg.Preload {
-		f.writePreload(modules)
+		f.AddPreload("Preload")
 	}
 	return f.Format()
 }
@@ -79,7 +78,7 @@ func (f *file) claimNames(cfg Config, kernels []Kernel) error {
 }
 
 // add writes all that belongs to one kernel.
-func (f *file) add(k Kernel) *bindgen.Module {
+func (f *file) add(k Kernel) {
 	m, base := f.AddModuleNamed(k.Name, k.Stem), bindgen.Unexported(k.Name)
 	w := &kernelWriter{file: f, Kernel: k.Kernel, spec: f.Names.Claim(base + "Kernel"), onCPU: f.Names.Claim(base + "OnCPU")}
 	if k.Reduce != nil {
@@ -88,7 +87,6 @@ func (f *file) add(k Kernel) *bindgen.Module {
 	w.writeLauncher()
 	w.writeOnCPU()
 	w.writeSpec(m)
-	return m
 }
 
 // kernelWriter writes one kernel's declarations.
@@ -96,17 +94,6 @@ type kernelWriter struct {
 	*file
 	*compiler.Kernel
 	spec, onCPU, combine string // their names
-}
-
-func (f *file) writePreload(modules []*bindgen.Module) {
-	args := []string{"ctx"}
-	for _, m := range modules {
-		args = append(args, m.Var)
-	}
-	f.Decls.Comment("Preload loads this package's kernels on dev, so that no launch has to.")
-	f.Decls.Linef("func Preload(ctx %s.Context, dev *%s) error {", f.Qualifier("context"), f.own("driver", "Device"))
-	f.Decls.List("return dev.Preload(", args, ")")
-	f.Decls.Linef("}\n")
 }
 
 // own returns a name that one of purecuda's packages exports.

@@ -63,7 +63,11 @@ func (l *lowering) enter(key callKey, args value, environment *ir.Value) value {
 
 // callSupport calls a function of package support.
 func (l *lowering) callSupport(name string, args ...*ir.Value) value {
-	return l.b.Call(l.unitOf(Function{l.support.Func(name), Mode{Unchecked: true, NoFMA: true}}, nil, nil).function(), args...)
+	return l.b.Call(l.supportUnit(name).function(), args...)
+}
+
+func (k *kernel) supportUnit(name string) *unit {
+	return k.unitOf(Function{k.support.Func(name), Mode{Unchecked: true, NoFMA: true}}, nil, nil)
 }
 
 func (l *lowering) closure(v *ssa.MakeClosure) value {

@@ -122,6 +122,9 @@ func (f *frame) resolve(fn *ssa.Function, call ssa.Instruction, through *object)
 	if in := findIntrinsic(fn); in != nil {
 		return &callee{intrinsic: in}
 	}
+	if qualifiedName(f.fn) == "math.pow" && qualifiedName(fn) == "math.Pow" { // the only recursion in package math
+		return &callee{unit: f.supportUnit("PowOfNegativeZero")}
+	}
 	if !f.hasBody(fn) {
 		return &callee{refusal: f.whyNoBody(fn)}
 	}
@@ -161,7 +164,7 @@ func hidesPosition(fn *ssa.Function) bool {
 	return pkg == nil || pkg.Path() == GPUPath || pkg.Path() == halfPath || pkg.Path() == intrinsicPath
 }
 
-// checkDepth refuses a call of fn that is recursive, or that passes a limit.
+// checkDepth refuses a call of fn that is recursive, or too deep.
 //
 // A function may be on the stack twice without recursion, as an iterator is for two nested loops.
 // Then a call in between went through a function value, and the two differ in theirs.
@@ -177,14 +180,8 @@ func (f *frame) checkDepth(fn *ssa.Function, through *object) *reason {
 		}
 		depth, indirect = depth+1, indirect || up.through != nil
 	}
-	switch {
-	case depth >= maxCallDepth:
+	if depth >= maxCallDepth {
 		return &reason{message: fmt.Sprintf("calls are nested more than %d deep", maxCallDepth), advice: "Use fewer levels of functions.", always: true}
-	case f.instructions > maxInstructions:
-		return &reason{
-			message: fmt.Sprintf("the kernel has more than %d instructions", maxInstructions), always: true, once: true,
-			advice: "A function that takes function values, interfaces or pointers to pointers is copied for each call. Call those from fewer places, or split the kernel.",
-		}
 	}
 	return nil
 }

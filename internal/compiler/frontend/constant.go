@@ -273,9 +273,10 @@ func (e *evaluator) call(p place, t types.Type, x *ast.CallExpr) bool {
 
 func (e *evaluator) putConstant(p place, t types.Type, c constant.Value) {
 	if is(t, types.IsString) {
-		text := constant.StringVal(c)
-		e.pointAt(p, e.stringObject(text))
-		p.field(wordSize).put(uint64(len(text)), wordSize)
+		if text := constant.StringVal(c); text != "" {
+			e.pointAt(p, e.stringObject(text))
+			p.field(wordSize).put(uint64(len(text)), wordSize)
+		}
 		return
 	}
 	for i, s := range e.scalarsOf(t) {
@@ -292,7 +293,7 @@ func constantBits(c constant.Value, t types.Type, part int) uint64 {
 			return 1
 		}
 		return 0
-	case is(t, types.IsInteger):
+	case is(t, types.IsInteger) || isUnsafePointer(t):
 		if x, exact := constant.Int64Val(constant.ToInt(c)); exact {
 			return uint64(x)
 		}

@@ -33,12 +33,9 @@ func (f *frame) carriedInto(l loop) (values []ssa.Value) {
 	for v := range f.values {
 		instr, isInstr := v.(ssa.Instruction)
 		_, isPhi := v.(*ssa.Phi)
-		switch {
-		case !isInstr, l.irreducible && (isPhi || !l.blocks[instr.Block()]):
-		case instr.Block() == l.header && !isPhi, !instr.Block().Dominates(l.header):
-			continue
+		if !isInstr || instr.Block().Dominates(l.header) && (isPhi || instr.Block() != l.header) {
+			values = append(values, v)
 		}
-		values = append(values, v)
 	}
 	return values
 }

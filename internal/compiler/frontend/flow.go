@@ -23,11 +23,10 @@ type flow struct {
 	size         int // instructions
 }
 
-// A loop is the blocks of a cycle through header. Only goto makes one that can be entered elsewhere too.
+// A loop is the blocks of a cycle through header. Every cycle lies within a loop whose header is on it, even one that a goto enters.
 type loop struct {
-	header      *ssa.BasicBlock
-	blocks      map[*ssa.BasicBlock]bool
-	irreducible bool
+	header *ssa.BasicBlock
+	blocks map[*ssa.BasicBlock]bool
 }
 
 func (p *Program) flowOf(fn *ssa.Function) *flow {
@@ -37,10 +36,11 @@ func (p *Program) flowOf(fn *ssa.Function) *flow {
 	f := &flow{succs: map[*ssa.BasicBlock][]*ssa.BasicBlock{}, rounded: map[ssa.Value]bool{}, sameVariable: map[ssa.Value]*ssa.Alloc{}}
 	p.flows[fn] = f
 	var backEdges [][2]*ssa.BasicBlock
-	open := map[*ssa.BasicBlock]bool{}
+	open, finished := map[*ssa.BasicBlock]bool{}, map[*ssa.BasicBlock]int{}
+	firstBelow := map[*ssa.BasicBlock]int{} // the blocks below b in the search finish from then on, and before b
 	var visit func(b *ssa.BasicBlock)
 	visit = func(b *ssa.BasicBlock) {
-		open[b], f.succs[b] = true, p.liveSuccs(b)
+		open[b], f.succs[b], firstBelow[b] = true, p.liveSuccs(b), len(f.blocks)
 		for _, next := range slices.Backward(f.succs[b]) {
 			if _, seen := f.succs[next]; !seen {
 				visit(next)
@@ -48,13 +48,16 @@ func (p *Program) flowOf(fn *ssa.Function) *flow {
 				backEdges = append(backEdges, [2]*ssa.BasicBlock{b, next})
 			}
 		}
-		open[b] = false
+		open[b], finished[b] = false, len(f.blocks)
 		f.blocks = append(f.blocks, b)
 	}
 	visit(fn.Blocks[0])
 	slices.Reverse(f.blocks)
 	for _, edge := range backEdges {
-		f.addLoop(edge[0], edge[1])
+		header := edge[1]
+		f.addLoop(edge[0], header, func(b *ssa.BasicBlock) bool {
+			return firstBelow[header] <= finished[b] && finished[b] < finished[header]
+		})
 	}
 	for _, b := range f.blocks {
 		for _, instr := range b.Instrs {
@@ -77,18 +80,17 @@ func (p *Program) liveSuccs(b *ssa.BasicBlock) []*ssa.BasicBlock {
 
 func (f *flow) hasEdge(from, to *ssa.BasicBlock) bool { return slices.Contains(f.succs[from], to) }
 
-func (f *flow) addLoop(latch, header *ssa.BasicBlock) {
+func (f *flow) addLoop(latch, header *ssa.BasicBlock, belowHeader func(*ssa.BasicBlock) bool) {
 	i := slices.IndexFunc(f.loops, func(l loop) bool { return l.header == header })
 	if i < 0 {
 		i, f.loops = len(f.loops), append(f.loops, loop{header: header, blocks: map[*ssa.BasicBlock]bool{header: true}})
 	}
 	l := &f.loops[i]
-	l.irreducible = l.irreducible || !header.Dominates(latch)
 	for work := []*ssa.BasicBlock{latch}; len(work) > 0; work = work[1:] {
 		if b := work[0]; !l.blocks[b] {
 			l.blocks[b] = true
 			for _, pred := range b.Preds {
-				if f.hasEdge(pred, b) {
+				if f.hasEdge(pred, b) && belowHeader(pred) {
 					work = append(work, pred)
 				}
 			}

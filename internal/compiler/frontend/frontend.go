@@ -34,6 +34,8 @@ const (
 // The limits on a kernel. docs/compiler.md states them.
 const (
 	maxInstructions  = 1 << 19   // of go/ssa, counting a function that is no unit once for each call
+	maxWork          = 1 << 27   // of the points-to analysis, in comparisons of two facts: a few seconds
+	instructionWork  = 16        // what a look at one instruction counts for
 	maxCallDepth     = 200       // of calls
 	maxReentries     = 8         // of a function that is on the stack already, with other function values
 	maxVariableBytes = 256 << 10 // of one variable or value
@@ -159,16 +161,19 @@ func (p *Program) Lower(spec Kernel) (*Lowered, []Refusal) {
 type kernel struct {
 	*Program
 	Lowered
-	units        map[Function]*unit
-	instructions int
-	siteNumbers  map[Site]int64
-	constants    map[*ssa.Global]*constantVariable
-	strings      map[string]*object
-	functions    map[*ssa.Function]*object
-	typeIDs      typeutil.Map // of int64
-	refusals     []Refusal
-	reported     map[refusalKey]bool
+	units              map[Function]*unit
+	instructions, work int
+	siteNumbers        map[Site]int64
+	constants          map[*ssa.Global]*constantVariable
+	strings            map[string]*object
+	functions          map[*ssa.Function]*object
+	typeIDs            typeutil.Map // of int64
+	refusals           []Refusal
+	reported           map[refusalKey]bool
 }
+
+// isTooLarge reports whether the analysis has given up. What it has found is then incomplete, and nothing may be lowered.
+func (k *kernel) isTooLarge() bool { return k.instructions > maxInstructions || k.work > maxWork }
 
 // typeID returns the number that stands for t in an interface. That of a nil interface is 0.
 func (k *kernel) typeID(t types.Type) int64 {

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -12,15 +13,15 @@ import (
 // This file writes a kernel's entry point around its function. compiler.Kernel describes the parameters.
 
 func (k *kernel) lowerKernel(spec Kernel) {
-	root := k.rootUnit(spec.Function)
+	if !k.analyseRoots(spec) {
+		return
+	}
+	root := k.units[spec.Function]
+	fn := root.function()
 	var r *reduction
 	if spec.Reduce != nil {
 		r = k.newReduction(spec)
 	}
-	if root == nil || spec.Reduce != nil && r == nil {
-		return
-	}
-	fn := root.function()
 	fn.Inline = true
 	for _, param := range root.params[spec.Indices:] {
 		k.Written = append(k.Written, param.written)
@@ -43,6 +44,7 @@ func (k *kernel) lowerKernel(spec Kernel) {
 	case r != nil:
 		r.reduceIndices(e, fn, out, counts, args)
 		k.Finish = r.finish(spec.Name+"_finish", fn.Pos)
+		k.Finish.Indices = spec.Indices // so that a panic there reports the index -1, and not a thread
 	case spec.Indices > 0:
 		fn.Indices = spec.Indices
 		e.b.For(fn, slices.Concat(counts, args)...)
@@ -53,13 +55,27 @@ func (k *kernel) lowerKernel(spec Kernel) {
 	k.Entry.Tidy()
 }
 
-// rootUnit analyses a function that the entry point calls. It returns nil if that has no body.
-func (k *kernel) rootUnit(fn Function) *unit {
-	if !k.hasBody(fn.SSA) {
-		k.report(k.whyNoBody(fn.SSA), nil, fn.SSA.Pos())
-		return nil
+// analyseRoots analyses the functions that the entry point calls, and reports whether they can be lowered.
+func (k *kernel) analyseRoots(spec Kernel) bool {
+	roots := []Function{spec.Function}
+	if r := spec.Reduce; r != nil {
+		roots = append(roots, r.Operator, Function{r.Identity, r.Operator.Mode})
 	}
-	return k.unitOf(fn, nil, nil)
+	for _, fn := range roots {
+		if fn.SSA != nil && k.hasBody(fn.SSA) {
+			k.unitOf(fn, nil, nil)
+		} else if fn.SSA != nil {
+			k.report(k.whyNoBody(fn.SSA), nil, fn.SSA.Pos())
+		}
+	}
+	if k.isTooLarge() {
+		k.report(&reason{
+			message: fmt.Sprintf("%s reaches too much code: more than %d instructions, or too many pointers to follow", displayName(spec.SSA), maxInstructions),
+			advice:  "A function that takes function values, interfaces or pointers to pointers is copied for each call. Call those from fewer places, or split the kernel.",
+		}, nil, spec.SSA.Pos())
+	}
+	k.instructions, k.work = 0, 0 // lowering may add the functions of package support
+	return len(k.refusals) == 0
 }
 
 func (k *kernel) newEntry(name string, pos *ir.Pos, block [3]int) emitter {

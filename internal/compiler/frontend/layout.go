@@ -76,10 +76,16 @@ func floatType(size int64) ir.Type {
 
 // scalarsOf lists all the scalars of t, however many they are.
 func (p *Program) scalarsOf(t types.Type) []scalar {
+	var scalars []scalar
+	if !isA[*types.Array](t) && !isA[*types.Struct](t) {
+		for i, typ := range basicScalars(t) {
+			scalars = append(scalars, scalar{typ: typ, offset: int64(i) * typ.Size()})
+		}
+		return scalars
+	}
 	if known, ok := p.layouts.At(t).([]scalar); ok {
 		return known
 	}
-	var scalars []scalar
 	add := func(part types.Type, offset int64, field string) {
 		for _, s := range p.scalarsOf(part) {
 			if s.offset += offset; s.field == "" {
@@ -98,10 +104,6 @@ func (p *Program) scalarsOf(t types.Type) []scalar {
 	case *types.Struct:
 		for i, f := range fieldsOf(u) {
 			add(f.Type(), offsetOf(u, i), f.Name())
-		}
-	default:
-		for i, typ := range basicScalars(t) {
-			scalars = append(scalars, scalar{typ: typ, offset: int64(i) * typ.Size()})
 		}
 	}
 	p.layouts.Set(t, scalars)

@@ -166,6 +166,9 @@ func (l *lowering) constant(c *ssa.Const) (x value) {
 }
 
 func (l *lowering) text(s string) value {
+	if s == "" {
+		return l.zero(types.Typ[types.String])
+	}
 	return value{l.b.Func.GlobalAddr(l.stringObject(s).data), l.word(int64(len(s)))}
 }
 

@@ -20,9 +20,8 @@ type unit struct {
 	params []*object // for each parameter, all that it points at
 	frames []*frame
 
-	exposed  facts // what has been turned into an integer, or may have been
-	changed  bool
-	analysed bool
+	exposed facts // what has been turned into an integer, or may have been
+	changed bool
 	// needsCaller says that the function cannot be a unit after all: it returns its own variables, or uses unsafe pointers.
 	needsCaller bool
 	escapes     map[*object]bool
@@ -55,15 +54,12 @@ func (k *kernel) unitOf(fn Function, caller *frame, call ssa.Instruction) *unit 
 	for _, param := range fn.SSA.Params {
 		o := &object{}
 		u.params = append(u.params, o)
-		if HasPointers(param.Type()) {
-			u.root.values[param] = facts{{anywhere, target{object: o}}}
-		}
+		u.root.values[param] = allPointingAt(o, param.Type())
 	}
-	for u.changed = true; u.changed; {
+	for u.changed = true; u.changed && !k.isTooLarge(); {
 		u.changed = false
 		u.root.analyse()
 	}
-	u.analysed = true
 	u.root.results.visit(map[*object]bool{}, func(o *object) { u.needsCaller = u.needsCaller || o.frame != nil })
 	return u
 }
@@ -99,6 +95,7 @@ func (k *kernel) functionObject(fn *ssa.Function) *object {
 }
 
 func (u *unit) grow(set *facts, more facts) {
+	u.work += len(more) * (len(*set) + len(more))
 	if set.add(more) {
 		u.changed = true
 	}
@@ -121,6 +118,7 @@ func (f *frame) objectAt(site ssa.Instruction) *object {
 
 func (u *unit) load(addr facts, t types.Type) (value facts) {
 	for _, a := range addr {
+		u.work += len(a.object.contents) * (len(value) + 1)
 		value.add(a.object.contents.part(a.offset, t))
 		if a.offset == anywhere {
 			value.add(u.exposed.part(anywhere, t))
@@ -140,6 +138,9 @@ func (u *unit) store(addr, value facts) {
 func (f *frame) analyse() {
 	for _, b := range f.flow.blocks {
 		for _, instr := range b.Instrs {
+			if f.work += instructionWork; f.isTooLarge() {
+				return
+			}
 			switch instr := instr.(type) {
 			case *ssa.Store:
 				f.store(f.factsOf(instr.Addr), f.factsOf(instr.Val))

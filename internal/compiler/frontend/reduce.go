@@ -22,23 +22,13 @@ type reduction struct {
 	operator, identity *ir.Func
 }
 
-// newReduction returns nil if the operator or the identity has no body.
 func (k *kernel) newReduction(spec Kernel) *reduction {
 	r := &reduction{kernel: k, Reduce: spec.Reduce, typ: spec.SSA.Signature.Results().At(0).Type()}
-	if r.Op != "" {
-		return r
+	if r.Op == "" {
+		r.operator = k.units[r.Operator].function()
 	}
-	operator := k.rootUnit(r.Operator)
-	if operator == nil {
-		return nil
-	}
-	r.operator = operator.function()
 	if r.Identity != nil {
-		identity := k.rootUnit(Function{r.Identity, r.Operator.Mode})
-		if identity == nil {
-			return nil
-		}
-		r.identity = identity.function()
+		r.identity = k.units[Function{r.Identity, r.Operator.Mode}].function()
 	}
 	return r
 }

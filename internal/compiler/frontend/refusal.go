@@ -27,7 +27,6 @@ type reason struct {
 	message, advice string
 	pos             token.Pos // if it is not that of the instruction
 	always          bool      // lenient does not turn it into a panic
-	once            bool      // it is reported at its first place only
 }
 
 func brokenCode(err types.Error) *reason {
@@ -66,9 +65,6 @@ func (k *kernel) report(r *reason, f *frame, pos token.Pos) {
 			key, own = refusalKey{file: call.Pos.Filename, line: call.Pos.Line, message: call.Callee}, true
 			refusal.Advice += " If this is never reached, mark the kernel lenient."
 		}
-	}
-	if r.once {
-		key = refusalKey{message: r.message}
 	}
 	if !k.reported[key] {
 		k.reported[key] = true

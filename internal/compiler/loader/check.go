@@ -147,6 +147,9 @@ func (p *Package) check(fset *token.FileSet, path, version string) {
 	if p.HostOnly {
 		p.Files = nil
 	}
+	for _, file := range p.Files {
+		dropUnevaluated(file, p.Info)
+	}
 }
 
 type importer Package

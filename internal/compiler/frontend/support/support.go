@@ -85,6 +85,20 @@ func DivideComplex(a, b, c, d float64) (re, im float64) {
 	return re, im
 }
 
+// PowOfNegativeZero is math.Pow for the arguments with which that calls itself: x is -0, and y is finite and not 0.
+func PowOfNegativeZero(x, y float64) float64 {
+	if x != 0 || 1/x > 0 {
+		panic("goptx does not know this version of math.Pow")
+	}
+	if odd := abs(y) < 1<<53 && float64(int64(y)) == y && int64(y)&1 == 1; !odd {
+		x = 0
+	}
+	if y < 0 {
+		return 1 / x
+	}
+	return x
+}
+
 const maxFloat = 0x1.fffffffffffffp1023
 
 func abs(x float64) float64   { return max(x, -x) }

@@ -33,6 +33,7 @@ outer:
 //purecuda:kernel
 func jumpIntoLoop(r *Results, a, b uint64) {
 	n := a % 10
+	twice(func() { n++ })
 	if b%2 == 0 {
 		goto second
 	}
@@ -191,7 +192,8 @@ func kindOf[T any](x T) uint64 {
 	if unsafe.Sizeof(x) == 3 {
 		go twice(nil)
 	}
-	return uint64(unsafe.Sizeof(x))
+	var none []*T // which is not looked at
+	return uint64(unsafe.Sizeof(*none[1]) + unsafe.Alignof(none[2]))
 }
 
 //purecuda:kernel

@@ -174,6 +174,10 @@ func nilPointers(r *Results, a, b uint64) {
 	for i := range q { // which needs no array
 		r[i] = 1
 	}
+	var rows [][2]int
+	for i := range rows[a] { // nor does this
+		r[6] += uint64(i)
+	}
 	r[4] = uint64(p.x)
 	r[5] = uint64(len(q[:]))
 }

@@ -115,6 +115,7 @@ func exactMath(r *Results, a, b uint64) {
 	} {
 		r[i] = floatBits(v)
 	}
+	r[14] = floatBits(math.Pow(math.Inf(-1), y*2))
 	r[15] = bit(math.IsNaN(x)) | bit(math.IsInf(x, 0))<<1
 }
 

@@ -50,7 +50,7 @@ func (p *Package) compile(plan *plan, opts Options) (k *Kernel, problems Diagnos
 			return nil, plan.internalError(err)
 		}
 		for _, r := range refused {
-			problems = append(problems, Diagnostic{Pos: sourcePosition(lowered, r.Pos, plan.Pos), Message: r.Msg})
+			problems = append(problems, Diagnostic{Pos: sourcePosition(lowered, r.Pos, plan.Pos), Message: r.Msg, Chain: callsTo(lowered, r.Pos)})
 		}
 		return nil, problems
 	}
@@ -139,4 +139,12 @@ func sourcePosition(lowered *frontend.Lowered, pos *ir.Pos, otherwise token.Posi
 		return otherwise
 	}
 	return token.Position{Filename: lowered.Files[pos.File], Line: pos.Line}
+}
+
+// callsTo returns the calls that were inlined on the way to pos.
+func callsTo(lowered *frontend.Lowered, pos *ir.Pos) []Call {
+	if pos == nil || pos.Caller == nil {
+		return nil
+	}
+	return append(callsTo(lowered, pos.Caller), Call{Caller: pos.Caller.Func, Callee: pos.Func, Pos: sourcePosition(lowered, pos.Caller, token.Position{})})
 }

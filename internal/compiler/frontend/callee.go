@@ -25,6 +25,7 @@ type callKey struct {
 // candidates returns the functions that a call may reach, as far as is known.
 func (f *frame) candidates(call *ssa.CallCommon) (fns []*ssa.Function) {
 	known := f.factsOf(call.Value)
+	f.work += instructionWork * len(known) * len(known)
 	if call.IsInvoke() {
 		for _, t := range known.dynamicTypes() {
 			fns = append(fns, f.method(t, call.Method.Pkg(), call.Method.Name()))
@@ -92,18 +93,18 @@ func (f *frame) pass(c *callee, args []facts) (results facts) {
 		c.frame.analyse()
 		return c.frame.results
 	case c.unit != nil:
-		for i, param := range c.unit.params {
-			if param.written {
-				f.store(args[i], nil)
+		for _, in := range c.unit.inputs {
+			if in.object.written {
+				f.store(in.given(args), nil)
 			}
 		}
 		for _, result := range c.unit.root.results {
-			i := slices.Index(c.unit.params, result.object)
+			i := slices.IndexFunc(c.unit.inputs, func(in input) bool { return in.object == result.object })
 			if i < 0 {
 				results.add(facts{result})
 				continue
 			}
-			for _, arg := range args[i] { // where in pointer-free memory it points does not matter
+			for _, arg := range c.unit.inputs[i].given(args) { // where in pointer-free memory it points does not matter
 				results.add(facts{{result.at, arg.target}})
 			}
 		}

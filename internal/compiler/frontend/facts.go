@@ -44,18 +44,18 @@ type facts []fact
 
 func pointerTo(o *object) facts { return facts{{target: target{object: o}}} }
 
-// allPointingAt returns the facts of a t whose pointers all point at o. It has no interfaces.
-func allPointingAt(o *object, t types.Type) (all facts) {
+// pointingAtNewObjects returns the facts of a t whose pointers each have an object of their own. It has no interfaces.
+func pointingAtNewObjects(t types.Type) (all facts) {
 	switch {
 	case !HasPointers(t):
 	case isA[*types.Array](t):
-		return allPointingAt(o, elemOf(t))
+		return pointingAtNewObjects(elemOf(t))
 	case isA[*types.Struct](t):
 		for i, f := range fieldsOf(t) {
-			all = append(all, allPointingAt(o, f.Type()).placedAt(offsetOf(t, i))...)
+			all = append(all, pointingAtNewObjects(f.Type()).placedAt(offsetOf(t, i))...)
 		}
 	default:
-		return pointerTo(o)
+		return pointerTo(&object{})
 	}
 	return all
 }

@@ -15,6 +15,7 @@ import (
 type flow struct {
 	blocks []*ssa.BasicBlock // the reachable ones, in reverse postorder
 	succs  map[*ssa.BasicBlock][]*ssa.BasicBlock
+	instrs map[*ssa.BasicBlock][]ssa.Instruction // in the order in which they run, without those for debuggers
 	loops  []loop
 	// rounded has the floats that the source converts explicitly, which forbids fusing them into a later operation.
 	rounded map[ssa.Value]bool
@@ -59,7 +60,10 @@ func (p *Program) flowOf(fn *ssa.Function) *flow {
 			return firstBelow[header] <= finished[b] && finished[b] < finished[header]
 		})
 	}
+	f.instrs = map[*ssa.BasicBlock][]ssa.Instruction{}
+	bounds := statementBounds(fn)
 	for _, b := range f.blocks {
+		f.instrs[b] = inGoOrder(b, bounds)
 		for _, instr := range b.Instrs {
 			p.note(f, instr)
 		}

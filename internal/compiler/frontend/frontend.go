@@ -163,6 +163,7 @@ type kernel struct {
 	Lowered
 	units              map[Function]*unit
 	instructions, work int
+	analysed           bool // all but the functions of package support, which lowering may add
 	siteNumbers        map[Site]int64
 	constants          map[*ssa.Global]*constantVariable
 	strings            map[string]*object
@@ -173,7 +174,9 @@ type kernel struct {
 }
 
 // isTooLarge reports whether the analysis has given up. What it has found is then incomplete, and nothing may be lowered.
-func (k *kernel) isTooLarge() bool { return k.instructions > maxInstructions || k.work > maxWork }
+func (k *kernel) isTooLarge() bool {
+	return !k.analysed && (k.instructions > maxInstructions || k.work > maxWork)
+}
 
 // typeID returns the number that stands for t in an interface. That of a nil interface is 0.
 func (k *kernel) typeID(t types.Type) int64 {

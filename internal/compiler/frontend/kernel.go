@@ -23,8 +23,8 @@ func (k *kernel) lowerKernel(spec Kernel) {
 		r = k.newReduction(spec)
 	}
 	fn.Inline = true
-	for _, param := range root.params[spec.Indices:] {
-		k.Written = append(k.Written, param.written)
+	for i := range spec.Params {
+		k.Written = append(k.Written, root.writes(spec.Indices+i))
 	}
 
 	e := k.newEntry(spec.Name, fn.Pos, spec.Block)
@@ -74,7 +74,7 @@ func (k *kernel) analyseRoots(spec Kernel) bool {
 			advice:  "A function that takes function values, interfaces or pointers to pointers is copied for each call. Call those from fewer places, or split the kernel.",
 		}, nil, spec.SSA.Pos())
 	}
-	k.instructions, k.work = 0, 0 // lowering may add the functions of package support
+	k.analysed = true
 	return len(k.refusals) == 0
 }
 

@@ -91,11 +91,9 @@ func (f *frame) lower(e emitter, inlinedAt *ir.Pos, args value, environment *ir.
 	}
 	for _, b := range f.flow.blocks {
 		e.b.Block = l.starts[b]
-		for _, instr := range b.Instrs {
-			if _, isDebug := instr.(*ssa.DebugRef); !isDebug {
-				l.moveTo(positionOf(instr))
-				l.instruction(instr)
-			}
+		for _, instr := range f.flow.instrs[b] {
+			l.moveTo(positionOf(instr))
+			l.instruction(instr)
 		}
 	}
 	for _, b := range f.flow.blocks {

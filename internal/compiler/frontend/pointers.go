@@ -3,6 +3,7 @@ package frontend
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -17,7 +18,7 @@ type unit struct {
 	*kernel
 	Mode
 	root   *frame
-	params []*object // for each parameter, all that it points at
+	inputs []input
 	frames []*frame
 
 	exposed facts // what has been turned into an integer, or may have been
@@ -26,6 +27,22 @@ type unit struct {
 	needsCaller bool
 	escapes     map[*object]bool
 	lowered     *ir.Func
+}
+
+// An input is a pointer in a unit's parameter, and an object that stands for all that it points at.
+type input struct {
+	param int
+	fact
+}
+
+// given returns the pointer in args that in stands for.
+func (in input) given(args []facts) facts {
+	return args[in.param].part(in.at, types.Typ[types.UnsafePointer])
+}
+
+// writes reports whether the unit may write through a parameter.
+func (u *unit) writes(param int) bool {
+	return slices.ContainsFunc(u.inputs, func(in input) bool { return in.param == param && in.object.written })
 }
 
 // A frame is one call of a function.
@@ -51,10 +68,11 @@ func (k *kernel) unitOf(fn Function, caller *frame, call ssa.Instruction) *unit 
 	u := &unit{kernel: k, Mode: fn.Mode}
 	k.units[fn] = u
 	u.root = u.newFrame(fn.SSA, caller, call)
-	for _, param := range fn.SSA.Params {
-		o := &object{}
-		u.params = append(u.params, o)
-		u.root.values[param] = allPointingAt(o, param.Type())
+	for i, param := range fn.SSA.Params {
+		u.root.values[param] = pointingAtNewObjects(param.Type())
+		for _, pointer := range u.root.values[param] {
+			u.inputs = append(u.inputs, input{i, pointer})
+		}
 	}
 	for u.changed = true; u.changed && !k.isTooLarge(); {
 		u.changed = false
@@ -137,7 +155,7 @@ func (u *unit) store(addr, value facts) {
 // analyse makes one pass over the frame and those below it.
 func (f *frame) analyse() {
 	for _, b := range f.flow.blocks {
-		for _, instr := range b.Instrs {
+		for _, instr := range f.flow.instrs[b] {
 			if f.work += instructionWork; f.isTooLarge() {
 				return
 			}
@@ -209,6 +227,7 @@ func (f *frame) analyseValue(v ssa.Value) (result facts) {
 	case *ssa.MakeInterface:
 		return pointerTo(f.boxOf(v)).placedAt(wordSize)
 	case *ssa.TypeAssert:
+		f.work += instructionWork * len(f.factsOf(v.X)) * len(f.factsOf(v.X))
 		if !types.IsInterface(v.AssertedType) {
 			return f.factsOf(v.X).unboxed(v.AssertedType)
 		}

@@ -63,7 +63,9 @@ func (k *kernel) report(r *reason, f *frame, pos token.Pos) {
 		// A library may have dozens of such places behind one call, and the user can change only that call.
 		if !own && k.isEditable(f.caller.fn) {
 			key, own = refusalKey{file: call.Pos.Filename, line: call.Pos.Line, message: call.Callee}, true
-			refusal.Advice += " If this is never reached, mark the kernel lenient."
+			if !r.always {
+				refusal.Advice += " If this is never reached, mark the kernel lenient."
+			}
 		}
 	}
 	if !k.reported[key] {

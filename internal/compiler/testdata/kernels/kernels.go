@@ -147,6 +147,8 @@ func talk(i int, word bool) {
 
 type holder struct{ read, written []int }
 
+func (h holder) byValue() { h.written[0] = h.read[0] }
+
 func pick(first bool, a, b []int) []int {
 	if first {
 		return a
@@ -162,6 +164,7 @@ func at(x []int) *int { return &x[0] }
 func writes(i int, read1, written1, read2, written2, written3, written4, read3, written5, written6 []int, read4, written7 *int64, read5, written8 gpu.Matrix[int], written9 []uint64) {
 	h := &holder{read1, written1}
 	h.written[i] = h.read[i]
+	h.byValue()
 	copy(written2, read2)
 	pick(i > 0, written3, written4)[0] = *at(read3)
 	func() { *at(written5) = 1 }()

@@ -9,11 +9,11 @@ var Cases = []func(r *Results, a, b uint64){
 	loopsAndSwitches, jumpIntoLoop, closures, methodValues, variablesAreFresh, rangeOverFunctions, iteratorThatGoesOn,
 	generics, interfaces, errorValues, panics, deadCode, lenientUntilReached, structs,
 	arrays, largeValues, largePhis, sliceOperations, slicesOfSlices, unsignedIndex, signedIndex,
-	sliceBounds, arrayBounds, fullSliceBounds, shortSlice, nilPointers, assignmentOrder, constantStrings,
-	packageVariables, standardLibrary, atomics, unsafePointers, emptyTypes, int8s, uint8s,
-	int16s, uint16s, int32s, uint32s, ints, uintptrs, signedShifts,
-	float32s, float64s, conversionsForbidFusing, conversions, exactMath, complexNumbers, bitCounts,
-	wideArithmetic,
+	sliceBounds, arrayBounds, fullSliceBounds, shortSlice, nilPointers, assignmentOrder, readsFollowCalls,
+	constantStrings, packageVariables, standardLibrary, atomics, unsafePointers, emptyTypes, int8s,
+	uint8s, int16s, uint16s, int32s, uint32s, ints, uintptrs,
+	signedShifts, float32s, float64s, conversionsForbidFusing, conversions, exactMath, complexNumbers,
+	bitCounts, wideArithmetic,
 }
 
 func bit(x bool) uint64 {

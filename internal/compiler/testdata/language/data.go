@@ -191,6 +191,47 @@ func assignmentOrder(r *Results, a, b uint64) {
 	r[next()] = next() << next()
 }
 
+func bump(p *uint64) uint64 {
+	*p += 3
+	return *p % 5
+}
+
+func mix(x, y uint64) uint64 { return x<<8 ^ y }
+
+func beforeAndAfter(x uint64) (uint64, uint64) { return x, bump(&x) }
+
+// The specification leaves these open. The results are those of Go's compiler.
+//
+//purecuda:kernel
+func readsFollowCalls(r *Results, a, b uint64) {
+	stack, top := [4]uint64{a, b, 7}, 3
+	pop := func() uint64 { top--; return stack[top] }
+	stack[top] = pop() - pop()
+	r[0], r[1] = stack[1], stack[3]
+	r[2] = a + bump(&a)*a
+	r[3] = mix(a*2, bump(&a)) + mix(mix(a, 1), bump(&a))
+	r[4], r[5] = beforeAndAfter(b)
+	r[6] = stack[b%4] + bump(&b) + bump(&stack[b%4])
+	stack[b%4] += bump(&b)
+	pair := [2]uint64{b, bump(&b)}
+	before := a
+	r[7], r[8], r[9] = pair[0], before+bump(&a), stack[0]^stack[1]<<1
+	p := point{x: int32(a)}
+	r[10] = p.sum() + uint64(p.x) + p.move(1).sum()
+	var x, y = a, bump(&a)
+	if a > bump(&a)+x {
+		r[11] = y
+	}
+	for _, v := range stack[:2] {
+		r[12] += bump(&stack[0]) + bump(&stack[1]) + v
+	}
+	switch a % 5 {
+	case bump(&a):
+		r[13] = 1
+	}
+	r[14] = uint64(len(r[:a%8])) + bump(&a)
+}
+
 //purecuda:kernel
 func constantStrings(r *Results, a, b uint64) {
 	words := [...]string{"", "go", "gopher", "gp", "h\xffé世\U0001F600\xed\xa0\x80\xc0\x80\xe4\xb8"}

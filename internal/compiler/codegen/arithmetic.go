@@ -30,6 +30,8 @@ func (e *function) integer(v *ir.Value) {
 		e.set(v, v.Op.String()+".pred", e.operands(v.Args)...)
 	case v.Op == ir.OpRotl:
 		e.rotate(v)
+	case v.Op == ir.OpShrS && v.Type == ir.I64:
+		e.shiftByHalves(v)
 	default:
 		op := integerOps[v.Op]
 		var operands []any
@@ -42,6 +44,15 @@ func (e *function) integer(v *ir.Value) {
 		}
 		e.set(v, fmt.Sprint(op.opcode, width(v.Args[0])), operands...)
 	}
+}
+
+// shiftByHalves writes a signed 64-bit shift as the two instructions that a GPU has for it. Given a plain
+// shr.s64, NVIDIA's compiler (12.1 and 13.0) takes x<<n + x>>(64-n) for a rotation, and loses the sign.
+func (e *function) shiftByHalves(v *ir.Value) {
+	x, count := e.register(v.Args[0]), e.operand(v.Args[1])
+	lo, hi := e.compute(b32, "cvt.u32.u64", e.compute(b64, "shr.s64", x, count)), e.temp(b32)
+	e.emit("mov.b64 {%s, %s}, %s", e.temp(b32), hi, x)
+	e.set(v, "mov.b64", fmt.Sprintf("{%s, %s}", lo, e.compute(b32, "shr.s32", hi, count)))
 }
 
 func (e *function) rotate(v *ir.Value) {

@@ -18,7 +18,7 @@ func ExampleNewMatrix() {
 }
 
 func ExampleNewArray() {
-	image := gpu.NewArray([]byte{1, 2, 3, 4, 5, 6}, gpu.RowMajor, 2, 3)
+	image := gpu.NewArray([]int{1, 2, 3, 4, 5, 6}, gpu.RowMajor, 2, 3)
 	fmt.Println(image.At(1, 0), slices.Collect(image.Range(1, 1, 3).Values()))
 	// Output: 4 [2 3 5 6]
 }

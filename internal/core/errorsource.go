@@ -69,8 +69,8 @@ func decodeLaunch(id uint64) (src *ErrorSource, launched uint64) {
 
 // ReportTo gives the kernel's two hidden arguments, which come last: see errorSlot.
 func (a Args) ReportTo(src *ErrorSource) {
-	AddValue(a, uint64(0))
-	AddValue(a, uint64(0))
+	a.Int(0, Unsigned)
+	a.Int(0, Unsigned)
 	if f := a.open(); f != nil {
 		f.source = src
 	}

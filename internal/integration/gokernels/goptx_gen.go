@@ -1298,8 +1298,8 @@ var checkedSumKernel = abi.NewKernel(checkedSumModule, abi.Spec{
 	SharedBytes: 64,
 	FinishEntry: "CheckedSum_finish",
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 30, Format: "the sum overflows"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 30, Format: "the sum overflows"},
 	},
 })
 

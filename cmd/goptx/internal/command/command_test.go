@@ -176,7 +176,9 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 }
 
 func TestFlags(t *testing.T) {
-	enterModule(t, map[string]string{"a/p.go": "//go:build fast && !js\n\n" + scale, "b/b.go": "package b\n", "a/doc.go": "package p\n"})
+	enterModule(t, map[string]string{
+		"a/p.go": "//go:build fast && !js\n\n" + scale, "a/slow.go": "//go:build !fast\n\npackage p\n\nfunc Scale() {}\n", "b/b.go": "package b\n",
+	})
 	out := goptx(t, exitOK, "./...", "-tags", "x,fast", "-arch", "sm_80", "-preload", "-report", "-ir")
 	assert.Regexp(t, `\./a/p.go:8:\S* Scale: bounds check`, out)
 	assert.Contains(t, out, "store")

@@ -34,7 +34,7 @@ func (t *target) generate(stdout io.Writer) ([]bindgen.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := t.load(pkg.Name)
+	loaded, err := t.load()
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +56,9 @@ func (t *target) generate(stdout io.Writer) ([]bindgen.Output, error) {
 	var named []launchers.Kernel
 	stems := bindgen.Scope{}
 	for _, k := range kernels {
+		if constraint != "" && loaded.Types.Scope().Lookup(k.Name) == nil {
+			delete(pkg.Declared, k.Name) // a file for other builds may stand in for the launcher
+		}
 		stem := stems.Claim(t.stem + "_" + fileWords(k.Name))
 		named = append(named, launchers.Kernel{Kernel: k, Stem: stem})
 		files = append(files, bindgen.Output{Path: filepath.Join(t.dir, stem+".ptx"), Data: []byte(t.ptxHeader() + "\n" + k.PTX)})
@@ -65,10 +68,10 @@ func (t *target) generate(stdout io.Writer) ([]bindgen.Output, error) {
 }
 
 // load reads the package without the earlier output, which may no longer suit it.
-func (t *target) load(name string) (*compiler.Package, error) {
+func (t *target) load() (*compiler.Package, error) {
 	cfg := compiler.LoadConfig{Dir: t.dir, Tags: t.tags}
 	if _, err := os.Stat(t.goFile()); err == nil {
-		cfg.Overlay = map[string][]byte{t.goFile(): []byte("package " + name + "\n")}
+		cfg.Overlay = map[string][]byte{t.goFile(): []byte("//go:build ignore\n\npackage ignored\n")}
 	}
 	return compiler.Load(cfg)
 }

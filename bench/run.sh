@@ -36,7 +36,7 @@ measure() {
 	tenfold) bench -device cuda -cases $layout -scale 10 -calls 2 ;;
 	cpu) bench -device cpu -cases $layout -scale 0.25 -calls 2 ;;
 	peers) python3 bench/peers.py $layout >"$out/peers.csv" ;;
-	launch) go_bench internal/integration/launchbench 'Generated|ByHand|EightStreams|SmallOperation' 30x ;;
+	launch) go_bench internal/integration/launchbench 'Generated|GoKernel|ByHand|EightStreams|SmallOperation' 30x ;;
 	firstcall) go_bench internal/integration/launchbench 'FirstCall|SlowestKernel' 1x ;;
 	server) go_bench internal/integration/serverbench . 1x ;;
 	memory) go_bench devmem 'PlainCopy|AllocFree' 5x ;;

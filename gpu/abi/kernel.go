@@ -1,6 +1,9 @@
 package abi
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -17,6 +20,12 @@ type Spec struct {
 	FinishEntry  string // of a reduction: it combines the results of the blocks
 	HasIdentity  bool   // of a reduction
 	Sites        []Site // if there are any, the entries take the two parameters through which they report
+
+	// SmallEntry, if there is one, is faster than Entry. It runs a launch that has fewer than 2^31 threads along X,
+	// gives each thread of a loop one turn, and keeps SmallWords. Each of those is a parameter, an offset in it,
+	// and the bits that must be clear in the 8 bytes there.
+	SmallEntry string
+	SmallWords [][3]int64
 }
 
 // finishBlock is the size of the one block that runs Spec.FinishEntry.
@@ -26,6 +35,8 @@ const finishBlock = 256
 type Kernel struct {
 	spec          Spec
 	entry, finish *core.LazyKernel
+	large         *core.LazyKernel // if not nil, entry is for small launches only
+	maxSmallGrid  int
 	panics        *core.ErrorSource
 }
 
@@ -33,6 +44,10 @@ type Kernel struct {
 func NewKernel(module *driver.LazyModule, spec Spec) *Kernel {
 	m := (*core.LazyModule)(module)
 	k := &Kernel{spec: spec, entry: m.Kernel(spec.Entry)}
+	if spec.SmallEntry != "" {
+		const maxBlock = 1024
+		k.entry, k.large, k.maxSmallGrid = m.Kernel(spec.SmallEntry), k.entry, math.MaxInt32/cmp.Or(spec.Block[0], maxBlock)
+	}
 	if spec.FinishEntry != "" {
 		k.finish = m.Kernel(spec.FinishEntry)
 	}
@@ -40,6 +55,13 @@ func NewKernel(module *driver.LazyModule, spec Spec) *Kernel {
 		k.panics = core.NewPanicSource(k.describe)
 	}
 	return k
+}
+
+// chooseEntry moves a launch that is not small to the entry that can run any.
+func (k *Kernel) chooseEntry(args core.Args, blocks int, oneTurn bool) {
+	if k.large != nil && (!oneTurn || blocks > k.maxSmallGrid || !args.BitsClear(k.spec.SmallWords)) {
+		args.Retarget(k.large)
+	}
 }
 
 // launch ends args, which are those of one of k's entries.

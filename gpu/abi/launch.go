@@ -62,8 +62,9 @@ func (l *Launch) RunLoop(onCPU func(*Call)) error {
 	if l.cpu != nil {
 		return l.runLoopOnCPU(onCPU)
 	}
-	k := l.kernel
-	cfg := driver.LaunchConfig{Grid: k.grid(&l.counts, &l.stream.Device().Properties().MaxGrid), Block: dim3(&k.spec.Block)}
+	k, limit := l.kernel, &l.stream.Device().Properties().MaxGrid
+	cfg := driver.LaunchConfig{Grid: k.grid(&l.counts, limit), Block: dim3(&k.spec.Block)}
+	k.chooseEntry(l.args, cfg.Grid.X, cfg.Grid.X < limit[0] && cfg.Grid.Y < limit[1] && cfg.Grid.Z < limit[2])
 	return k.launch(l.args, &cfg)
 }
 
@@ -77,5 +78,6 @@ func (l *Launch) RunThreads(cfg driver.LaunchConfig, onCPU func(*Call) func(gpu.
 	if l.cpu != nil {
 		return l.runThreadsOnCPU(&cfg, onCPU)
 	}
+	k.chooseEntry(l.args, cfg.Grid.X, true)
 	return k.launch(l.args, &cfg)
 }

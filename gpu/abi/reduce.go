@@ -110,6 +110,7 @@ func RunReduce[T any](l *Launch, onCPU func(*Call) T, combine func(a, b T) T) er
 func (l *Launch) runReduceOnGPU() error {
 	k, r := l.kernel, &l.reduction
 	defer r.end()
+	k.chooseEntry(l.args, r.grid.X, true)
 	if err := k.launch(l.args, &driver.LaunchConfig{Grid: r.grid, Block: dim3(&k.spec.Block)}); err != nil || r.blocks() == 1 {
 		return err
 	}

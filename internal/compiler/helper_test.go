@@ -14,6 +14,7 @@ import (
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/gpu/abi"
 	"github.com/purecuda/purecuda/internal/compiler"
+	"github.com/purecuda/purecuda/internal/testing/launchspec"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
@@ -34,16 +35,7 @@ type runnable struct {
 	Spec abi.Spec
 }
 
-func newRunnable(k *compiler.Kernel) runnable {
-	r := runnable{k.PTX, abi.Spec{
-		Name: k.Name, Indices: len(k.Indices), Entry: k.Entry.Name, Block: k.Block, PerThread: k.Entry.PerThread,
-		SharedBytes: k.SharedBytes, FinishEntry: k.FinishEntry, HasIdentity: k.Reduce != nil && k.Reduce.HasIdentity(),
-	}}
-	for _, site := range k.Sites {
-		r.Spec.Sites = append(r.Spec.Sites, abi.Site{File: site.File, Line: site.Line, Format: site.Format, Negative: site.Negative})
-	}
-	return r
-}
+func newRunnable(k *compiler.Kernel) runnable { return runnable{k.PTX, launchspec.Of(k)} }
 
 func (r runnable) load() *abi.Kernel { return abi.NewKernel(driver.NewLazyModule(r.PTX), r.Spec) }
 

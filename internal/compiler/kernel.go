@@ -56,9 +56,10 @@ type Kernel struct {
 
 	PTX         string // a module that holds this kernel alone
 	Entry       Entry
-	FinishEntry string // KindReduce only
-	Block       [3]int // all zero for a KindKernel without block=
-	SharedBytes int    // static shared memory
+	Small       SmallEntry // if its Name is not empty
+	FinishEntry string     // KindReduce only
+	Block       [3]int     // all zero for a KindKernel without block=
+	SharedBytes int        // static shared memory
 
 	Sites        []Site // where it can panic; not empty if it calls Yield
 	Synchronizes bool   // it reaches a barrier, a warp operation or Yield
@@ -69,6 +70,15 @@ type Kernel struct {
 
 // FinishBlock is the size of Kernel.FinishEntry's block.
 const FinishBlock = frontend.ReduceThreads
+
+// A SmallEntry is a faster entry point, with the parameters and geometry of Entry. It may run a launch that has
+// fewer than 2^31 threads along X (counting 1,024 to a block if Block is zero), gives each thread of a KindFor one turn,
+// and keeps Words.
+type SmallEntry struct {
+	Name string
+	// Each of Words is a parameter of the entry, an offset in it, and the bits that are clear in the 8 bytes there.
+	Words [][3]int64
+}
 
 // An Entry is an entry point of a kernel's PTX.
 type Entry struct {

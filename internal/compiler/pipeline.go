@@ -75,6 +75,9 @@ func (k *Kernel) generate(lowered *frontend.Lowered, opts Options) error {
 			}
 		}
 		passes := opt.Options{Disable: opts.Disable, Verify: opts.Verify}
+		if entry != lowered.Entry {
+			passes.Disable = append(slices.Clone(opts.Disable), "small")
+		}
 		if opts.DumpIR {
 			passes.Dump = func(pass, text string) { fmt.Fprintf(&dump, "// %s, after %s\n%s\n", entry.Name, pass, text) }
 		}
@@ -83,7 +86,15 @@ func (k *Kernel) generate(lowered *frontend.Lowered, opts Options) error {
 			return err
 		}
 		if entries = append(entries, result.Kernel); entry == lowered.Entry {
-			k.Entry = Entry{Name: entry.Name, PerThread: [3]int{max(result.PerThread, 1), 1, 1}}
+			if result.Small != nil {
+				// It keeps the plain name, since it is the one that a profiler nearly always shows.
+				k.Small, result.Kernel.Name = SmallEntry{Name: entry.Name}, entry.Name+"_large"
+				for _, w := range result.SmallWords {
+					k.Small.Words = append(k.Small.Words, [3]int64{int64(w.Param), int64(w.Offset), int64(w.Clear)})
+				}
+				entries = append(entries, result.Small)
+			}
+			k.Entry = Entry{Name: result.Kernel.Name, PerThread: [3]int{max(result.PerThread, 1), 1, 1}}
 		} else {
 			k.FinishEntry = entry.Name
 		}

@@ -69,3 +69,28 @@ func CheckGoShape(d *Device, s *backend.Shape, block [3]int, sharedBytes int) er
 	}
 	return nil
 }
+
+// BitsClear reports whether some bits are clear in the arguments given so far.
+// Each of words is a parameter, an offset in it, and a mask for the 8 bytes there.
+func (a Args) BitsClear(words [][3]int64) bool {
+	f, set := a.open(), uint64(0)
+	if f == nil {
+		return true
+	}
+	params := f.kernel.signature.Params
+	for i := range words {
+		w := &words[i]
+		set |= le.Uint64(f.launch.Params[params[w[0]].Offset+int(w[1]):]) & uint64(w[2])
+	}
+	return set == 0
+}
+
+// Retarget makes the launch one of another kernel, which has the same parameters.
+func (a Args) Retarget(l *LazyKernel) {
+	if f := a.open(); f != nil {
+		k, err := l.On(f.stream.st.dev)
+		if f.err = err; err == nil {
+			f.kernel = k
+		}
+	}
+}

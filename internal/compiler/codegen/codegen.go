@@ -72,7 +72,7 @@ func EmitAll(kernels []*ir.Func, opts Options) (*Output, error) {
 		}
 	}
 	var s strings.Builder
-	fmt.Fprintf(&s, ".version %s\n.target sm_%d\n.address_size 64\n\n", version, opts.Arch)
+	fmt.Fprintf(&s, ".version %s\n.target sm_%d\n.address_size 64\n// purecuda:strict\n\n", version, opts.Arch)
 	for i, name := range m.files {
 		fmt.Fprintf(&s, ".file %d \"%s\"\n", i+1, strings.Map(fileRune, name))
 	}

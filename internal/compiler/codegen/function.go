@@ -95,7 +95,7 @@ func (e *function) block(b, next *ir.Block) {
 	if len(b.Preds) > 0 {
 		e.label(labelOf(b))
 	}
-	if b.Cold {
+	if b.Cold && len(b.Preds) > 1 {
 		e.emit(`.pragma "nounroll"`)
 	}
 	e.carry = nil

@@ -25,7 +25,11 @@ func (e *function) memory(v *ir.Value) {
 		e.emit("%sld%s.%s %s, %s", guard, loadSpace(v.Args[0]), memoryType(v.Type), r, e.address(v.Args[0]))
 		e.names[v] = e.loaded(v.Type, r)
 	case ir.OpStore:
-		e.emit("st%s.%s %s, %s", spaceOf(v.Args[0]), memoryType(v.Args[1].Type), e.address(v.Args[0]), e.stored(v.Args[1]))
+		guard := ""
+		if len(v.Args) > 2 {
+			guard = "@" + e.register(v.Args[2]) + " "
+		}
+		e.emit("%sst%s.%s %s, %s", guard, spaceOf(v.Args[0]), memoryType(v.Args[1].Type), e.address(v.Args[0]), e.stored(v.Args[1]))
 	case ir.OpLoadVector:
 		t := ir.Type(v.Off)
 		for range v.Aux {
@@ -44,8 +48,8 @@ func (e *function) memory(v *ir.Value) {
 // local declares local memory and returns its name.
 func (e *function) local(size, align int64) string {
 	name := fmt.Sprint("$local", len(e.locals))
-	if size >= vectorAlign {
-		align = max(align, vectorAlign)
+	if size >= ir.VariableAlign {
+		align = max(align, ir.VariableAlign)
 	}
 	e.locals = append(e.locals, fmt.Sprintf(".local .align %d .b8 %s[%d];", max(align, 1), name, max(size, 1)))
 	return name

@@ -15,9 +15,6 @@ type variable struct {
 	space  ir.Space
 }
 
-// vectorAlign lets the driver join adjacent accesses to a variable into one.
-const vectorAlign = 16
-
 // global declares g if it is new, and returns its name.
 func (m *module) global(g *ir.Global, space ir.Space) string {
 	if name, ok := m.globals[variable{g, space}]; ok {
@@ -25,7 +22,7 @@ func (m *module) global(g *ir.Global, space ir.Space) string {
 	}
 	name := identifier("v", len(m.globals), g.Name)
 	m.globals[variable{g, space}] = name
-	align := max(g.Align, vectorAlign)
+	align := max(g.Align, ir.VariableAlign)
 	switch {
 	case g.Shared && g.Size < 0:
 		fmt.Fprintf(&m.variables, ".extern .shared .align %d .b8 %s[];\n", align, name)

@@ -91,6 +91,9 @@ func (p *Pos) String() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
+// VariableAlign is what every Global is aligned to at least, so that adjacent accesses can be joined.
+const VariableAlign = 16
+
 // Global is read-only data, or a variable in shared memory.
 type Global struct {
 	Name        string // for reading only: it need not be unique or an identifier
@@ -149,9 +152,12 @@ type Block struct {
 	Values []*Value
 	Preds  []*Block // as of the last call of Func.Tidy
 
+	Recheck bool // repeats checks whose joint test has failed
+
 	// Of a loop's header, for package opt.
 	Cold     bool // a faster copy of the loop does most of the work
 	Rolled   bool // is not worth unrolling or versioning, or has been already
+	Unrolled bool // has several iterations, or several indices, side by side
 	Parallel bool // is over the one index of a `for` kernel
 }
 

@@ -119,7 +119,7 @@ const (
 	// through it overlaps nothing reached through one with another such Off. Made by package opt.
 	OpAligned
 	OpLoad        // from x; with a Bool y, only if y, and otherwise gives any value
-	OpStore       // y to x
+	OpStore       // y to x; with a Bool z, only if z
 	OpLoadVector  // Aux adjacent results, of type Off, from x, which is aligned to all of them
 	OpStoreVector // y, z, ... to x, likewise
 	OpZero        // clears y bytes at x; both are multiples of Aux
@@ -307,7 +307,7 @@ var ops = [numOps]struct {
 	OpNonNil:       {"nonnil", "bp", pure},
 	OpAligned:      {"aligned", "pp", pure},
 	OpLoad:         {"load", "ap*", reads},
-	OpStore:        {"store", "-pa", writes},
+	OpStore:        {"store", "-pa*", writes},
 	OpLoadVector:   {"loadvector", "-p", reads},
 	OpStoreVector:  {"storevector", "-p*", writes},
 	OpZero:         {"zero", "-p8", writes},

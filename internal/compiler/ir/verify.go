@@ -11,6 +11,9 @@ import (
 func Verify(f *Func) error {
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
+			if v.Op == OpPhi && len(v.Args) != len(v.Blocks) {
+				return fmt.Errorf("%s: %v: a phi needs one operand for each block", f.Name, b)
+			}
 			for _, to := range v.Blocks {
 				if v.Op != OpPhi && !isTerminated(to) {
 					return fmt.Errorf("%s: %v has no terminator", f.Name, to)
@@ -161,7 +164,7 @@ func verifyOp(v *Value) error {
 		from := v.Args[0]
 		ok = from.hasResults()
 		if from.Callee != nil {
-			ok = int(v.Aux) < len(from.Callee.Results) && from.Callee.Results[v.Aux] == v.Type
+			ok = v.Aux >= 0 && int(v.Aux) < len(from.Callee.Results) && from.Callee.Results[v.Aux] == v.Type
 		}
 	case OpTrunc:
 		ok = v.Type < v.Args[0].Type
@@ -180,6 +183,8 @@ func verifyOp(v *Value) error {
 	case OpCheck:
 		ok = len(v.Args)-1-int(v.Off) <= PayloadWords-PayloadArgs &&
 			!slices.ContainsFunc(v.Args[1:], func(a *Value) bool { return a.Type != I64 })
+	case OpThreadIdx, OpBlockIdx, OpBlockDim, OpGridDim:
+		ok = 0 <= v.Aux && v.Aux < 3
 	case OpJump:
 		ok = len(v.Blocks) == 1
 	case OpIf:

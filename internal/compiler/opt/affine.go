@@ -119,7 +119,9 @@ func (e *evolution) throughout(cond *ir.Value) *ir.Value {
 	conds := []*ir.Value{e.movesLittle(low), e.movesLittle(high)}
 	for _, t := range []*ir.Value{b.Const(ir.I64, 0), e.span} {
 		x, y := e.at(low, t), e.at(high, t)
-		conds = append(conds, b.Op(o.op(), x, y))
+		if startsLowest := x.IsConst() && x.Aux >= 0 && low.slope.IsConst() && low.slope.Aux > 0 && high.slope.Is(0); t == e.span || !startsLowest || x.Aux > maxGap {
+			conds = append(conds, b.Op(o.op(), x, y))
+		}
 		if o.unsigned {
 			conds = append(conds, b.Op(ir.OpLeS, b.Const(ir.I64, 0), y)) // and so is x, which is no larger
 		}

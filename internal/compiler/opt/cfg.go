@@ -42,7 +42,7 @@ func simplifyTerminator(b *ir.Block) bool {
 	case t.Args[0].IsConst():
 		endWith(b).Jump(t.Blocks[1-t.Args[0].Aux])
 	case t.Args[0].Op == ir.OpNot:
-		t.Args[0] = t.Args[0].Args[0]
+		t.Args[0], t.Aux = t.Args[0].Args[0], 0
 		slices.Reverse(t.Blocks)
 	default:
 		return false
@@ -87,7 +87,7 @@ func joinSuccessors(b *ir.Block) (changed bool) {
 				v.Block, b.Values = b, append(b.Values, v)
 			}
 		}
-		next.Values, changed = nil, true
+		next.Values, changed, b.Unrolled = nil, true, b.Unrolled || next.Unrolled
 		for _, s := range b.Succs() {
 			renamePred(s, next, b)
 		}

@@ -71,7 +71,7 @@ func (c *cloner) region(blocks []*ir.Block) {
 			c.blocks[b] = c.f.NewBlock()
 		}
 		to := c.blocks[b]
-		to.Cold, to.Rolled, to.Parallel = b.Cold, b.Rolled, b.Parallel
+		to.Cold, to.Rolled, to.Unrolled, to.Parallel = b.Cold, b.Rolled, b.Unrolled, b.Parallel
 		for _, v := range b.Values {
 			if c.values[v] == nil {
 				w := c.duplicate(v)

@@ -52,18 +52,23 @@ func findRuns(b *ir.Block, op ir.Op, runs map[*ir.Value]*run) {
 	}
 	var candidates []*ir.Value
 	starting, place := map[start]*ir.Value{}, map[*ir.Value]int{}
+	alignments := map[*ir.Value]int64{}
 	for i, v := range b.Values {
 		if v.Op != op {
 			continue
 		}
-		if l := locationOf(v); l.base.Op == ir.OpAligned && l.offset%l.size == 0 && starting[start{l.base, l.offset}] == nil {
+		l := locationOf(v)
+		if alignments[l.base] == 0 {
+			alignments[l.base] = alignmentOf(l.base)
+		}
+		if alignments[l.base] > l.size && l.offset%l.size == 0 && starting[start{l.base, l.offset}] == nil {
 			starting[start{l.base, l.offset}], place[v], candidates = v, i, append(candidates, v)
 		}
 	}
 	for width := int64(vectorBytes); width > 1; width /= 2 {
 		for _, v := range candidates {
 			r := &run{location: locationOf(v)}
-			if r.size >= width || r.offset%width != 0 || r.base.Aux < width {
+			if r.size >= width || r.offset%width != 0 || alignments[r.base] < width {
 				continue
 			}
 			for r.size = 0; r.size < width; {
@@ -91,6 +96,9 @@ func (r *run) canGather(b *ir.Block, place map[*ir.Value]int) bool {
 	}
 	for _, m := range r.members {
 		l := locationOf(m)
+		if distance := place[m] - place[r.anchor]; max(distance, -distance) > maxBetween {
+			return false
+		}
 		for _, v := range b.Values[min(place[m], place[r.anchor]):max(place[m], place[r.anchor])] {
 			reads := v.Op == ir.OpLoad || v.Op == ir.OpLoadVector
 			if v != m && (mayChange(v, l) || isLoad && isCheck(v) || !isLoad && reads && locationOf(v).overlaps(l)) {

@@ -39,7 +39,7 @@ type eliminator struct {
 
 func eliminateCommon(f *ir.Func) bool {
 	e := &eliminator{dom: f.Dominators(), seen: map[expression]*ir.Value{}}
-	e.block(f.Entry(), nil)
+	e.block(f.Entry(), nil, nil)
 	if e.changed {
 		f.Tidy()
 		gatherResults(f)
@@ -47,8 +47,8 @@ func eliminateCommon(f *ir.Func) bool {
 	return e.changed
 }
 
-func (e *eliminator) block(b *ir.Block, known []content) {
-	var running *ir.Value // the ballot of the lanes that have not ended
+// block is given what memory is known to hold, and perhaps the ballot of the lanes that have not ended.
+func (e *eliminator) block(b *ir.Block, known []content, running *ir.Value) {
 	for i, v := range b.Values {
 		v.ResolveArgs()
 		switch {
@@ -78,8 +78,15 @@ func (e *eliminator) block(b *ir.Block, known []content) {
 			known = remember(known, content{locationOf(v), v.Args[1]})
 		}
 	}
+	// A branch on that ballot alone takes all its lanes one way.
+	t := b.Terminator()
+	together := t.Op == ir.OpIf && t.Args[0].Op.IsCompare() && t.Args[0].Args[0] == running && t.Args[0].Args[1].IsConst()
 	for _, child := range e.dom.Children(b) {
-		e.block(child, survivors(known, b, child))
+		if together && len(child.Preds) == 1 {
+			e.block(child, survivors(known, b, child), running)
+		} else {
+			e.block(child, survivors(known, b, child), nil)
+		}
 	}
 }
 

@@ -127,17 +127,9 @@ func foldSub(b *ir.Builder, x, y *ir.Value) *ir.Value {
 }
 
 func foldMul(b *ir.Builder, x, y *ir.Value) *ir.Value {
-	if !y.IsConst() {
-		// (i+1)*n is i*n + n, and i*n is often at hand.
-		for range 2 {
-			if a, c, ok := offsetOf(x); ok && -64 <= c && c <= 64 {
-				return b.Op(ir.OpAdd, b.Op(ir.OpMul, a, y), withConst(b, ir.OpMul, y, c))
-			}
-			x, y = y, x
-		}
-		return nil
-	}
 	switch {
+	case !y.IsConst():
+		return nil
 	case y.Is(0):
 		return y
 	case y.Is(-1):

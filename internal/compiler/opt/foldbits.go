@@ -9,7 +9,15 @@ import "github.com/purecuda/purecuda/internal/compiler/ir"
 const bitsDepth = 10
 
 // foldConversions is all of "fold" that keeps the instructions that "narrow" chose.
-func foldConversions(f *ir.Func) bool { return rewrite(f, foldConversion) }
+// It also takes the low half of x+c from that of x, so that "merge" sees which indices are neighbours.
+func foldConversions(f *ir.Func) bool {
+	return rewrite(f, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.OpTrunc && v.Type == ir.I32 && v.Args[0].Op == ir.OpAdd && v.Args[0].Args[1].IsConst() {
+			return b.Op(ir.OpAdd, lowHalf(b, v.Args[0].Args[0]), lowHalf(b, v.Args[0].Args[1]))
+		}
+		return foldConversion(b, v)
+	})
+}
 
 func foldConversion(b *ir.Builder, v *ir.Value) *ir.Value {
 	if len(v.Args) != 1 {

@@ -57,6 +57,9 @@ func loopAlong(b *ir.Builder, v *ir.Value, axis int, args []*ir.Value) []*ir.Val
 	next, latch := b.Op(ir.OpAdd, index, stride), b.Block
 	index.AddIncoming(latch, next)
 	b.If(b.Op(ir.OpLtU, next, count), header, done)
+	if len(results) == 0 {
+		latch.Terminator().Aux = nextTurn
+	}
 
 	b.Block = done
 	for i, x := range results {

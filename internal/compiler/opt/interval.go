@@ -179,7 +179,7 @@ func rangeOfBinary(op ir.Op, t ir.Type, x, y interval) interval {
 	case ir.OpXor:
 		return unsigned(t, 0, 1<<bits.Len64(x.umax|y.umax)-1, true)
 	case ir.OpShl:
-		if y.umax < width-1 {
+		if y.umax < width {
 			return product(t, x, unsigned(t, 1<<y.umin, 1<<y.umax, true))
 		}
 	case ir.OpShrU:

@@ -23,12 +23,16 @@ const (
 	maxVersioned = 64   // such loops in a function
 	rotateHeader = 48   // the most that is copied to put a loop's test at its end
 	speculated   = 12   // the most that runs needlessly to save a branch
+	predicated   = 24   // the same, of an arm that has checks
 
 	maxPromoted = 2048 // bytes of a variable that is kept in registers
 	maxExpanded = 256  // accesses that replace a clear or a copy of constant size
 
+	smallForm = 2500 // the largest kernel that also gets a form for small launches
+
 	// A streaming `for` kernel.
-	vectorBytes = 16  // the widest access
-	streamBytes = 64  // the most that a thread takes from one slice in a turn
-	widenedBody = 800 // the size of all its lanes together
+	vectorBytes = 16       // the widest access
+	streamBytes = 64       // the most that a thread takes from one slice in a turn
+	stagedBytes = 40 << 10 // a block's shared memory, for elements of odd sizes
+	widenedBody = 800      // the size of all its lanes together
 )

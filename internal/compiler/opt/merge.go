@@ -22,6 +22,9 @@ import (
 // maxMerged bounds the checks of one branch, whose operands are all live there.
 const maxMerged = 96
 
+// maxOffset bounds the constants of a family, so that their differences do not wrap.
+const maxOffset = 1 << 29
+
 // A family is the checks of one value plus various constants against one length.
 type family struct {
 	block        *ir.Block
@@ -30,14 +33,14 @@ type family struct {
 
 func familyOf(check *ir.Value) (fam family, offset int64, ok bool) {
 	cond := check.Args[0]
-	if cond.Op != ir.OpLtU || cond.Args[0].Type != ir.I64 {
+	if cond.Op != ir.OpLtU || cond.Args[0].Type < ir.I32 {
 		return fam, 0, false
 	}
-	base, offset, _ := offsetOf(cond.Args[0])
+	base, offset, _ := constOperand(cond.Args[0], ir.OpAdd)
 	if base.IsConst() {
 		base, offset = nil, base.Aux+offset
 	}
-	return family{check.Block, base, cond.Args[1]}, offset, -maxGap < offset && offset < maxGap
+	return family{check.Block, base, cond.Args[1]}, offset, -maxOffset < offset && offset < maxOffset
 }
 
 func mergeChecks(f *ir.Func) (changed bool) {
@@ -63,8 +66,8 @@ func mergeChecks(f *ir.Func) (changed bool) {
 	return changed
 }
 
-// isFailure reports whether b ends in a panic.
-func isFailure(b *ir.Block) bool { return b.Terminator().Op == ir.OpUnreachable }
+// isFailure reports whether a thread that reaches b panics, or very likely does.
+func isFailure(b *ir.Block) bool { return b.Recheck || b.Terminator().Op == ir.OpUnreachable }
 
 // A merger writes one block anew, as one or several.
 type merger struct {
@@ -128,7 +131,7 @@ func (m *merger) takeOperands(check *ir.Value) bool {
 }
 
 func (m *merger) canGuard(v *ir.Value) bool {
-	if v.Op != ir.OpLoad || !m.original.Rolled || m.original.Cold {
+	if v.Op != ir.OpLoad || len(v.Args) > 1 || !m.original.Unrolled {
 		return false
 	}
 	l := locationOf(v)
@@ -149,17 +152,23 @@ func withinArgument(b *ir.Builder, p *ir.Value) *ir.Value {
 
 func (m *merger) flush() {
 	switch b := m.b; {
-	case len(m.checks) == 1:
+	case len(m.checks) == 1 && likelyPart(m.checks[0]) == nil:
 		b.Append(m.checks[0])
-	case len(m.checks) > 1:
+	case len(m.checks) > 0:
 		b.Pos = m.checks[0].Pos
 		passed, failed := b.Func.NewBlock(), b.Func.NewBlock()
-		b.If(all(b, m.sufficient()...), passed, failed)
-		b.Block = failed
+		conds, exact := m.sufficient()
+		b.If(all(b, conds...), passed, failed)
+		b.Block, failed.Recheck = failed, true
 		for _, v := range m.checks {
+			v.Args[0] = restate(b, v.Args[0])
 			b.Append(v)
 		}
-		b.Op(ir.OpUnreachable)
+		if exact {
+			b.Op(ir.OpUnreachable)
+		} else {
+			b.Jump(passed)
+		}
 		b.Block = passed
 	}
 	for _, v := range m.later {
@@ -171,10 +180,39 @@ func (m *merger) flush() {
 	m.checks, m.later = nil, nil
 }
 
-// sufficient returns the conditions of those waiting checks that imply all the others.
-func (m *merger) sufficient() []*ir.Value {
-	least, greatest := map[family]int64{}, map[family]int64{}
+// restate returns cond in other words. If the joint test and the block that repeats it shared their
+// comparisons, the driver would keep each result in a register, where it can otherwise chain them.
+func restate(b *ir.Builder, cond *ir.Value) *ir.Value {
+	switch cond.Op {
+	case ir.OpLtU:
+		return b.Op(ir.OpNe, b.Op(ir.OpMinU, cond.Args...), cond.Args[1])
+	case ir.OpLeU:
+		return b.Op(ir.OpEq, b.Op(ir.OpMinU, cond.Args...), cond.Args[0])
+	case ir.OpOr:
+		either := b.Op(ir.OpOr, restate(b, cond.Args[0]), cond.Args[1])
+		either.Aux = cond.Aux
+		return either
+	}
+	return cond
+}
+
+// sufficient returns conditions that imply all the waiting checks, and whether those imply them in turn.
+func (m *merger) sufficient() (conds []*ir.Value, exact bool) {
+	var rest []*ir.Value
 	for _, v := range m.checks {
+		if guard := likelyPart(v); guard == nil {
+			rest = append(rest, v)
+		} else if !slices.Contains(conds, guard) {
+			conds = append(conds, guard)
+		}
+	}
+	for _, g := range findGrids(rest) {
+		conds = append(conds, g.test(m.b))
+		rest = slices.DeleteFunc(rest, func(v *ir.Value) bool { return slices.Contains(g.checks, v) })
+	}
+	exact = len(conds) == 0
+	least, greatest := map[family]int64{}, map[family]int64{}
+	for _, v := range rest {
 		if fam, offset, ok := familyOf(v); ok {
 			if _, seen := least[fam]; !seen {
 				least[fam], greatest[fam] = offset, offset
@@ -182,13 +220,12 @@ func (m *merger) sufficient() []*ir.Value {
 			least[fam], greatest[fam] = min(least[fam], offset), max(greatest[fam], offset)
 		}
 	}
-	var conds []*ir.Value
-	for _, v := range m.checks {
+	for _, v := range rest {
 		fam, offset, ok := familyOf(v)
 		isLeast := offset == least[fam] && (fam.base != nil || offset < 0)
 		if !ok || !m.nonNegative[fam] || isLeast || offset == greatest[fam] {
 			conds = append(conds, v.Args[0])
 		}
 	}
-	return conds
+	return conds, exact
 }

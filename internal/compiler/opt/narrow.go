@@ -74,6 +74,11 @@ func chooseNarrowing(r *ranges, v *ir.Value, isOffset bool) (narrowing, bool) {
 	case ir.OpAdd, ir.OpSub, ir.OpNeg, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpSelect, ir.OpPhi:
 		return narrowing{v.Op, !result.fitsUint32()}, v.Type == ir.I64 && (result.fitsUint32() || result.fitsInt32())
 	case ir.OpEq, ir.OpNe, ir.OpLtU, ir.OpLeU:
+		// The low half of a negative index is 2^31 or more, and so still past a small length.
+		if index, length := r.current(v.Args[0]), r.current(v.Args[1]); v.Op >= ir.OpLtU &&
+			length.umax <= math.MaxInt32 && index.min >= math.MinInt32 && index.max <= math.MaxUint32 {
+			return narrowing{op: v.Op}, true
+		}
 		return narrowing{op: v.Op}, allUnsigned || allSigned // extending a sign keeps the unsigned order too
 	case ir.OpMinU, ir.OpMaxU, ir.OpDivU, ir.OpRemU, ir.OpShrU, ir.OpUToF:
 		return narrowing{op: v.Op}, allUnsigned

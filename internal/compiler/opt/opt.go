@@ -10,6 +10,7 @@
 package opt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,10 @@ type Options struct {
 // Result is an optimised kernel.
 type Result struct {
 	Kernel *ir.Func
+	// Small, unless it is nil, has the same parameters and may stand in for Kernel
+	// in a launch that keeps SmallWords and the other promises in small.go.
+	Small      *ir.Func
+	SmallWords []Word
 	// PerThread is how many indices a thread of a one-index `for` kernel takes in one turn; otherwise 1.
 	PerThread int
 	Checks    []Remark // those that remain
@@ -62,7 +67,26 @@ func Run(kernel *ir.Func, opts Options) (*Result, error) {
 	}
 	u := &unit{Options: opts, kernel: copyProgram(kernel), perThread: 1}
 	u.verify("the front end", u.kernel.Reachable()...)
-	for _, p := range pipeline() {
+	passes := pipeline()
+	fork := slices.IndexFunc(passes, func(p pass) bool { return p.name == "small" })
+	u.runAll(passes[:fork])
+	res := &Result{Kernel: u.kernel, PerThread: u.perThread}
+	if funcs := u.kernel.Reachable(); !u.skips(passes[fork]) && len(funcs) == 1 && size(u.kernel.Blocks) <= smallForm {
+		s := &unit{Options: opts, kernel: copyProgram(u.kernel), perThread: u.perThread, small: true}
+		s.runAll(passes[fork:])
+		if u.err = s.err; len(s.smallWords) > 0 {
+			res.Small, res.SmallWords = s.kernel, s.smallWords
+		}
+	}
+	if u.runAll(passes[fork:]); u.err != nil {
+		return nil, u.err
+	}
+	res.Checks, res.Locals = remarks(cmp.Or(res.Small, res.Kernel))
+	return res, nil
+}
+
+func (u *unit) runAll(passes []pass) {
+	for _, p := range passes {
 		if p.program != nil {
 			u.runProgram(p)
 			continue
@@ -71,20 +95,16 @@ func Run(kernel *ir.Func, opts Options) (*Result, error) {
 			u.run(p, f)
 		}
 	}
-	if u.err != nil {
-		return nil, u.err
-	}
-	res := &Result{Kernel: u.kernel, PerThread: u.perThread}
-	res.Checks, res.Locals = remarks(u.kernel)
-	return res, nil
 }
 
 // unit is a kernel on its way through the passes.
 type unit struct {
 	Options
-	kernel    *ir.Func
-	perThread int
-	err       error // stops all later passes
+	kernel     *ir.Func
+	perThread  int
+	small      bool // this is the form for small launches
+	smallWords []Word
+	err        error // stops all later passes
 }
 
 func (u *unit) skips(p pass) bool { return u.err != nil || slices.Contains(u.Disable, p.name) }

@@ -19,6 +19,11 @@ func prove(f *ir.Func) bool {
 		if op, ok := unsignedForms[v.Op]; ok && r.current(v.Args[0]).min >= 0 && (!isDivision(op) || r.current(v.Args[1]).min >= 0) {
 			edits = append(edits, func() { v.Op = op })
 		}
+		for i, a := range v.Args {
+			if c := provenOperand(r, v, a); c != nil {
+				edits = append(edits, func() { v.Args[i] = c })
+			}
+		}
 		if (v.Op == ir.OpCheck || v.Op == ir.OpIf || v.Op == ir.OpSelect) && !v.Args[0].IsConst() {
 			switch truth, known := r.decide(v.Args[0]); {
 			case known && truth && v.Op == ir.OpCheck:
@@ -32,6 +37,22 @@ func prove(f *ir.Func) bool {
 		edit()
 	}
 	return len(edits) > 0
+}
+
+// provenOperand returns the constant that a is where v uses it, or nil.
+func provenOperand(r *ranges, v, a *ir.Value) *ir.Value {
+	if a.IsConst() || v.Op != ir.OpAnd && v.Op != ir.OpOr {
+		return nil
+	}
+	if x := r.of[a.ID]; x.min == x.max {
+		return r.f.Const(a.Type, x.min)
+	}
+	if a.Type == ir.Bool {
+		if truth, known := r.decide(a); known {
+			return r.f.Const(ir.Bool, boolBit(truth))
+		}
+	}
+	return nil
 }
 
 // provenValue returns a constant or an operand that v equals, or nil.

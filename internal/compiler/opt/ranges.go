@@ -143,7 +143,16 @@ func (r *ranges) induce(phi *ir.Value, entry *ir.Block) {
 	if t.Op != ir.OpIf {
 		return
 	}
-	o, ok := orderOf(t.Args[0], t.Blocks[0] == phi.Block)
+	r.induceFrom(t.Args[0], t.Blocks[0] == phi.Block, phi, entry, latch, 3)
+}
+
+func (r *ranges) induceFrom(cond *ir.Value, truth bool, phi *ir.Value, entry, latch *ir.Block, depth int) {
+	if depth > 0 && (cond.Op == ir.OpAnd && truth || cond.Op == ir.OpOr && !truth) {
+		for _, part := range cond.Args {
+			r.induceFrom(part, truth, phi, entry, latch, depth-1)
+		}
+	}
+	o, ok := orderOf(cond, truth)
 	counter, limit := &o.low, &o.high
 	if ok && o.high == phi.Incoming(latch) {
 		counter, limit = limit, counter

@@ -34,7 +34,7 @@ func remarks(kernel *ir.Func) (checks, locals []Remark) {
 			case v.Op == ir.OpAlloca:
 				add(&locals, v.Pos, fmt.Sprintf("%d bytes of local memory", v.Aux))
 			case v.Op != ir.OpCheck:
-			case cold[b] || isFailure(b) && len(b.Preds) == 1 && cold[b.Preds[0]]:
+			case cold[b] || likelyPart(v) != nil || isFailure(b) && len(b.Preds) == 1 && cold[b.Preds[0]]:
 				hoisted = append(hoisted, v)
 			default:
 				add(&checks, v.Pos, v.Text)

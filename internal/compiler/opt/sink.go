@@ -32,8 +32,29 @@ func sinkToFailures(f *ir.Func) bool {
 		}
 	}
 	for b, values := range sunk {
-		slices.Reverse(values)
-		b.Values = slices.Insert(b.Values, len(b.Phis()), values...)
+		placeBeforeUses(b, values)
 	}
 	return len(sunk) > 0
+}
+
+// placeBeforeUses adds values to b as late as it can. At its start they would all be live at once, and set the kernel's count of registers.
+func placeBeforeUses(b *ir.Block, values []*ir.Value) {
+	waiting, users := map[*ir.Value]bool{}, b.Values
+	for _, v := range values {
+		waiting[v] = true
+	}
+	b.Values = nil
+	var place func(v *ir.Value)
+	place = func(v *ir.Value) {
+		for _, a := range v.Args {
+			if waiting[a] {
+				waiting[a] = false
+				place(a)
+			}
+		}
+		b.Values = append(b.Values, v)
+	}
+	for _, v := range users {
+		place(v)
+	}
 }

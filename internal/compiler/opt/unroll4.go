@@ -25,7 +25,7 @@ func unrollBy(c *counted, factor int64) {
 	c.close()
 	f, test := c.header.Func, c.header.Terminator()
 	unrolled, after := f.NewBlock(), f.NewBlock()
-	unrolled.Rolled, c.header.Cold = true, true
+	unrolled.Rolled, unrolled.Unrolled, c.header.Cold = true, true, true
 
 	b := endWith(c.preheader)
 	limit := b.Op(ir.OpSub, c.limit, withConst(b, ir.OpMul, c.step, factor-1))

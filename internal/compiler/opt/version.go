@@ -6,7 +6,8 @@ package opt
 // perhaps leaves early and never does. evolution.throughout has the argument.
 //
 // A loop with a barrier or a warp operation is not copied, since threads that
-// took different copies would wait at different instructions.
+// took different copies would wait at different instructions. Its checks instead
+// also hold if the one before the loop did, and "merge" tests that first.
 
 import (
 	"slices"
@@ -30,7 +31,7 @@ func (l *loop) everyIteration() []*ir.Block {
 
 func versionLoops(f *ir.Func) bool {
 	return eachLoop(f, maxVersioned, func(l *loop) bool {
-		if !l.isTunable() || !contains(l.blocks, isCheck) || contains(l.blocks, isConvergent) || size(l.blocks) > versionBody {
+		if !l.isTunable() || !contains(l.blocks, isCheck) {
 			return false
 		}
 		c := asCounted(l)
@@ -44,9 +45,33 @@ func versionLoops(f *ir.Func) bool {
 		if len(checks) == 0 {
 			return false
 		}
-		copyWithout(l, checks, all(e.b, bounded, guard))
+		if guard = all(e.b, bounded, guard); contains(l.blocks, isConvergent) || size(l.blocks) > versionBody {
+			excuse(checks, guard)
+		} else {
+			copyWithout(l, checks, guard)
+		}
 		return true
 	})
+}
+
+// likely is the Aux of an OpOr whose second operand is nearly always true.
+const likely = 1
+
+// excuse makes checks hold whenever guard does.
+func excuse(checks []*ir.Value, guard *ir.Value) {
+	for _, v := range checks {
+		either := v.Block.Func.NewValue(ir.OpOr, ir.Bool, v.Args[0], guard)
+		either.Aux, either.Block, either.Pos, v.Args[0] = likely, v.Block, v.Pos, either
+		v.Block.Values = slices.Insert(v.Block.Values, slices.Index(v.Block.Values, v), either)
+	}
+}
+
+// likelyPart returns the guard that excuses a check, or nil.
+func likelyPart(check *ir.Value) *ir.Value {
+	if cond := check.Args[0]; cond.Op == ir.OpOr && cond.Aux == likely {
+		return cond.Args[1]
+	}
+	return nil
 }
 
 // copyWithout makes a copy of l that lacks some checks, and runs in its place if guard holds.

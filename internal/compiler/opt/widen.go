@@ -4,8 +4,9 @@ package opt
 // adjacent indices, so that "coalesce" can join their accesses into wide ones.
 //
 // The calls for those indices, its lanes, run in lockstep: the first instruction
-// of each, then the second, and so on. Calls may run in any order and at once,
-// and each keeps its own order, so this is sound even if arguments overlap.
+// of each, then the second, and so on. Only the branching middle of a body runs
+// lane after lane. Calls may run in any order and at once, and each keeps its own
+// order, so this is sound even if arguments overlap.
 //
 // The wide loop runs if the slices are aligned and the affine checks hold for
 // every index. That depends on the arguments alone, so all threads agree on who
@@ -19,11 +20,12 @@ import (
 
 // A stream is an address in an argument that moves by a constant for each index.
 type stream struct {
-	base     *ir.Value // its accesses are at constant offsets from this
-	first    *ir.Value
-	stride   int64
-	accesses []int // their places in the body
-	written  bool
+	base          *ir.Value // its accesses are at constant offsets from this
+	first         *ir.Value
+	stride        int64
+	accesses      []int // their places in the body
+	read, written bool
+	buffer        *ir.Global // if it is staged
 }
 
 func widen(u *unit) {
@@ -33,7 +35,7 @@ func widen(u *unit) {
 	}
 	eachLoop(u.kernel, 1, func(l *loop) bool {
 		c := asParallel(l)
-		if c == nil || len(l.blocks) > 1 {
+		if c == nil || slices.ContainsFunc(l.blocks, func(b *ir.Block) bool { return b != l.latch && l.exitSide(b) >= 0 }) {
 			return false
 		}
 		e := overAllIndices(c)
@@ -84,7 +86,11 @@ func dropBranchChecks(l *loop) bool {
 
 func findStreams(e *evolution) []*stream {
 	var streams []*stream
-	for place, v := range e.header.Values {
+	var values []*ir.Value
+	for _, b := range e.blocks {
+		values = append(values, b.Values...)
+	}
+	for place, v := range values {
 		if v.Op != ir.OpLoad && v.Op != ir.OpStore {
 			continue
 		}
@@ -98,7 +104,7 @@ func findStreams(e *evolution) []*stream {
 			i, streams = len(streams), append(streams, &stream{base: l.base, first: a.first, stride: a.slope.Aux})
 		}
 		streams[i].accesses = append(streams[i].accesses, place)
-		streams[i].written = streams[i].written || v.Op == ir.OpStore
+		streams[i].read, streams[i].written = streams[i].read || v.Op == ir.OpLoad, streams[i].written || v.Op == ir.OpStore
 	}
 	return streams
 }
@@ -125,24 +131,28 @@ func (s *stream) alignment(lanes int64) int64 {
 }
 
 func addWideLoop(c *counted, e *evolution, streams []*stream, lanes int64) {
-	checks, guard := e.guardChecks(c.blocks)
+	checks, guard := e.guardChecks(slices.Compact([]*ir.Block{c.header, c.latch}))
 	for _, s := range streams {
 		misalignment := withConst(e.b, ir.OpAnd, asInteger(e.b, s.first), s.alignment(lanes)-1)
 		guard = all(e.b, guard, withConst(e.b, ir.OpEq, misalignment, 0))
 	}
+	staged := len(c.blocks) == 1 && chooseStaged(c.header, streams, lanes, checks)
 	disjoint := separation(e.b, streams)
 	if disjoint != nil {
 		guard = all(e.b, guard, disjoint)
 	}
 	c.close()
-	f, thread, exit := c.header.Func, c.counter.Incoming(c.preheader), c.header.Succs()[c.exitSide(c.header)]
+	f, thread, exit := c.header.Func, c.counter.Incoming(c.preheader), c.latch.Succs()[c.exitSide(c.latch)]
 	enter, wide, tail := f.NewBlock(), f.NewBlock(), f.NewBlock()
-	wide.Rolled, c.header.Cold, c.header.Parallel = true, true, false
+	wide.Rolled, wide.Unrolled, c.header.Cold, c.header.Parallel = true, lanes > 1, true, false
 
 	b := endWith(c.preheader)
 	b.If(guard, enter, c.header)
 	b.Block = enter
 	groups := withConst(b, ir.OpDivU, c.limit, lanes)
+	if staged {
+		groups = withConst(b, ir.OpAnd, groups, -warpSize) // a warp takes a turn together or not at all
+	}
 	b.If(b.Op(ir.OpLtU, thread, groups), wide, tail)
 
 	b.Block = wide
@@ -150,8 +160,9 @@ func addWideLoop(c *counted, e *evolution, streams []*stream, lanes int64) {
 	inLockstep(b, c, withConst(b, ir.OpMul, group, lanes), lanes, streams, checks, disjoint != nil)
 	next := b.Op(ir.OpAdd, group, c.step)
 	group.AddIncoming(enter, thread)
-	group.AddIncoming(wide, next)
+	group.AddIncoming(b.Block, next)
 	b.If(b.Op(ir.OpLtU, next, groups), wide, tail)
+	b.Block.Terminator().Aux = nextWideTurn
 
 	b.Block = tail
 	if lanes == 1 {
@@ -170,20 +181,62 @@ func inLockstep(b *ir.Builder, c *counted, first *ir.Value, lanes int64, streams
 		cloners[lane] = newCloner(b.Func)
 		cloners[lane].values[c.counter] = withConst(b, ir.OpAdd, first, int64(lane))
 	}
-	for _, v := range body(c.header) {
-		if i := slices.IndexFunc(streams, func(s *stream) bool { return s.base == v }); i >= 0 {
-			base := b.Op(ir.OpAligned, cloners[0].instruction(b, v))
-			if base.Aux = streams[i].alignment(lanes); disjoint {
-				base.Off = int64(object(v).ID) + 1
-			}
-			for lane, cl := range cloners {
-				cl.values[v] = b.Offset(base, int64(lane)*streams[i].stride)
-			}
-		} else if !slices.Contains(checks, v) {
-			for _, cl := range cloners {
-				cl.instruction(b, v)
+	// The addresses first, since staged streams are read before all else.
+	inMemory, atFirst := make([]*ir.Value, len(streams)), map[*ir.Value]bool{}
+	for i, s := range streams {
+		inMemory[i] = b.Op(ir.OpAligned, b.Index(s.first, first, s.stride))
+		if inMemory[i].Aux = s.alignment(lanes); disjoint {
+			inMemory[i].Off = int64(object(s.base).ID) + 1
+		}
+		base := inMemory[i]
+		if s.buffer != nil {
+			if base = s.slot(b, lanes); s.read {
+				s.copyRows(b, inMemory[i], lanes, false)
 			}
 		}
+		for lane, cl := range cloners {
+			cl.values[s.base], atFirst[s.base] = b.Offset(base, int64(lane)*s.stride), true
+		}
+	}
+	syncIfStaged := func() {
+		if slices.ContainsFunc(streams, func(s *stream) bool { return s.buffer != nil }) {
+			b.Op(ir.OpSyncWarp)
+		}
+	}
+	syncIfStaged()
+	together := func(block *ir.Block) {
+		for _, v := range body(block) {
+			for _, cl := range cloners {
+				if !atFirst[v] && !slices.Contains(checks, v) {
+					cl.instruction(b, v)
+				}
+			}
+		}
+	}
+	together(c.header)
+	if c.latch != c.header {
+		for _, cl := range cloners {
+			copyMiddle(b, c.loop, cl)
+		}
+		together(c.latch)
+	}
+	syncIfStaged()
+	for i, s := range streams {
+		if s.buffer != nil && s.written {
+			s.copyRows(b, inMemory[i], lanes, true)
+			b.Op(ir.OpSyncWarp) // before the next turn fills the buffer
+		}
+	}
+}
+
+// copyMiddle writes the blocks between a loop's header and its latch, and leaves b where they meet.
+func copyMiddle(b *ir.Builder, l *loop, c *cloner) {
+	c.blocks[l.header], c.blocks[l.latch] = b.Block, b.Func.NewBlock()
+	c.region(slices.DeleteFunc(slices.Clone(l.blocks), func(b *ir.Block) bool { return b == l.header || b == l.latch }))
+	c.instruction(b, l.header.Terminator())
+	b.Block = c.blocks[l.latch]
+	for _, phi := range l.latch.Phis() {
+		c.instruction(b, phi)
 	}
 }
 

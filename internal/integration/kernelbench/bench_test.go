@@ -31,13 +31,14 @@ func (p *problem) goLaunchers(name string) (launchers []func() error) {
 
 // streaming sets up the copy of elements of one size, and returns a plain copy of the same bytes.
 func (p *problem) streaming(size int) func() error {
-	n := p.size(200_000_000/size, 9001)
-	dst, src := watched(p, n*size, p.byte), filled(p, n*size, p.byte)
+	n := p.size(200_000_000/size, 9000) &^ 7
+	words := n * size / 8 // which are faster to fill and compare than bytes
+	dst, src := watched(p, words, p.random.Uint64), filled(p, words, p.random.Uint64)
 	p.counts = []int{n}
 	p.goArgs = append(p.goArgs, func(l *abi.Launch) {
-		abi.Pointer(l, "dst", dst, n*size, driver.Write)
+		abi.Pointer(l, "dst", dst, words, driver.Write)
 		abi.Value(l, int64(n))
-		abi.Pointer(l, "src", src, n*size, driver.Read)
+		abi.Pointer(l, "src", src, words, driver.Read)
 		abi.Value(l, int64(n))
 	})
 	return func() error { return devmem.Copy(p.s, dst, src) }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/purecuda/purecuda/gpu/abi"
 	"github.com/purecuda/purecuda/internal/compiler"
+	"github.com/purecuda/purecuda/internal/testing/launchspec"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
@@ -63,13 +64,7 @@ func build(tb testing.TB, variant string) map[string]compiled {
 	kernels, err := source().Compile(opts)
 	require.NoError(tb, err)
 	for _, k := range kernels {
-		c := compiled{PTX: k.PTX, Spec: abi.Spec{
-			Name: k.Name, Indices: len(k.Indices), Entry: k.Entry.Name, Block: k.Block, PerThread: k.Entry.PerThread,
-			SharedBytes: k.SharedBytes, FinishEntry: k.FinishEntry, HasIdentity: k.Reduce != nil,
-		}}
-		for _, site := range k.Sites {
-			c.Spec.Sites = append(c.Spec.Sites, abi.Site{File: site.File, Line: site.Line, Format: site.Format, Negative: site.Negative})
-		}
+		c := compiled{PTX: k.PTX, Spec: launchspec.Of(k)}
 		for _, remark := range k.Report {
 			c.Report = append(c.Report, remark.Text)
 		}

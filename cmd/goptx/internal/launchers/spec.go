@@ -2,6 +2,7 @@ package launchers
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/purecuda/purecuda/internal/bindgen"
 	"github.com/purecuda/purecuda/internal/compiler"
@@ -18,6 +19,8 @@ func (w *kernelWriter) writeSpec(m *bindgen.Module) {
 	field(true, "Name", fmt.Sprintf("%q", w.Name))
 	field(len(w.Indices) > 0, "Indices", len(w.Indices))
 	field(true, "Entry", fmt.Sprintf("%q", w.Entry.Name))
+	field(w.Small.Name != "", "SmallEntry", fmt.Sprintf("%q", w.Small.Name))
+	field(w.Small.Name != "", "SmallWords", w.smallWords())
 	field(w.Block != [3]int{}, "Block", fmt.Sprintf("%#v", w.Block))
 	field(len(w.Indices) > 0, "PerThread", fmt.Sprintf("%#v", w.Entry.PerThread))
 	field(w.SharedBytes > 0, "SharedBytes", w.SharedBytes)
@@ -26,6 +29,14 @@ func (w *kernelWriter) writeSpec(m *bindgen.Module) {
 	field(w.Reduce != nil && w.Reduce.HasIdentity(), "HasIdentity", true)
 	field(len(w.Sites) > 0, "Sites", w.sites())
 	w.Decls.Linef("})\n")
+}
+
+func (w *kernelWriter) smallWords() string {
+	words := make([]string, len(w.Small.Words))
+	for i, word := range w.Small.Words {
+		words[i] = fmt.Sprintf("{%d, %d, %#x}", word[0], word[1], word[2])
+	}
+	return "[][3]int64{" + strings.Join(words, ", ") + "}"
 }
 
 func (w *kernelWriter) sites() string {

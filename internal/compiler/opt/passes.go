@@ -71,6 +71,7 @@ func pipeline() []pass {
 		{name: "predicate", function: predicateArms},
 		{name: "merge", function: mergeChecks},
 		{name: "shortdiv", function: shortenDivisions},
+		{name: "dce", function: removeDead, required: true},
 		{name: "sink", function: sinkToFailures},
 		{name: "spaces", program: inferSpaces, required: true},
 	}

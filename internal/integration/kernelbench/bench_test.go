@@ -64,6 +64,28 @@ func TestSameResults(t *testing.T) {
 	}
 }
 
+// Many of these kernels have barriers or shuffles after their checks, which must go on without the threads that panic.
+func TestShortSlicesPanicOnDevice(t *testing.T) {
+	run := func(t *testing.T, dev *driver.Device) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				p := newProblem(t, dev, false)
+				c.setUp(p)
+				launch := p.goLauncher(build(t, "checked")[c.name])
+				for p.shortened = p.slices; p.shortened > 0; p.shortened-- {
+					p.reset()
+					require.NoError(t, launch())
+					require.ErrorIs(t, p.s.Sync(), driver.ErrPanic, "slice %d", p.shortened)
+				}
+				require.NoError(t, launch())
+				require.NoError(t, p.s.Sync())
+			})
+		}
+	}
+	t.Run("emu", func(t *testing.T) { run(t, drivertest.NewGPU(t)) })
+	t.Run("cuda", func(t *testing.T) { run(t, drivertest.RealGPU(t)) })
+}
+
 func TestEveryArrayIsInRegisters(t *testing.T) {
 	kernels := build(t, "checked")
 	require.Len(t, kernels, len(cases)+maxElement)

@@ -31,6 +31,8 @@ type problem struct {
 	cudaArgs []any
 	reduced  *devmem.Buffer[float32]
 
+	slices, shortened int // how many there are, and which one, from 1, Go gets too little of
+
 	reset func()        // gives the output its first contents
 	keep  func() func() // remembers the output, and returns a function that compares it with that
 }
@@ -82,7 +84,15 @@ func value[T any](p *problem, v T) {
 }
 
 func slice[T any](p *problem, x *devmem.Buffer[T], access driver.Access) {
-	p.goArgs, p.cudaArgs = append(p.goArgs, func(l *abi.Launch) { abi.Slice(l, "x", x, access) }), append(p.cudaArgs, x)
+	p.slices++
+	number := p.slices
+	p.goArgs, p.cudaArgs = append(p.goArgs, func(l *abi.Launch) {
+		if number == p.shortened {
+			abi.Slice(l, "x", x.Range(0, x.Len()/2-x.Len()/9), access)
+		} else {
+			abi.Slice(l, "x", x, access)
+		}
+	}), append(p.cudaArgs, x)
 }
 
 // filled returns n elements from next. Past a million they repeat, which saves time.

@@ -126,6 +126,9 @@ func (f *frame) resolve(fn *ssa.Function, call ssa.Instruction, through *object)
 	if qualifiedName(f.fn) == "math.pow" && qualifiedName(fn) == "math.Pow" { // the only recursion in package math
 		return &callee{unit: f.supportUnit("PowOfNegativeZero")}
 	}
+	if name, ok := inAssembly[qualifiedName(fn)]; ok {
+		return &callee{unit: f.supportUnit(name)}
+	}
 	if !f.hasBody(fn) {
 		return &callee{refusal: f.whyNoBody(fn)}
 	}
@@ -140,6 +143,12 @@ func (f *frame) resolve(fn *ssa.Function, call ssa.Instruction, through *object)
 	next := f.newFrame(fn, f, call)
 	next.through = through
 	return &callee{frame: next}
+}
+
+// inAssembly has the functions of the standard library that have no Go version for the target, with those of package support that do the same.
+var inAssembly = map[string]string{
+	"internal/bytealg.Compare": "CompareBytes", "internal/bytealg.CompareString": "CompareStrings",
+	"internal/bytealg.IndexByte": "IndexInBytes", "internal/bytealg.IndexByteString": "IndexInString",
 }
 
 // canBeUnit reports whether fn can be analysed without its callers, as far as its signature tells.

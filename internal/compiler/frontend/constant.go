@@ -48,7 +48,7 @@ func (k *kernel) constantVariable(g *ssa.Global) *constantVariable {
 		return c
 	}
 	if text, ok := runtimeErrors[g.String()]; ok {
-		e.pointAt(data, &object{dynamic: types.Typ[types.String], text: &text, data: k.constantBox(types.Typ[types.String], constant.MakeString(text)).data})
+		e.pointAt(data, k.constantBox(types.Typ[types.String], constant.MakeString(text)))
 		c.object = data.object
 		return c
 	}
@@ -242,7 +242,7 @@ func (e *evaluator) elements(x *ast.CompositeLit) func(yield func(int64, ast.Exp
 	}
 }
 
-// call evaluates a conversion that changes no bits, []byte of a constant, or errors.New of one.
+// call evaluates a conversion that changes no bits, []byte of a constant, or a call of one of the wrappers.
 func (e *evaluator) call(p place, t types.Type, x *ast.CallExpr) bool {
 	if len(x.Args) != 1 {
 		return false
@@ -258,18 +258,26 @@ func (e *evaluator) call(p place, t types.Type, x *ast.CallExpr) bool {
 		return (arg.IsNil() || types.IsInterface(t) || types.Identical(t.Underlying(), arg.Type.Underlying())) && e.evaluate(p, t, x.Args[0])
 	}
 	fn := typeutil.StaticCallee(e.info, x)
-	if fn == nil || fn.FullName() != "errors.New" || !isText || fn.Pkg().Scope().Lookup("errorString") == nil {
+	if fn == nil || fn.Pkg() == nil {
 		return false
 	}
-	errorString := fn.Pkg().Scope().Lookup("errorString").Type()
-	text, box := e.allocate("error", errorString), e.allocate("interface", types.NewPointer(errorString))
-	e.putConstant(text, types.Typ[types.String], arg.Value)
-	e.pointAt(box, text.object)
-	printed := constant.StringVal(arg.Value)
-	box.object.dynamic, box.object.text = types.NewPointer(errorString), &printed
+	wrapper := fn.Pkg().Scope().Lookup(wrappers[fn.FullName()])
+	if wrapper == nil {
+		return false
+	}
+	field, box := e.allocate(wrapper.Name(), wrapper.Type()), e.allocate("interface", types.NewPointer(wrapper.Type()))
+	box.object.dynamic = types.NewPointer(wrapper.Type())
+	if isText {
+		text := constant.StringVal(arg.Value)
+		box.object.text = &text
+	}
+	e.pointAt(box, field.object)
 	e.pointAt(p, box.object)
-	return true
+	return e.evaluate(field, fieldsOf(wrapper.Type())[0].Type(), x.Args[0])
 }
+
+// wrappers has the functions that return, in an interface, a pointer to a struct that holds their argument and never changes.
+var wrappers = map[string]string{"errors.New": "errorString", "image/color.ModelFunc": "modelFunc"}
 
 func (e *evaluator) putConstant(p place, t types.Type, c constant.Value) {
 	if is(t, types.IsString) {

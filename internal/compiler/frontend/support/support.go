@@ -5,14 +5,36 @@ package support
 // EqualStrings is a == b.
 func EqualStrings(a, b string) bool { return len(a) == len(b) && CompareStrings(a, b) == 0 }
 
-// CompareStrings returns a number that is below, at or above zero as a is before, equal to or after b.
-func CompareStrings(a, b string) int {
+// CompareStrings is strings.Compare.
+func CompareStrings(a, b string) int { return compare(a, b) }
+
+// CompareBytes is bytes.Compare.
+func CompareBytes(a, b []byte) int { return compare(a, b) }
+
+func compare[S string | []byte](a, b S) int {
+	difference := len(a) - len(b)
 	for i := range min(len(a), len(b)) {
 		if a[i] != b[i] {
-			return int(a[i]) - int(b[i])
+			difference = int(a[i]) - int(b[i])
+			break
 		}
 	}
-	return len(a) - len(b)
+	return min(max(difference, -1), 1)
+}
+
+// IndexInString is strings.IndexByte.
+func IndexInString(s string, c byte) int { return index(s, c) }
+
+// IndexInBytes is bytes.IndexByte.
+func IndexInBytes(s []byte, c byte) int { return index(s, c) }
+
+func index[S string | []byte](s S, c byte) int {
+	for i := range len(s) {
+		if s[i] == c {
+			return i
+		}
+	}
+	return -1
 }
 
 // StringWord returns bytes 8*i to 8*i+7 of s in little-endian order, with zeros past its end.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"image/color"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unicode/utf8"
 	"unsafe"
@@ -305,6 +306,9 @@ func standardLibrary(r *Results, a, b uint64) {
 	binary.BigEndian.PutUint64(p[:], a)
 	binary.BigEndian.PutUint64(q[:], b)
 	r[4], r[5], r[6] = uint64(at)<<1|bit(found), uint64(binary.LittleEndian.Uint32(p[3:])), bit(bytes.Equal(p[:], q[:]))
+	r[7], r[8] = uint64(bytes.Compare(p[a%8:], q[b%8:])), uint64(bytes.IndexByte(p[:], uint8(b)))
+	r[9], r[10] = uint64(strings.Compare("gopher"[a%6:], "p")), uint64(strings.IndexByte("gopher", 'e'+uint8(b)))
+	r[11] = uint64(color.GrayModel.Convert(color.RGBA{red, green, blue, 255}).(color.Gray).Y)
 }
 
 //purecuda:kernel

@@ -68,7 +68,7 @@ func (k *kernel) constantVariable(g *ssa.Global) *constantVariable {
 	if w := k.firstWrite(g, c.deep); w != nil && w.certain {
 		return refuse("is written at %s", k.position(w.pos))
 	} else if w != nil {
-		return refuse("may be written through its address, which is handed on at %s", k.position(w.pos))
+		return refuse("may be written by way of %s", k.position(w.pos))
 	}
 	c.object = data.object
 	return c

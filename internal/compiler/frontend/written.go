@@ -223,7 +223,7 @@ func (s *writeSearch) call(r reference, call *ssa.Call) (returned bool) {
 	return returned
 }
 
-// searchSyntax searches code that has errors, and so no SSA form. There only plain reads of v are let through.
+// searchSyntax searches code that has no SSA form, since it has errors or is for another build. There only plain reads of v are let through.
 func (s *writeSearch) searchSyntax(info *types.Info, code ast.Node, v types.Object) {
 	ast.PreorderStack(code, nil, func(n ast.Node, stack []ast.Node) bool {
 		id, ok := n.(*ast.Ident)
@@ -272,6 +272,10 @@ func (s *writeSearch) isPlainRead(info *types.Info, e ast.Expr, stack []ast.Node
 		return parent.Op != token.AND
 	case *ast.SliceExpr:
 		return parent.X != e || t != nil && is(t, types.IsString)
+	case *ast.ValueSpec:
+		if name, ok := e.(*ast.Ident); ok && slices.Contains(parent.Names, name) { // another build's declaration of it
+			return true
+		}
 	case *ast.IncDecStmt:
 		return false
 	}

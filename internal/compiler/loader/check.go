@@ -75,6 +75,9 @@ func checkAll(fset *token.FileSet, listed, roots []*packages.Package, cfg Config
 			} else {
 				p.parse(fset, l.GoFiles, cfg.Overlay, nil)
 			}
+			if p.Editable {
+				p.parseIgnored(fset, l.Name, cfg.Overlay)
+			}
 			for _, c := range wait {
 				<-c
 			}
@@ -110,6 +113,20 @@ func (p *Package) parse(fset *token.FileSet, names []string, overlay map[string]
 		}
 		if file != nil {
 			p.Files = append(p.Files, file)
+		}
+	}
+}
+
+// parseIgnored reads the files that only another build has, since they can write the package's variables on the host.
+func (p *Package) parseIgnored(fset *token.FileSet, packageName string, overlay map[string][]byte) {
+	for _, name := range p.Ignored {
+		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		if source, err := ReadFile(name, overlay); err == nil {
+			if file, err := parser.ParseFile(fset, name, source, parser.SkipObjectResolution); err == nil && file.Name.Name == packageName {
+				p.BrokenCode = append(p.BrokenCode, file)
+			}
 		}
 	}
 }

@@ -64,7 +64,7 @@ type Package struct {
 	Syntax error
 	// Broken has the functions and variables whose declarations have errors. The functions have no SSA body.
 	Broken map[types.Object]types.Error
-	// BrokenCode has the syntax that is missing from the SSA form.
+	// BrokenCode has the syntax that is missing from the SSA form. If Editable, that includes the Ignored files.
 	BrokenCode []ast.Node
 
 	imports map[string]*Package

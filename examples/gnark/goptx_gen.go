@@ -71,11 +71,13 @@ func multiplyOnCPU(call *abi.Call) {
 }
 
 var multiplyKernel = abi.NewKernel(multiplyModule, abi.Spec{
-	Name:      "Multiply",
-	Indices:   1,
-	Entry:     "Multiply",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "Multiply",
+	Indices:    1,
+	Entry:      "Multiply_large",
+	SmallEntry: "Multiply",
+	SmallWords: [][3]int64{{1, 0, 0xf}, {3, 0, 0xf}, {5, 0, 0xf}, {0, 0, -0x80000000}, {2, 0, -0x80000000}, {4, 0, -0x80000000}, {6, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -113,7 +115,9 @@ var _ = one // only the PTX calls it
 var productKernel = abi.NewKernel(productModule, abi.Spec{
 	Name:        "Product",
 	Indices:     1,
-	Entry:       "Product",
+	Entry:       "Product_large",
+	SmallEntry:  "Product",
+	SmallWords:  [][3]int64{{2, 0, 0xf}, {1, 0, -0x80000000}, {3, 0, -0x80000000}},
 	Block:       [3]int{256, 1, 1},
 	PerThread:   [3]int{1, 1, 1},
 	SharedBytes: 512,
@@ -159,11 +163,13 @@ func invertOnCPU(call *abi.Call) {
 }
 
 var invertKernel = abi.NewKernel(invertModule, abi.Spec{
-	Name:      "Invert",
-	Indices:   1,
-	Entry:     "Invert",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "Invert",
+	Indices:    1,
+	Entry:      "Invert_large",
+	SmallEntry: "Invert",
+	SmallWords: [][3]int64{{1, 0, 0xf}, {0, 0, -0x80000000}, {2, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fr/element.go", Line: 66, Format: "not supported in a kernel: the package variable fr._modulus has no constant initialiser"},

@@ -71,11 +71,13 @@ func saxpyOnCPU(call *abi.Call) {
 }
 
 var saxpyKernel = abi.NewKernel(saxpyModule, abi.Spec{
-	Name:      "Saxpy",
-	Indices:   1,
-	Entry:     "Saxpy",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{4, 1, 1},
+	Name:       "Saxpy",
+	Indices:    1,
+	Entry:      "Saxpy_large",
+	SmallEntry: "Saxpy",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {2, 0, -0x80000000}, {5, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{4, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gokernel/kernels.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -108,7 +110,9 @@ func dotCombine(a, b float32) float32 { return a + b }
 var dotKernel = abi.NewKernel(dotModule, abi.Spec{
 	Name:        "Dot",
 	Indices:     1,
-	Entry:       "Dot",
+	Entry:       "Dot_large",
+	SmallEntry:  "Dot",
+	SmallWords:  [][3]int64{{1, 0, -0x80000000}, {3, 0, -0x80000000}, {5, 0, -0x80000000}},
 	Block:       [3]int{256, 1, 1},
 	PerThread:   [3]int{1, 1, 1},
 	SharedBytes: 64,
@@ -149,7 +153,9 @@ func findPeakCombine(a, b Peak) Peak { return higher(a, b) }
 var findPeakKernel = abi.NewKernel(findPeakModule, abi.Spec{
 	Name:        "FindPeak",
 	Indices:     1,
-	Entry:       "FindPeak",
+	Entry:       "FindPeak_large",
+	SmallEntry:  "FindPeak",
+	SmallWords:  [][3]int64{{3, 0, -0x80000000}},
 	Block:       [3]int{256, 1, 1},
 	PerThread:   [3]int{1, 1, 1},
 	SharedBytes: 128,
@@ -177,7 +183,9 @@ func softmaxOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var softmaxKernel = abi.NewKernel(softmaxModule, abi.Spec{
 	Name:         "Softmax",
-	Entry:        "Softmax",
+	Entry:        "Softmax_large",
+	SmallEntry:   "Softmax",
+	SmallWords:   [][3]int64{{0, 8, -0x80000000}, {0, 16, -0x80000000}, {0, 24, -0x80000000}},
 	Block:        [3]int{128, 1, 1},
 	SharedBytes:  128,
 	Synchronizes: true,

@@ -16,7 +16,15 @@ import (
 const wordBytes = 8
 
 // Value gives a pointer-free value.
-func Value[T any](l *Launch, v T) { l.value(elem.BytesOf(&v)) }
+func Value[T any](l *Launch, v T) {
+	if size := unsafe.Sizeof(v); size <= wordBytes && l.cpu == nil {
+		var bits uint64
+		if *(*T)(unsafe.Pointer(&bits)) = v; l.args.Word(bits, int(size)) {
+			return
+		}
+	}
+	l.value(elem.BytesOf(&v))
+}
 
 func (l *Launch) value(bytes []byte) {
 	if l.cpu != nil {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/core"
 )
 
@@ -64,26 +65,34 @@ func (k *Kernel) chooseEntry(args core.Args, blocks int, oneTurn bool) {
 	}
 }
 
-// launch ends args, which are those of one of k's entries.
-func (k *Kernel) launch(args core.Args, cfg *driver.LaunchConfig) error {
+// launch ends args, which are those of one of k's entries. It takes a shape, and not a driver.LaunchConfig,
+// since copying those is a measurable part of a launch.
+func (k *Kernel) launch(s *core.Stream, args core.Args, shape *backend.Shape) error {
+	k.addHidden(args)
+	return core.Result(s, launchCall, args.Launch(*shape))
+}
+
+// launchCall begins the errors of a launch, as it does those of gen's launchers.
+const launchCall = "driver.Launch"
+
+func (k *Kernel) addHidden(args core.Args) {
 	if k.panics != nil {
 		args.ReportTo(k.panics)
 	}
-	return driver.Args(args).Launch(*cfg)
 }
 
-// grid returns the blocks that give each thread one turn, or as many as the limit allows.
-func (k *Kernel) grid(counts, limit *[3]int) driver.Dim3 {
-	blocks := [3]int{1, 1, 1}
+// setGrid sets the blocks that give each thread of a loop one turn, or as many as the limit allows,
+// and reports whether that was enough. For no indices it sets none.
+func (k *Kernel) setGrid(grid, counts, limit *[3]int) (oneTurn bool) {
+	grid[1], grid[2], oneTurn = 1, 1, true
 	for axis := range k.spec.Indices {
 		if counts[axis] <= 0 {
-			return driver.Dim3{}
+			grid[0] = 0
+			return true
 		}
-		blocks[axis] = min((counts[axis]-1)/(k.spec.Block[axis]*k.spec.PerThread[axis])+1, limit[axis])
+		if grid[axis] = (counts[axis]-1)/(k.spec.Block[axis]*k.spec.PerThread[axis]) + 1; grid[axis] > limit[axis] {
+			grid[axis], oneTurn = limit[axis], false
+		}
 	}
-	return dim3(&blocks)
+	return oneTurn
 }
-
-func dim3(d *[3]int) driver.Dim3 { return driver.Dim3{X: d[0], Y: d[1], Z: d[2]} }
-
-func axes(d driver.Dim3) [3]int { return [3]int{d.X, d.Y, d.Z} }

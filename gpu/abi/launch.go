@@ -3,6 +3,7 @@ package abi
 import (
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/gpu"
+	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -30,22 +31,26 @@ func (l *Launch) Begin(k *Kernel, s *driver.Stream, counts ...int) {
 
 func (l *Launch) begin(k *Kernel, s *driver.Stream, counts []int) {
 	l.kernel, l.stream, l.counts = k, (*core.Stream)(s), [3]int{1, 1, 1}
-	for axis, n := range counts {
+	for axis, n := range counts { //nolint:staticcheck // copy would be a call
 		l.counts[axis] = n
 	}
 }
 
 func (l *Launch) addCounts() {
 	counts := l.counts[:l.kernel.spec.Indices]
-	if uint(l.counts[0]|l.counts[1]|l.counts[2]) >= 1<<21 || l.cpu != nil { // else their product is an int
-		if _, err := core.Count(counts...); err != nil {
-			l.refuse(errs.New(errs.Argument, "the number of indices is %s, which is negative or overflows", core.Shape(counts...)))
-		}
+	if l.counts[0] < 0 || l.counts[1] != 1 || l.counts[2] != 1 {
+		l.checkCounts(counts)
 	}
 	if l.cpu == nil {
 		for _, n := range counts {
 			l.args.Int(n, core.Signed)
 		}
+	}
+}
+
+func (l *Launch) checkCounts(counts []int) {
+	if _, err := core.Count(counts...); err != nil {
+		l.refuse(errs.New(errs.Argument, "the number of indices is %s, which is negative or overflows", core.Shape(counts...)))
 	}
 }
 
@@ -62,10 +67,11 @@ func (l *Launch) RunLoop(onCPU func(*Call)) error {
 	if l.cpu != nil {
 		return l.runLoopOnCPU(onCPU)
 	}
-	k, limit := l.kernel, &l.stream.Device().Properties().MaxGrid
-	cfg := driver.LaunchConfig{Grid: k.grid(&l.counts, limit), Block: dim3(&k.spec.Block)}
-	k.chooseEntry(l.args, cfg.Grid.X, cfg.Grid.X < limit[0] && cfg.Grid.Y < limit[1] && cfg.Grid.Z < limit[2])
-	return k.launch(l.args, &cfg)
+	k := l.kernel
+	shape := backend.Shape{Block: k.spec.Block}
+	oneTurn := k.setGrid(&shape.Grid, &l.counts, &l.stream.Device().Properties().MaxGrid)
+	k.chooseEntry(l.args, shape.Grid[0], oneTurn)
+	return k.launch(l.stream, l.args, &shape)
 }
 
 // RunThreads enqueues a kernel that is called for each thread. On the CPU, onCPU is called for each block in flight:
@@ -73,11 +79,12 @@ func (l *Launch) RunLoop(onCPU func(*Call)) error {
 func (l *Launch) RunThreads(cfg driver.LaunchConfig, onCPU func(*Call) func(gpu.Thread)) error {
 	k := l.kernel
 	if cfg.Block == (driver.Dim3{}) {
-		cfg.Block = dim3(&k.spec.Block)
+		cfg.Block = driver.Dim3{X: k.spec.Block[0], Y: k.spec.Block[1], Z: k.spec.Block[2]}
 	}
 	if l.cpu != nil {
 		return l.runThreadsOnCPU(&cfg, onCPU)
 	}
 	k.chooseEntry(l.args, cfg.Grid.X, true)
-	return k.launch(l.args, &cfg)
+	k.addHidden(l.args)
+	return driver.Args(l.args).Launch(cfg)
 }

@@ -3,6 +3,7 @@ package abi
 import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
@@ -14,7 +15,7 @@ import (
 // combines their results. So does that of no block, which stores the identity.
 type reduction struct {
 	dst      core.Window
-	grid     driver.Dim3
+	grid     [3]int
 	held     *core.Stream  // stands for the stream, and holds it and dst, until both launches are enqueued
 	scratch  *core.Scratch // locked until then
 	partials core.Window
@@ -57,7 +58,7 @@ func (l *Launch) beginReduceOnGPU(size int) {
 	l.args.Pointer(&r.partials, core.Write)
 }
 
-func (r *reduction) blocks() int { return r.grid.X * r.grid.Y * r.grid.Z }
+func (r *reduction) blocks() int { return r.grid[0] * r.grid[1] * r.grid[2] }
 
 func (r *reduction) end() {
 	if r.scratch != nil {
@@ -69,13 +70,13 @@ func (r *reduction) end() {
 }
 
 // reduceGrid returns a grid that fills the device once at most.
-func (k *Kernel) reduceGrid(counts *[3]int, dev *core.Device) driver.Dim3 {
+func (k *Kernel) reduceGrid(counts *[3]int, dev *core.Device) (grid [3]int) {
 	props, block := dev.Properties(), &k.spec.Block
 	room := max(props.Multiprocessors*props.MaxThreadsPerSM/(block[0]*block[1]*block[2]), 1)
-	grid := k.grid(counts, &[3]int{room, room, room})
-	if grid.X > 0 && k.spec.Indices > 1 {
-		grid.Y = min(grid.Y, room/grid.X)
-		grid.Z = min(grid.Z, room/grid.X/grid.Y)
+	k.setGrid(&grid, counts, &[3]int{room, room, room})
+	if grid[0] > 0 && k.spec.Indices > 1 {
+		grid[1] = min(grid[1], room/grid[0])
+		grid[2] = min(grid[2], room/grid[0]/grid[1])
 	}
 	return grid
 }
@@ -110,13 +111,13 @@ func RunReduce[T any](l *Launch, onCPU func(*Call) T, combine func(a, b T) T) er
 func (l *Launch) runReduceOnGPU() error {
 	k, r := l.kernel, &l.reduction
 	defer r.end()
-	k.chooseEntry(l.args, r.grid.X, true)
-	if err := k.launch(l.args, &driver.LaunchConfig{Grid: r.grid, Block: dim3(&k.spec.Block)}); err != nil || r.blocks() == 1 {
+	k.chooseEntry(l.args, r.grid[0], true)
+	if err := k.launch(l.stream, l.args, &backend.Shape{Grid: r.grid, Block: k.spec.Block}); err != nil || r.blocks() == 1 {
 		return err
 	}
 	args := k.finish.Args(l.stream)
 	args.Pointer(&r.dst, core.Write)
 	args.Pointer(&r.partials, core.Read)
 	args.Int(r.blocks(), core.Signed)
-	return k.launch(args, &driver.LaunchConfig{Grid: driver.Dim3{X: 1}, Block: driver.Dim3{X: finishBlock}})
+	return k.launch(l.stream, args, &backend.Shape{Grid: [3]int{1}, Block: [3]int{finishBlock}})
 }

@@ -9,15 +9,18 @@ import (
 // This file is what the launchers of kernels in Go need besides the usual Args. One Go parameter may be
 // several of the kernel's, so their errors give an argument's name and not its number.
 
-// Bytes gives a pointer-free value.
-func (a Args) Bytes(value []byte) {
-	if w := a.nextWord(); w.size != 0 && int(w.size) == len(value) {
-		copy(a.f.launch.Params[w.offset:], value)
-		a.f.given++
-		return
+// Word gives the bits of a number of that many bytes, if the next parameter is one, and reports whether it did.
+func (a Args) Word(bits uint64, size int) bool {
+	w := a.nextWord()
+	if w.size == 0 || int(w.size) != size {
+		return false
 	}
-	a.put(value, opaque, func() string { return "a value" })
+	a.f.putWord(w, bits)
+	return true
 }
+
+// Bytes gives a pointer-free value.
+func (a Args) Bytes(value []byte) { a.put(value, opaque, func() string { return "a value" }) }
 
 // NameLastUse names the memory of the latest argument, and returns its size in bytes.
 func (a Args) NameLastUse(name string) int {

@@ -230,11 +230,13 @@ func saxpyOnCPU(call *abi.Call) {
 }
 
 var saxpyKernel = abi.NewKernel(saxpyModule, abi.Spec{
-	Name:      "Saxpy",
-	Indices:   1,
-	Entry:     "Saxpy",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{4, 1, 1},
+	Name:       "Saxpy",
+	Indices:    1,
+	Entry:      "Saxpy_large",
+	SmallEntry: "Saxpy",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {2, 0, -0x80000000}, {5, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{4, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -285,11 +287,13 @@ func visitOnCPU(call *abi.Call) {
 }
 
 var visitKernel = abi.NewKernel(visitModule, abi.Spec{
-	Name:      "Visit",
-	Indices:   3,
-	Entry:     "Visit",
-	Block:     [3]int{32, 8, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "Visit",
+	Indices:    3,
+	Entry:      "Visit_large",
+	SmallEntry: "Visit",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {1, 0, -0x80000000}, {2, 0, -0x80000000}, {4, 0, -0x80000000}, {5, 0, -0x80000000}, {6, 0, -0x80000000}},
+	Block:      [3]int{32, 8, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -330,11 +334,13 @@ func twiceUint8OnCPU(call *abi.Call) {
 }
 
 var twiceUint8Kernel = abi.NewKernel(twiceUint8Module, abi.Spec{
-	Name:      "TwiceUint8",
-	Indices:   1,
-	Entry:     "TwiceUint8",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{16, 1, 1},
+	Name:       "TwiceUint8",
+	Indices:    1,
+	Entry:      "TwiceUint8_large",
+	SmallEntry: "TwiceUint8",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {2, 0, -0x80000000}, {4, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{16, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -375,11 +381,13 @@ func twiceInt64OnCPU(call *abi.Call) {
 }
 
 var twiceInt64Kernel = abi.NewKernel(twiceInt64Module, abi.Spec{
-	Name:      "TwiceInt64",
-	Indices:   1,
-	Entry:     "TwiceInt64",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{2, 1, 1},
+	Name:       "TwiceInt64",
+	Indices:    1,
+	Entry:      "TwiceInt64_large",
+	SmallEntry: "TwiceInt64",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {2, 0, -0x80000000}, {4, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{2, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -422,11 +430,13 @@ func addBothOnCPU(call *abi.Call) {
 }
 
 var addBothKernel = abi.NewKernel(addBothModule, abi.Spec{
-	Name:      "AddBoth",
-	Indices:   1,
-	Entry:     "AddBoth",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{4, 1, 1},
+	Name:       "AddBoth",
+	Indices:    1,
+	Entry:      "AddBoth_large",
+	SmallEntry: "AddBoth",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {2, 0, -0x80000000}, {4, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{4, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -482,11 +492,13 @@ func everyParameterOnCPU(call *abi.Call) {
 }
 
 var everyParameterKernel = abi.NewKernel(everyParameterModule, abi.Spec{
-	Name:      "EveryParameter",
-	Indices:   1,
-	Entry:     "EveryParameter",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "EveryParameter",
+	Indices:    1,
+	Entry:      "EveryParameter_large",
+	SmallEntry: "EveryParameter",
+	SmallWords: [][3]int64{{1, 0, 0xf}, {0, 0, -0x80000000}, {7, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -534,11 +546,13 @@ func halvesOnCPU(call *abi.Call) {
 }
 
 var halvesKernel = abi.NewKernel(halvesModule, abi.Spec{
-	Name:      "Halves",
-	Indices:   1,
-	Entry:     "Halves",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{2, 1, 1},
+	Name:       "Halves",
+	Indices:    1,
+	Entry:      "Halves_large",
+	SmallEntry: "Halves",
+	SmallWords: [][3]int64{{5, 0, 0x7}, {0, 0, -0x80000000}, {2, 0, -0x80000000}, {4, 0, -0x80000000}, {6, 0, -0x80000000}, {8, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{2, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
@@ -584,11 +598,13 @@ func functionsOnCPU(call *abi.Call) {
 }
 
 var functionsKernel = abi.NewKernel(functionsModule, abi.Spec{
-	Name:      "Functions",
-	Indices:   1,
-	Entry:     "Functions",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "Functions",
+	Indices:    1,
+	Entry:      "Functions_large",
+	SmallEntry: "Functions",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {1, 8, -0x80000000}, {1, 16, -0x80000000}, {1, 24, -0x80000000}, {3, 0, -0x80000000}, {5, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{2, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
@@ -632,11 +648,13 @@ func fetchInt32OnCPU(call *abi.Call) {
 }
 
 var fetchInt32Kernel = abi.NewKernel(fetchInt32Module, abi.Spec{
-	Name:      "FetchInt32",
-	Indices:   1,
-	Entry:     "FetchInt32",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{4, 1, 1},
+	Name:       "FetchInt32",
+	Indices:    1,
+	Entry:      "FetchInt32_large",
+	SmallEntry: "FetchInt32",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{4, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -677,11 +695,13 @@ func fetchUint32OnCPU(call *abi.Call) {
 }
 
 var fetchUint32Kernel = abi.NewKernel(fetchUint32Module, abi.Spec{
-	Name:      "FetchUint32",
-	Indices:   1,
-	Entry:     "FetchUint32",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{4, 1, 1},
+	Name:       "FetchUint32",
+	Indices:    1,
+	Entry:      "FetchUint32_large",
+	SmallEntry: "FetchUint32",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{4, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -722,11 +742,13 @@ func fetchInt64OnCPU(call *abi.Call) {
 }
 
 var fetchInt64Kernel = abi.NewKernel(fetchInt64Module, abi.Spec{
-	Name:      "FetchInt64",
-	Indices:   1,
-	Entry:     "FetchInt64",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{2, 1, 1},
+	Name:       "FetchInt64",
+	Indices:    1,
+	Entry:      "FetchInt64_large",
+	SmallEntry: "FetchInt64",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{2, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -767,11 +789,13 @@ func fetchUint64OnCPU(call *abi.Call) {
 }
 
 var fetchUint64Kernel = abi.NewKernel(fetchUint64Module, abi.Spec{
-	Name:      "FetchUint64",
-	Indices:   1,
-	Entry:     "FetchUint64",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{2, 1, 1},
+	Name:       "FetchUint64",
+	Indices:    1,
+	Entry:      "FetchUint64_large",
+	SmallEntry: "FetchUint64",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{2, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -812,11 +836,13 @@ func fetchFloat32OnCPU(call *abi.Call) {
 }
 
 var fetchFloat32Kernel = abi.NewKernel(fetchFloat32Module, abi.Spec{
-	Name:      "FetchFloat32",
-	Indices:   1,
-	Entry:     "FetchFloat32",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "FetchFloat32",
+	Indices:    1,
+	Entry:      "FetchFloat32_large",
+	SmallEntry: "FetchFloat32",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -857,11 +883,13 @@ func fetchFloat64OnCPU(call *abi.Call) {
 }
 
 var fetchFloat64Kernel = abi.NewKernel(fetchFloat64Module, abi.Spec{
-	Name:      "FetchFloat64",
-	Indices:   1,
-	Entry:     "FetchFloat64",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "FetchFloat64",
+	Indices:    1,
+	Entry:      "FetchFloat64_large",
+	SmallEntry: "FetchFloat64",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -904,11 +932,13 @@ func fetchBitsUint32OnCPU(call *abi.Call) {
 }
 
 var fetchBitsUint32Kernel = abi.NewKernel(fetchBitsUint32Module, abi.Spec{
-	Name:      "FetchBitsUint32",
-	Indices:   1,
-	Entry:     "FetchBitsUint32",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{4, 1, 1},
+	Name:       "FetchBitsUint32",
+	Indices:    1,
+	Entry:      "FetchBitsUint32_large",
+	SmallEntry: "FetchBitsUint32",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{4, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -951,11 +981,13 @@ func fetchBitsInt64OnCPU(call *abi.Call) {
 }
 
 var fetchBitsInt64Kernel = abi.NewKernel(fetchBitsInt64Module, abi.Spec{
-	Name:      "FetchBitsInt64",
-	Indices:   1,
-	Entry:     "FetchBitsInt64",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{2, 1, 1},
+	Name:       "FetchBitsInt64",
+	Indices:    1,
+	Entry:      "FetchBitsInt64_large",
+	SmallEntry: "FetchBitsInt64",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{2, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
@@ -1005,11 +1037,13 @@ func failOnCPU(call *abi.Call) {
 }
 
 var failKernel = abi.NewKernel(failModule, abi.Spec{
-	Name:      "Fail",
-	Indices:   2,
-	Entry:     "Fail",
-	Block:     [3]int{32, 8, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "Fail",
+	Indices:    2,
+	Entry:      "Fail_large",
+	SmallEntry: "Fail",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {1, 0, -0x80000000}, {3, 0, -0x80000000}, {4, 8, -0x80000000}, {4, 16, -0x80000000}, {5, 0, -0x80000000}, {6, 0, -0x80000000}},
+	Block:      [3]int{32, 8, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/panics.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/panics.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
@@ -1050,7 +1084,9 @@ func beforeBarrierOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var beforeBarrierKernel = abi.NewKernel(beforeBarrierModule, abi.Spec{
 	Name:         "BeforeBarrier",
-	Entry:        "BeforeBarrier",
+	Entry:        "BeforeBarrier_large",
+	SmallEntry:   "BeforeBarrier",
+	SmallWords:   [][3]int64{{2, 0, -0x80000000}},
 	Block:        [3]int{96, 1, 1},
 	SharedBytes:  384,
 	Synchronizes: true,
@@ -1076,7 +1112,9 @@ func beforeShuffleOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var beforeShuffleKernel = abi.NewKernel(beforeShuffleModule, abi.Spec{
 	Name:         "BeforeShuffle",
-	Entry:        "BeforeShuffle",
+	Entry:        "BeforeShuffle_large",
+	SmallEntry:   "BeforeShuffle",
+	SmallWords:   [][3]int64{{2, 0, -0x80000000}},
 	Block:        [3]int{96, 1, 1},
 	Synchronizes: true,
 	Sites: []abi.Site{
@@ -1103,7 +1141,9 @@ func beforeSpinOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var beforeSpinKernel = abi.NewKernel(beforeSpinModule, abi.Spec{
 	Name:         "BeforeSpin",
-	Entry:        "BeforeSpin",
+	Entry:        "BeforeSpin_large",
+	SmallEntry:   "BeforeSpin",
+	SmallWords:   [][3]int64{{2, 0, -0x80000000}},
 	Block:        [3]int{96, 1, 1},
 	Synchronizes: true,
 	Sites: []abi.Site{
@@ -1136,7 +1176,9 @@ func dotCombine(a, b float32) float32 { return a + b }
 var dotKernel = abi.NewKernel(dotModule, abi.Spec{
 	Name:        "Dot",
 	Indices:     1,
-	Entry:       "Dot",
+	Entry:       "Dot_large",
+	SmallEntry:  "Dot",
+	SmallWords:  [][3]int64{{1, 0, -0x80000000}, {3, 0, -0x80000000}, {5, 0, -0x80000000}},
 	Block:       [3]int{256, 1, 1},
 	PerThread:   [3]int{1, 1, 1},
 	SharedBytes: 64,
@@ -1175,7 +1217,9 @@ func smallestCombine(a, b int16) int16 { return min(a, b) }
 var smallestKernel = abi.NewKernel(smallestModule, abi.Spec{
 	Name:        "Smallest",
 	Indices:     1,
-	Entry:       "Smallest",
+	Entry:       "Smallest_large",
+	SmallEntry:  "Smallest",
+	SmallWords:  [][3]int64{{1, 0, -0x80000000}, {3, 0, -0x80000000}},
 	Block:       [3]int{256, 1, 1},
 	PerThread:   [3]int{1, 1, 1},
 	SharedBytes: 32,
@@ -1214,7 +1258,9 @@ func largestCombine(a, b float64) float64 { return max(a, b) }
 var largestKernel = abi.NewKernel(largestModule, abi.Spec{
 	Name:        "Largest",
 	Indices:     1,
-	Entry:       "Largest",
+	Entry:       "Largest_large",
+	SmallEntry:  "Largest",
+	SmallWords:  [][3]int64{{1, 0, -0x80000000}, {3, 0, -0x80000000}},
 	Block:       [3]int{256, 1, 1},
 	PerThread:   [3]int{1, 1, 1},
 	SharedBytes: 128,
@@ -1292,7 +1338,9 @@ func checkedSumCombine(a, b int32) int32 { return addPositive(a, b) }
 var checkedSumKernel = abi.NewKernel(checkedSumModule, abi.Spec{
 	Name:        "CheckedSum",
 	Indices:     1,
-	Entry:       "CheckedSum",
+	Entry:       "CheckedSum_large",
+	SmallEntry:  "CheckedSum",
+	SmallWords:  [][3]int64{{3, 0, -0x80000000}},
 	Block:       [3]int{256, 1, 1},
 	PerThread:   [3]int{1, 1, 1},
 	SharedBytes: 64,
@@ -1317,8 +1365,10 @@ func locateOnCPU(call *abi.Call) func(gpu.Thread) {
 }
 
 var locateKernel = abi.NewKernel(locateModule, abi.Spec{
-	Name:  "Locate",
-	Entry: "Locate",
+	Name:       "Locate",
+	Entry:      "Locate_large",
+	SmallEntry: "Locate",
+	SmallWords: [][3]int64{{0, 16, -0x80000000}, {0, 24, -0x80000000}, {0, 32, -0x80000000}, {0, 80, -0x80000000}, {0, 88, -0x80000000}, {0, 96, -0x80000000}},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 18, Format: "got %d indices for an Array of rank %d"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 18, Format: "index %d is out of range for an axis of size %d"},
@@ -1341,8 +1391,10 @@ func stridesOnCPU(call *abi.Call) func(gpu.Thread) {
 }
 
 var stridesKernel = abi.NewKernel(stridesModule, abi.Spec{
-	Name:  "Strides",
-	Entry: "Strides",
+	Name:       "Strides",
+	Entry:      "Strides_large",
+	SmallEntry: "Strides",
+	SmallWords: [][3]int64{{1, 0, -0x80000000}, {3, 0, -0x80000000}},
 })
 
 // Reverse reverses as much of x as dynamic shared memory holds.
@@ -1363,7 +1415,9 @@ func reverseOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var reverseKernel = abi.NewKernel(reverseModule, abi.Spec{
 	Name:         "Reverse",
-	Entry:        "Reverse",
+	Entry:        "Reverse_large",
+	SmallEntry:   "Reverse",
+	SmallWords:   [][3]int64{{1, 0, -0x80000000}},
 	Block:        [3]int{64, 1, 1},
 	Synchronizes: true,
 	Sites: []abi.Site{
@@ -1389,7 +1443,9 @@ func exchangeOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var exchangeKernel = abi.NewKernel(exchangeModule, abi.Spec{
 	Name:         "Exchange",
-	Entry:        "Exchange",
+	Entry:        "Exchange_large",
+	SmallEntry:   "Exchange",
+	SmallWords:   [][3]int64{{0, 0, 0x7}, {1, 0, -0x80000000}},
 	Synchronizes: true,
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
@@ -1415,7 +1471,9 @@ func warpComposeOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var warpComposeKernel = abi.NewKernel(warpComposeModule, abi.Spec{
 	Name:         "WarpCompose",
-	Entry:        "WarpCompose",
+	Entry:        "WarpCompose_large",
+	SmallEntry:   "WarpCompose",
+	SmallWords:   [][3]int64{{0, 0, 0x7}, {1, 0, -0x80000000}},
 	Synchronizes: true,
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
@@ -1442,7 +1500,9 @@ func blockComposeOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var blockComposeKernel = abi.NewKernel(blockComposeModule, abi.Spec{
 	Name:         "BlockCompose",
-	Entry:        "BlockCompose",
+	Entry:        "BlockCompose_large",
+	SmallEntry:   "BlockCompose",
+	SmallWords:   [][3]int64{{0, 0, 0x7}, {1, 0, -0x80000000}},
 	SharedBytes:  256,
 	Synchronizes: true,
 	Sites: []abi.Site{
@@ -1470,7 +1530,9 @@ func relayOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var relayKernel = abi.NewKernel(relayModule, abi.Spec{
 	Name:         "Relay",
-	Entry:        "Relay",
+	Entry:        "Relay_large",
+	SmallEntry:   "Relay",
+	SmallWords:   [][3]int64{{1, 0, -0x80000000}, {2, 0, -0x80000000}},
 	Block:        [3]int{1, 1, 1},
 	Synchronizes: true,
 	Sites: []abi.Site{
@@ -1498,7 +1560,9 @@ func turnOnCPU(call *abi.Call) func(gpu.Thread) {
 
 var turnKernel = abi.NewKernel(turnModule, abi.Spec{
 	Name:         "Turn",
-	Entry:        "Turn",
+	Entry:        "Turn_large",
+	SmallEntry:   "Turn",
+	SmallWords:   [][3]int64{{0, 8, -0x80000000}, {0, 16, -0x80000000}, {0, 24, -0x80000000}, {1, 8, -0x80000000}, {1, 16, -0x80000000}, {1, 24, -0x80000000}},
 	Block:        [3]int{32, 8, 1},
 	SharedBytes:  4224,
 	Synchronizes: true,
@@ -1553,11 +1617,13 @@ func readViewsOnCPU(call *abi.Call) {
 }
 
 var readViewsKernel = abi.NewKernel(readViewsModule, abi.Spec{
-	Name:      "ReadViews",
-	Indices:   2,
-	Entry:     "ReadViews",
-	Block:     [3]int{32, 8, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "ReadViews",
+	Indices:    2,
+	Entry:      "ReadViews_large",
+	SmallEntry: "ReadViews",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {1, 0, -0x80000000}, {2, 8, -0x80000000}, {2, 16, -0x80000000}, {2, 24, -0x80000000}, {3, 8, -0x80000000}, {3, 16, -0x80000000}, {3, 24, -0x80000000}, {4, 16, -0x80000000}, {4, 24, -0x80000000}, {4, 32, -0x80000000}, {4, 40, -0x80000000}, {4, 48, -0x80000000}, {4, 56, -0x80000000}, {4, 64, -0x80000000}, {4, 72, -0x80000000}, {4, 80, -0x80000000}, {4, 88, -0x80000000}, {4, 96, -0x80000000}, {4, 104, -0x80000000}, {4, 112, -0x80000000}, {4, 120, -0x80000000}, {4, 128, -0x80000000}, {4, 136, -0x80000000}, {5, 8, -0x80000000}, {6, 8, -0x80000000}, {6, 16, -0x80000000}},
+	Block:      [3]int{32, 8, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 30, Format: "rows [%d:%d] are out of range for %d rows"},
@@ -1623,11 +1689,13 @@ func rotateLimbsOnCPU(call *abi.Call) {
 }
 
 var rotateLimbsKernel = abi.NewKernel(rotateLimbsModule, abi.Spec{
-	Name:      "RotateLimbs",
-	Indices:   2,
-	Entry:     "RotateLimbs",
-	Block:     [3]int{32, 8, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "RotateLimbs",
+	Indices:    2,
+	Entry:      "RotateLimbs_large",
+	SmallEntry: "RotateLimbs",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {1, 0, -0x80000000}, {2, 8, -0x80000000}, {2, 16, -0x80000000}, {2, 24, -0x80000000}, {2, 32, -0x80000000}, {2, 40, -0x80000000}},
+	Block:      [3]int{32, 8, 1},
+	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 41, Format: "got %d limbs for an element of %d"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 41, Format: "row %d is out of range for %d rows"},
@@ -1670,11 +1738,13 @@ func flipTagsOnCPU(call *abi.Call) {
 }
 
 var flipTagsKernel = abi.NewKernel(flipTagsModule, abi.Spec{
-	Name:      "FlipTags",
-	Indices:   1,
-	Entry:     "FlipTags",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{1, 1, 1},
+	Name:       "FlipTags",
+	Indices:    1,
+	Entry:      "FlipTags_large",
+	SmallEntry: "FlipTags",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {1, 16, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{16, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 50, Format: "index %d is out of range for a Tagged of %d elements"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 51, Format: "a type of %d bytes is not in a union of %d bytes"},

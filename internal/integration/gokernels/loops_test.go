@@ -68,6 +68,22 @@ func TestLoopVisitsEachIndexOnce(t *testing.T) {
 	})
 }
 
+func TestLoopOfMoreIndicesThan32BitsHold(t *testing.T) {
+	const n = 1<<32 + 5
+	dev := drivertest.RealGPU(t)
+	if dev.Properties().TotalMemory < 2*n {
+		t.Skip("needs a GPU with 9 GB")
+	}
+	s := Stream(t, dev)
+	x := Alloc[uint8](t, s, n+1).Slice()
+	head, tail := x.Range(0, 8), x.Range(n-7, n+1)
+	require.NoError(t, head.CopyFrom(s, slices.Repeat([]uint8{1}, 8)))
+	require.NoError(t, tail.CopyFrom(s, slices.Repeat([]uint8{3}, 8)))
+	require.NoError(t, TwiceUint8(s, n, x, x))
+	assert.Equal(t, slices.Repeat([]uint8{2}, 8), Must(head.Download(s)))
+	assert.Equal(t, []uint8{6, 6, 6, 6, 6, 6, 6, 3}, Must(tail.Download(s)))
+}
+
 func TestGenericFunctionHasALauncherForEachType(t *testing.T) {
 	each(t, func(t *testing.T, s *driver.Stream) {
 		small, large := Upload(t, s, []uint8{1, 200}), Upload(t, s, []int64{1, 200})

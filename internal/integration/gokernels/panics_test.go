@@ -34,6 +34,7 @@ func TestPanicIsTheSameErrorOnEveryDevice(t *testing.T) {
 			message string
 		}{
 			{"index", 4, "runtime error: index out of range [4] with length 4"},
+			{"index", 1<<32 + 1, "runtime error: index out of range [4294967297] with length 4"},
 			{"index", -1, "runtime error: index out of range [-1]"},
 			{"slice", 5, "runtime error: slice bounds out of range [:5] with capacity 4"},
 			{"divide", 0, "runtime error: integer divide by zero"},

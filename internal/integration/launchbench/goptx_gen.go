@@ -54,11 +54,13 @@ func launchGoAxpyOnCPU(call *abi.Call) {
 }
 
 var launchGoAxpyKernel = abi.NewKernel(launchGoAxpyModule, abi.Spec{
-	Name:      "launchGoAxpy",
-	Indices:   1,
-	Entry:     "launchGoAxpy",
-	Block:     [3]int{256, 1, 1},
-	PerThread: [3]int{4, 1, 1},
+	Name:       "launchGoAxpy",
+	Indices:    1,
+	Entry:      "launchGoAxpy_large",
+	SmallEntry: "launchGoAxpy",
+	SmallWords: [][3]int64{{0, 0, -0x80000000}, {3, 0, -0x80000000}, {5, 0, -0x80000000}},
+	Block:      [3]int{256, 1, 1},
+	PerThread:  [3]int{4, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/launchbench/axpy.go", Line: 8, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},

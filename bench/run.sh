@@ -10,16 +10,16 @@ set -uo pipefail
 bin=$(realpath "${1:?the folder that build.sh filled}") || exit
 mkdir -p "${2:?the folder for the results}" && out=$(realpath "$2") || exit
 shift 2
-[ $# -gt 0 ] || set -- table sweep tenth launch cpu peers tenfold memory gonum interpreter nccl firstcall server
+[ $# -gt 0 ] || set -- table sweep tenth launch cpu peers tenfold memory gonum interpreter nccl firstcall server gokernels
 cd "$(dirname "$0")/.." || exit
 layout=cmd/purecuda/internal/cases/layout.csv
 
 bench() { "$bin/purecuda" bench -csv "$@" >"$out/$part.csv"; }
 
-# go_bench PACKAGE PATTERN TIME keeps the output only if the benchmarks end well.
+# go_bench PACKAGE PATTERN TIME [FLAG...] keeps the output only if the benchmarks end well.
 go_bench() {
 	local text
-	if ! text=$(cd "$1" && "$bin/${1##*/}.test" -test.run '^$' -test.bench "$2" -test.benchtime "$3"); then
+	if ! text=$(cd "$1" && "$bin/${1##*/}.test" -test.run '^$' -test.bench "$2" -test.benchtime "$3" "${@:4}"); then
 		echo "$text" >&2
 		return 1
 	fi
@@ -38,6 +38,7 @@ measure() {
 	peers) python3 bench/peers.py $layout >"$out/peers.csv" ;;
 	launch) go_bench internal/integration/launchbench 'Generated|GoKernel|ByHand|EightStreams|SmallOperation' 30x ;;
 	firstcall) go_bench internal/integration/launchbench 'FirstCall|SlowestKernel' 1x ;;
+	gokernels) go_bench internal/integration/kernelbench . 7x -saved "$bin" ;;
 	server) go_bench internal/integration/serverbench . 1x ;;
 	memory) go_bench devmem 'PlainCopy|AllocFree' 5x ;;
 	gonum) go_bench internal/integration/gonumbench AgainstGonum 3x ;;

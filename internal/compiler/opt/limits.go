@@ -2,7 +2,10 @@ package opt
 
 // Sizes are in IR instructions. docs/compiler.md states these limits.
 const (
-	maxRounds = 50 // of a group of passes that repeats
+	// A huge function gets less work done on it, so that no input takes minutes.
+	minRounds, maxRounds = 4, 50   // of a group of passes that repeats
+	roundWork            = 250_000 // those rounds, times the function's size
+	loopWork             = 200_000 // the loops that one pass changes, times that size
 
 	// Inlining.
 	smallFunction = 48      // is always inlined

@@ -49,13 +49,16 @@ func findLoops(f *ir.Func) []*loop {
 	return loops
 }
 
-// eachLoop calls transform on every loop that f has now, inner ones first, until it has changed limit of them.
+// eachLoop calls transform on every loop that f has now, inner ones first, until it has changed limit of them, if that is not -1.
 // The loop has a preheader and one latch. Blocks added for that alone are left for "cfg" to remove, and do not count as a change.
 func eachLoop(f *ir.Func, limit int, transform func(*loop) bool) (changed bool) {
 	loops := findLoops(f)
 	if normalized := slices.DeleteFunc(slices.Clone(loops), func(l *loop) bool { return !l.normalize() }); len(normalized) > 0 {
 		f.Tidy()
 		loops = findLoops(f)
+	}
+	if affordable := max(loopWork/max(size(f.Blocks), 1), 1); limit < 0 || limit > affordable {
+		limit = affordable // each change costs a pass over the function
 	}
 	current := loops
 	for _, original := range loops {

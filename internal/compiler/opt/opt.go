@@ -132,8 +132,8 @@ func (u *unit) run(p pass, f *ir.Func) bool {
 		return true
 	}
 	// Stop once every pass in turn has found nothing to do.
-	changed, idle := false, 0
-	for i := 0; idle < len(p.repeat) && i < maxRounds*len(p.repeat); i++ {
+	changed, idle, rounds := false, 0, min(max(roundWork/(size(f.Blocks)+1), minRounds), maxRounds)
+	for i := 0; idle < len(p.repeat) && i < rounds*len(p.repeat); i++ {
 		next := p.repeat[i%len(p.repeat)]
 		if idle++; u.run(next, f) {
 			changed, idle = true, 0

@@ -107,13 +107,16 @@ func BenchmarkAgainstCUDA(b *testing.B) {
 			all = append(all, p.compare(b, p.cudaLauncher(module, c.name), p.goLaunchers(c.name)))
 		})
 	}
-	for i, variant := range variantNames() {
-		logSum, worst := 0.0, 0.0
-		for _, ratios := range all {
-			logSum, worst = logSum+math.Log(ratios[i]), max(worst, ratios[i])
+	b.Run("GeometricMean", func(b *testing.B) {
+		b.ReportMetric(0, "ns/op")
+		for i, variant := range variantNames() {
+			logSum := 0.0
+			for _, ratios := range all {
+				logSum += math.Log(ratios[i])
+			}
+			b.ReportMetric(math.Exp(logSum/float64(len(all))), variant)
 		}
-		fmt.Printf("%s: geometric mean %.3f and worst %.3f of %d kernels\n", variant, math.Exp(logSum/float64(len(all))), worst, len(all))
-	}
+	})
 }
 
 // BenchmarkAgainstCopy reports the time of the driver's copy, and that of each build of a `for` kernel over it.

@@ -88,6 +88,10 @@ var goGoals = []goGoal{
 	{"A `Run` of one launch, time over the launch and a sync", "server", "RunOfOneLaunch", "Run/bare", 1.3, 0},
 	{"Requests beside a stuck stream, 99th percentile over that without it", "server", "StuckStream", "p99/unstuck", 2, 0},
 	{"Requests beside a stuck stream, reserved memory over the limit", "server", "StuckStream", "reserved/limit", 2, 0},
+	{"Kernels in Go, time over CUDA C++'s, geometric mean", "gokernels", "GeometricMean", "checked", 1.05, 0},
+	{"Kernels in Go, time over CUDA C++'s", "gokernels", "AgainstCUDA", "checked", 1.3, 0},
+	{"The same, `unchecked`", "gokernels", "AgainstCUDA", "unchecked", 1.1, 0},
+	{"A streaming `for` kernel, time over a copy's", "gokernels", "AgainstCopy", "checked", 1.08, 0},
 	{"The interpreter on saxpy, million instructions a second", "interpreter", "Kernels/saxpy", "Minstr/s/core", 0, 100},
 }
 

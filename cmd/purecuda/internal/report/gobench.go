@@ -12,7 +12,7 @@ import (
 )
 
 // goParts are the parts of bench/run.sh that are Go benchmarks.
-var goParts = []string{"launch", "firstcall", "memory", "gonum", "interpreter", "nccl", "server"}
+var goParts = []string{"launch", "firstcall", "memory", "gonum", "interpreter", "nccl", "server", "gokernels"}
 
 // A goBench is the output of go test -bench.
 type goBench struct {

@@ -60,10 +60,37 @@ func chain(n int, signature, body, last string) string {
 	return source.String() + fmt.Sprintf("func f%d%s { %s }\n", n, signature, last)
 }
 
+const manyErrors = `
+func (Missing) m() {}
+func (*Missing[T]) n() {}
+type T struct{ a, a int; t T }
+func (T) m() {}
+func (T) m() {}
+type T int
+type G[X Missing] []X
+type I interface{ Missing; m(Missing) }
+func g[X Missing](x X) { g(x) }
+func init() { missing() }
+func _() { goto nowhere }
+var _ = missing
+var _, _ = two()
+var a, b = c, 1, 2
+var c, d = d, c
+var a int
+var uses = g[int]
+var f = func() { missing() }
+var good, bad = 1, missing
+var any0 any = T{}
+const x, y = missing
+type A = [x]int
+var array A
+`
+
 // Each case is a package of one module. Its kernel is refused with the text given, or compiles if there is none.
 func TestPackages(t *testing.T) {
 	cases := map[string]struct{ source, want string }{
 		"unreached":     {`import "example.com/m/gone"` + "\nvar v = gone.V\ntype T struct{ gone.T }\nfunc (T) m() { gone.F() }" + kernelOf("x[i] = 1"), ""},
+		"manyerrors":    {manyErrors + kernelOf("x[i] = 1"), ""},
 		"missing":       {`import "example.com/m/gone"` + kernelOf("x[i] = gone.V"), "gone"},
 		"badconstant":   {"const c = missing + 1" + kernelOf("x[i] = c"), "undefined: missing"},
 		"badvariable":   {`var v int = "1"` + kernelOf("x[i] = v"), `cannot use "1"`},

@@ -189,6 +189,14 @@ func (e emitter) when(cond *ir.Value, otherwise value, then func() value) value 
 	return e.join(otherwise.shape(), []edge{{e.b.Block, x}, {no, otherwise}})
 }
 
+// onlyIf is when, for code without a value.
+func (e emitter) onlyIf(cond *ir.Value, then func()) {
+	e.when(cond, nil, func() value {
+		then()
+		return nil
+	})
+}
+
 // loop emits for i := start; i < end; i++ { state = body(i, state) }, and returns the last state.
 func (e emitter) loop(start, end *ir.Value, state value, body func(i *ir.Value, state value) value) value {
 	before, header, inside, after := e.b.Block, e.b.Func.NewBlock(), e.b.Func.NewBlock(), e.b.Func.NewBlock()

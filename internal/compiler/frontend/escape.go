@@ -41,10 +41,12 @@ func (f *frame) carriedInto(l loop) (values []ssa.Value) {
 }
 
 // carried returns what v leads to. The current copy of a for statement's variable does not count for that statement:
-// it is the one that the slot holds.
+// it has a slot of its own.
 func (f *frame) carried(v ssa.Value, l loop) facts {
-	if phi, ok := v.(*ssa.Phi); ok && phi.Block() == l.header && f.flow.sameVariable[phi] != nil {
-		return f.objectAt(f.flow.sameVariable[phi]).contents
+	if phi, ok := v.(*ssa.Phi); ok && phi.Block() == l.header {
+		if first, next := loopVariable(phi); first != nil {
+			return slices.Concat(f.objectAt(first).contents, f.objectAt(next).contents)
+		}
 	}
 	return f.values[v]
 }

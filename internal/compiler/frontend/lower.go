@@ -7,7 +7,6 @@ import (
 	"go/types"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -274,76 +273,4 @@ func (l *lowering) refuseValue(v ssa.Value, r *reason) value {
 		return nil
 	}
 	return l.zeros(l.shapeOf(v.Type()))
-}
-
-func (l *lowering) branch(instr ssa.Instruction) {
-	b := instr.Block()
-	succs := l.flow.succs[b]
-	for _, next := range succs {
-		for _, phi := range phisOf(next) {
-			operand := phi.Edges[slices.Index(next.Preds, b)]
-			if inMemory(phi.Type()) {
-				l.write(l.inbox(phi), phi.Type(), l.get(operand))
-			} else if _, isGlobal := operand.(*ssa.Global); isGlobal {
-				l.lowered[operand] = l.get(operand) // which may be refused, and so is no job for completePhis
-			}
-		}
-	}
-	l.ends[b] = l.b.Block
-	if len(succs) == 1 {
-		l.b.Jump(l.starts[succs[0]])
-	} else {
-		l.b.If(l.scalar(instr.(*ssa.If).Cond), l.starts[succs[0]], l.starts[succs[1]])
-	}
-}
-
-func phisOf(b *ssa.BasicBlock) (phis []*ssa.Phi) {
-	for _, instr := range b.Instrs {
-		phi, ok := instr.(*ssa.Phi)
-		if !ok {
-			break
-		}
-		phis = append(phis, phi)
-	}
-	return phis
-}
-
-func (l *lowering) inbox(phi *ssa.Phi) *ir.Value {
-	if l.inboxes[phi] == nil {
-		l.inboxes[phi] = l.slot(phi.Type())
-	}
-	return l.inboxes[phi]
-}
-
-func (l *lowering) phi(v *ssa.Phi) value {
-	if first := l.flow.sameVariable[v]; first != nil {
-		return l.get(first)
-	}
-	if inMemory(v.Type()) {
-		return l.read(l.inbox(v), v.Type())
-	}
-	return l.phis(l.shapeOf(v.Type()))
-}
-
-func (l *lowering) completePhis(b *ssa.BasicBlock) {
-	for _, phi := range phisOf(b) {
-		if l.flow.sameVariable[phi] != nil || inMemory(phi.Type()) {
-			continue
-		}
-		phis := slices.Clone(l.lowered[phi])
-		for i, part := range phis {
-			if part.Op == ir.OpNoFuse {
-				phis[i] = part.Args[0]
-			}
-		}
-		for i, pred := range b.Preds {
-			if l.flow.hasEdge(pred, b) && slices.Index(b.Preds, pred) == i {
-				x, known := l.lowered[phi.Edges[i]]
-				if !known {
-					x = l.get(phi.Edges[i])
-				}
-				addIncoming(phis, edge{l.ends[pred], x})
-			}
-		}
-	}
 }

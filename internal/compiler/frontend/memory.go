@@ -15,9 +15,6 @@ func (l *lowering) variable(v *ssa.Alloc) value {
 		return l.refuseValue(v, r)
 	}
 	l.checkSlot(v, describeVariable(v))
-	if first := l.flow.sameVariable[v]; first != nil {
-		return l.get(first)
-	}
 	p := l.slot(t)
 	l.clear(p, t)
 	return value{p}

@@ -85,7 +85,7 @@ func (l *lowering) integerOp(op token.Token, x, y *ir.Value, signed bool) *ir.Va
 
 func (l *lowering) shift(v *ssa.BinOp) *ir.Value {
 	count := l.scalar(v.Y)
-	if isSigned(v.Y.Type()) && !(count.IsConst() && count.Aux >= 0) {
+	if isSigned(v.Y.Type()) && (!count.IsConst() || count.Aux < 0) {
 		l.check(l.b.Op(ir.OpLeS, l.b.Const(count.Type, 0), count), "shift check", message{format: "runtime error: negative shift amount"})
 	}
 	return l.b.Shift(choose(v.Op == token.SHL, ir.OpShl, choose(isSigned(v.Type()), ir.OpShrS, ir.OpShrU)), l.scalar(v.X), count)

@@ -68,22 +68,19 @@ func (f *frame) analysePanic(v *ssa.Panic) {
 
 func (l *lowering) lowerPanic(v *ssa.Panic) {
 	x := l.get(v.X)
-	fail := func(box *object) value {
-		l.check(l.b.Bool(false), "panic", l.panicMessage(v, box, x[1]))
-		return nil
-	}
+	fail := func(box *object) { l.check(l.b.Bool(false), "panic", l.panicMessage(v, box, x[1])) }
 	known := l.factsOf(v.X)
 	if _, direct := v.X.(*ssa.MakeInterface); direct {
 		fail(known[0].object)
 	} else {
 		for _, box := range known.objects(func(o *object) bool { return o.text != nil }) {
-			l.when(l.b.Op(ir.OpEq, x[1], l.b.Func.GlobalAddr(box.data)), nil, func() value { return fail(box) })
+			l.onlyIf(l.b.Op(ir.OpEq, x[1], l.b.Func.GlobalAddr(box.data)), func() { fail(box) })
 		}
 		done := map[int64]bool{}
 		for _, box := range known.objects(func(o *object) bool { return isBox(o) && o.text == nil }) {
 			if id := l.typeID(box.dynamic); !done[id] {
 				done[id] = true
-				l.when(l.holds(x, box.dynamic), nil, func() value { return fail(box) })
+				l.onlyIf(l.holds(x, box.dynamic), func() { fail(box) })
 			}
 		}
 		l.check(l.b.Bool(false), "panic", message{format: "panic called with nil argument"})

@@ -180,10 +180,6 @@ func (f *frame) analyse() {
 func (f *frame) analyseValue(v ssa.Value) (result facts) {
 	switch v := v.(type) {
 	case *ssa.Alloc:
-		if first := f.flow.sameVariable[v]; first != nil {
-			// For the check of escapes this is a new variable, but it has the contents of the old.
-			f.grow(&f.objectAt(first).contents, f.objectAt(v).contents)
-		}
 		return pointerTo(f.objectAt(v))
 	case *ssa.Phi:
 		for i, edge := range v.Edges {
@@ -288,7 +284,9 @@ func (f *frame) analyseBuiltin(name string, call *ssa.Call) facts {
 		f.store(f.factsOf(args[0]), f.load(f.factsOf(args[1]), elemOf(args[1].Type())))
 	case "clear":
 		f.store(f.factsOf(args[0]), nil)
-	case "Add", "Slice", "SliceData", "String", "StringData", "ssa:wrapnilchk":
+	case "Slice":
+		return f.factsOf(args[0]).advanced(anywhere)
+	case "Add", "SliceData", "String", "StringData", "ssa:wrapnilchk":
 		return f.factsOf(args[0])
 	case "min", "max": // of strings
 		var either facts

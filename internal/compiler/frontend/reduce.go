@@ -155,18 +155,16 @@ func (r *reduction) reduceBlock(e emitter, x value, threads, dst *ir.Value) {
 	scratch := e.shared("partials", max(warps*size, 1))
 	thread, _ := e.linear(ir.OpThreadIdx, ir.OpBlockDim)
 	x = r.reduceWarp(e, x, thread, threads, 5)
-	e.when(e.b.Op(ir.OpEq, e.b.Op(ir.OpLane), e.int32(0)), nil, func() value {
+	e.onlyIf(e.b.Op(ir.OpEq, e.b.Op(ir.OpLane), e.int32(0)), func() {
 		e.writeScalars(e.b.Index(scratch, e.b.Op(ir.OpDivU, thread, e.word(warpSize)), size), r.typ, x)
-		return nil
 	})
 	// After a panic some results are missing, and the operator must not see what is in their place.
 	complete := e.b.Op(ir.OpEq, e.b.Op(ir.OpBarrierCount), e.int32(ReduceThreads))
-	e.when(e.b.Op(ir.OpAnd, complete, e.b.Op(ir.OpLtU, thread, e.word(warpSize))), nil, func() value {
+	e.onlyIf(e.b.Op(ir.OpAnd, complete, e.b.Op(ir.OpLtU, thread, e.word(warpSize))), func() {
 		x = e.readScalars(e.b.Index(scratch, e.b.Op(ir.OpAnd, thread, e.word(warps-1)), size), r.typ)
 		x = r.reduceWarp(e, x, thread, e.divideUp(threads, e.word(warpSize)), 3)
-		return e.when(e.b.Op(ir.OpEq, thread, e.word(0)), nil, func() value {
+		e.onlyIf(e.b.Op(ir.OpEq, thread, e.word(0)), func() {
 			e.writeScalars(dst, r.typ, x)
-			return nil
 		})
 	})
 }

@@ -27,10 +27,10 @@ func (p *Program) firstWrite(g *ssa.Global, deep bool) *write {
 	if w, ok := p.writes[g]; ok {
 		return w
 	}
-	s := &writeSearch{program: p, deep: deep, returned: map[reference]bool{}}
+	s := &writeSearch{program: p, deep: deep, seen: map[reference]bool{}, returned: map[reference]bool{}}
 	home := p.source.Package(g.Pkg.Pkg)
 	for _, pkg := range p.source.Packages {
-		if pkg.HostOnly || pkg != home && !(g.Object().Exported() && pkg.Imports(home)) {
+		if pkg.HostOnly || pkg != home && (!g.Object().Exported() || !pkg.Imports(home)) {
 			continue
 		}
 		if pkg.Build() != nil {
@@ -100,16 +100,26 @@ func (p *Program) usesOfGlobals(pkg *loader.Package) map[*ssa.Global][]ssa.Instr
 	return uses
 }
 
-// A reference is a value that points into the variable or, if indirect, at a local variable that holds such a pointer.
+// A reference is a value that leads to the variable.
 type reference struct {
-	value    ssa.Value
-	indirect bool
+	value ssa.Value
+	via   route
 }
+
+// A route says what a reference points at.
+type route int
+
+const (
+	direct   route = iota // the variable, or what its initialiser made
+	indirect              // a local variable that holds a reference
+	either
+)
 
 type writeSearch struct {
 	program  *Program
 	deep     bool
-	returned map[reference]bool // the references that were followed, and whether their function returns them
+	seen     map[reference]bool // since the last parameter or captured variable was entered
+	returned map[reference]bool // of those that were entered: whether their function may return them
 	first    *write
 }
 
@@ -119,18 +129,26 @@ func (s *writeSearch) found(pos token.Pos, certain bool) {
 	}
 }
 
-// follow looks at every use of r, and reports whether its function may return it.
-func (s *writeSearch) follow(r reference) bool {
-	if returned, seen := s.returned[r]; seen || !anyPart(r.value.Type(), isMutableReference) {
-		return returned
+// enter follows a parameter or a captured variable, and reports whether its function may return it.
+func (s *writeSearch) enter(r reference) bool {
+	if _, entered := s.returned[r]; !entered {
+		outer := s.seen
+		s.seen, s.returned[r] = map[reference]bool{}, true // which a recursive call must assume
+		s.returned[r] = s.follow(r)
+		s.seen = outer
 	}
-	// A cycle through a phi adds nothing, but one through a call must assume the worst of the result.
-	_, s.returned[r] = r.value.(*ssa.Parameter)
-	returned := false
+	return s.returned[r]
+}
+
+// follow looks at every use of r, unless it has already, and reports whether it came to a return statement.
+func (s *writeSearch) follow(r reference) (returned bool) {
+	if s.seen[r] || !anyPart(r.value.Type(), isMutableReference) {
+		return false
+	}
+	s.seen[r] = true
 	for _, use := range *r.value.Referrers() {
 		returned = s.use(r, use) || returned
 	}
-	s.returned[r] = returned
 	return returned
 }
 
@@ -144,28 +162,28 @@ func (s *writeSearch) use(r reference, use ssa.Instruction) (returned bool) {
 	case *ssa.Return:
 		return true
 	case *ssa.UnOp:
-		return (s.deep || r.indirect) && s.follow(reference{value: use})
+		return (s.deep || r.via != direct) && s.follow(reference{use, choose(r.via == direct, direct, either)})
 	case *ssa.FieldAddr, *ssa.IndexAddr, *ssa.Field, *ssa.Index, *ssa.Slice, *ssa.SliceToArrayPointer, *ssa.Phi, *ssa.Extract,
 		*ssa.ChangeType, *ssa.MakeInterface, *ssa.ChangeInterface, *ssa.TypeAssert:
-		return s.follow(reference{use.(ssa.Value), r.indirect})
+		return s.follow(reference{use.(ssa.Value), r.via})
 	case *ssa.Convert:
 		if is(use.Type(), types.IsInteger) {
 			s.found(positionOf(use), false)
 		}
-		return s.follow(reference{use, r.indirect})
+		return s.follow(reference{use, r.via})
 	case *ssa.Store:
-		if use.Addr == r.value && !r.indirect {
+		if use.Addr == r.value && r.via != indirect {
 			s.found(positionOf(use), true)
 		}
 		if use.Val == r.value {
 			if local := localUnder(use.Addr); local != nil {
-				return s.follow(reference{local, true})
+				return s.follow(reference{local, indirect})
 			}
 			s.found(positionOf(use), false)
 		}
 	case *ssa.MakeClosure:
 		for i, binding := range use.Bindings {
-			if binding == r.value && s.follow(reference{use.Fn.(*ssa.Function).FreeVars[i], r.indirect}) {
+			if binding == r.value && s.enter(reference{use.Fn.(*ssa.Function).FreeVars[i], r.via}) {
 				s.found(positionOf(use), false)
 			}
 		}
@@ -196,10 +214,10 @@ func (s *writeSearch) call(r reference, call *ssa.Call) (returned bool) {
 		switch builtin.Name() {
 		case "len", "cap", "print", "println", "Sizeof", "Alignof", "String":
 		case "Add", "Slice", "SliceData", "ssa:wrapnilchk":
-			return s.follow(reference{call, r.indirect})
+			return s.follow(reference{call, r.via})
 		case "copy", "append", "clear":
 			if args[0] == r.value || !isA[*types.Slice](args[0].Type()) || anyPart(elemOf(args[0].Type()), isMutableReference) {
-				s.found(call.Pos(), args[0] == r.value && !r.indirect && builtin.Name() != "append")
+				s.found(call.Pos(), args[0] == r.value && r.via != indirect && builtin.Name() != "append")
 			}
 		default:
 			s.found(call.Pos(), false)
@@ -209,14 +227,14 @@ func (s *writeSearch) call(r reference, call *ssa.Call) (returned bool) {
 	callee := call.Call.StaticCallee()
 	switch {
 	case !slices.Contains(args, r.value) && !call.Call.IsInvoke(): // the variable holds the function that is called
-	case callee != nil && strings.HasPrefix(qualifiedName(callee), "sync/atomic.Load") && !r.indirect && !s.deep:
+	case callee != nil && strings.HasPrefix(qualifiedName(callee), "sync/atomic.Load") && !HasPointers(call.Type()):
 	case callee == nil || !s.program.hasBody(callee):
 		s.found(call.Pos(), false)
 	default:
 		for i, arg := range args {
-			if arg == r.value && s.follow(reference{callee.Params[i], r.indirect}) {
-				// What comes back may have been loaded through an indirect reference.
-				returned = s.follow(reference{value: call}) || returned
+			if arg == r.value && s.enter(reference{callee.Params[i], r.via}) {
+				// What comes back may have been loaded through the reference, or may hold it.
+				returned = s.follow(reference{call, either}) || returned
 			}
 		}
 	}

@@ -104,6 +104,14 @@ func (f errorFinder) errorIn(node ast.Node) (err types.Error, found bool) {
 		}
 		return !found
 	})
+	for n := range ast.Preorder(node) {
+		switch n.(type) {
+		case *ast.CompositeLit, *ast.CallExpr, *ast.IndexExpr, *ast.SliceExpr:
+			if !found && f.Info.TypeOf(n.(ast.Expr)) == nil {
+				return types.Error{Pos: n.Pos(), Msg: "this uses a declaration that has an error"}, true
+			}
+		}
+	}
 	return err, found
 }
 

@@ -98,6 +98,16 @@ func variablesAreFresh(r *Results, a, b uint64) {
 		twice(func() { r[3] += uint64(i) })
 		func() { i += int(b % 2) }()
 	}
+	step := func(next, last *uint64) { *next += 2; r[4] += *last }
+	var last *uint64
+	for i := a % 4; i < 9; step(&i, last) {
+		last = &i
+	}
+	for i := 0; ; i++ {
+		if twice(func() { r[5] += uint64(i) }); i == 3 {
+			break
+		}
+	}
 }
 
 func count(n uint64) iter.Seq[uint64] {

@@ -10,25 +10,27 @@ var (
 	readByCall       = [2]int{1, 2}
 	heldByLocal      = 5
 
-	computed           = bottomless(3)
-	unset              int
-	assigned           = 1
-	inInit             = [2]int{1, 2}
-	throughCall        = [2]int{1, 2}
-	throughResult      = [2]int{1, 2}
-	throughSlice       = []int{1, 2}
-	throughNested      = [][]int{{1}}
-	throughLocal       = 1
-	throughClosure     = 1
-	throughMethod      = square{1}
-	throughOther       = [2]int{1, 2}
-	throughInterface   = []int{2, 1}
-	throughCopy        = [2]int{1, 2}
-	handedOn           = 1
-	inBrokenCode       = [2]int{1, 2}
-	slicedInBrokenCode = [2]int{1, 2}
-	alias              = throughOther[:]
-	tooLarge           = [1 << 20]int{1}
+	computed             = bottomless(3)
+	unset                int
+	assigned             = 1
+	inInit               = [2]int{1, 2}
+	throughCall          = [2]int{1, 2}
+	throughResult        = [2]int{1, 2}
+	throughSlice         = []int{1, 2}
+	throughNested        = [][]int{{1}}
+	throughLocal         = 1
+	throughTwoLocals     = 1
+	throughReturnedLocal = 1
+	throughClosure       = 1
+	throughMethod        = square{1}
+	throughOther         = [2]int{1, 2}
+	throughInterface     = []int{2, 1}
+	throughCopy          = [2]int{1, 2}
+	handedOn             = 1
+	inBrokenCode         = [2]int{1, 2}
+	slicedInBrokenCode   = [2]int{1, 2}
+	alias                = throughOther[:]
+	tooLarge             = [1 << 20]int{1}
 )
 
 func init() { inInit[1]++ }
@@ -45,6 +47,8 @@ func holdsAddress() *int {
 	return &sum
 }
 
+func wrap(p *int) **int { return &p }
+
 func spoil() {
 	assigned = 2
 	set(&throughCall)
@@ -57,6 +61,10 @@ func spoil() {
 	(*holder.p[0])++
 	p := &throughClosure
 	func() { *p = 0 }()
+	q := &throughTwoLocals
+	qq := &q
+	func() { **qq = 0 }()
+	**wrap(&throughReturnedLocal) = 0
 	throughMethod.grow()
 	alias[0] = 0
 	sort.Sort(sort.IntSlice(throughInterface))
@@ -79,6 +87,8 @@ func variables(i int, x []int) {
 	x[i] += throughSlice[i]       // want throughSlice is written at
 	x[i] += throughNested[0][i]   // want throughNested is written at
 	x[i] += throughLocal          // want throughLocal is written at
+	x[i] += throughTwoLocals      // want throughTwoLocals is written at
+	x[i] += throughReturnedLocal  // want throughReturnedLocal is written at
 	x[i] += throughClosure        // want throughClosure is written at
 	x[i] += throughMethod.side    // want throughMethod is written at
 	x[i] += throughOther[i]       // want throughOther may be written

@@ -20,6 +20,7 @@ import (
 	"github.com/purecuda/purecuda/internal/compiler"
 	"github.com/purecuda/purecuda/internal/compiler/difftest/oracle"
 	"github.com/purecuda/purecuda/internal/compiler/difftest/randprog"
+	"github.com/purecuda/purecuda/internal/testing/launchspec"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
@@ -130,13 +131,7 @@ func (b *batch) compile(program int, opts compiler.Options) (*trial, error) {
 		return nil, errors.New("the program has no kernel")
 	}
 	k := kernels[0]
-	tr := &trial{PTX: k.PTX, Outcomes: b.outcomes[program], Spec: abi.Spec{
-		Name: k.Name, Indices: len(k.Indices), Entry: k.Entry.Name, Block: k.Block, PerThread: k.Entry.PerThread,
-		FinishEntry: k.FinishEntry, HasIdentity: k.Reduce != nil,
-	}}
-	for _, site := range k.Sites {
-		tr.Spec.Sites = append(tr.Spec.Sites, abi.Site{File: site.File, Line: site.Line, Format: site.Format, Negative: site.Negative})
-	}
+	tr := &trial{PTX: k.PTX, Outcomes: b.outcomes[program], Spec: launchspec.Of(k)}
 	for _, p := range k.Params {
 		tr.Params = append(tr.Params, param{p.Kind, p.Size, p.Written})
 	}

@@ -80,7 +80,7 @@ func TestOnGPU(t *testing.T) {
 
 // runAll loads many modules at a time, since the driver's compiler takes most of the time.
 func runAll(t *testing.T, dev *driver.Device, trials []*trial) {
-	s, programs, launches := Stream(t, dev), 0, 0
+	s, programs, cases := Stream(t, dev), 0, 0
 	for some := range slices.Chunk(trials, 100) {
 		var modules []*driver.LazyModule
 		for _, tr := range some {
@@ -93,9 +93,9 @@ func runAll(t *testing.T, dev *driver.Device, trials []*trial) {
 			if err != nil {
 				t.Errorf("%s: %v", tr.Name, err)
 			}
-			programs, launches = programs+1, launches+len(tr.Outcomes)
+			programs, cases = programs+1, cases+len(tr.Outcomes)
 		}
-		t.Logf("%d programs have run, in %d launches", programs, launches)
+		t.Logf("%d programs have run, with %d cases", programs, cases)
 	}
 }
 

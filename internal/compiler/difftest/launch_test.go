@@ -43,13 +43,21 @@ type mismatch struct {
 
 func (m mismatch) Unwrap() error { return m.error }
 
-// run launches every case, and returns the first mismatch.
+// run launches every case, first on the general entry and then on the one that the launcher chooses. It
+// returns the first mismatch.
 func (tr *trial) run(s *driver.Stream, module *driver.LazyModule) error {
 	for _, want := range tr.Outcomes {
-		spec := tr.Spec
-		spec.PerThread[0] *= max(want.Case.Turns, 1) // any grid must give the same result
-		if err := tr.check(s, abi.NewKernel(module, spec), &want); err != nil {
+		general := tr.Spec
+		general.SmallEntry = ""
+		general.PerThread[0] *= max(want.Case.Turns, 1) // any grid must give the same result
+		if err := tr.check(s, abi.NewKernel(module, general), &want); err != nil {
 			return mismatch{err, want.Case}
+		}
+		if tr.Spec.SmallEntry == "" {
+			continue
+		}
+		if err := tr.check(s, abi.NewKernel(module, tr.Spec), &want); err != nil {
+			return mismatch{fmt.Errorf("%w (with the entry for small launches)", err), want.Case}
 		}
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	"github.com/purecuda/purecuda/internal/compiler"
 	"github.com/purecuda/purecuda/internal/compiler/difftest/randprog"
 	"github.com/purecuda/purecuda/internal/compiler/opt"
+	"github.com/purecuda/purecuda/internal/testing/dltest"
 )
 
 var (
@@ -30,7 +30,7 @@ const batchSize = 1000
 
 // quickCount returns how many programs take a few seconds.
 func quickCount() int {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if dltest.Race() {
 		return 20
 	}
 	return 250

@@ -45,6 +45,36 @@ func (g *generator) stencil() {
 	}
 }
 
+// gridStencil accesses neighbours in a slice that holds rows.
+func (g *generator) gridStencil() {
+	s := g.slice()
+	if s == nil {
+		return
+	}
+	number := func(forms ...string) string { return g.define(tInt, g.expand(oneOf(g, forms...), tInt, 0)).name }
+	row, column, width := number("$i", "$i&1 + 1", "$i & 3"), number("$i", "$i + 1", "$i - 2"), number("$i", "$i", "$i", "$i - 2", "$i<<62 + 1")
+	for _, at := range g.Perm(9)[:3+g.IntN(5)] {
+		g.access(s, fmt.Sprintf("(%s%+d)*%s + %s%+d", row, at/3-1, width, column, at%3-1))
+	}
+}
+
+// edgeOfTile accesses a few elements, each under a condition that may be what keeps it in range.
+func (g *generator) edgeOfTile() {
+	s := g.slice()
+	if s == nil {
+		return
+	}
+	first := g.define(tInt, g.expand(oneOf(g, "$i", "$i - 2", "$i * $j", "len("+s.name+") - $i"), tInt, 0)).name
+	limit := g.define(tInt, g.expand(oneOf(g, "$i", "$i + 5", "len("+s.name+")", "len("+s.name+")"), tInt, 0)).name
+	k := g.name("j")
+	cond := strings.NewReplacer("@", first+" + "+k, "#", limit).Replace(oneOf(g, "@ < #", "uint(@) < uint(#)", "@ >= 0 && @ < #", "@ != #", "h&1 == 0"))
+	g.emit("for "+k+" := range "+oneOf(g, "2", "3", "4")+" {\nif "+cond+" {\n$0}\n_ = "+k+" }", g.scope(func() {
+		for range 1 + g.IntN(2) {
+			g.access(oneOf(g, s, s, g.slice()), first+" + "+k)
+		}
+	}))
+}
+
 // stridedLoop indexes a slice with a stride, which may be so large that the first and last index are valid and the others not.
 func (g *generator) stridedLoop() {
 	s := g.slice()

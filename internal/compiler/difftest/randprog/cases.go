@@ -68,8 +68,10 @@ func (g *generator) counts(indices int) []int {
 		return nil
 	case indices > 1:
 		return []int{oneOf(g, 1, 3, 7, 34), oneOf(g, 1, 2, 3, 10), 1 + g.IntN(2)}[:indices]
-	case g.chance(4):
-		return []int{oneOf(g, 257, 515, 1030, 1100)}
+	case g.records && g.chance(60), g.chance(3):
+		return []int{oneOf(g, 128, 150, 257, 515, 600, 1100)}
+	case g.records && g.chance(10):
+		return []int{4200}
 	}
 	return []int{oneOf(g, 1, 1+g.IntN(8), 16, 32, 1+g.IntN(70), 1+g.IntN(70))}
 }

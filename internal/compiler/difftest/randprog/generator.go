@@ -63,6 +63,7 @@ type style struct {
 	daring     int // the percentage of indices, divisors and shift counts that nothing keeps in range
 	depth      int // of expressions
 	noFMA      bool
+	records    bool     // the program maps whole elements, whose size is seldom a power of two
 	short      bool     // the program is one loop, so that its checks decide the outcome
 	probe      bool     // the program is a little arithmetic, on many values at the ends of ranges
 	edges      []uint64 // constants and arguments are often near one of these, so that they meet
@@ -116,6 +117,13 @@ func (g *generator) chooseStyle() {
 	case focus < 27:
 		g.statements = []func(*generator){(*generator).stridedLoop, (*generator).tightLoop}
 		g.depth, g.short = 1, true
+		return
+	case focus < 32:
+		g.statements = []func(*generator){(*generator).gridStencil, (*generator).edgeOfTile}
+		g.depth, g.short = 1, true
+		return
+	case focus < 37:
+		g.statements, g.records, g.daring = []func(*generator){(*generator).declareScalar}, true, 0
 		return
 	}
 	for _, s := range statementKinds() {

@@ -30,7 +30,7 @@ func (g *generator) kernel() (cases []oracle.Case) {
 	var k kernel
 	var result *typ
 	directive, indices, first := "kernel", "", ""
-	if g.probe {
+	if g.probe || g.records {
 		k.indices, directive, indices = 1, "for i", "i int, "
 	} else if g.chance(38) && !g.short {
 		k.indices = oneOf(g, 1, 1, 1, 1, 1, 1, 1, 1, 2, 3)
@@ -51,6 +51,8 @@ func (g *generator) kernel() (cases []oracle.Case) {
 		switch {
 		case g.probe:
 			g.probeBody(&k)
+		case g.records:
+			g.recordBody(&k)
 		case k.indices == 0:
 			g.serialBody(&k)
 		default:
@@ -147,6 +149,31 @@ func (g *generator) probeBody(k *kernel) {
 	k.params, g.budget = append(k.params, param{name: "out", typ: sliceOf(tUint64), stride: 1, owned: 1}), 3
 	g.write(g.budget)
 	g.emit("out[i] = h")
+}
+
+// recordBody writes a for kernel that reads whole elements and then writes one. Warps move those through shared memory.
+func (g *generator) recordBody(k *kernel) {
+	g.valueParams(k)
+	var t *typ
+	var name string
+	for n := range 1 + g.IntN(3) {
+		if n == 0 || g.chance(40) {
+			t = oneOf(g, arrayOf(oneOf(g, 3, 3, 5, 6, 7), g.scalarType()), arrayOf(3, g.scalarType()), oneOf(g, records...), g.scalarType())
+		}
+		name = g.name("s")
+		k.params = append(k.params, param{name: name, typ: sliceOf(t), stride: 1, owned: 1})
+		if n == 0 || g.chance(60) {
+			for element, part := range numbersOf(g.define(t, text(name+"[i]")).name, t) {
+				g.observe(&variable{name: element, typ: part})
+			}
+		}
+	}
+	g.write(g.IntN(2))
+	result := g.define(t, g.value(t)).name
+	for element, part := range numbersOf(result, t) {
+		g.emit(element+" += "+part.name+"($0); h++", checksum(part))
+	}
+	g.emit(name + "[i] = " + result)
 }
 
 // parallelBody writes a for kernel.

@@ -33,6 +33,8 @@ func statementKinds() []statementKind {
 		{(*generator).countedLoop, 65, 4},
 		{(*generator).tightLoop, 35, 4},
 		{(*generator).stridedLoop, 10, 2},
+		{(*generator).gridStencil, 6, 2},
+		{(*generator).edgeOfTile, 10, 2},
 		{(*generator).stencil, 15, 2},
 		{(*generator).boundedArithmetic, 25, 3},
 		{(*generator).orderedChain, 12, 3},

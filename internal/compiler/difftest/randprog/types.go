@@ -2,6 +2,7 @@ package randprog
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,6 +86,26 @@ func (t *typ) first() *typ {
 		t = t.parts()[0]
 	}
 	return t
+}
+
+// numbersOf returns each number in the variable of that name and type.
+func numbersOf(name string, t *typ) iter.Seq2[string, *typ] {
+	return func(yield func(string, *typ) bool) {
+		if t.isScalar() {
+			yield(name, t)
+		}
+		for i := range max(t.len, len(t.fields)) {
+			selector, part := fmt.Sprintf("[%d]", i), t.elem
+			if t.kind == kindStruct {
+				selector, part = fmt.Sprint(".f", i), t.fields[i]
+			}
+			for number, numberType := range numbersOf(name+selector, part) {
+				if !yield(number, numberType) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // size returns the bytes of a number or a record.

@@ -100,3 +100,16 @@ func TestPanicInAReductionLeavesTheNextRight(t *testing.T) {
 		}
 	})
 }
+
+func TestOperatorFailingOnWhatAPanicLeftIsNotASecondError(t *testing.T) {
+	each(t, func(t *testing.T, s *driver.Stream) {
+		sum, x := Alloc[int32](t, s, 1), Alloc[int32](t, s, 1000)
+		for _, n := range []int{1001, 30_000} {
+			require.NoError(t, CheckedSum(s, sum, n, x))
+			err := s.Sync()
+			Refused(t, err, driver.ErrPanic, "with length 1000")
+			assert.NotContains(t, err.Error(), "overflows")
+			assert.NoError(t, s.Sync())
+		}
+	})
+}

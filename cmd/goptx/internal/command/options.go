@@ -22,7 +22,7 @@ If anything is refused, it changes no file.
 
 Flags:
   -arch ARCH   the oldest GPU to run on, such as sm_80 (default sm_60)
-  -tags LIST   build tags, separated by commas, besides purego
+  -tags LIST   build tags, separated by commas, besides purego and goptx
   -o NAME      write NAME_gen.go and NAME_*.ptx (default goptx)
   -preload     also write a function Preload, which loads the kernels ahead of their first launch
   -check       write nothing; fail if an output is missing, out of date or no longer needed

@@ -124,7 +124,7 @@ func TestLaunchersAllocateNothing(t *testing.T) {
 		array := m.Array(views.RowMajor)
 		launches := map[string]func() error{
 			"loop":    func() error { return Saxpy(s, n, x, 2, x.Slice()) },
-			"values":  func() error { return EveryParameter(s, n, out, 1, struct{}{}, Settings{}, word, false, x) },
+			"values":  func() error { return EveryParameter(s, n, out, 1, struct{}{}, Settings{}, word, false, x, devmem.Slice[struct{}]{}) },
 			"views":   func() error { return ReadViews(s, n, n, got, m, array, m.Wrapping(), m.PtrAndStride()) },
 			"threads": func() error { return Turn(s, driver.LaunchConfig{Grid: driver.Dim3{X: n}}, column, column.Chunk(0, 0)) },
 		}

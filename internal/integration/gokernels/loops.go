@@ -34,9 +34,9 @@ type Settings struct {
 // parameters has one of each kind, with the names that a launcher would like for itself.
 //
 //purecuda:for _ name=EveryParameter
-func parameters(_ int, l *[4]float64, s int8, _ struct{}, n Settings, driver *uint16, abi bool, call []float32) {
+func parameters(_ int, l *[4]float64, s int8, _ struct{}, n Settings, driver *uint16, abi bool, call []float32, none []struct{}) {
 	if abi && n.On {
-		*l = [4]float64{float64(s), n.Weight * float64(n.Steps[2]), float64(*driver), float64(call[len(call)-1]) + float64(cap(call))}
+		*l = [4]float64{float64(s), n.Weight * float64(n.Steps[2]), float64(*driver), float64(call[len(call)-1]) + float64(cap(call)*len(none))}
 	}
 }
 

@@ -106,8 +106,8 @@ func TestEveryKindOfParameterArrives(t *testing.T) {
 	each(t, func(t *testing.T, s *driver.Stream) {
 		out, word, rest := Alloc[float64](t, s, 5), Upload(t, s, []uint16{65535}), Upload(t, s, []float32{1, 20, 3})
 		settings := Settings{true, 0.5, [3]int16{1, 2, -300}}
-		require.NoError(t, EveryParameter(s, 1, out, -5, struct{}{}, settings, word, true, rest.Slice().Range(0, 2)))
-		assert.Equal(t, []float64{-5, -150, 65535, 22, 0}, Must(out.Download(s)))
+		require.NoError(t, EveryParameter(s, 1, out, -5, struct{}{}, settings, word, true, rest.Slice().Range(0, 2), Alloc[struct{}](t, s, 3)))
+		assert.Equal(t, []float64{-5, -150, 65535, 26, 0}, Must(out.Download(s)))
 	})
 }
 

@@ -447,7 +447,7 @@ var addBothKernel = abi.NewKernel(addBothModule, abi.Spec{
 // It launches parameters in loops.go.
 func EveryParameter(
 	stream *driver.Stream, count int, l devmem.Mem[float64], s int8, arg3 struct{}, n Settings,
-	driverArg devmem.Mem[uint16], abiArg bool, call devmem.Mem[float32],
+	driverArg devmem.Mem[uint16], abiArg bool, call devmem.Mem[float32], none devmem.Mem[struct{}],
 ) error {
 	var launch abi.Launch
 	launch.Begin(everyParameterKernel, stream, count)
@@ -458,6 +458,7 @@ func EveryParameter(
 	abi.Pointer(&launch, "driverArg", driverArg, 1, driver.Read)
 	abi.Value(&launch, abiArg)
 	abi.Slice(&launch, "call", call, driver.Read)
+	abi.Slice(&launch, "none", none, driver.Read)
 	return launch.RunLoop(everyParameterOnCPU)
 }
 
@@ -469,25 +470,26 @@ func everyParameterOnCPU(call *abi.Call) {
 	driverArg := abi.Arg[*uint16](call, 4)
 	abiArg := abi.Arg[bool](call, 5)
 	callArg := abi.Arg[[]float32](call, 6)
+	none := abi.Arg[[]struct{}](call, 7)
 	at := call.Index
 	arg0, end := call.Range(0)
 	for arg0 < end-3 {
 		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg)
+		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
 		arg0++
 		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg)
+		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
 		arg0++
 		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg)
+		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
 		arg0++
 		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg)
+		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
 		arg0++
 	}
 	for ; arg0 < end; arg0++ {
 		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg)
+		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
 	}
 }
 

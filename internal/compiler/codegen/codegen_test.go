@@ -138,7 +138,7 @@ func TestOperationsOnDevice(t *testing.T) {
 		}
 	}
 	for name, open := range map[string]func(testing.TB) *driver.Device{
-		"emu": func(tb testing.TB) *driver.Device { return drivertest.NewGPU(tb) }, "cuda": func(tb testing.TB) *driver.Device { return drivertest.RealGPU(tb) },
+		"emu": func(tb testing.TB) *driver.Device { return drivertest.NewGPU(tb) }, "cuda": drivertest.RealGPU,
 	} {
 		t.Run(name, func(t *testing.T) {
 			dev := open(t)

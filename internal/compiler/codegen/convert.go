@@ -32,10 +32,10 @@ func (e *function) convert(v *ir.Value) {
 	case ir.OpFToS, ir.OpFToU:
 		e.set(v, fmt.Sprintf("cvt.rzi.%s%d.%v", sign, v.Type.Bits(), x.Type), e.register(x))
 	case ir.OpFToF:
-		switch {
-		case v.Type == x.Type:
+		switch v.Type {
+		case x.Type:
 			e.names[v] = e.register(x)
-		case v.Type == ir.F32:
+		case ir.F32:
 			e.set(v, "cvt.rn.f32.f64", e.register(x))
 		default:
 			e.set(v, "cvt.f64.f32", e.register(x))

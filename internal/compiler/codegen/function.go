@@ -12,7 +12,8 @@ type function struct {
 	*module
 	f, kernel *ir.Func
 	name      string
-	uses      []int
+	uses      []int // of each value, by ID
+	accesses  []int // those of them that are as an address
 
 	body      strings.Builder
 	locals    []string // declarations of local memory
@@ -30,6 +31,12 @@ func (m *module) function(f, kernel *ir.Func) (string, error) {
 	e := &function{
 		module: m, f: f, kernel: kernel, name: f.Name, uses: f.Uses(),
 		names: map[*ir.Value]string{}, inputs: map[*ir.Value]string{}, results: map[*ir.Value][]string{},
+	}
+	e.accesses = make([]int, f.NumValues())
+	for v := range f.Values() {
+		if v.Op.IsAccess() && !v.Op.IsAtomic() {
+			e.accesses[v.Args[0].ID]++
+		}
 	}
 	if !f.Kernel {
 		e.name = identifier("f", len(m.funcs), f.Name)
@@ -146,7 +153,7 @@ func (e *function) instruction(v *ir.Value) {
 		e.print(v)
 	case op == ir.OpCall:
 		e.call(v)
-	case op != ir.OpAssume && op != ir.OpExtent:
+	default:
 		e.err = fmt.Errorf("%v: internal error: %v is left in %s", v.Pos, op, e.f.Name)
 	}
 }

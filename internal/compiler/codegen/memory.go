@@ -12,7 +12,9 @@ func (e *function) memory(v *ir.Value) {
 	case ir.OpAlloca:
 		e.set(v, "mov.u64", e.local(v.Aux, v.Off))
 	case ir.OpAddPtr:
-		e.set(v, fmt.Sprint("add.s", width(v)), e.operands(v.Args)...)
+		if !fitsAccess(v) || e.accesses[v.ID] < e.uses[v.ID] {
+			e.set(v, fmt.Sprint("add.s", width(v)), e.operands(v.Args)...)
+		}
 	case ir.OpNonNil:
 		e.set(v, "setp.ne.u64", e.operand(v.Args[0]), 0)
 	case ir.OpLoad:
@@ -55,10 +57,15 @@ func (e *function) local(size, align int64) string {
 	return name
 }
 
+// fitsAccess reports whether p is a pointer plus an offset that a load or a store can hold.
+func fitsAccess(p *ir.Value) bool {
+	const maxOffset = 1 << 23
+	return p.Op == ir.OpAddPtr && p.Args[1].IsConst() && -maxOffset < p.Args[1].Aux && p.Args[1].Aux < maxOffset
+}
+
 // address returns p as the operand of an access.
 func (e *function) address(p *ir.Value) string {
-	const maxOffset = 1 << 23 // what an instruction holds
-	if p.Op == ir.OpAddPtr && p.Args[1].IsConst() && -maxOffset < p.Args[1].Aux && p.Args[1].Aux < maxOffset {
+	if fitsAccess(p) {
 		return fmt.Sprintf("[%s+%d]", e.register(p.Args[0]), p.Args[1].Aux)
 	}
 	return "[" + e.register(p) + "]"

@@ -38,6 +38,18 @@ func removeDead(f *ir.Func) bool {
 	return changed
 }
 
+// removePromises is removeDead for when no pass will ask what the front end has promised.
+func removePromises(f *ir.Func) bool {
+	for v := range f.Values() {
+		if v.Op == ir.OpAssume || v.Op == ir.OpExtent {
+			v.Remove()
+		}
+	}
+	f.Tidy()
+	removeDead(f)
+	return true
+}
+
 func hasEffect(v *ir.Value) bool {
 	switch v.Op {
 	case ir.OpPhi, ir.OpAlloca, ir.OpLoad, ir.OpLoadVector:

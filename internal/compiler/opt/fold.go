@@ -49,7 +49,7 @@ func fold(f *ir.Func) bool {
 		case ir.OpLoad:
 			return foldPointerLoad(b, v)
 		case ir.OpNonNil:
-			if p := v.Args[0]; p.Op == ir.OpAddPtr || isOwnObject(p) || isArgument(p) {
+			if isNonNil(v.Args[0]) {
 				return b.Bool(true)
 			}
 		case ir.OpCheck, ir.OpAssume:

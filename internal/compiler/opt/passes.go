@@ -36,6 +36,7 @@ func pipeline() []pass {
 		{name: "indices", program: passIndices, required: true},
 		{name: "for", function: expandFor, required: true},
 		{name: "inline", program: inline, required: true},
+		{name: "nonnil", program: dropNilChecks},
 		{repeat: []pass{
 			cleanup(),
 			{name: "rotate", function: rotateLoops},
@@ -71,9 +72,10 @@ func pipeline() []pass {
 		{name: "predicate", function: predicateArms},
 		{name: "merge", function: mergeChecks},
 		{name: "shortdiv", function: shortenDivisions},
-		{name: "dce", function: removeDead, required: true},
+		{name: "dce", function: removePromises, required: true},
 		{name: "sink", function: sinkToFailures},
 		{name: "spaces", program: inferSpaces, required: true},
+		{name: "dce", function: removeDead, required: true},
 	}
 }
 

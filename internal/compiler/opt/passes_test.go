@@ -94,6 +94,8 @@ func TestInstructions(t *testing.T) {
 		{name: "stream", pass: "widen", want: ops{"loadvector": 1, "storevector": 1}, text: forKernel(element("a", "q", "m", "i") + "x:f32 = load a; " + element("b", "p", "n", "i") + "store b x")},
 		{name: "stream of bytes", pass: "coalesce", want: ops{"loadvector": 1, "storevector": 1, "or": 0}, small: true, text: forKernel("a = addptr q i; x:i8 = load a; b = addptr p i; store b x")},
 		{name: "one turn", pass: "oneturn", want: ops{"phi": 0}, small: true, text: forKernel("j = mul i i; " + element("a", "p", "n", "j") + "store a 0:i32")},
+		{name: "pointers from callers", pass: "nonnil", want: ops{"check": 1}, text: "func f ptr ptr; e:; a:ptr = param; b:ptr = param aux=1; " +
+			"x = nonnil a; check x; y = nonnil b; check y; " + strings.Repeat("fence; ", 1000) + "return; " + kernel + "r:ptr = load q; " + strings.Repeat("call @f p q; ", 4) + "call @f p r; return"},
 		{name: "spaces", want: ops{"togeneric": 2}, text: "global s 8 shared; " + kernel + "c = lts k 0; a = select c p $s; store a k; store $s k; store q k; return"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

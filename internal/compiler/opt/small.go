@@ -114,10 +114,10 @@ func indexSources(f *ir.Func) []bool {
 		}
 	}
 	for v := range f.Values() {
-		switch {
-		case v.Op == ir.OpAddPtr:
+		switch v.Op {
+		case ir.OpAddPtr:
 			mark(v.Args[1])
-		case v.Op == ir.OpCheck, v.Op == ir.OpIf:
+		case ir.OpCheck, ir.OpIf:
 			mark(v.Args[0])
 		}
 	}

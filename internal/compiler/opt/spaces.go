@@ -111,7 +111,7 @@ func operandSpace(v *ir.Value, i int) ir.Space {
 		return v.Space
 	case v.Op == ir.OpCall:
 		return v.Callee.Params[i].Space
-	case i == 0 && (v.Op.IsAccess() || v.Op == ir.OpExtent):
+	case i == 0 && v.Op.IsAccess():
 		return v.Args[0].Space
 	}
 	return ir.Generic
@@ -129,10 +129,13 @@ func convertPointers(f *ir.Func) {
 				}
 			}
 			if v.Op == ir.OpAddPtr && v.Space == ir.SharedSpace {
-				if offset := v.Args[1]; offset.IsConst() {
+				switch offset := v.Args[1]; {
+				case offset.IsConst():
 					v.Args[1] = b.Const(ir.I32, offset.Aux)
-				} else {
-					v.Args[1] = b.Resize(offset, ir.I32, false)
+				case (offset.Op == ir.OpZeroExt || offset.Op == ir.OpSignExt) && offset.Args[0].Type == ir.I32:
+					v.Args[1] = offset.Args[0]
+				default:
+					v.Args[1] = lowHalf(b, offset)
 				}
 			}
 			block.Values = append(block.Values, v)

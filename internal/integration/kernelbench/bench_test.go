@@ -44,8 +44,15 @@ func (p *problem) streaming(size int) func() error {
 	return func() error { return devmem.Copy(p.s, dst, src) }
 }
 
-func TestSameResults(t *testing.T) {
-	dev := drivertest.NewGPU(t)
+// onEachGPU runs test on the emulator, and on a real GPU if there is one.
+func onEachGPU(t *testing.T, test func(*testing.T, *driver.Device)) {
+	t.Run("emu", func(t *testing.T) { test(t, drivertest.NewGPU(t)) })
+	t.Run("cuda", func(t *testing.T) { test(t, drivertest.RealGPU(t)) })
+}
+
+func TestSameResultsOnDevice(t *testing.T) { onEachGPU(t, testSameResults) }
+
+func testSameResults(t *testing.T, dev *driver.Device) {
 	module := Must(dev.LoadModule([]byte(cudaPTX)))
 	defer module.Close()
 	for _, c := range cases {
@@ -66,7 +73,7 @@ func TestSameResults(t *testing.T) {
 
 // Many of these kernels have barriers or shuffles after their checks, which must go on without the threads that panic.
 func TestShortSlicesPanicOnDevice(t *testing.T) {
-	run := func(t *testing.T, dev *driver.Device) {
+	onEachGPU(t, func(t *testing.T, dev *driver.Device) {
 		for _, c := range cases {
 			t.Run(c.name, func(t *testing.T) {
 				p := newProblem(t, dev, false)
@@ -81,9 +88,7 @@ func TestShortSlicesPanicOnDevice(t *testing.T) {
 				require.NoError(t, p.s.Sync())
 			})
 		}
-	}
-	t.Run("emu", func(t *testing.T) { run(t, drivertest.NewGPU(t)) })
-	t.Run("cuda", func(t *testing.T) { run(t, drivertest.RealGPU(t)) })
+	})
 }
 
 func TestEveryArrayIsInRegisters(t *testing.T) {

@@ -50,19 +50,13 @@ func multiplyOnCPU(call *abi.Call) {
 	b := abi.Arg[[]fr.Element](call, 2)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		multiply(i, dst, a, b)
-		i++
-		at[0] = i
-		multiply(i, dst, a, b)
-		i++
-		at[0] = i
-		multiply(i, dst, a, b)
-		i++
-		at[0] = i
-		multiply(i, dst, a, b)
-		i++
+		multiply(i+1, dst, a, b)
+		multiply(i+2, dst, a, b)
+		multiply(i+3, dst, a, b)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -142,19 +136,13 @@ func invertOnCPU(call *abi.Call) {
 	x := abi.Arg[[]fr.Element](call, 0)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		invert(i, x)
-		i++
-		at[0] = i
-		invert(i, x)
-		i++
-		at[0] = i
-		invert(i, x)
-		i++
-		at[0] = i
-		invert(i, x)
-		i++
+		invert(i+1, x)
+		invert(i+2, x)
+		invert(i+3, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -196,19 +184,13 @@ func addPointsOnCPU(call *abi.Call) {
 	q := abi.Arg[[]bn254.G2Jac](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		addPoints(i, p, q)
-		i++
-		at[0] = i
-		addPoints(i, p, q)
-		i++
-		at[0] = i
-		addPoints(i, p, q)
-		i++
-		at[0] = i
-		addPoints(i, p, q)
-		i++
+		addPoints(i+1, p, q)
+		addPoints(i+2, p, q)
+		addPoints(i+3, p, q)
 	}
 	for ; i < end; i++ {
 		at[0] = i

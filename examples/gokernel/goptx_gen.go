@@ -50,19 +50,13 @@ func saxpyOnCPU(call *abi.Call) {
 	x := abi.Arg[[]float32](call, 2)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		saxpy(i, y, a, x)
-		i++
-		at[0] = i
-		saxpy(i, y, a, x)
-		i++
-		at[0] = i
-		saxpy(i, y, a, x)
-		i++
-		at[0] = i
-		saxpy(i, y, a, x)
-		i++
+		saxpy(i+1, y, a, x)
+		saxpy(i+2, y, a, x)
+		saxpy(i+3, y, a, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i

@@ -21,6 +21,11 @@ type Call struct {
 // Range returns where an index of a loop starts, and where it ends.
 func (c *Call) Range(axis int) (start, end int) { return c.part.Start[axis], c.part.End[axis] }
 
+// Unrolled announces a loop that takes n indices a turn and notes only the first, since a store for each would
+// make the shortest kernels half again as slow. The line of a panic's call then tells the index. marker is
+// a function literal on the line before the loop; the loop's first line notes the index, and each of the next n has one call.
+func (c *Call) Unrolled(n int, marker func()) { c.part.Unrolled, c.part.Marker = n, marker }
+
 // An argument is the bytes of a parameter. If it refers to memory, the first word stands for the address.
 type argument struct {
 	bytes   []byte

@@ -1,6 +1,7 @@
 package gokernels
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"testing"
@@ -29,7 +30,12 @@ func plainDot(x, y []float32) (sum float32) {
 
 // BenchmarkCPU times loops on the CPU device against plain ones, on one core and on all.
 func BenchmarkCPU(b *testing.B) {
-	const n = 1 << 20
+	for _, n := range []int{1 << 20, 1 << 24} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) { benchmarkCPU(b, n) })
+	}
+}
+
+func benchmarkCPU(b *testing.B, n int) {
 	s, hostX, hostY := Stream(b, driver.CPU()), slices.Repeat([]float32{1}, n), slices.Repeat([]float32{1}, n)
 	x, y, sum := Upload(b, s, hostX), Upload(b, s, hostY), Alloc[float32](b, s, 1)
 	for _, c := range []struct {

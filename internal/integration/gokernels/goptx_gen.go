@@ -209,19 +209,13 @@ func saxpyOnCPU(call *abi.Call) {
 	x := abi.Arg[[]float32](call, 2)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		saxpy(i, y, a, x)
-		i++
-		at[0] = i
-		saxpy(i, y, a, x)
-		i++
-		at[0] = i
-		saxpy(i, y, a, x)
-		i++
-		at[0] = i
-		saxpy(i, y, a, x)
-		i++
+		saxpy(i+1, y, a, x)
+		saxpy(i+2, y, a, x)
+		saxpy(i+3, y, a, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -264,19 +258,13 @@ func visitOnCPU(call *abi.Call) {
 		for j, end := call.Range(1); j < end; j++ {
 			at[1] = j
 			i, end := call.Range(0)
-			for i < end-3 {
+			call.Unrolled(4, func() {})
+			for ; i < end-3; i += 4 {
 				at[0] = i
 				visit(i, j, k, calls, ni, nj)
-				i++
-				at[0] = i
-				visit(i, j, k, calls, ni, nj)
-				i++
-				at[0] = i
-				visit(i, j, k, calls, ni, nj)
-				i++
-				at[0] = i
-				visit(i, j, k, calls, ni, nj)
-				i++
+				visit(i+1, j, k, calls, ni, nj)
+				visit(i+2, j, k, calls, ni, nj)
+				visit(i+3, j, k, calls, ni, nj)
 			}
 			for ; i < end; i++ {
 				at[0] = i
@@ -313,19 +301,13 @@ func twiceUint8OnCPU(call *abi.Call) {
 	src := abi.Arg[[]uint8](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		twice[uint8](i, dst, src)
-		i++
-		at[0] = i
-		twice[uint8](i, dst, src)
-		i++
-		at[0] = i
-		twice[uint8](i, dst, src)
-		i++
-		at[0] = i
-		twice[uint8](i, dst, src)
-		i++
+		twice[uint8](i+1, dst, src)
+		twice[uint8](i+2, dst, src)
+		twice[uint8](i+3, dst, src)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -360,19 +342,13 @@ func twiceInt64OnCPU(call *abi.Call) {
 	src := abi.Arg[[]int64](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		twice[int64](i, dst, src)
-		i++
-		at[0] = i
-		twice[int64](i, dst, src)
-		i++
-		at[0] = i
-		twice[int64](i, dst, src)
-		i++
-		at[0] = i
-		twice[int64](i, dst, src)
-		i++
+		twice[int64](i+1, dst, src)
+		twice[int64](i+2, dst, src)
+		twice[int64](i+3, dst, src)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -409,19 +385,13 @@ func addBothOnCPU(call *abi.Call) {
 	src := abi.Arg[[]int32](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		addBoth(i, dst, src)
-		i++
-		at[0] = i
-		addBoth(i, dst, src)
-		i++
-		at[0] = i
-		addBoth(i, dst, src)
-		i++
-		at[0] = i
-		addBoth(i, dst, src)
-		i++
+		addBoth(i+1, dst, src)
+		addBoth(i+2, dst, src)
+		addBoth(i+3, dst, src)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -473,19 +443,13 @@ func everyParameterOnCPU(call *abi.Call) {
 	none := abi.Arg[[]struct{}](call, 7)
 	at := call.Index
 	arg0, end := call.Range(0)
-	for arg0 < end-3 {
+	call.Unrolled(4, func() {})
+	for ; arg0 < end-3; arg0 += 4 {
 		at[0] = arg0
 		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
-		arg0++
-		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
-		arg0++
-		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
-		arg0++
-		at[0] = arg0
-		parameters(arg0, l, s, arg3, n, driverArg, abiArg, callArg, none)
-		arg0++
+		parameters(arg0+1, l, s, arg3, n, driverArg, abiArg, callArg, none)
+		parameters(arg0+2, l, s, arg3, n, driverArg, abiArg, callArg, none)
+		parameters(arg0+3, l, s, arg3, n, driverArg, abiArg, callArg, none)
 	}
 	for ; arg0 < end; arg0++ {
 		at[0] = arg0
@@ -527,19 +491,13 @@ func halvesOnCPU(call *abi.Call) {
 	x := abi.Arg[[]float32](call, 3)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		halves(i, short, brain, back, x)
-		i++
-		at[0] = i
-		halves(i, short, brain, back, x)
-		i++
-		at[0] = i
-		halves(i, short, brain, back, x)
-		i++
-		at[0] = i
-		halves(i, short, brain, back, x)
-		i++
+		halves(i+1, short, brain, back, x)
+		halves(i+2, short, brain, back, x)
+		halves(i+3, short, brain, back, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -579,19 +537,13 @@ func functionsOnCPU(call *abi.Call) {
 	ys := abi.Arg[[]float32](call, 2)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		functions(i, dst, xs, ys)
-		i++
-		at[0] = i
-		functions(i, dst, xs, ys)
-		i++
-		at[0] = i
-		functions(i, dst, xs, ys)
-		i++
-		at[0] = i
-		functions(i, dst, xs, ys)
-		i++
+		functions(i+1, dst, xs, ys)
+		functions(i+2, dst, xs, ys)
+		functions(i+3, dst, xs, ys)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -629,19 +581,13 @@ func fetchInt32OnCPU(call *abi.Call) {
 	x := abi.Arg[[]int32](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetch[int32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[int32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[int32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[int32](i, totals, x)
-		i++
+		fetch[int32](i+1, totals, x)
+		fetch[int32](i+2, totals, x)
+		fetch[int32](i+3, totals, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -676,19 +622,13 @@ func fetchUint32OnCPU(call *abi.Call) {
 	x := abi.Arg[[]uint32](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetch[uint32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[uint32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[uint32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[uint32](i, totals, x)
-		i++
+		fetch[uint32](i+1, totals, x)
+		fetch[uint32](i+2, totals, x)
+		fetch[uint32](i+3, totals, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -723,19 +663,13 @@ func fetchInt64OnCPU(call *abi.Call) {
 	x := abi.Arg[[]int64](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetch[int64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[int64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[int64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[int64](i, totals, x)
-		i++
+		fetch[int64](i+1, totals, x)
+		fetch[int64](i+2, totals, x)
+		fetch[int64](i+3, totals, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -770,19 +704,13 @@ func fetchUint64OnCPU(call *abi.Call) {
 	x := abi.Arg[[]uint64](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetch[uint64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[uint64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[uint64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[uint64](i, totals, x)
-		i++
+		fetch[uint64](i+1, totals, x)
+		fetch[uint64](i+2, totals, x)
+		fetch[uint64](i+3, totals, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -817,19 +745,13 @@ func fetchFloat32OnCPU(call *abi.Call) {
 	x := abi.Arg[[]float32](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetch[float32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[float32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[float32](i, totals, x)
-		i++
-		at[0] = i
-		fetch[float32](i, totals, x)
-		i++
+		fetch[float32](i+1, totals, x)
+		fetch[float32](i+2, totals, x)
+		fetch[float32](i+3, totals, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -864,19 +786,13 @@ func fetchFloat64OnCPU(call *abi.Call) {
 	x := abi.Arg[[]float64](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetch[float64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[float64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[float64](i, totals, x)
-		i++
-		at[0] = i
-		fetch[float64](i, totals, x)
-		i++
+		fetch[float64](i+1, totals, x)
+		fetch[float64](i+2, totals, x)
+		fetch[float64](i+3, totals, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -913,19 +829,13 @@ func fetchBitsUint32OnCPU(call *abi.Call) {
 	before := abi.Arg[[]uint32](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetchBits[uint32](i, words, before)
-		i++
-		at[0] = i
-		fetchBits[uint32](i, words, before)
-		i++
-		at[0] = i
-		fetchBits[uint32](i, words, before)
-		i++
-		at[0] = i
-		fetchBits[uint32](i, words, before)
-		i++
+		fetchBits[uint32](i+1, words, before)
+		fetchBits[uint32](i+2, words, before)
+		fetchBits[uint32](i+3, words, before)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -962,19 +872,13 @@ func fetchBitsInt64OnCPU(call *abi.Call) {
 	before := abi.Arg[[]int64](call, 1)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		fetchBits[int64](i, words, before)
-		i++
-		at[0] = i
-		fetchBits[int64](i, words, before)
-		i++
-		at[0] = i
-		fetchBits[int64](i, words, before)
-		i++
-		at[0] = i
-		fetchBits[int64](i, words, before)
-		i++
+		fetchBits[int64](i+1, words, before)
+		fetchBits[int64](i+2, words, before)
+		fetchBits[int64](i+3, words, before)
 	}
 	for ; i < end; i++ {
 		at[0] = i
@@ -1017,19 +921,13 @@ func failOnCPU(call *abi.Call) {
 	for j, end := call.Range(1); j < end; j++ {
 		at[1] = j
 		i, end := call.Range(0)
-		for i < end-3 {
+		call.Unrolled(4, func() {})
+		for ; i < end-3; i += 4 {
 			at[0] = i
 			fail(i, j, x, m, how, operand)
-			i++
-			at[0] = i
-			fail(i, j, x, m, how, operand)
-			i++
-			at[0] = i
-			fail(i, j, x, m, how, operand)
-			i++
-			at[0] = i
-			fail(i, j, x, m, how, operand)
-			i++
+			fail(i+1, j, x, m, how, operand)
+			fail(i+2, j, x, m, how, operand)
+			fail(i+3, j, x, m, how, operand)
 		}
 		for ; i < end; i++ {
 			at[0] = i
@@ -1597,19 +1495,13 @@ func readViewsOnCPU(call *abi.Call) {
 	for j, end := call.Range(1); j < end; j++ {
 		at[1] = j
 		i, end := call.Range(0)
-		for i < end-3 {
+		call.Unrolled(4, func() {})
+		for ; i < end-3; i += 4 {
 			at[0] = i
 			readViews(i, j, got, m, a, w, p)
-			i++
-			at[0] = i
-			readViews(i, j, got, m, a, w, p)
-			i++
-			at[0] = i
-			readViews(i, j, got, m, a, w, p)
-			i++
-			at[0] = i
-			readViews(i, j, got, m, a, w, p)
-			i++
+			readViews(i+1, j, got, m, a, w, p)
+			readViews(i+2, j, got, m, a, w, p)
+			readViews(i+3, j, got, m, a, w, p)
 		}
 		for ; i < end; i++ {
 			at[0] = i
@@ -1669,19 +1561,13 @@ func rotateLimbsOnCPU(call *abi.Call) {
 	for j, end := call.Range(1); j < end; j++ {
 		at[1] = j
 		i, end := call.Range(0)
-		for i < end-3 {
+		call.Unrolled(4, func() {})
+		for ; i < end-3; i += 4 {
 			at[0] = i
 			rotateLimbs(i, j, p)
-			i++
-			at[0] = i
-			rotateLimbs(i, j, p)
-			i++
-			at[0] = i
-			rotateLimbs(i, j, p)
-			i++
-			at[0] = i
-			rotateLimbs(i, j, p)
-			i++
+			rotateLimbs(i+1, j, p)
+			rotateLimbs(i+2, j, p)
+			rotateLimbs(i+3, j, p)
 		}
 		for ; i < end; i++ {
 			at[0] = i
@@ -1719,19 +1605,13 @@ func flipTagsOnCPU(call *abi.Call) {
 	x := abi.Arg[gpu.Tagged](call, 0)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		flipTags(i, x)
-		i++
-		at[0] = i
-		flipTags(i, x)
-		i++
-		at[0] = i
-		flipTags(i, x)
-		i++
-		at[0] = i
-		flipTags(i, x)
-		i++
+		flipTags(i+1, x)
+		flipTags(i+2, x)
+		flipTags(i+3, x)
 	}
 	for ; i < end; i++ {
 		at[0] = i

@@ -3,6 +3,7 @@ package gokernels
 import (
 	_ "embed"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
+	"github.com/purecuda/purecuda/views"
 )
 
 //go:embed panics.go
@@ -112,4 +114,19 @@ func TestOperatorFailingOnWhatAPanicLeftIsNotASecondError(t *testing.T) {
 			assert.NoError(t, s.Sync())
 		}
 	})
+}
+
+// The CPU's loop is unrolled, and finds the index from the line of the call. Go inlines saxpy, and not rotateLimbs.
+func TestPanicHasItsIndexWhereverThatIsInATurn(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the lowest index fails first
+	s := Stream(t, driver.CPU())
+	x, limbs := Alloc[float32](t, s, 30).Slice(), Alloc[uint64](t, s, 90).Slice()
+	for n := range 30 {
+		require.NoError(t, Saxpy(s, 256*11, x.Range(0, n), 1, x))
+		Refused(t, s.Sync(), driver.ErrPanic, fmt.Sprintf("loops.go:9, index %d: ", n))
+		require.NoError(t, Saxpy(s, 256*11, x, 1, x.Range(0, n)))
+		Refused(t, s.Sync(), driver.ErrPanic, fmt.Sprintf("loops.go:9, index %d: ", n))
+		require.NoError(t, RotateLimbs(s, 256*11, 1, Must(views.NewPlanar(limbs.Range(0, 3*n), n, 1, 3))))
+		Refused(t, s.Sync(), driver.ErrPanic, fmt.Sprintf("index (%d, 0): ", n))
+	}
 }

@@ -33,19 +33,13 @@ func launchGoAxpyOnCPU(call *abi.Call) {
 	y := abi.Arg[[]float32](call, 2)
 	at := call.Index
 	i, end := call.Range(0)
-	for i < end-3 {
+	call.Unrolled(4, func() {})
+	for ; i < end-3; i += 4 {
 		at[0] = i
 		goAxpy(i, a, x, y)
-		i++
-		at[0] = i
-		goAxpy(i, a, x, y)
-		i++
-		at[0] = i
-		goAxpy(i, a, x, y)
-		i++
-		at[0] = i
-		goAxpy(i, a, x, y)
-		i++
+		goAxpy(i+1, a, x, y)
+		goAxpy(i+2, a, x, y)
+		goAxpy(i+3, a, x, y)
 	}
 	for ; i < end; i++ {
 		at[0] = i

@@ -1,13 +1,34 @@
 package simt
 
-import "runtime"
+import (
+	"reflect"
+	"runtime"
+)
 
 // A Part is a box of indices that follow each other, counting with the first index fastest.
 type Part struct {
-	Number     int      // parts are numbered in the order of their indices
-	Start, End [3]int   // half-open
-	Index      [3]int   // the body keeps the indices that it is at here, for the report of a panic
-	_          [64]byte // keeps the parts of two workers off one cache line
+	Number     int    // parts are numbered in the order of their indices
+	Start, End [3]int // half-open
+	Index      [3]int // the body keeps the indices that it is at here, for the report of a panic
+	// If Marker is not nil, a call that is k lines after the third from Marker's, with k below Unrolled, has Index[0]+k.
+	Marker   func()
+	Unrolled int
+	_        [64]byte // keeps the parts of two workers off one cache line
+}
+
+// unrolledCall returns which call of an unrolled loop the goroutine is panicking in, or 0.
+func (p *Part) unrolledCall() int {
+	if p.Marker == nil {
+		return 0
+	}
+	marker := runtime.FuncForPC(reflect.ValueOf(p.Marker).Pointer())
+	file, line := marker.FileLine(marker.Entry())
+	for frame := range callers() {
+		if k := frame.Line - (line + 3); frame.File == file && k >= 0 && k < p.Unrolled {
+			return k
+		}
+	}
+	return 0
 }
 
 // A Loop is a range of indices, cut into parts. The cuts depend only on the counts, so a reduction has one order.
@@ -49,6 +70,7 @@ func For(loop Loop, newBody func(p *Part) func()) error {
 		p := new(Part)
 		defer func() {
 			if value := recover(); value != nil {
+				p.Index[0] += p.unrolledCall()
 				l.fail(newPanic(value, p.Index, [3]int{}))
 			}
 		}()

@@ -2,6 +2,7 @@ package simt
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"runtime"
 	"runtime/debug"
@@ -21,15 +22,24 @@ func (p *Panic) Error() string { return p.Message }
 // newPanic describes the panic that the calling goroutine is recovering from.
 func newPanic(value any, index, block [3]int) *Panic {
 	p := &Panic{Message: fmt.Sprint(value), Index: index, Block: block}
-	var callers [64]uintptr
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
-	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+	for frame := range callers() {
 		if pkg := packageOf(frame.Function); !isSupport(pkg, frame.File) {
 			p.File, p.Line = pkg+"/"+path.Base(frame.File), frame.Line
 			break
 		}
 	}
 	return p
+}
+
+// callers iterates over the goroutine's stack, from the innermost call on.
+func callers() iter.Seq[runtime.Frame] {
+	return func(yield func(runtime.Frame) bool) {
+		var pcs [512]uintptr // deeper than the compiler lets a kernel go
+		frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs[:])])
+		for frame, more := frames.Next(); yield(frame) && more; {
+			frame, more = frames.Next()
+		}
+	}
 }
 
 // isSupport reports whether a frame is the runtime's or this library's, and so not the place to report.

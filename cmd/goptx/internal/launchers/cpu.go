@@ -11,7 +11,7 @@ import (
 	"github.com/purecuda/purecuda/internal/compiler"
 )
 
-// loopUnroll makes up, in the shortest kernels, for the store that notes the index. Go does not unroll loops itself.
+// loopUnroll is how many indices the innermost loop takes a turn: see abi.Call.Unrolled.
 const loopUnroll = 4
 
 // cpuFunction is the function through which the CPU calls a kernel, while it is written.
@@ -22,7 +22,8 @@ type cpuFunction struct {
 	call, thread string   // variables: the *abi.Call and the gpu.Thread
 	indices      []string // and the loop's
 	fetch        bindgen.Text
-	invoke       string // the call of the kernel
+	callee       string
+	args         []string // of the callee
 }
 
 func (w *kernelWriter) writeOnCPU() {
@@ -31,9 +32,9 @@ func (w *kernelWriter) writeOnCPU() {
 	switch w.Kind {
 	case compiler.KindKernel:
 		thread := w.own("gpu", "Thread")
-		w.Decls.Linef("%s func(%s) {\n%sreturn func(%s %[2]s) { %[5]s }\n}\n", head, thread, f.fetch.String(), f.thread, f.invoke)
+		w.Decls.Linef("%s func(%s) {\n%sreturn func(%s %[2]s) { %[5]s }\n}\n", head, thread, f.fetch.String(), f.thread, f.invoke(0))
 	case compiler.KindFor:
-		w.Decls.Linef("%s {\n%s%s}\n", head, f.fetch.String(), f.loops(f.invoke, loopUnroll))
+		w.Decls.Linef("%s {\n%s%s}\n", head, f.fetch.String(), f.loops(f.invoke(0)))
 	case compiler.KindReduce:
 		f.writeReduce(head)
 	}
@@ -80,8 +81,17 @@ func (w *kernelWriter) newCPUFunction() *cpuFunction {
 	if !fetched {
 		f.call = "_"
 	}
-	f.invoke = callee + "(" + strings.Join(args, ", ") + ")"
+	f.callee, f.args = callee, args
 	return f
+}
+
+// invoke returns the call of the kernel, for the first index plus offset.
+func (f *cpuFunction) invoke(offset int) string {
+	args := slices.Clone(f.args)
+	if offset > 0 {
+		args[0] += fmt.Sprint("+", offset)
+	}
+	return f.callee + "(" + strings.Join(args, ", ") + ")"
 }
 
 // storedType returns the type that is named in fetching or declaring p.
@@ -94,17 +104,20 @@ func storedType(p compiler.Param) types.Type {
 
 func (f *cpuFunction) claim(name string) string { return f.locals.Claim(name, name+"Arg") }
 
-// loops returns a loop for each index, around statements. If unroll is more than 1, the innermost loop
-// first takes that many indices a turn.
-func (f *cpuFunction) loops(statements string, unroll int) string {
+// loops returns a loop for each index, around statements. Unless it is a reduction, an unrolled loop comes before the innermost.
+func (f *cpuFunction) loops(statements string) string {
 	var text bindgen.Text
 	at, end := f.locals.Claim("at"), f.locals.Claim("end")
 	text.Linef("%s := %s.Index", at, f.call)
 	for axis, i := range slices.Backward(f.indices) {
 		start, note := fmt.Sprintf("%s, %s := %s.Range(%d)", i, end, f.call, axis), fmt.Sprintf("%s[%d] = %s", at, axis, i)
-		if axis == 0 && unroll > 1 {
-			text.Linef("%s\nfor %s < %s-%d {", start, i, end, unroll-1)
-			text.Linef("%s}", strings.Repeat(note+"\n"+statements+"\n"+i+"++\n", unroll))
+		if axis == 0 && f.Reduce == nil {
+			text.Linef("%s\n%s.Unrolled(%d, func() {})", start, f.call, loopUnroll)
+			text.Linef("for ; %s < %s-%d; %[1]s += %[4]d {\n%[5]s", i, end, loopUnroll-1, loopUnroll, note)
+			for offset := range loopUnroll {
+				text.Linef("%s", f.invoke(offset))
+			}
+			text.Linef("}")
 			start = ""
 		}
 		text.Linef("for %s; %s < %s; %[2]s++ {\n%[4]s", start, i, end, note)
@@ -117,12 +130,12 @@ func (f *cpuFunction) writeReduce(head string) {
 	typ, combined := f.typeName(f.Reduce.Type), f.combination()
 	maps.Copy(f.locals, f.Names)
 	total, value, begun := f.locals.Claim("total"), f.locals.Claim("value"), f.locals.Claim("begun")
-	declare, step := "", total+" += "+f.invoke
+	declare, step := "", total+" += "+f.invoke(0)
 	if f.Reduce.Op != "+" { // the first result stands in for an identity
 		declare = begun + " := false\n"
-		step = fmt.Sprintf("%[1]s := %[2]s\nif %[3]s {\n%[1]s = %[4]s(%[5]s, %[1]s)\n}\n%[5]s, %[3]s = %[1]s, true", value, f.invoke, begun, f.combine, total)
+		step = fmt.Sprintf("%[1]s := %[2]s\nif %[3]s {\n%[1]s = %[4]s(%[5]s, %[1]s)\n}\n%[5]s, %[3]s = %[1]s, true", value, f.invoke(0), begun, f.combine, total)
 	}
-	f.Decls.Linef("%s (%s %s) {\n%s%s%sreturn %[2]s\n}\n", head, total, typ, f.fetch.String(), declare, f.loops(step, 1))
+	f.Decls.Linef("%s (%s %s) {\n%s%s%sreturn %[2]s\n}\n", head, total, typ, f.fetch.String(), declare, f.loops(step))
 
 	operands := maps.Clone(f.Names)
 	a, b := operands.Claim("a", "left"), operands.Claim("b", "right")

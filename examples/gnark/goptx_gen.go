@@ -206,9 +206,6 @@ var addPointsKernel = abi.NewKernel(addPointsModule, abi.Spec{
 	PerThread: [3]int{1, 1, 1},
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
-		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element_purego.go", Line: 55, Format: "runtime error: invalid memory address or nil pointer dereference"},
-		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element_purego.go", Line: 56, Format: "runtime error: invalid memory address or nil pointer dereference"},
-		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element_purego.go", Line: 199, Format: "runtime error: invalid memory address or nil pointer dereference"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 419, Format: "runtime error: invalid memory address or nil pointer dereference"},
 	},
 })

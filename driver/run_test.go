@@ -275,6 +275,24 @@ func TestWritesRefusesReadOnlyMemory(t *testing.T) {
 	assert.Equal(t, []uint32{2}, Must(x.Download(s)))
 }
 
+func TestLoadHoldsUpOnlyItsCaller(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		Preload(t, dev)
+		s := Stream(t, dev)
+		x, release := Alloc[uint32](t, s, 1), Stall(t, Stream(t, dev))
+		var loader sync.WaitGroup
+		loader.Go(func() { assert.NoError(t, Err(driver.NewLazyModule(PTX).Kernel("count").On(dev))) })
+		for range 50 {
+			time.Sleep(5 * time.Millisecond)
+			require.NoError(t, Add(s, x, x, 1))
+			Must(x.Download(s))
+		}
+		release()
+		loader.Wait()
+		assert.Equal(t, []uint32{50}, Must(x.Download(s)))
+	})
+}
+
 func TestPreloadLoadsEveryKernel(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		module, s := driver.NewLazyModule(PTX), Stream(t, dev)
@@ -284,8 +302,8 @@ func TestPreloadLoadsEveryKernel(t *testing.T) {
 		require.NoError(t, Must(module.Kernel("count").On(dev)).Launch(s, One, x))
 		assert.Equal(t, []uint32{1}, Must(x.Download(s)))
 
-		ended, cancel := context.WithCancel(t.Context())
-		cancel()
+		ended, cancel := context.WithCancelCause(t.Context())
+		cancel(errors.New("a cause of the program's own"))
 		Refused(t, dev.Preload(ended, driver.NewLazyModule(PTX)), context.Canceled, "Device.Preload")
 		Refused(t, dev.Preload(t.Context(), module, nil), driver.ErrArgument, "nil")
 	})

@@ -3,8 +3,10 @@ package core
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -21,16 +23,17 @@ type watch struct {
 	writers map[*stream]uint64 // those that may spoil it, and when each last enqueued such work
 	pruneAt int
 	spoiled []*spoiledPart
+	untold  atomic.Bool // some part may not have been told yet; it is read without the lock
 }
 
-// A spoiledPart is told as a stream's error is, by the first download of any of its bytes.
+// A spoiledPart is bytes that an error made undefined. Downloads of any of them return it, by the rule of loggedError.
 type spoiledPart struct {
 	loggedError
 	bytes overlap.Layout
 	// everything says that any byte may be spoiled, except those that have been told or written since.
 	everything bool
 	except     []overlap.Layout
-	onTell     func() // runs without the lock
+	onTell     func() // marks the parts that these bytes were downloaded from as told; runs without the lock
 }
 
 // A watchTable finds a device's watches by the IDs that kernels report.
@@ -126,6 +129,7 @@ func (w *watch) add(p *spoiledPart) {
 		w.spoiled = slices.DeleteFunc(w.spoiled, func(old *spoiledPart) bool { return old.everything })
 	}
 	w.spoiled = append(w.spoiled, p)
+	w.untold.Store(true)
 }
 
 // spoil takes a kernel's record, which starts with the words of [ErrorArgs.Dst].
@@ -137,7 +141,8 @@ func (t *watchTable) spoil(p *ErrorPayload, e loggedError) {
 	}
 }
 
-// spoilAllSince stands in for the records that the stream had no room for.
+// spoilAllSince marks as spoiled all of each allocation that the stream was given to write after that tick.
+// It is for when the stream's queue has dropped records, so that nobody knows which elements are spoiled.
 func (t *watchTable) spoilAllSince(st *stream, since uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -159,6 +164,9 @@ func (p *spoiledPart) touches(bytes overlap.Layout) bool {
 func (p *spoiledPart) exclude(bytes overlap.Layout) {
 	if !p.everything {
 		p.tell()
+		return
+	}
+	if !p.touches(bytes) { // or many small writes would push a large part off the list
 		return
 	}
 	if len(p.except) == mostSpoiled {
@@ -209,23 +217,24 @@ func (w *watch) take(m *Matrix, ticket uint64) error {
 	return err
 }
 
-// overwrite forgets the known errors whose bytes are all being written anew.
-func (w *watch) overwrite(bytes overlap.Layout) {
+// overwrite forgets the known errors whose bytes are all being written anew, if their launch came before that tick.
+func (w *watch) overwrite(bytes overlap.Layout, before uint64) {
 	w.table.mu.Lock()
 	defer w.table.mu.Unlock()
 	for _, p := range w.spoiled {
-		if p.told == 0 && (p.everything || bytes.Contains(p.bytes)) {
+		if p.told == 0 && p.launched < before && (p.everything || bytes.Contains(p.bytes)) {
 			p.exclude(bytes)
 		}
 	}
+	w.untold.Store(slices.ContainsFunc(w.spoiled, func(p *spoiledPart) bool { return p.told == 0 }))
 }
 
 // Overwrites notes that s has been given work that writes every element of dst without reading it.
 func Overwrites(s *Stream, dst *Matrix) {
-	if a := dst.Mem.alloc; a != nil && a.r.watch.Load() != nil && !dst.Empty() && !s.Capturing() {
-		w := a.r.watch.Load()
-		w.update(false)
-		w.overwrite(dst.layout())
+	if a := dst.Mem.alloc; a != nil {
+		if w := a.r.watch.Load(); w != nil && w.untold.Load() && !dst.Empty() && !s.Capturing() {
+			w.overwrite(dst.layout(), math.MaxUint64)
+		}
 	}
 }
 
@@ -254,14 +263,19 @@ func WatchWrite(s *Stream, dst *Matrix, src *ErrorSource, enqueue func(ErrorArgs
 	}
 	st := c.st
 	l := st.errorLog()
-	Overwrites(s, dst)
 	overflows := l.countOverflows()
-	err = enqueue(args)
-	w.addWriter(st) // again, since a wait may have begun and ended before the work was enqueued
-	if l.countOverflows() != overflows {
-		st.dev.watches.spoilAllSince(st, launch>>sourceBits)
+	if err := enqueue(args); err != nil {
+		return err
 	}
-	return err
+	launched := launchTick(launch)
+	if w.untold.Load() {
+		w.overwrite(dst.layout(), launched)
+	}
+	w.addWriter(st)                      // again, since a wait may have begun and ended before the work was enqueued
+	if l.countOverflows() != overflows { // this launch's record may be the one that found no room
+		st.dev.watches.spoilAllSince(st, launched)
+	}
+	return nil
 }
 
 // mayWrite lists the call's stream, or those that launch the graph that it records, among the watch's writers.
@@ -291,7 +305,7 @@ func (w *watch) panicOfWriters(ticket uint64) (err error) {
 	return err
 }
 
-// countOverflows also makes room in the queue.
+// countOverflows reads the queue, which makes room in it, and returns how often it has been found to have overflowed.
 func (l *errorLog) countOverflows() uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()

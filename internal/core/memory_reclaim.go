@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -52,7 +53,9 @@ func (st *stream) charge(size int) error {
 	d, inRun := st.dev, st.request != nil
 	ok, err := d.budget.charge(size, inRun)
 	if err != nil && d.budget.collectionMayHelp(size) {
-		d.collect()
+		if err := d.collect(st.ctx); err != nil {
+			return err
+		}
 		ok, err = d.budget.charge(size, inRun)
 	}
 	if ok || err != nil {
@@ -72,8 +75,22 @@ type collector struct {
 	begun atomic.Uint64
 }
 
-// collect closes all that the program has forgotten.
-func (d *Device) collect() {
+// collect closes all that the program has forgotten. If ctx ends first it returns, and the collection goes on.
+func (d *Device) collect(ctx context.Context) error {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		d.collectOrShare()
+	}()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return errs.In("waiting for a garbage collection", ctx.Err())
+	}
+}
+
+func (d *Device) collectOrShare() {
 	c := &d.collector
 	before := c.begun.Load()
 	c.mu.Lock()
@@ -108,7 +125,9 @@ func (d *Device) retryOnOutOfMemory(ctx context.Context, try func() error) error
 	err := try()
 	for attempt := 0; attempt < 3 && errors.Is(err, errs.OutOfMemory); attempt++ {
 		if attempt == 2 {
-			d.collect()
+			if err := d.collect(ctx); err != nil {
+				return err
+			}
 		}
 		if attempt > 0 {
 			if err := d.waitForFrees(ctx); err != nil {
@@ -158,8 +177,29 @@ func (st *stream) countFrees() (all, ended uint64) {
 // releaseUnused gives the driver back the cached memory, and what the pool holds for reuse.
 func (d *Device) releaseUnused() error {
 	d.poller.pollAll()
-	// The driver may count a free as pending until the host has waited for its stream.
-	return cmp.Or(d.cache.releaseAll(), d.be.SyncStream(d.frees.st.handle, backend.Library), d.be.Trim())
+	for _, r := range d.streams.all() {
+		r.stream.confirmIfIdle()
+	}
+	return cmp.Or(d.cache.releaseAll(), d.spareStreams.trim(d), d.be.Trim())
+}
+
+// confirmIfIdle is confirm for the frees that got no event, because the stream was idle when it was polled.
+func (st *stream) confirmIfIdle() {
+	if frees, _ := st.countFrees(); frees == 0 {
+		return
+	}
+	if idle, _ := st.idle(backend.Probe); !idle {
+		return
+	}
+	_ = st.withEndEvent(func(_ *Device, e backend.Event) error { // without an event, the pool just keeps more
+		const patience = 2 * time.Millisecond // for the event itself
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		if st.dev.waitEvent(ctx, e, backend.Probe) == nil {
+			st.confirm(e)
+		}
+		return nil
+	})
 }
 
 // Trim waits for the pending frees, and gives all that is kept for reuse back to the system.
@@ -167,5 +207,5 @@ func (d *Device) Trim() error {
 	if err := d.Start(); err != nil {
 		return err
 	}
-	return cmp.Or(d.waitForFrees(context.Background()), d.releaseUnused(), d.smallBuffers.trim(), d.largeBuffers.trim(), d.queues.trim(d), d.spareStreams.trim(d))
+	return cmp.Or(d.waitForFrees(context.Background()), d.releaseUnused(), d.smallBuffers.trim(), d.largeBuffers.trim(), d.queues.trim(d))
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/gpu/abi"
 	"github.com/purecuda/purecuda/internal/compiler"
+	"github.com/purecuda/purecuda/internal/testing/dltest"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
@@ -49,6 +50,8 @@ func TestGoDistribution(t *testing.T) {
 	names, allFit := list[1:], list[0] == version && !*survey
 	if *survey {
 		names = runnablePrograms(t, dir)
+	} else if dltest.Race() { // which is ten times as slow
+		names = names[:20]
 	}
 	var passed []string
 	programs := loadPrograms(t, dir, version, names)

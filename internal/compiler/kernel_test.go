@@ -18,6 +18,7 @@ import (
 	"github.com/purecuda/purecuda/half"
 	"github.com/purecuda/purecuda/internal/compiler"
 	"github.com/purecuda/purecuda/internal/compiler/testdata/kernels"
+	"github.com/purecuda/purecuda/internal/testing/dltest"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/views"
 )
@@ -52,7 +53,7 @@ func randomValues[T any](n int, from func(r *rand.Rand) T) []T {
 }
 
 func TestDirectivesOnDevice(t *testing.T) {
-	compiled := compileAll(t, "kernels", "optimised", compiler.Options{Verify: true})
+	compiled := compileAll(t, "kernels", "optimised", compiler.Options{Verify: !dltest.Race()})
 	onEachGPU(t, func(t *testing.T, dev *driver.Device) {
 		for name, test := range map[string]func(bench){
 			"for": testFor, "indices": testIndices, "values": testValues, "numbers": testReduceNumbers, "operators": testReduceOperators,

@@ -18,6 +18,7 @@ import (
 	"github.com/purecuda/purecuda/internal/compiler"
 	"github.com/purecuda/purecuda/internal/compiler/opt"
 	"github.com/purecuda/purecuda/internal/compiler/testdata/language"
+	"github.com/purecuda/purecuda/internal/testing/dltest"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
@@ -34,6 +35,9 @@ func arguments() (pairs [][2]uint64) {
 	for _, edge := range edges {
 		pairs = append(pairs, [2]uint64{edge, math.MaxUint64}, [2]uint64{edge, edges[random.IntN(len(edges))]},
 			[2]uint64{random.Uint64(), edge}, [2]uint64{random.Uint64(), random.Uint64()})
+	}
+	if dltest.Race() { // which is ten times as slow
+		return pairs[:36]
 	}
 	return pairs
 }
@@ -56,7 +60,11 @@ func runAsGo(f func(*language.Results, uint64, uint64), a, b uint64) (r language
 }
 
 func TestLanguageOnDevice(t *testing.T) {
-	for variant, disabled := range map[string][]string{"optimised": nil, "plain": opt.Optional()} {
+	variants := map[string][]string{"optimised": nil}
+	if !dltest.Race() {
+		variants["plain"] = opt.Optional()
+	}
+	for variant, disabled := range variants {
 		t.Run(variant, func(t *testing.T) {
 			kernels := compileAll(t, "language", variant, compiler.Options{Disable: disabled})
 			require.Len(t, kernels, len(language.Cases))

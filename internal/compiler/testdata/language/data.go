@@ -323,6 +323,9 @@ func atomics(r *Results, a, b uint64) {
 	r[7], r[8] = uint64(n.Add(-3)), bit(flag.CompareAndSwap(a > b, true))
 }
 
+// The pointer checks of -race would make the last line a fatal error instead of a panic.
+//
+//go:nocheckptr
 //purecuda:kernel
 func unsafePointers(r *Results, a, b uint64) {
 	words := [2]uint64{a, b}

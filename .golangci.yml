@@ -34,6 +34,25 @@ linters:
             - github.com/purecuda/purecuda/internal/sys/hostmem
             - github.com/purecuda/purecuda/internal/unwrap
             - golang.org/x/text/
+        goptx:
+          list-mode: strict
+          files: ["${base-path}/cmd/goptx/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/cmd/goptx/
+            - github.com/purecuda/purecuda/gpu/abi
+            - github.com/purecuda/purecuda/half
+            - github.com/purecuda/purecuda/internal/bindgen
+            - github.com/purecuda/purecuda/internal/compiler$
+            - golang.org/x/tools/
+        compiler:
+          list-mode: strict
+          files: ["${base-path}/internal/compiler/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/bindgen
+            - github.com/purecuda/purecuda/internal/compiler/
+            - golang.org/x/tools/
         examples:
           list-mode: strict
           files: ["${base-path}/examples/**", "!$test"]
@@ -44,6 +63,8 @@ linters:
             - github.com/purecuda/purecuda/views
             - github.com/purecuda/purecuda/ops
             - github.com/purecuda/purecuda/nccl$
+            - github.com/purecuda/purecuda/gpu
+            - github.com/purecuda/purecuda/half
         gen:
           list-mode: strict
           files: ["${base-path}/gen/**", "!$test"]
@@ -94,6 +115,27 @@ linters:
             - github.com/purecuda/purecuda/ptx/include
             - github.com/purecuda/purecuda/internal/base/
             - github.com/purecuda/purecuda/internal/sys/
+        launchers-of-go-kernels:
+          list-mode: strict
+          files: ["${base-path}/gpu/abi/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/gpu$
+            - github.com/purecuda/purecuda/internal/backend$
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/kernel/
+            - github.com/purecuda/purecuda/internal/unwrap
+        what-kernels-import:
+          list-mode: strict
+          files: ["${base-path}/gpu/*.go", "${base-path}/half/*.go", "${base-path}/internal/kernel/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/kernel/
         ops:
           list-mode: strict
           files: ["${base-path}/ops/*.go", "!$test"]
@@ -216,6 +258,8 @@ linters:
             - github.com/purecuda/purecuda/ops
             - github.com/purecuda/purecuda/internal/
             - github.com/stretchr/testify/
+            - github.com/purecuda/purecuda/gpu
+            - github.com/purecuda/purecuda/half
         everything-else:
           list-mode: strict
           allow: [$gostd]
@@ -223,11 +267,17 @@ linters:
             - $all
             - "!$test"
             - "!${base-path}/cmd/purecuda/**"
+            - "!${base-path}/cmd/goptx/**"
+            - "!${base-path}/internal/compiler/**"
             - "!${base-path}/examples/**"
             - "!${base-path}/gen/**"
             - "!${base-path}/internal/optable/**"
             - "!${base-path}/nccl/**"
             - "!${base-path}/nvrtc/*.go"
+            - "!${base-path}/gpu/abi/*.go"
+            - "!${base-path}/gpu/*.go"
+            - "!${base-path}/half/*.go"
+            - "!${base-path}/internal/kernel/**"
             - "!${base-path}/ops/*.go"
             - "!${base-path}/internal/ops/gpu/**"
             - "!${base-path}/internal/ops/cpu/*.go"

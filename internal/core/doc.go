@@ -23,6 +23,7 @@
 //	launch*                                         a kernel's arguments and shape
 //	memory*                                         the kinds of memory, the limit, and running out
 //	window*, shape, opaque                          parts of an allocation, and the layouts over them
+//	stream_scratch                                  where a reduction's kernels pass on their results
 //	copy, pipeline*, stagingpool                    copies, and how pageable memory passes through pinned
 //	error*, download, pendingerror                  errors that show only once work has run
 //	external*                                       other libraries' objects, which live as memory does

@@ -37,7 +37,7 @@ func arguments() (pairs [][2]uint64) {
 			[2]uint64{random.Uint64(), edge}, [2]uint64{random.Uint64(), random.Uint64()})
 	}
 	if dltest.Race() { // which is ten times as slow
-		return pairs[:36]
+		return pairs[:52]
 	}
 	return pairs
 }

@@ -176,6 +176,14 @@ func TestOperationsOnConstants(t *testing.T) {
 	}
 }
 
+func TestOnlyLoopsThatCannotWrapMayBeUnrolled(t *testing.T) {
+	for step, forbidden := range map[string]bool{"1": false, "5": true} {
+		_, out := compile(t, "kernel k i64; e:; n:i64 = param; c = lts 0 n; if c ^h ^done; h:; i:i64 = phi 0 next ^e ^h; fence; "+
+			"next = add i "+step+"; d = lts next n; if d ^h ^done; done:; return", 0, "unroll4")
+		assert.Equal(t, forbidden, strings.Contains(out.PTX, "nounroll"), "step %s", step)
+	}
+}
+
 func TestModule(t *testing.T) {
 	const text = "global tile 100 shared; kernel k ptr i64 block=32,8,1; e:; p:ptr = param; n:i64 = param aux=1; ok = ltu 3 n; check ok n aux=9; " +
 		"x:f32 = load $tile; m = fmin x 1:f32; h = tobfloat m; store p h; return"

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/purecuda/purecuda/internal/compiler/ir"
@@ -21,6 +22,7 @@ type function struct {
 	names     map[*ir.Value]string   // the register of each value
 	inputs    map[*ir.Value]string   // the register in which a phi's predecessors leave its value
 	results   map[*ir.Value][]string // the registers of a value that has several results
+	written   map[*ir.Block]bool
 	checks    []failure
 	line      ir.Pos    // of the last .loc
 	carry     *ir.Value // the instruction whose carry is in the condition code
@@ -29,7 +31,7 @@ type function struct {
 
 func (m *module) function(f, kernel *ir.Func) (string, error) {
 	e := &function{
-		module: m, f: f, kernel: kernel, name: f.Name, uses: f.Uses(),
+		module: m, f: f, kernel: kernel, name: f.Name, uses: f.Uses(), written: map[*ir.Block]bool{},
 		names: map[*ir.Value]string{}, inputs: map[*ir.Value]string{}, results: map[*ir.Value][]string{},
 	}
 	e.accesses = make([]int, f.NumValues())
@@ -102,7 +104,9 @@ func (e *function) block(b, next *ir.Block) {
 	if len(b.Preds) > 0 {
 		e.label(labelOf(b))
 	}
-	if b.Cold && len(b.Preds) > 1 {
+	// The driver's unroller miscounts a loop whose counter wraps.
+	e.written[b] = true
+	if isHeader := slices.ContainsFunc(b.Preds, func(p *ir.Block) bool { return p == b || !e.written[p] }); isHeader && (b.Cold || !b.NoWrap) {
 		e.emit(`.pragma "nounroll"`)
 	}
 	e.carry = nil

@@ -158,6 +158,7 @@ type Block struct {
 	Cold     bool // a faster copy of the loop does most of the work
 	Rolled   bool // is not worth unrolling or versioning, or has been already
 	Unrolled bool // has several iterations, or several indices, side by side
+	NoWrap   bool // its counter never wraps; set after all copying
 	Parallel bool // is over the one index of a `for` kernel
 }
 

@@ -60,6 +60,7 @@ func pipeline() []pass {
 		cleanup(), prove, cleanup(), licm,
 		{name: "coalesce", function: coalesce},
 		cleanup(),
+		{name: "nowrap", function: markNoWrap},
 		{name: "address", function: splitAddresses},
 		{name: "narrow", function: narrow},
 		{name: "divide", function: expandDivisions},

@@ -177,10 +177,13 @@ func TestOperationsOnConstants(t *testing.T) {
 }
 
 func TestOnlyLoopsThatCannotWrapMayBeUnrolled(t *testing.T) {
-	for step, forbidden := range map[string]bool{"1": false, "5": true} {
-		_, out := compile(t, "kernel k i64; e:; n:i64 = param; c = lts 0 n; if c ^h ^done; h:; i:i64 = phi 0 next ^e ^h; fence; "+
-			"next = add i "+step+"; d = lts next n; if d ^h ^done; done:; return", 0, "unroll4")
-		assert.Equal(t, forbidden, strings.Contains(out.PTX, "nounroll"), "step %s", step)
+	for _, c := range []struct {
+		start, most, step int
+		forbidden         bool
+	}{{0, 1e9, 5, false}, {0, math.MaxInt32 - 1, 5, true}, {-2e9, 2e9, 1, true}} {
+		_, out := compile(t, fmt.Sprintf("kernel k i32; e:; x:i32 = param; n = mins x %[2]d:i32; c = lts %[1]d:i32 n; if c ^h ^done; "+
+			"h:; i:i32 = phi %[1]d:i32 next ^e ^h; fence; next = add i %[3]d:i32; d = lts next n; if d ^h ^done; done:; return", c.start, c.most, c.step), 0, "unroll4")
+		assert.Equal(t, c.forbidden, strings.Contains(out.PTX, "nounroll"), "%+v", c)
 	}
 }
 

@@ -1,13 +1,13 @@
 package opt
 
 // The pass "nowrap" finds the loops that the driver may unroll further. Its
-// unroller takes it that a counter never wraps, which in Go one may, so package
-// codegen forbids it for every other loop. A loop qualifies if it goes round by
-// comparing a counter's next value with a fixed limit, and intervals show that sum to be exact.
-// "narrow" keeps that so, since it narrows only what fits.
+// unroller takes it that a counter never wraps, and that the distance to the limit
+// fits a signed number. In Go neither need hold, so package codegen forbids it for
+// every other loop. A loop qualifies if it goes round by comparing a counter's next
+// value with a fixed limit, and intervals show both, whatever "narrow" then does.
 
 import (
-	"math/bits"
+	"math"
 
 	"github.com/purecuda/purecuda/internal/compiler/ir"
 )
@@ -43,12 +43,17 @@ func countsExactly(r *ranges, l *loop, test *ir.Value) bool {
 		if step == nil || next != o.low && next != o.high {
 			continue
 		}
-		x, y := r.current(phi), r.current(step)
-		if lo, _, exact := signedSum(phi.Type, x, y); exact && (!o.unsigned || lo >= 0 && x.min >= 0) {
-			return true
+		limit := o.high
+		if next == o.high {
+			limit = o.low
 		}
-		top, carry := bits.Add64(x.umax, y.umax, 0)
-		return o.unsigned && y.min >= 0 && carry == 0 && top <= phi.Type.Mask()
+		x := r.current(phi)
+		lo, _, exact := signedSum(phi.Type, x, r.current(step))
+		whole := x.join(r.current(limit))
+		distance, fits := subChecked(whole.max, whole.min)
+		staysWide := phi.Type == ir.I64 && !x.fitsInt32() && !x.fitsUint32()
+		return exact && fits && (!o.unsigned || min(lo, whole.min) >= 0) && phi.Type >= ir.I32 &&
+			(distance < math.MaxInt32 || staysWide && distance < math.MaxInt64)
 	}
 	return false
 }

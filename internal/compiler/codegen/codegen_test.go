@@ -176,6 +176,17 @@ func TestOperationsOnConstants(t *testing.T) {
 	}
 }
 
+func TestOnlyLoopsThatCannotWrapMayBeUnrolled(t *testing.T) {
+	for _, c := range []struct {
+		start, most, step int
+		forbidden         bool
+	}{{0, 1e9, 5, false}, {0, math.MaxInt32 - 1, 5, true}, {-2e9, 2e9, 1, true}} {
+		_, out := compile(t, fmt.Sprintf("kernel k i32; e:; x:i32 = param; n = mins x %[2]d:i32; c = lts %[1]d:i32 n; if c ^h ^done; "+
+			"h:; i:i32 = phi %[1]d:i32 next ^e ^h; fence; next = add i %[3]d:i32; d = lts next n; if d ^h ^done; done:; return", c.start, c.most, c.step), 0, "unroll4")
+		assert.Equal(t, c.forbidden, strings.Contains(out.PTX, "nounroll"), "%+v", c)
+	}
+}
+
 func TestModule(t *testing.T) {
 	const text = "global tile 100 shared; kernel k ptr i64 block=32,8,1; e:; p:ptr = param; n:i64 = param aux=1; ok = ltu 3 n; check ok n aux=9; " +
 		"x:f32 = load $tile; m = fmin x 1:f32; h = tobfloat m; store p h; return"

@@ -30,7 +30,8 @@ func (s *Stream) Err() error { return s.core().Err() }
 // A StreamPool bounds how many requests have work on a device at once.
 type StreamPool core.StreamPool
 
-// NewStreamPool returns a pool for up to n requests at once.
+// NewStreamPool returns a pool for up to n requests at once. It makes their streams now, up to 1024,
+// since a GPU's driver may wait for every running kernel before it makes another.
 func (d *Device) NewStreamPool(n int) (*StreamPool, error) {
 	p, err := d.core().NewStreamPool(n)
 	return (*StreamPool)(p), errs.In("driver.NewStreamPool", err)

@@ -308,3 +308,24 @@ func TestPreloadLoadsEveryKernel(t *testing.T) {
 		Refused(t, dev.Preload(t.Context(), module, nil), driver.ErrArgument, "nil")
 	})
 }
+
+func TestPoolNeedsNoNewStreamBesideARunningKernel(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		const places = 100
+		pool := Keep(t, Must(dev.NewStreamPool(places)))
+		require.NoError(t, devmem.Trim(dev))
+		Stall(t, Stream(t, dev)) // it fails the test if anything waits for it
+		var inside, all sync.WaitGroup
+		inside.Add(places)
+		for range places {
+			all.Go(func() {
+				assert.NoError(t, pool.Run(t.Context(), func(*driver.Stream) error {
+					inside.Done()
+					inside.Wait()
+					return nil
+				}))
+			})
+		}
+		all.Wait()
+	})
+}

@@ -25,7 +25,7 @@ func writeAcross(t *testing.T, writer, owner *driver.Device) error {
 	require.NoError(t, home.Sync())
 	module := testkit.Must(writer.LoadModule([]byte(storePTX)))
 	defer module.Close()
-	require.NoError(t, testkit.Must(module.Kernel("store")).Launch(s, driver.Linear(1), x.Ptr()))
+	require.NoError(t, testkit.Must(module.Kernel("store")).Launch(s, testkit.One, x.Ptr()))
 	if err := s.Sync(); err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (d *Device) Run(ctx context.Context, call string, f func(*Stream) error, en
 	if waitErr == nil {
 		waitErr = st.errorsForSync(now()) // after the wait, which covers calls that began on other goroutines
 		finished = true
-		st.retire()
+		st.retire(true)
 		ended()
 	}
 	switch stuck := st.request.err(); {
@@ -128,22 +128,35 @@ func (st *stream) waitForRequest() error {
 	return backend.Poll(st.ctx, func() (bool, error) { return st.dev.be.StreamDone(st.handle, backend.Program) })
 }
 
-// retire ends a request whose work has ended, and keeps the handle for another.
-func (st *stream) retire() {
+// retire ends a request whose work has ended, and keeps the handle for another or destroys it.
+func (st *stream) retire(reuse bool) {
 	st.life.Lock()
 	st.destroyed = true
 	st.life.Unlock()
 	st.closeErrorLog()
 	st.poll(backend.Probe)
-	st.dev.spareStreams.put(st.dev, st.handle)
+	if reuse {
+		st.dev.spareStreams.put(st.dev, st.handle)
+	} else {
+		_ = st.dev.be.DestroyStream(st.handle) // fails only after a fault
+	}
 	st.finish()
 }
 
-// abandon ends a request without waiting for it. Its handle is not reused, so nothing of it can reach another.
+// abandon ends a request without waiting for it. The handle stays until the work has ended, since destroying
+// a blocked stream can block, and so can making another in its place.
 func (st *stream) abandon(ended func()) {
 	end := func() {
-		_ = destroyStream(&st.resource) // nobody is left to tell
-		st.afterWork(backend.BackgroundThenNotify, func(bool) { ended() })
+		st.onCompletion(&completion{waiter: backend.BackgroundThenNotify, done: func(known bool) {
+			go func() {
+				defer ended()
+				if known {
+					st.retire(!st.dev.RunsGo()) // a stream of the CPU keeps a fault for whoever waits next
+				} else {
+					_ = destroyStream(&st.resource) // nobody is left to tell
+				}
+			}()
+		}})
 	}
 	select {
 	case <-st.request.drained:
@@ -239,47 +252,4 @@ func allocateForRun(s *Stream, req Request) (*Alloc, error) {
 	defer q.mu.Unlock()
 	q.made = append(q.made, a)
 	return a, nil
-}
-
-// spareStreams keeps the idle handles of finished Runs, since making one costs more than a small request.
-type spareStreams struct {
-	mu   sync.Mutex
-	idle []backend.Stream
-}
-
-func (p *spareStreams) take(d *Device) (backend.Stream, error) {
-	p.mu.Lock()
-	if n := len(p.idle) - 1; n >= 0 {
-		defer p.mu.Unlock()
-		handle := p.idle[n]
-		p.idle = p.idle[:n]
-		return handle, nil
-	}
-	p.mu.Unlock()
-	return d.be.NewStream(0)
-}
-
-func (p *spareStreams) put(d *Device, handle backend.Stream) {
-	const most = 1024
-	p.mu.Lock()
-	keep := len(p.idle) < most
-	if keep {
-		p.idle = append(p.idle, handle)
-	}
-	p.mu.Unlock()
-	if !keep {
-		_ = d.be.DestroyStream(handle) // fails only after a fault
-	}
-}
-
-func (p *spareStreams) trim(d *Device) (err error) {
-	p.mu.Lock()
-	idle := p.idle
-	p.idle = nil
-	p.mu.Unlock()
-	for _, handle := range idle {
-		_ = d.be.SyncStream(handle, backend.Probe) // it is idle: see confirm
-		err = cmp.Or(err, d.be.DestroyStream(handle))
-	}
-	return err
 }

@@ -26,8 +26,15 @@ func (d *Device) NewStreamPool(n int) (*StreamPool, error) {
 	if n < 1 {
 		return nil, errs.New(errs.Argument, "n is %d, but a pool needs at least one stream", n)
 	}
+	unreserve, err := d.spareStreams.reserve(d, n)
+	if err != nil {
+		return nil, err
+	}
 	p := &StreamPool{places: make(chan struct{}, n), closed: make(chan struct{})}
-	p.adopt(&resource{dev: d, dispose: freeNothing}, description{noun: "a stream pool"})
+	p.adopt(&resource{dev: d, dispose: func(r *resource) error {
+		unreserve()
+		return freeNothing(r)
+	}}, description{noun: "a stream pool"})
 	return p, nil
 }
 

@@ -79,10 +79,10 @@ func BenchmarkScaling(b *testing.B) {
 					require.NoError(b, errors.Join(s.Sync(), devmem.Trim(dev)))
 					return float64(time.Since(start))
 				}
-				timed(w.n / 10)
+				timed(4 * w.n) // so that neither pays for growing the heap
 				var ratios []float64
 				for b.Loop() {
-					ratios = append(ratios, timed(4*w.n)/timed(w.n))
+					ratios = append(ratios, min(timed(4*w.n), timed(4*w.n))/min(timed(w.n), timed(w.n)))
 				}
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(float64(w.n), "n")

@@ -17,8 +17,8 @@ import (
 	"github.com/purecuda/purecuda/ops"
 )
 
-// mostBlocked returns how many of n streams a test may leave waiting. On a GPU each blocks one of a few hardware queues,
-// and the driver needs a free one for its own work.
+// mostBlocked returns how many of n streams a test may leave waiting behind a kernel.
+// With many of them, a GPU's driver waits for that kernel before it makes or destroys another.
 func mostBlocked(dev *driver.Device, n int) int {
 	if dev.Kind() == driver.KindCUDA {
 		return 3

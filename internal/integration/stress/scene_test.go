@@ -180,7 +180,8 @@ func (sc *scene) span(contents []word) devmem.Span[word] {
 }
 
 func (sc *scene) mark(s *driver.Stream) error {
-	return s.Do(func(uintptr) error { return nil }, sc.marker)
+	cfg := driver.LaunchConfig{Uses: []driver.Arg{sc.marker}} // it launches nothing, and unlike Do it can be captured anywhere
+	return Kernel(sc.dev, "nothing").Launch(s, cfg)
 }
 
 // inRun calls f with sc.s set to the stream of a Run, and returns the Run's error.

@@ -123,8 +123,10 @@ func TestLaunchersAllocateNothing(t *testing.T) {
 		out, word, got, column := Alloc[float64](t, s, 4), Alloc[uint16](t, s, 1), newMatrix[[8]uint32](t, s, 4, 4), views.NewVector(x)
 		array := m.Array(views.RowMajor)
 		launches := map[string]func() error{
-			"loop":    func() error { return Saxpy(s, n, x, 2, x.Slice()) },
-			"values":  func() error { return EveryParameter(s, n, out, 1, struct{}{}, Settings{}, word, false, x, devmem.Slice[struct{}]{}) },
+			"loop": func() error { return Saxpy(s, n, x, 2, x.Slice()) },
+			"values": func() error {
+				return EveryParameter(s, n, out, 1, struct{}{}, Settings{}, word, false, x, devmem.Slice[struct{}]{})
+			},
 			"views":   func() error { return ReadViews(s, n, n, got, m, array, m.Wrapping(), m.PtrAndStride()) },
 			"threads": func() error { return Turn(s, driver.LaunchConfig{Grid: driver.Dim3{X: n}}, column, column.Chunk(0, 0)) },
 		}

@@ -129,12 +129,9 @@ func convertPointers(f *ir.Func) {
 				}
 			}
 			if v.Op == ir.OpAddPtr && v.Space == ir.SharedSpace {
-				switch offset := v.Args[1]; {
-				case offset.IsConst():
+				if offset := v.Args[1]; offset.IsConst() {
 					v.Args[1] = b.Const(ir.I32, offset.Aux)
-				case (offset.Op == ir.OpZeroExt || offset.Op == ir.OpSignExt) && offset.Args[0].Type == ir.I32:
-					v.Args[1] = offset.Args[0]
-				default:
+				} else {
 					v.Args[1] = lowHalf(b, offset)
 				}
 			}

@@ -26,7 +26,7 @@ type emulator struct {
 
 func (e *emulator) run(tr *trial) error {
 	if e.stream == nil {
-		e.stream = drivertest.NewGPU(e.t, drivertest.AllowLeaks(), drivertest.StepLimit(1<<22)).Stream()
+		e.stream = drivertest.NewGPU(e.t, drivertest.AllowLeaks()).Stream()
 	}
 	err := tr.run(e.stream, driver.NewLazyModule(tr.PTX))
 	if errors.Is(err, driver.ErrFault) {

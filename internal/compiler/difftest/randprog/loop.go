@@ -82,6 +82,11 @@ func (g *generator) countedLoop() {
 		start = g.start(counter.typ, bound)
 		counter.small = g.chance(10)
 		others = append(others, variable{name: "(" + counter.name + " - " + start + ")", typ: counter.typ, small: true, fixed: true})
+	case g.chance(8): // it crosses much of its type in a few steps
+		counter.typ, counter.small = oneOf(g, tInt32, tInt32, tUint32, tInt, tUint64), false
+		step := "1<<" + strconv.Itoa(counter.typ.bits-5)
+		header = oneOf(g, "@ := $x; @ < $y; @ += ?", "@ := $x; @ < min($y, 14*(?)); @ += ?", "@ := $T($i) - 14*(?); @ <= min($y, 14*(?)); @ += ?", "@ := $x; @ > max($y, ?); @ -= ?")
+		header = strings.ReplaceAll(header, "?", step)
 	case g.chance(15):
 		counter.typ, header = oneOf(g, tInt32, tUint32, g.intType()), oneOf(g, "@ := range $T(#)", "@ := $T(0); @ < $T(#); @++", "@ := $T(#); @ > 0; @--", "@ := $T($j); @ < $T(#); @ += $T($i) + 1", "@ := $T(#); @ >= 2; @ -= 2")
 	case g.chance(10):

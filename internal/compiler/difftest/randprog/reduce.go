@@ -17,7 +17,8 @@ import (
 func Reduce(p Program, fail func([]Program) []bool) Program {
 	r := &reducer{Program: p, done: edits{}, checker: checker{importer.Default()}}
 	for _, propose := range []func(*node) []edits{dropLines, simplify, dropLines} {
-		for p.tree != nil && r.round(propose, fail) {
+		for smaller := p.tree != nil; smaller; {
+			smaller = r.round(propose, fail)
 		}
 	}
 	return r.Program

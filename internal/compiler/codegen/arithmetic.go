@@ -30,7 +30,7 @@ func (e *function) integer(v *ir.Value) {
 		e.set(v, v.Op.String()+".pred", e.operands(v.Args)...)
 	case v.Op == ir.OpRotl:
 		e.rotate(v)
-	case v.Op == ir.OpShrS && v.Type == ir.I64:
+	case v.Type == ir.I64 && (v.Op == ir.OpShrS || v.Op == ir.OpShrU && e.resemblesRotation(v)):
 		e.shiftByHalves(v)
 	default:
 		op := integerOps[v.Op]
@@ -46,13 +46,20 @@ func (e *function) integer(v *ir.Value) {
 	}
 }
 
-// shiftByHalves writes a signed 64-bit shift as the two instructions that a GPU has for it. Given a plain
-// shr.s64, NVIDIA's compiler (12.1 and 13.0) takes x<<n + x>>(64-n) for a rotation, and loses the sign.
+// resemblesRotation reports whether the operand of a 64-bit right shift is also shifted left, perhaps by the rest of its width.
+func (e *function) resemblesRotation(right *ir.Value) bool {
+	return slices.ContainsFunc(e.shiftedLeft[right.Args[0]], func(left *ir.Value) bool {
+		return !left.IsConst() || !right.Args[1].IsConst() || left.Aux+right.Args[1].Aux == 64
+	})
+}
+
+// shiftByHalves writes a 64-bit right shift as the two instructions that a GPU has for it. Given a plain shr,
+// NVIDIA's compiler (12.1 and 13.0) takes x<<n + x>>(64-n) for a rotation even if x is signed or a term is subtracted.
 func (e *function) shiftByHalves(v *ir.Value) {
-	x, count := e.register(v.Args[0]), e.operand(v.Args[1])
-	lo, hi := e.compute(b32, "cvt.u32.u64", e.compute(b64, "shr.s64", x, count)), e.temp(b32)
+	opcode, x, count := integerOps[v.Op].opcode, e.register(v.Args[0]), e.operand(v.Args[1])
+	lo, hi := e.compute(b32, "cvt.u32.u64", e.compute(b64, opcode+"64", x, count)), e.temp(b32)
 	e.emit("mov.b64 {%s, %s}, %s", e.temp(b32), hi, x)
-	e.set(v, "mov.b64", fmt.Sprintf("{%s, %s}", lo, e.compute(b32, "shr.s32", hi, count)))
+	e.set(v, "mov.b64", fmt.Sprintf("{%s, %s}", lo, e.compute(b32, opcode+"32", hi, count)))
 }
 
 func (e *function) rotate(v *ir.Value) {

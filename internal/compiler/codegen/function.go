@@ -16,6 +16,8 @@ type function struct {
 	uses      []int // of each value, by ID
 	accesses  []int // those of them that are as an address
 
+	shiftedLeft map[*ir.Value][]*ir.Value // the counts by which each value is
+
 	body      strings.Builder
 	locals    []string // declarations of local memory
 	registers [len(registerClasses)]int
@@ -35,7 +37,11 @@ func (m *module) function(f, kernel *ir.Func) (string, error) {
 		names: map[*ir.Value]string{}, inputs: map[*ir.Value]string{}, results: map[*ir.Value][]string{},
 	}
 	e.accesses = make([]int, f.NumValues())
+	e.shiftedLeft = map[*ir.Value][]*ir.Value{}
 	for v := range f.Values() {
+		if v.Op == ir.OpShl {
+			e.shiftedLeft[v.Args[0]] = append(e.shiftedLeft[v.Args[0]], v.Args[1])
+		}
 		if v.Op.IsAccess() && !v.Op.IsAtomic() {
 			e.accesses[v.Args[0].ID]++
 		}

@@ -117,7 +117,7 @@ func (g *generator) declareReference() {
 		g.define(t, text("pick($0, $1, $2)", g.condition(0), g.anyReference(t), g.anyReference(t)))
 	case g.chance(2 * g.daring):
 		g.define(t, text("pick($0, $1, nil)", g.condition(1), g.anyReference(t)))
-	case g.IntN(100) < 25: // held in memory
+	case g.chance(20): // held in memory
 		name := g.name("v")
 		g.emit(name+" := [2]struct{ k int8; r "+t.name+" }{{1, $0}, {2, $1}}; _ = "+name, g.anyReference(t), g.anyReference(t))
 		g.introduce(variable{name: name + "[" + oneOf(g, "0", "1", "h>>3&1") + "].r", typ: t})

@@ -65,6 +65,7 @@ linters:
             - github.com/purecuda/purecuda/nccl$
             - github.com/purecuda/purecuda/gpu
             - github.com/purecuda/purecuda/half
+            - github.com/consensys/gnark-crypto/
         gen:
           list-mode: strict
           files: ["${base-path}/gen/**", "!$test"]

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/kernel/simt"
 )
 
@@ -70,7 +71,7 @@ func (a *argument) tagsOffset(data []byte) uint64 {
 // SharedSlice returns new dynamic shared memory for a block.
 func SharedSlice[T any](c *Call) []T {
 	if size := elem.Size[T](); size > 0 && c.sharedBytes >= size {
-		words := make([]uint64, (c.sharedBytes+wordBytes-1)/wordBytes) // aligned for any reinterpretation
+		words := make([]uint64, intmath.CeilDiv(c.sharedBytes, wordBytes)) // aligned for any reinterpretation
 		return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), c.sharedBytes/size)
 	}
 	return []T{}

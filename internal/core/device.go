@@ -33,7 +33,7 @@ type Device struct {
 	spareStreams spareStreams
 	leaks        *LeakTracker // nil unless leaks are looked for
 	budget       budget
-	events       eventPool
+	events       handlePool[backend.Event]
 	smallBuffers stagingPool
 	largeBuffers stagingPool
 	blocking     sync.Mutex // lets one background release at a time occupy a thread

@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"context"
-	"sync"
 	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -24,39 +23,18 @@ var (
 	errNilContext  = errs.New(errs.Argument, "the context is nil")
 )
 
-// An eventPool keeps ordering events for reuse, since making one costs more than recording it.
-type eventPool struct {
-	mu   sync.Mutex
-	free []backend.Event
-}
-
+// takeEvent returns an ordering event. They are reused, since making one costs more than recording it.
 func (d *Device) takeEvent() (backend.Event, error) {
-	p := &d.events
-	p.mu.Lock()
-	if n := len(p.free) - 1; n >= 0 {
-		e := p.free[n]
-		p.free = p.free[:n]
-		p.mu.Unlock()
+	if e, ok := d.events.pop(); ok {
 		return e, nil
 	}
-	p.mu.Unlock()
 	return d.be.NewEvent(backend.Ordering)
 }
 
 // recycle takes back an event, or zero. Streams that were told to wait for it are not affected.
 func (d *Device) recycle(e backend.Event) {
 	const most = 4096
-	if e == 0 {
-		return
-	}
-	p := &d.events
-	p.mu.Lock()
-	keep := len(p.free) < most
-	if keep {
-		p.free = append(p.free, e)
-	}
-	p.mu.Unlock()
-	if !keep {
+	if e != 0 && !d.events.push(e, most) {
 		_ = d.be.DestroyEvent(e) // fails only after a fault
 	}
 }

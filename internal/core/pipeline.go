@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
@@ -158,8 +159,8 @@ type piece struct {
 }
 
 func split(t backend.Transfer, width, height int) *pieceGrid {
-	g := &pieceGrid{whole: t, width: width, height: height, across: (t.Width + width - 1) / width}
-	g.count = g.across * ((t.Height + height - 1) / height)
+	g := &pieceGrid{whole: t, width: width, height: height, across: intmath.CeilDiv(t.Width, width)}
+	g.count = g.across * intmath.CeilDiv(t.Height, height)
 	return g
 }
 

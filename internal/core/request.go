@@ -186,7 +186,7 @@ func Result(s *Stream, call string, err error) error {
 }
 
 func (s *Stream) stick(err error) error {
-	if s.valid() != nil || s.st.request == nil || s.st.request.returned.Load() {
+	if !s.InRun() {
 		return err
 	}
 	first := err
@@ -199,7 +199,7 @@ func (s *Stream) Err() error {
 	if err := s.valid(); err != nil {
 		return err
 	}
-	if q := s.st.request; q != nil && !q.returned.Load() && q.err() != nil {
+	if q := s.st.request; s.InRun() && q.err() != nil {
 		return q.err()
 	}
 	if closed, _ := s.st.state(); closed {

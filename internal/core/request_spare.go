@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
 )
@@ -10,33 +9,21 @@ import (
 // spareStreams keeps idle handles for Runs. Making one costs more than a small request,
 // and past a few dozen the driver waits for every running kernel first.
 type spareStreams struct {
-	mu       sync.Mutex
-	idle     []backend.Stream
-	reserved int // for the open pools
+	handlePool[backend.Stream]
+	reserved int // for the open pools; the lock guards it too
 }
 
 const mostSpareStreams = 1024
 
 func (p *spareStreams) take(d *Device) (backend.Stream, error) {
-	p.mu.Lock()
-	if n := len(p.idle) - 1; n >= 0 {
-		defer p.mu.Unlock()
-		handle := p.idle[n]
-		p.idle = p.idle[:n]
+	if handle, ok := p.pop(); ok {
 		return handle, nil
 	}
-	p.mu.Unlock()
 	return d.be.NewStream(0)
 }
 
 func (p *spareStreams) put(d *Device, handle backend.Stream) {
-	p.mu.Lock()
-	keep := len(p.idle) < mostSpareStreams
-	if keep {
-		p.idle = append(p.idle, handle)
-	}
-	p.mu.Unlock()
-	if !keep {
+	if !p.push(handle, mostSpareStreams) {
 		_ = d.be.DestroyStream(handle) // fails only after a fault
 	}
 }

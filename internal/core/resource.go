@@ -41,11 +41,10 @@ type resource struct {
 	finished        sync.WaitGroup
 
 	// These belong to the registry.
-	listedIn    *registry
-	collectable bool
-	kept        atomic.Bool // for good, whatever owned says
-	prev, next  *resource
-	owned       weak.Pointer[gcSentinel] // nil once the owner has been collected
+	listedIn   *registry
+	kept       atomic.Bool // for good, whatever owned says
+	prev, next *resource
+	owned      weak.Pointer[gcSentinel] // zero if the collector does not watch the owner; nil once it has collected that
 }
 
 const closedBit, oneHold = 1, 2
@@ -85,7 +84,9 @@ func (r *resource) runDispose() error {
 }
 
 // collected reports whether the garbage collector has found the resource's owner unreachable.
-func (r *resource) collected() bool { return r.collectable && r.owned.Value() == nil && !r.kept.Load() }
+func (r *resource) collected() bool {
+	return r.owned != (weak.Pointer[gcSentinel]{}) && r.owned.Value() == nil && !r.kept.Load()
+}
 
 // state reports whether the resource is closed, and whether its disposal has begun.
 func (r *resource) state() (closed, disposing bool) {

@@ -13,7 +13,7 @@ type registry struct {
 
 func (g *registry) add(o *owner) {
 	r := o.r
-	if r.listedIn, r.collectable = g, o.gcSentinel != nil; r.collectable {
+	if r.listedIn = g; o.gcSentinel != nil {
 		r.owned = o.gcSentinel.self
 	}
 	g.mu.Lock()

@@ -22,12 +22,13 @@ var verbs = []string{verbFor, verbKernel, verbOperator}
 
 // A directive is what the //purecuda: lines of one function say.
 type directive struct {
-	verb    string
-	indices []string
-	reduce  string
-	block   [3]int
-	shared  []string
-	types   [][]string // the type arguments of each instance
+	verb      string
+	indices   []string
+	reduce    string
+	block     [3]int
+	minBlocks int
+	shared    []string
+	types     [][]string // the type arguments of each instance
 
 	name, identity                         string
 	commutative, lenient, unchecked, nofma bool
@@ -44,6 +45,7 @@ type option struct {
 var options = []option{
 	{name: "reduce", verbs: []string{verbFor}, set: func(d *directive, v string) error { d.reduce = v; return nil }},
 	{name: "block", verbs: []string{verbKernel}, set: (*directive).setBlock},
+	{name: "minblocks", verbs: []string{verbKernel}, set: (*directive).setMinBlocks},
 	{name: "shared", verbs: []string{verbKernel}, set: func(d *directive, v string) (err error) { d.shared, err = parseNames(v); return err }},
 	{name: "identity", verbs: []string{verbOperator}, set: (*directive).setIdentity},
 	{name: "commutative", verbs: []string{verbOperator}, flag: func(d *directive) *bool { return &d.commutative }},
@@ -88,6 +90,9 @@ func parseDirective(lines []string) (*directive, error) {
 		if err := d.setOption(word); err != nil {
 			return nil, err
 		}
+	}
+	if d.minBlocks > 0 && d.block == [3]int{} {
+		return nil, errors.New("minblocks needs block")
 	}
 	return d, nil
 }
@@ -150,8 +155,9 @@ func optionNames() (names []string) {
 
 // The limits of a block on every GPU.
 const (
-	maxBlockThreads = 1024
-	maxBlockZ       = 64
+	maxBlockThreads   = 1024
+	maxBlockZ         = 64
+	maxResidentBlocks = 32 // on one multiprocessor
 )
 
 func (d *directive) setBlock(value string) error {
@@ -169,6 +175,13 @@ func (d *directive) setBlock(value string) error {
 	}
 	if d.block[0]*d.block[1]*d.block[2] > maxBlockThreads || d.block[2] > maxBlockZ {
 		return fmt.Errorf("a block has at most %d threads, and %d along Z", maxBlockThreads, maxBlockZ)
+	}
+	return nil
+}
+
+func (d *directive) setMinBlocks(value string) (err error) {
+	if d.minBlocks, err = strconv.Atoi(value); err != nil || d.minBlocks < 1 || d.minBlocks > maxResidentBlocks {
+		return fmt.Errorf("%q is not a number from 1 to %d", value, maxResidentBlocks)
 	}
 	return nil
 }

@@ -177,7 +177,7 @@ func (p *Package) newPlan(in instance, operators []*operator) (*plan, error) {
 	if k.Params, err = p.parameters(in); err != nil {
 		return nil, err
 	}
-	k.spec = frontend.Kernel{Name: entryName(in.name), Function: in.function(), Indices: len(in.indices), Block: k.Block}
+	k.spec = frontend.Kernel{Name: entryName(in.name), Function: in.function(), Indices: len(in.indices), Block: k.Block, MinBlocks: in.minBlocks}
 	for _, param := range k.Params {
 		k.spec.Params = append(k.spec.Params, param.Kind)
 	}

@@ -101,6 +101,9 @@ func (e *function) signature() string {
 	if d := e.f.BlockDim; d != [3]int{} {
 		head += fmt.Sprintf(".reqntid %d, %d, %d\n", d[0], d[1], d[2])
 	}
+	if n := e.f.MinBlocks; n > 0 {
+		head += fmt.Sprintf(".minnctapersm %d\n", n)
+	}
 	return head
 }
 
@@ -151,7 +154,7 @@ func (e *function) instruction(v *ir.Value) {
 		e.convert(v)
 	case op.IsAtomic():
 		e.atomic(v)
-	case ir.OpAlloca <= op && op <= ir.OpStoreVector:
+	case ir.OpAlloca <= op && op <= ir.OpPrefetch:
 		e.memory(v)
 	case ir.OpFence <= op && op <= ir.OpShuffle:
 		e.thread(v)

@@ -24,27 +24,39 @@ func (e *function) memory(v *ir.Value) {
 			e.emit("mov.b%d %s, 0", max(v.Type.Bits(), 32), r)
 			guard = "@" + e.register(v.Args[1]) + " "
 		}
-		e.emit("%sld%s.%s %s, %s", guard, loadSpace(v.Args[0]), memoryType(v.Type), r, e.address(v.Args[0]))
+		e.emit("%sld%s.%s %s, %s", guard, qualifiers(v), memoryType(v.Type), r, e.address(v.Args[0]))
 		e.names[v] = e.loaded(v.Type, r)
 	case ir.OpStore:
 		guard := ""
 		if len(v.Args) > 2 {
 			guard = "@" + e.register(v.Args[2]) + " "
 		}
-		e.emit("%sst%s.%s %s, %s", guard, spaceOf(v.Args[0]), memoryType(v.Args[1].Type), e.address(v.Args[0]), e.stored(v.Args[1]))
+		e.emit("%sst%s.%s %s, %s", guard, qualifiers(v), memoryType(v.Args[1].Type), e.address(v.Args[0]), e.stored(v.Args[1]))
 	case ir.OpLoadVector:
-		t := ir.Type(v.Off)
-		for range v.Aux {
-			e.results[v] = append(e.results[v], e.temp(classOf(t, ir.Generic)))
-		}
-		e.emit("ld%s.v%d.%s {%s}, %s", loadSpace(v.Args[0]), v.Aux, memoryType(t), strings.Join(e.results[v], ", "), e.address(v.Args[0]))
+		e.loadVector(v, qualifiers(v))
 	case ir.OpStoreVector:
-		var parts []string
-		for _, x := range v.Args[1:] {
-			parts = append(parts, e.register(x))
+		e.storeVector(v, qualifiers(v))
+	case ir.OpPrefetch:
+		if v.Args[0].Space == ir.GlobalSpace {
+			e.emit("prefetch.global.L2 %s", e.address(v.Args[0]))
 		}
-		e.emit("st%s.v%d.%s %s, {%s}", spaceOf(v.Args[0]), len(parts), memoryType(v.Args[1].Type), e.address(v.Args[0]), strings.Join(parts, ", "))
 	}
+}
+
+func (e *function) loadVector(v *ir.Value, qualifiers string) {
+	t := ir.Type(v.Off)
+	for range v.Aux {
+		e.results[v] = append(e.results[v], e.temp(classOf(t, ir.Generic)))
+	}
+	e.emit("ld%s.v%d.%s {%s}, %s", qualifiers, v.Aux, memoryType(t), strings.Join(e.results[v], ", "), e.address(v.Args[0]))
+}
+
+func (e *function) storeVector(v *ir.Value, qualifiers string) {
+	var parts []string
+	for _, x := range v.Args[1:] {
+		parts = append(parts, e.register(x))
+	}
+	e.emit("st%s.v%d.%s %s, {%s}", qualifiers, len(parts), memoryType(v.Args[1].Type), e.address(v.Args[0]), strings.Join(parts, ", "))
 }
 
 // local declares local memory and returns its name.
@@ -78,14 +90,20 @@ func spaceOf(p *ir.Value) string {
 	return "." + p.Space.String()
 }
 
-// loadSpace reads the program's own tables, which nothing writes, through the non-coherent cache.
-func loadSpace(p *ir.Value) string {
+// qualifiers returns the space of a load or a store, and its cache operator, which only global memory has.
+// The program's own tables, which nothing writes, are read through the non-coherent cache.
+func qualifiers(access *ir.Value) string {
+	p := access.Args[0]
 	base := p
 	for base.Op == ir.OpAddPtr {
 		base = base.Args[0]
 	}
-	if base.Op == ir.OpGlobal && base.Space == ir.GlobalSpace {
-		return ".global.nc"
+	switch {
+	case p.Space != ir.GlobalSpace:
+	case base.Op == ir.OpGlobal && access.Op.Reads():
+		return ".global." + ir.CacheReadOnly
+	case access.Text != "":
+		return ".global." + access.Text
 	}
 	return spaceOf(p)
 }
@@ -109,6 +127,12 @@ func (e *function) atomic(v *ir.Value) {
 		return
 	case ir.OpAtomicStore:
 		e.emit("st%s%s.%s %s, %s", volatile, space, memoryType(v.Args[1].Type), address, e.register(v.Args[1]))
+		return
+	case ir.OpAtomicLoadVector:
+		e.loadVector(v, volatile+space)
+		return
+	case ir.OpAtomicStoreVector:
+		e.storeVector(v, volatile+space)
 		return
 	}
 	opcode := fmt.Sprint(atomicOps[v.Op], v.Type.Bits())

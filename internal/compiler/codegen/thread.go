@@ -9,6 +9,12 @@ var axisRegisters = map[ir.Op]string{ir.OpThreadIdx: "%tid.", ir.OpBlockIdx: "%c
 
 var axes = [3]string{"x", "y", "z"}
 
+// shuffleModes has, for each mode, the farthest lane that it may read.
+var shuffleModes = [...]struct {
+	name     string
+	lastLane int
+}{ir.ShuffleIndex: {"idx", 31}, ir.ShuffleUp: {"up", 0}, ir.ShuffleDown: {"down", 31}, ir.ShuffleXor: {"bfly", 31}}
+
 func (e *function) thread(v *ir.Value) {
 	switch v.Op {
 	case ir.OpFence:
@@ -26,7 +32,8 @@ func (e *function) thread(v *ir.Value) {
 	case ir.OpBallot:
 		e.set(v, "vote.sync.ballot.b32", e.operand(v.Args[0]), allLanes)
 	case ir.OpShuffle:
-		e.set(v, "shfl.sync.idx.b32", e.register(v.Args[0]), e.operand(v.Args[1]), 31, allLanes)
+		mode := shuffleModes[v.Aux]
+		e.set(v, "shfl.sync."+mode.name+".b32", e.register(v.Args[0]), e.operand(v.Args[1]), mode.lastLane, allLanes)
 	default:
 		e.set(v, "mov.u32", axisRegisters[v.Op]+axes[v.Aux])
 	}

@@ -171,7 +171,7 @@ func hasShallowParams(fn *ssa.Function) bool {
 // hidesPosition reports whether what happens in fn is reported at its caller's line.
 func hidesPosition(fn *ssa.Function) bool {
 	pkg := packageOf(fn)
-	return pkg == nil || pkg.Path() == GPUPath || pkg.Path() == halfPath || pkg.Path() == intrinsicPath
+	return pkg == nil || slices.Contains([]string{GPUPath, halfPath, intrinsicPath, warpPath}, pkg.Path())
 }
 
 // checkDepth refuses a call of fn that is recursive, or too deep.

@@ -20,12 +20,16 @@ func (e emitter) int32(n int64) *ir.Value { return e.b.Const(ir.I32, n) }
 
 // slot returns memory for a t, which lasts as long as the IR function runs.
 func (e emitter) slot(t types.Type) *ir.Value {
-	entry := ir.Builder{Func: e.b.Func, Block: e.b.Func.Entry(), Pos: e.b.Pos}
 	if tuple, ok := t.(*types.Tuple); ok {
 		last := tuple.Len() - 1
-		return entry.Alloca(max(offsetOf(t, last)+sizeOf(tuple.At(last).Type()), 1), wordSize)
+		return e.alloca(max(offsetOf(t, last)+sizeOf(tuple.At(last).Type()), 1), wordSize)
 	}
-	return entry.Alloca(max(sizeOf(t), 1), alignOf(t))
+	return e.alloca(max(sizeOf(t), 1), alignOf(t))
+}
+
+func (e emitter) alloca(size, align int64) *ir.Value {
+	entry := ir.Builder{Func: e.b.Func, Block: e.b.Func.Entry(), Pos: e.b.Pos}
+	return entry.Alloca(size, align)
 }
 
 func (e emitter) offset(p *ir.Value, bytes int64) *ir.Value {

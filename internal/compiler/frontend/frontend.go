@@ -28,6 +28,7 @@ const (
 	GPUPath       = module + "/gpu"
 	halfPath      = module + "/half"
 	intrinsicPath = module + "/internal/kernel/intrinsic"
+	warpPath      = module + "/internal/kernel/warp"
 	supportPath   = "goptx/support"
 )
 
@@ -96,10 +97,11 @@ type Mode struct {
 type Kernel struct {
 	Name string
 	Function
-	Indices int         // how many leading parameters are the indices of a for kernel
-	Params  []ParamKind // of the other parameters
-	Block   [3]int      // or zeros
-	Reduce  *Reduce
+	Indices   int         // how many leading parameters are the indices of a for kernel
+	Params    []ParamKind // of the other parameters
+	Block     [3]int      // or zeros
+	MinBlocks int         // that must fit a multiprocessor at once, or 0
+	Reduce    *Reduce
 }
 
 // A ParamKind says how a parameter is passed.

@@ -41,6 +41,14 @@ func instruction(op ir.Op) func(intrinsicCall) value {
 	return func(c intrinsicCall) value { return value{c.b.Emit(op, c.resultType(), c.args...)} }
 }
 
+// statement is instruction, for an op without a result.
+func statement(op ir.Op) func(intrinsicCall) value {
+	return func(c intrinsicCall) value {
+		c.b.Op(op, c.args...)
+		return nil
+	}
+}
+
 func (c intrinsicCall) resultType() ir.Type { return c.shapeOf(c.callee.Signature.Results())[0] }
 
 // toInt widens a number that is not negative to a Go int.
@@ -50,6 +58,7 @@ func init() {
 	defineMath()
 	defineBits()
 	defineAtomics()
+	defineAccesses()
 	defineThreads()
 	defineChecks()
 }
@@ -68,6 +77,9 @@ func defineMath() {
 }
 
 func defineBits() {
+	define(intrinsicPath+".Permute", func(c intrinsicCall) value {
+		return value{c.b.Op(ir.OpPermute, c.args[0], c.args[1], c.b.Op(ir.OpAnd, c.args[2], c.int32(0x7777)))}
+	})
 	for _, width := range []string{"", "8", "16", "32", "64"} {
 		// These work on at least 32 bits; extra is how many that adds.
 		counting := func(name string, lower func(c intrinsicCall, x *ir.Value, extra int64) *ir.Value) {
@@ -189,32 +201,55 @@ func defineThreads() {
 	}
 	meeting("SyncCount", func(c intrinsicCall) value { return c.toInt(c.b.Op(ir.OpBarrierCount)) })
 	meeting("Ballot", func(c intrinsicCall) value { return value{c.b.Op(ir.OpBallot, c.args[1])} })
-	for name, op := range map[string]ir.Op{"Shuffle": ir.OpInvalid, "ShuffleUp": ir.OpSub, "ShuffleDown": ir.OpAdd, "ShuffleXor": ir.OpXor} {
+	for name, way := range map[string]struct {
+		mode   int64
+		source ir.Op // of the thread's lane and the operand
+	}{
+		"Shuffle": {ir.ShuffleIndex, ir.OpInvalid}, "ShuffleUp": {ir.ShuffleUp, ir.OpSub},
+		"ShuffleDown": {ir.ShuffleDown, ir.OpAdd}, "ShuffleXor": {ir.ShuffleXor, ir.OpXor},
+	} {
 		meeting(name, func(c intrinsicCall) value {
-			t, last := c.instr.Type(), len(c.args)-1
-			if HasPointers(t) || CountScalars(t) > MaxScalars {
-				return c.refuseValue(c.instr, &reason{
-					message: "a " + typeName(t) + " cannot be sent to another thread",
-					advice:  fmt.Sprintf("Shuffle values without pointers, of at most %d numbers.", MaxScalars),
-				})
-			}
-			lane := c.b.Op(ir.OpAnd, c.b.Resize(c.args[last], ir.I32, false), c.int32(warpSize-1))
-			if op != ir.OpInvalid {
-				lane = c.b.Op(op, c.b.Op(ir.OpLane), lane)
-			}
-			return c.fromScalars(c.shuffle(c.toScalars(c.args[1:last], t), lane), t)
+			return c.exchange(func(x value, lane *ir.Value) value {
+				if way.source != ir.OpInvalid {
+					lane = c.b.Op(way.source, c.b.Op(ir.OpLane), lane)
+				}
+				return c.shuffle(x, lane)
+			})
+		})
+		meeting("Raw"+name, func(c intrinsicCall) value {
+			return c.exchange(func(x value, operand *ir.Value) value { return c.rawShuffle(x, way.mode, operand) })
 		})
 	}
+}
+
+// exchange lowers a shuffle. send gets the value's scalars, and five bits of the last argument.
+func (c intrinsicCall) exchange(send func(x value, operand *ir.Value) value) value {
+	t, last := c.instr.Type(), len(c.args)-1
+	if HasPointers(t) || CountScalars(t) > MaxScalars {
+		return c.refuseValue(c.instr, &reason{
+			message: "a " + typeName(t) + " cannot be sent to another thread",
+			advice:  fmt.Sprintf("Shuffle values without pointers, of at most %d numbers.", MaxScalars),
+		})
+	}
+	operand := c.b.Op(ir.OpAnd, c.b.Resize(c.args[last], ir.I32, false), c.int32(warpSize-1))
+	return c.fromScalars(send(c.toScalars(c.args[1:last], t), operand), t)
 }
 
 const warpSize = 32
 
 // shuffle returns the scalars x of another lane, or the thread's own if that lane has ended or is outside the warp.
-func (e emitter) shuffle(x value, lane *ir.Value) (other value) {
+func (e emitter) shuffle(x value, lane *ir.Value) value {
 	bit := e.b.Op(ir.OpAnd, e.b.Op(ir.OpBallot, e.b.Bool(true)), e.b.Op(ir.OpShl, e.int32(1), lane)) // a shift out of range gives 0
-	lane = e.b.Op(ir.OpSelect, e.b.Op(ir.OpNe, bit, e.int32(0)), lane, e.b.Op(ir.OpLane))
+	return e.rawShuffle(x, ir.ShuffleIndex, e.b.Op(ir.OpSelect, e.b.Op(ir.OpNe, bit, e.int32(0)), lane, e.b.Op(ir.OpLane)))
+}
+
+func (e emitter) rawShuffle(x value, mode int64, operand *ir.Value) (other value) {
 	for _, part := range x {
-		other = append(other, e.byWords(part, false, func(word *ir.Value) *ir.Value { return e.b.Op(ir.OpShuffle, word, lane) }))
+		other = append(other, e.byWords(part, false, func(word *ir.Value) *ir.Value {
+			v := e.b.Op(ir.OpShuffle, word, operand)
+			v.Aux = mode
+			return v
+		}))
 	}
 	return other
 }
@@ -223,6 +258,8 @@ func defineChecks() {
 	format := func(c intrinsicCall, arg int) string {
 		return constant.StringVal(c.instr.Call.Args[arg].(*ssa.Const).Value)
 	}
+	define(intrinsicPath+".Assume", statement(ir.OpAssume))
+	define(intrinsicPath+".KeepRolled", statement(ir.OpKeepRolled))
 	define(intrinsicPath+".CheckIndex", func(c intrinsicCall) value {
 		c.boundsCheck(c.b.Op(ir.OpLtU, c.args[0], c.args[1]), message{format: format(c, 2), operands: c.args[:2]})
 		return nil

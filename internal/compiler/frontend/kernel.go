@@ -29,6 +29,7 @@ func (k *kernel) lowerKernel(spec Kernel) {
 
 	e := k.newEntry(spec.Name, fn.Pos, spec.Block)
 	k.Entry = e.b.Func
+	k.Entry.MinBlocks = spec.MinBlocks
 	var out *ir.Value
 	if r != nil {
 		out = e.addParam(ir.Ptr)

@@ -127,9 +127,10 @@ type Func struct {
 	Blocks  []*Block // the first is the entry, which nothing jumps to
 	Pos     *Pos
 
-	Kernel   bool
-	BlockDim [3]int // of a kernel whose every launch has this block; else zeros
-	Inline   bool   // must be inlined, whatever its size
+	Kernel    bool
+	BlockDim  [3]int // of a kernel whose every launch has this block; else zeros
+	MinBlocks int    // of a kernel: registers are limited so that this many blocks fit a multiprocessor; or 0
+	Inline    bool   // must be inlined, whatever its size
 	// Indices is how many leading I64 parameters, at most 3, are the indices of
 	// a `for` kernel. A panic here or in a callee reports them. Package opt
 	// sets a kernel's to that of the function that it loops over.

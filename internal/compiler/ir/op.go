@@ -105,7 +105,7 @@ const (
 	OpToBFloat  // an F32 to the I16 bits of a bfloat16, to nearest even; NaN gives 0x7fff
 	OpToGeneric // a pointer in some Space to a Generic one; made by package opt
 
-	// Memory. Every access is aligned to its own size.
+	// Memory. Every access is aligned to its own size. A load's or a store's Text is empty or a cache operator.
 
 	// OpAlloca is the address of Aux bytes of the thread's own, aligned to Off,
 	// with undefined contents. It is one slot for each call of the function,
@@ -122,14 +122,17 @@ const (
 	OpStore       // y to x; with a Bool z, only if z
 	OpLoadVector  // Aux adjacent results, of type Off, from x, which is aligned to all of them
 	OpStoreVector // y, z, ... to x, likewise
+	OpPrefetch    // asks the L2 cache for the line at x, if that is global memory
 	OpZero        // clears y bytes at x; both are multiples of Aux
 	OpMove        // copies z bytes from y to x, which may overlap; all three are multiples of Aux
 
 	// Atomics are relaxed, of the whole device, on I32 and I64. Each gives the old
 	// value at x. On the thread's own memory they are ordinary accesses.
 
-	OpAtomicLoad
+	OpAtomicLoad // also I8 and I16, as is the store
 	OpAtomicStore
+	OpAtomicLoadVector // as OpLoadVector; each part is atomic
+	OpAtomicStoreVector
 	OpAtomicSwap
 	OpAtomicCAS // stores z if the old value is y
 	OpAtomicAdd // also F32 and F64
@@ -155,7 +158,7 @@ const (
 	OpBarrierCount // a barrier that gives the I32 number of threads that came
 	OpSyncWarp
 	OpBallot  // the I32 whose bits are the lanes that have not ended and whose x is true
-	OpShuffle // the I32 x of lane y, which must be running; see Builder.Shuffle
+	OpShuffle // the I32 x of the lane that the mode Aux and y give; any value if that has ended. See Builder.Shuffle
 	OpYield   // ends the thread if another of its launch has panicked
 
 	// OpCheck panics unless the Bool x holds: the thread reports and ends. Aux
@@ -170,7 +173,8 @@ const (
 	// OpExtent is the front end's promise, in a kernel's entry block, that the
 	// parameter x points to y >= 0 readable elements of Aux > 0 bytes each.
 	OpExtent
-	OpPrint // printf of the format Text; operands are I32, I64, F64 or Ptr
+	OpKeepRolled // asks that the nearest loop around it is not unrolled
+	OpPrint      // printf of the format Text; operands are I32, I64, F64 or Ptr
 
 	OpCall // of Callee
 	// OpFor, in a kernel, calls Callee once for each index, spread over the
@@ -188,6 +192,20 @@ const (
 	OpUnreachable // follows a check that always fails
 
 	numOps
+)
+
+// The cache operators, by their names in PTX. A pass may drop one.
+const (
+	CacheReadOnly  = "nc" // nothing writes these bytes during the launch
+	CacheStreaming = "cs" // they are not needed again soon
+)
+
+// The modes of OpShuffle. A lane with no source inside the warp gets its own x.
+const (
+	ShuffleIndex = iota // from lane y
+	ShuffleUp           // from y lanes below
+	ShuffleDown         // from y lanes above
+	ShuffleXor          // from the lane that differs by the bits y
 )
 
 // The words of the payload that a panic reports. They are in users' committed PTX, so they never change.
@@ -220,133 +238,137 @@ var ops = [numOps]struct {
 	name, signature string
 	flags           opFlags
 }{
-	OpInvalid:      {"invalid", "-", 0},
-	OpAlias:        {"alias", "aa", pure},
-	OpConst:        {"const", "a", pure},
-	OpGlobal:       {"global", "p", pure},
-	OpParam:        {"param", "a", pure},
-	OpPhi:          {"phi", "a*", 0},
-	OpResult:       {"result", "a-", pure},
-	OpAdd:          {"add", "iii", pure | commutative},
-	OpSub:          {"sub", "iii", pure},
-	OpMul:          {"mul", "iii", pure | commutative},
-	OpMulHiS:       {"mulhis", "www", pure | commutative},
-	OpMulHiU:       {"mulhiu", "www", pure | commutative},
-	OpDivS:         {"divs", "iii", pure},
-	OpDivU:         {"divu", "iii", pure},
-	OpRemS:         {"rems", "iii", pure},
-	OpRemU:         {"remu", "iii", pure},
-	OpNeg:          {"neg", "ii", pure},
-	OpAnd:          {"and", "lll", pure | commutative},
-	OpOr:           {"or", "lll", pure | commutative},
-	OpXor:          {"xor", "lll", pure | commutative},
-	OpNot:          {"not", "ll", pure},
-	OpShl:          {"shl", "ii4", pure},
-	OpShrS:         {"shrs", "ii4", pure},
-	OpShrU:         {"shru", "ii4", pure},
-	OpRotl:         {"rotl", "ww4", pure},
-	OpMinS:         {"mins", "iii", pure | commutative},
-	OpMinU:         {"minu", "iii", pure | commutative},
-	OpMaxS:         {"maxs", "iii", pure | commutative},
-	OpMaxU:         {"maxu", "iii", pure | commutative},
-	OpPopCount:     {"popcount", "4w", pure},
-	OpLeadingZeros: {"leadingzeros", "4w", pure},
-	OpReverseBits:  {"reversebits", "ww", pure},
-	OpAddCarry:     {"addcarry", "-www", pure | commutative},
-	OpSubBorrow:    {"subborrow", "-www", pure},
-	OpMulWideS:     {"mulwides", "844", pure | commutative},
-	OpMulWideU:     {"mulwideu", "844", pure | commutative},
-	OpPermute:      {"permute", "4444", pure},
-	OpEq:           {"eq", "bee", pure | commutative},
-	OpNe:           {"ne", "bee", pure | commutative},
-	OpLtS:          {"lts", "bii", pure},
-	OpLeS:          {"les", "bii", pure},
-	OpLtU:          {"ltu", "bii", pure},
-	OpLeU:          {"leu", "bii", pure},
-	OpFEq:          {"feq", "bff", pure | commutative},
-	OpFNe:          {"fne", "bff", pure | commutative},
-	OpFLt:          {"flt", "bff", pure},
-	OpFLe:          {"fle", "bff", pure},
-	OpSelect:       {"select", "abaa", pure},
-	OpFAdd:         {"fadd", "fff", pure | commutative},
-	OpFSub:         {"fsub", "fff", pure},
-	OpFMul:         {"fmul", "fff", pure | commutative},
-	OpFDiv:         {"fdiv", "fff", pure},
-	OpFNeg:         {"fneg", "ff", pure},
-	OpFAbs:         {"fabs", "ff", pure},
-	OpFMin:         {"fmin", "fff", pure | commutative},
-	OpFMax:         {"fmax", "fff", pure | commutative},
-	OpFMA:          {"fma", "ffff", pure | commutative},
-	OpSqrt:         {"sqrt", "ff", pure},
-	OpFloor:        {"floor", "ff", pure},
-	OpCeil:         {"ceil", "ff", pure},
-	OpFTrunc:       {"ftrunc", "ff", pure},
-	OpRoundEven:    {"roundeven", "ff", pure},
-	OpNoFuse:       {"nofuse", "ff", pure},
-	OpExp2Approx:   {"exp2approx", "ss", pure},
-	OpLog2Approx:   {"log2approx", "ss", pure},
-	OpSinApprox:    {"sinapprox", "ss", pure},
-	OpCosApprox:    {"cosapprox", "ss", pure},
-	OpRsqrtApprox:  {"rsqrtapprox", "ss", pure},
-	OpRcpApprox:    {"rcpapprox", "ss", pure},
-	OpTrunc:        {"trunc", "Ii", pure},
-	OpZeroExt:      {"zeroext", "Il", pure},
-	OpSignExt:      {"signext", "Ii", pure},
-	OpSToF:         {"stof", "Fi", pure},
-	OpUToF:         {"utof", "Fi", pure},
-	OpFToS:         {"ftos", "If", pure},
-	OpFToU:         {"ftou", "If", pure},
-	OpFToF:         {"ftof", "Ff", pure},
-	OpBitcast:      {"bitcast", "?a", pure},
-	OpToHalf:       {"tohalf", "2s", pure},
-	OpFromHalf:     {"fromhalf", "s2", pure},
-	OpToBFloat:     {"tobfloat", "2s", pure},
-	OpToGeneric:    {"togeneric", "pp", pure},
-	OpAlloca:       {"alloca", "p", 0},
-	OpAddPtr:       {"addptr", "ppw", pure},
-	OpNonNil:       {"nonnil", "bp", pure},
-	OpAligned:      {"aligned", "pp", pure},
-	OpLoad:         {"load", "ap*", reads},
-	OpStore:        {"store", "-pa*", writes},
-	OpLoadVector:   {"loadvector", "-p", reads},
-	OpStoreVector:  {"storevector", "-p*", writes},
-	OpZero:         {"zero", "-p8", writes},
-	OpMove:         {"move", "-pp8", reads | writes},
-	OpAtomicLoad:   {"atomicload", "wp", reads | writes},
-	OpAtomicStore:  {"atomicstore", "-pw", reads | writes},
-	OpAtomicSwap:   {"atomicswap", "wpw", reads | writes},
-	OpAtomicCAS:    {"atomiccas", "wpww", reads | writes},
-	OpAtomicAdd:    {"atomicadd", "npn", reads | writes},
-	OpAtomicAnd:    {"atomicand", "wpw", reads | writes},
-	OpAtomicOr:     {"atomicor", "wpw", reads | writes},
-	OpAtomicXor:    {"atomicxor", "wpw", reads | writes},
-	OpAtomicMinS:   {"atomicmins", "wpw", reads | writes},
-	OpAtomicMinU:   {"atomicminu", "wpw", reads | writes},
-	OpAtomicMaxS:   {"atomicmaxs", "wpw", reads | writes},
-	OpAtomicMaxU:   {"atomicmaxu", "wpw", reads | writes},
-	OpFence:        {"fence", "-", reads | writes},
-	OpThreadIdx:    {"threadidx", "4", pure},
-	OpBlockIdx:     {"blockidx", "4", pure},
-	OpBlockDim:     {"blockdim", "4", pure},
-	OpGridDim:      {"griddim", "4", pure},
-	OpLane:         {"lane", "4", pure},
-	OpSharedBytes:  {"sharedbytes", "4", pure},
-	OpBarrier:      {"barrier", "-", reads | writes | convergent},
-	OpBarrierCount: {"barriercount", "4", reads | writes | convergent},
-	OpSyncWarp:     {"syncwarp", "-", reads | writes | convergent},
-	OpBallot:       {"ballot", "4b", convergent},
-	OpShuffle:      {"shuffle", "444", convergent},
-	OpYield:        {"yield", "-", reads | writes},
-	OpCheck:        {"check", "-b*", 0},
-	OpAssume:       {"assume", "-b", 0},
-	OpExtent:       {"extent", "-p8", 0},
-	OpPrint:        {"print", "-*", reads},
-	OpCall:         {"call", "-*", reads | writes},
-	OpFor:          {"for", "-*", reads | writes},
-	OpJump:         {"jump", "-", terminator},
-	OpIf:           {"if", "-b", terminator},
-	OpReturn:       {"return", "-*", terminator},
-	OpUnreachable:  {"unreachable", "-", terminator},
+	OpInvalid:           {"invalid", "-", 0},
+	OpAlias:             {"alias", "aa", pure},
+	OpConst:             {"const", "a", pure},
+	OpGlobal:            {"global", "p", pure},
+	OpParam:             {"param", "a", pure},
+	OpPhi:               {"phi", "a*", 0},
+	OpResult:            {"result", "a-", pure},
+	OpAdd:               {"add", "iii", pure | commutative},
+	OpSub:               {"sub", "iii", pure},
+	OpMul:               {"mul", "iii", pure | commutative},
+	OpMulHiS:            {"mulhis", "www", pure | commutative},
+	OpMulHiU:            {"mulhiu", "www", pure | commutative},
+	OpDivS:              {"divs", "iii", pure},
+	OpDivU:              {"divu", "iii", pure},
+	OpRemS:              {"rems", "iii", pure},
+	OpRemU:              {"remu", "iii", pure},
+	OpNeg:               {"neg", "ii", pure},
+	OpAnd:               {"and", "lll", pure | commutative},
+	OpOr:                {"or", "lll", pure | commutative},
+	OpXor:               {"xor", "lll", pure | commutative},
+	OpNot:               {"not", "ll", pure},
+	OpShl:               {"shl", "ii4", pure},
+	OpShrS:              {"shrs", "ii4", pure},
+	OpShrU:              {"shru", "ii4", pure},
+	OpRotl:              {"rotl", "ww4", pure},
+	OpMinS:              {"mins", "iii", pure | commutative},
+	OpMinU:              {"minu", "iii", pure | commutative},
+	OpMaxS:              {"maxs", "iii", pure | commutative},
+	OpMaxU:              {"maxu", "iii", pure | commutative},
+	OpPopCount:          {"popcount", "4w", pure},
+	OpLeadingZeros:      {"leadingzeros", "4w", pure},
+	OpReverseBits:       {"reversebits", "ww", pure},
+	OpAddCarry:          {"addcarry", "-www", pure | commutative},
+	OpSubBorrow:         {"subborrow", "-www", pure},
+	OpMulWideS:          {"mulwides", "844", pure | commutative},
+	OpMulWideU:          {"mulwideu", "844", pure | commutative},
+	OpPermute:           {"permute", "4444", pure},
+	OpEq:                {"eq", "bee", pure | commutative},
+	OpNe:                {"ne", "bee", pure | commutative},
+	OpLtS:               {"lts", "bii", pure},
+	OpLeS:               {"les", "bii", pure},
+	OpLtU:               {"ltu", "bii", pure},
+	OpLeU:               {"leu", "bii", pure},
+	OpFEq:               {"feq", "bff", pure | commutative},
+	OpFNe:               {"fne", "bff", pure | commutative},
+	OpFLt:               {"flt", "bff", pure},
+	OpFLe:               {"fle", "bff", pure},
+	OpSelect:            {"select", "abaa", pure},
+	OpFAdd:              {"fadd", "fff", pure | commutative},
+	OpFSub:              {"fsub", "fff", pure},
+	OpFMul:              {"fmul", "fff", pure | commutative},
+	OpFDiv:              {"fdiv", "fff", pure},
+	OpFNeg:              {"fneg", "ff", pure},
+	OpFAbs:              {"fabs", "ff", pure},
+	OpFMin:              {"fmin", "fff", pure | commutative},
+	OpFMax:              {"fmax", "fff", pure | commutative},
+	OpFMA:               {"fma", "ffff", pure | commutative},
+	OpSqrt:              {"sqrt", "ff", pure},
+	OpFloor:             {"floor", "ff", pure},
+	OpCeil:              {"ceil", "ff", pure},
+	OpFTrunc:            {"ftrunc", "ff", pure},
+	OpRoundEven:         {"roundeven", "ff", pure},
+	OpNoFuse:            {"nofuse", "ff", pure},
+	OpExp2Approx:        {"exp2approx", "ss", pure},
+	OpLog2Approx:        {"log2approx", "ss", pure},
+	OpSinApprox:         {"sinapprox", "ss", pure},
+	OpCosApprox:         {"cosapprox", "ss", pure},
+	OpRsqrtApprox:       {"rsqrtapprox", "ss", pure},
+	OpRcpApprox:         {"rcpapprox", "ss", pure},
+	OpTrunc:             {"trunc", "Ii", pure},
+	OpZeroExt:           {"zeroext", "Il", pure},
+	OpSignExt:           {"signext", "Ii", pure},
+	OpSToF:              {"stof", "Fi", pure},
+	OpUToF:              {"utof", "Fi", pure},
+	OpFToS:              {"ftos", "If", pure},
+	OpFToU:              {"ftou", "If", pure},
+	OpFToF:              {"ftof", "Ff", pure},
+	OpBitcast:           {"bitcast", "?a", pure},
+	OpToHalf:            {"tohalf", "2s", pure},
+	OpFromHalf:          {"fromhalf", "s2", pure},
+	OpToBFloat:          {"tobfloat", "2s", pure},
+	OpToGeneric:         {"togeneric", "pp", pure},
+	OpAlloca:            {"alloca", "p", 0},
+	OpAddPtr:            {"addptr", "ppw", pure},
+	OpNonNil:            {"nonnil", "bp", pure},
+	OpAligned:           {"aligned", "pp", pure},
+	OpLoad:              {"load", "ap*", reads},
+	OpStore:             {"store", "-pa*", writes},
+	OpLoadVector:        {"loadvector", "-p", reads},
+	OpStoreVector:       {"storevector", "-p*", writes},
+	OpPrefetch:          {"prefetch", "-p", 0},
+	OpZero:              {"zero", "-p8", writes},
+	OpMove:              {"move", "-pp8", reads | writes},
+	OpAtomicLoad:        {"atomicload", "ip", reads | writes},
+	OpAtomicStore:       {"atomicstore", "-pi", reads | writes},
+	OpAtomicLoadVector:  {"atomicloadvector", "-p", reads | writes},
+	OpAtomicStoreVector: {"atomicstorevector", "-p*", reads | writes},
+	OpAtomicSwap:        {"atomicswap", "wpw", reads | writes},
+	OpAtomicCAS:         {"atomiccas", "wpww", reads | writes},
+	OpAtomicAdd:         {"atomicadd", "npn", reads | writes},
+	OpAtomicAnd:         {"atomicand", "wpw", reads | writes},
+	OpAtomicOr:          {"atomicor", "wpw", reads | writes},
+	OpAtomicXor:         {"atomicxor", "wpw", reads | writes},
+	OpAtomicMinS:        {"atomicmins", "wpw", reads | writes},
+	OpAtomicMinU:        {"atomicminu", "wpw", reads | writes},
+	OpAtomicMaxS:        {"atomicmaxs", "wpw", reads | writes},
+	OpAtomicMaxU:        {"atomicmaxu", "wpw", reads | writes},
+	OpFence:             {"fence", "-", reads | writes},
+	OpThreadIdx:         {"threadidx", "4", pure},
+	OpBlockIdx:          {"blockidx", "4", pure},
+	OpBlockDim:          {"blockdim", "4", pure},
+	OpGridDim:           {"griddim", "4", pure},
+	OpLane:              {"lane", "4", pure},
+	OpSharedBytes:       {"sharedbytes", "4", pure},
+	OpBarrier:           {"barrier", "-", reads | writes | convergent},
+	OpBarrierCount:      {"barriercount", "4", reads | writes | convergent},
+	OpSyncWarp:          {"syncwarp", "-", reads | writes | convergent},
+	OpBallot:            {"ballot", "4b", convergent},
+	OpShuffle:           {"shuffle", "444", convergent},
+	OpYield:             {"yield", "-", reads | writes},
+	OpCheck:             {"check", "-b*", 0},
+	OpAssume:            {"assume", "-b", 0},
+	OpExtent:            {"extent", "-p8", 0},
+	OpKeepRolled:        {"keeprolled", "-", 0},
+	OpPrint:             {"print", "-*", reads},
+	OpCall:              {"call", "-*", reads | writes},
+	OpFor:               {"for", "-*", reads | writes},
+	OpJump:              {"jump", "-", terminator},
+	OpIf:                {"if", "-b", terminator},
+	OpReturn:            {"return", "-*", terminator},
+	OpUnreachable:       {"unreachable", "-", terminator},
 }
 
 func (op Op) String() string { return ops[op].name }

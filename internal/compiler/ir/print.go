@@ -50,7 +50,7 @@ func (v *Value) LongString() string {
 
 func (v *Value) hasResults() bool {
 	switch v.Op {
-	case OpCall, OpFor, OpAddCarry, OpSubBorrow, OpLoadVector:
+	case OpCall, OpFor, OpAddCarry, OpSubBorrow, OpLoadVector, OpAtomicLoadVector:
 		return true
 	}
 	return false
@@ -79,6 +79,9 @@ func (f *Func) String() string {
 	}
 	if f.BlockDim != [3]int{} {
 		fmt.Fprintf(&s, " block=%d,%d,%d", f.BlockDim[0], f.BlockDim[1], f.BlockDim[2])
+	}
+	if f.MinBlocks > 0 {
+		fmt.Fprintf(&s, " minblocks=%d", f.MinBlocks)
 	}
 	if f.Indices > 0 {
 		fmt.Fprintf(&s, " indices=%d", f.Indices)

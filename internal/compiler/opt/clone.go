@@ -92,7 +92,7 @@ func copyProgram(kernel *ir.Func) *ir.Func {
 	for _, f := range kernel.Reachable() {
 		g := ir.NewFunc(f.Name, nil, f.Results)
 		g.Params, g.Pos = slices.Clone(f.Params), f.Pos
-		g.Kernel, g.BlockDim, g.Inline, g.Indices = f.Kernel, f.BlockDim, f.Inline, f.Indices
+		g.Kernel, g.BlockDim, g.MinBlocks, g.Inline, g.Indices = f.Kernel, f.BlockDim, f.MinBlocks, f.Inline, f.Indices
 		c := newCloner(g)
 		c.blocks[f.Entry()] = g.Entry()
 		c.region(f.Blocks)

@@ -54,7 +54,7 @@ func findRuns(b *ir.Block, op ir.Op, runs map[*ir.Value]*run) {
 	starting, place := map[start]*ir.Value{}, map[*ir.Value]int{}
 	alignments := map[*ir.Value]int64{}
 	for i, v := range b.Values {
-		if v.Op != op {
+		if v.Op != op || v.Text != "" {
 			continue
 		}
 		l := locationOf(v)

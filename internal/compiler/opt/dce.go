@@ -41,7 +41,7 @@ func removeDead(f *ir.Func) bool {
 // removePromises is removeDead for when no pass will ask what the front end has promised.
 func removePromises(f *ir.Func) bool {
 	for v := range f.Values() {
-		if v.Op == ir.OpAssume || v.Op == ir.OpExtent {
+		if v.Op == ir.OpAssume || v.Op == ir.OpExtent || v.Op == ir.OpKeepRolled {
 			v.Remove()
 		}
 	}

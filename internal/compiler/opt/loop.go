@@ -79,6 +79,17 @@ func eachLoop(f *ir.Func, limit int, transform func(*loop) bool) (changed bool) 
 	return changed
 }
 
+// isKeptRolled reports whether the program asks that l, and not just a loop inside it, is not unrolled.
+func (l *loop) isKeptRolled() bool {
+	return contains(l.blocks, func(v *ir.Value) bool {
+		if v.Op != ir.OpKeepRolled {
+			return false
+		}
+		loops := findLoops(l.header.Func)
+		return loops[slices.IndexFunc(loops, func(around *loop) bool { return around.has[v.Block] })].header == l.header
+	})
+}
+
 // normalize sets the preheader and the latch, and reports whether it had to add a block.
 func (l *loop) normalize() (added bool) {
 	var outside, inside []*ir.Block

@@ -15,7 +15,7 @@ import (
 func markNoWrap(f *ir.Func) (changed bool) {
 	latches := map[*ir.Block]*loop{}
 	for _, l := range findLoops(f) {
-		if preds := l.header.Preds; l.innermost && len(preds) == 2 {
+		if preds := l.header.Preds; l.innermost && len(preds) == 2 && !l.isKeptRolled() {
 			if l.latch = preds[0]; !l.has[l.latch] {
 				l.latch = preds[1]
 			}

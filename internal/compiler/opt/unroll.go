@@ -23,7 +23,7 @@ func unrollConstantLoops(f *ir.Func) bool {
 			return false
 		}
 		trips := tripCount(l, min(maxTrips, max(limit/max(n, 1), 1)))
-		if trips == 0 || total+n*trips > unrolledTotal {
+		if trips == 0 || total+n*trips > unrolledTotal || l.isKeptRolled() {
 			return false
 		}
 		total += n * trips

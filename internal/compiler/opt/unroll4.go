@@ -10,7 +10,7 @@ import "github.com/purecuda/purecuda/internal/compiler/ir"
 func unrollCountedLoops(f *ir.Func) bool {
 	return eachLoop(f, maxVersioned, func(l *loop) bool {
 		mustStay := func(v *ir.Value) bool { return isConvergent(v) || v.Op == ir.OpCall || v.Op == ir.OpPrint }
-		if !l.isTunable() || len(l.blocks) > 1 || size(l.blocks) > unrollBody || contains(l.blocks, mustStay) {
+		if !l.isTunable() || len(l.blocks) > 1 || size(l.blocks) > unrollBody || contains(l.blocks, mustStay) || l.isKeptRolled() {
 			return false
 		}
 		c := asCounted(l)

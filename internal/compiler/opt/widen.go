@@ -50,10 +50,12 @@ func widen(u *unit) {
 	})
 }
 
-// asParallel returns l if it is a `for` kernel's loop whose iterations can run in lockstep. Lanes would share an alloca.
+// asParallel returns l if it is a `for` kernel's loop whose iterations can run in lockstep. Lanes would share an alloca,
+// and a body with vectors is wide already.
 func asParallel(l *loop) *counted {
 	mustStay := func(v *ir.Value) bool {
-		return v.Op == ir.OpAlloca || v.Op == ir.OpCall || v.Op == ir.OpPrint || v.Op == ir.OpYield || isConvergent(v)
+		return v.Op == ir.OpAlloca || v.Op == ir.OpCall || v.Op == ir.OpPrint || v.Op == ir.OpYield || isConvergent(v) ||
+			v.Op == ir.OpLoadVector || v.Op == ir.OpStoreVector
 	}
 	if !l.header.Parallel || !l.innermost || len(l.header.Phis()) != 1 || size(l.blocks) > widenedBody || contains(l.header.Func.Blocks, mustStay) {
 		return nil

@@ -13,6 +13,61 @@ import (
 	"github.com/purecuda/purecuda/views"
 )
 
+//go:embed goptx_move_pieces_uint8.ptx
+var movePiecesUint8PTX string
+
+var movePiecesUint8Module = driver.NewLazyModule(movePiecesUint8PTX)
+
+//go:embed goptx_move_pieces3_uint16.ptx
+var movePieces3Uint16PTX string
+
+var movePieces3Uint16Module = driver.NewLazyModule(movePieces3Uint16PTX)
+
+//go:embed goptx_move_pieces2_float32.ptx
+var movePieces2Float32PTX string
+
+var movePieces2Float32Module = driver.NewLazyModule(movePieces2Float32PTX)
+
+//go:embed goptx_move_pieces24_uint8.ptx
+var movePieces24Uint8PTX string
+
+var movePieces24Uint8Module = driver.NewLazyModule(movePieces24Uint8PTX)
+
+//go:embed goptx_move_pieces4_float64.ptx
+var movePieces4Float64PTX string
+
+var movePieces4Float64Module = driver.NewLazyModule(movePieces4Float64PTX)
+
+//go:embed goptx_move_pieces_padded.ptx
+var movePiecesPaddedPTX string
+
+var movePiecesPaddedModule = driver.NewLazyModule(movePiecesPaddedPTX)
+
+//go:embed goptx_move_pieces80_int32.ptx
+var movePieces80Int32PTX string
+
+var movePieces80Int32Module = driver.NewLazyModule(movePieces80Int32PTX)
+
+//go:embed goptx_sum_vectors_uint8.ptx
+var sumVectorsUint8PTX string
+
+var sumVectorsUint8Module = driver.NewLazyModule(sumVectorsUint8PTX)
+
+//go:embed goptx_sum_vectors_float64.ptx
+var sumVectorsFloat64PTX string
+
+var sumVectorsFloat64Module = driver.NewLazyModule(sumVectorsFloat64PTX)
+
+//go:embed goptx_look_back.ptx
+var lookBackPTX string
+
+var lookBackModule = driver.NewLazyModule(lookBackPTX)
+
+//go:embed goptx_across_lanes.ptx
+var acrossLanesPTX string
+
+var acrossLanesModule = driver.NewLazyModule(acrossLanesPTX)
+
 //go:embed goptx_saxpy.ptx
 var saxpyPTX string
 
@@ -192,6 +247,319 @@ var rotateLimbsModule = driver.NewLazyModule(rotateLimbsPTX)
 var flipTagsPTX string
 
 var flipTagsModule = driver.NewLazyModule(flipTagsPTX)
+
+// MovePiecesUint8 reverses 32 values through shared memory, once by each kind of load and store.
+//
+// It launches movePieces[uint8] in intrinsics.go.
+func MovePiecesUint8(
+	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[[32]uint8], src devmem.Mem[uint8],
+) error {
+	var l abi.Launch
+	l.Begin(movePiecesUint8Kernel, s)
+	abi.Pointer(&l, "dst", dst, 3, driver.Write)
+	abi.Pointer(&l, "src", src, 32, driver.Read)
+	return l.RunThreads(cfg, movePiecesUint8OnCPU)
+}
+
+func movePiecesUint8OnCPU(call *abi.Call) func(gpu.Thread) {
+	var tile [32]uint8
+	dst := abi.Arg[*[3][32]uint8](call, 0)
+	src := abi.Arg[*[32]uint8](call, 1)
+	return func(t gpu.Thread) { movePieces[uint8](t, &tile, dst, src) }
+}
+
+var movePiecesUint8Kernel = abi.NewKernel(movePiecesUint8Module, abi.Spec{
+	Name:         "MovePiecesUint8",
+	Entry:        "MovePiecesUint8_large",
+	SmallEntry:   "MovePiecesUint8",
+	SmallWords:   [][3]int64{{0, 0, 0xf}, {1, 0, 0xf}},
+	Block:        [3]int{32, 1, 1},
+	SharedBytes:  32,
+	Synchronizes: true,
+})
+
+// MovePieces3Uint16 reverses 32 values through shared memory, once by each kind of load and store.
+//
+// It launches movePieces[[3]uint16] in intrinsics.go.
+func MovePieces3Uint16(
+	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[[32][3]uint16], src devmem.Mem[[3]uint16],
+) error {
+	var l abi.Launch
+	l.Begin(movePieces3Uint16Kernel, s)
+	abi.Pointer(&l, "dst", dst, 3, driver.Write)
+	abi.Pointer(&l, "src", src, 32, driver.Read)
+	return l.RunThreads(cfg, movePieces3Uint16OnCPU)
+}
+
+func movePieces3Uint16OnCPU(call *abi.Call) func(gpu.Thread) {
+	var tile [32][3]uint16
+	dst := abi.Arg[*[3][32][3]uint16](call, 0)
+	src := abi.Arg[*[32][3]uint16](call, 1)
+	return func(t gpu.Thread) { movePieces[[3]uint16](t, &tile, dst, src) }
+}
+
+var movePieces3Uint16Kernel = abi.NewKernel(movePieces3Uint16Module, abi.Spec{
+	Name:         "MovePieces3Uint16",
+	Entry:        "MovePieces3Uint16_large",
+	SmallEntry:   "MovePieces3Uint16",
+	SmallWords:   [][3]int64{{0, 0, 0xf}, {1, 0, 0xf}},
+	Block:        [3]int{32, 1, 1},
+	SharedBytes:  192,
+	Synchronizes: true,
+})
+
+// MovePieces2Float32 reverses 32 values through shared memory, once by each kind of load and store.
+//
+// It launches movePieces[[2]float32] in intrinsics.go.
+func MovePieces2Float32(
+	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[[32][2]float32], src devmem.Mem[[2]float32],
+) error {
+	var l abi.Launch
+	l.Begin(movePieces2Float32Kernel, s)
+	abi.Pointer(&l, "dst", dst, 3, driver.Write)
+	abi.Pointer(&l, "src", src, 32, driver.Read)
+	return l.RunThreads(cfg, movePieces2Float32OnCPU)
+}
+
+func movePieces2Float32OnCPU(call *abi.Call) func(gpu.Thread) {
+	var tile [32][2]float32
+	dst := abi.Arg[*[3][32][2]float32](call, 0)
+	src := abi.Arg[*[32][2]float32](call, 1)
+	return func(t gpu.Thread) { movePieces[[2]float32](t, &tile, dst, src) }
+}
+
+var movePieces2Float32Kernel = abi.NewKernel(movePieces2Float32Module, abi.Spec{
+	Name:         "MovePieces2Float32",
+	Entry:        "MovePieces2Float32",
+	Block:        [3]int{32, 1, 1},
+	SharedBytes:  256,
+	Synchronizes: true,
+})
+
+// MovePieces24Uint8 reverses 32 values through shared memory, once by each kind of load and store.
+//
+// It launches movePieces[[24]uint8] in intrinsics.go.
+func MovePieces24Uint8(
+	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[[32][24]uint8], src devmem.Mem[[24]uint8],
+) error {
+	var l abi.Launch
+	l.Begin(movePieces24Uint8Kernel, s)
+	abi.Pointer(&l, "dst", dst, 3, driver.Write)
+	abi.Pointer(&l, "src", src, 32, driver.Read)
+	return l.RunThreads(cfg, movePieces24Uint8OnCPU)
+}
+
+func movePieces24Uint8OnCPU(call *abi.Call) func(gpu.Thread) {
+	var tile [32][24]uint8
+	dst := abi.Arg[*[3][32][24]uint8](call, 0)
+	src := abi.Arg[*[32][24]uint8](call, 1)
+	return func(t gpu.Thread) { movePieces[[24]uint8](t, &tile, dst, src) }
+}
+
+var movePieces24Uint8Kernel = abi.NewKernel(movePieces24Uint8Module, abi.Spec{
+	Name:         "MovePieces24Uint8",
+	Entry:        "MovePieces24Uint8",
+	Block:        [3]int{32, 1, 1},
+	SharedBytes:  768,
+	Synchronizes: true,
+})
+
+// MovePieces4Float64 reverses 32 values through shared memory, once by each kind of load and store.
+//
+// It launches movePieces[[4]float64] in intrinsics.go.
+func MovePieces4Float64(
+	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[[32][4]float64], src devmem.Mem[[4]float64],
+) error {
+	var l abi.Launch
+	l.Begin(movePieces4Float64Kernel, s)
+	abi.Pointer(&l, "dst", dst, 3, driver.Write)
+	abi.Pointer(&l, "src", src, 32, driver.Read)
+	return l.RunThreads(cfg, movePieces4Float64OnCPU)
+}
+
+func movePieces4Float64OnCPU(call *abi.Call) func(gpu.Thread) {
+	var tile [32][4]float64
+	dst := abi.Arg[*[3][32][4]float64](call, 0)
+	src := abi.Arg[*[32][4]float64](call, 1)
+	return func(t gpu.Thread) { movePieces[[4]float64](t, &tile, dst, src) }
+}
+
+var movePieces4Float64Kernel = abi.NewKernel(movePieces4Float64Module, abi.Spec{
+	Name:         "MovePieces4Float64",
+	Entry:        "MovePieces4Float64",
+	Block:        [3]int{32, 1, 1},
+	SharedBytes:  1024,
+	Synchronizes: true,
+})
+
+// MovePiecesPadded reverses 32 values through shared memory, once by each kind of load and store.
+//
+// It launches movePieces[Padded] in intrinsics.go.
+func MovePiecesPadded(
+	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[[32]Padded], src devmem.Mem[Padded],
+) error {
+	var l abi.Launch
+	l.Begin(movePiecesPaddedKernel, s)
+	abi.Pointer(&l, "dst", dst, 3, driver.Write)
+	abi.Pointer(&l, "src", src, 32, driver.Read)
+	return l.RunThreads(cfg, movePiecesPaddedOnCPU)
+}
+
+func movePiecesPaddedOnCPU(call *abi.Call) func(gpu.Thread) {
+	var tile [32]Padded
+	dst := abi.Arg[*[3][32]Padded](call, 0)
+	src := abi.Arg[*[32]Padded](call, 1)
+	return func(t gpu.Thread) { movePieces[Padded](t, &tile, dst, src) }
+}
+
+var movePiecesPaddedKernel = abi.NewKernel(movePiecesPaddedModule, abi.Spec{
+	Name:         "MovePiecesPadded",
+	Entry:        "MovePiecesPadded",
+	Block:        [3]int{32, 1, 1},
+	SharedBytes:  512,
+	Synchronizes: true,
+})
+
+// MovePieces80Int32 reverses 32 values through shared memory, once by each kind of load and store.
+//
+// It launches movePieces[[80]int32] in intrinsics.go.
+func MovePieces80Int32(
+	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[[32][80]int32], src devmem.Mem[[80]int32],
+) error {
+	var l abi.Launch
+	l.Begin(movePieces80Int32Kernel, s)
+	abi.Pointer(&l, "dst", dst, 3, driver.Write)
+	abi.Pointer(&l, "src", src, 32, driver.Read)
+	return l.RunThreads(cfg, movePieces80Int32OnCPU)
+}
+
+func movePieces80Int32OnCPU(call *abi.Call) func(gpu.Thread) {
+	var tile [32][80]int32
+	dst := abi.Arg[*[3][32][80]int32](call, 0)
+	src := abi.Arg[*[32][80]int32](call, 1)
+	return func(t gpu.Thread) { movePieces[[80]int32](t, &tile, dst, src) }
+}
+
+var movePieces80Int32Kernel = abi.NewKernel(movePieces80Int32Module, abi.Spec{
+	Name:         "MovePieces80Int32",
+	Entry:        "MovePieces80Int32",
+	Block:        [3]int{32, 1, 1},
+	SharedBytes:  10240,
+	Synchronizes: true,
+})
+
+// SumVectorsUint8 adds to each of 32 bytes of elements those of the next lane, with all of them in registers.
+//
+// It launches sumVectors[uint8] in intrinsics.go.
+func SumVectorsUint8(s *driver.Stream, cfg driver.LaunchConfig, x devmem.Mem[uint8]) error {
+	var l abi.Launch
+	l.Begin(sumVectorsUint8Kernel, s)
+	abi.Slice(&l, "x", x, driver.Write)
+	return l.RunThreads(cfg, sumVectorsUint8OnCPU)
+}
+
+func sumVectorsUint8OnCPU(call *abi.Call) func(gpu.Thread) {
+	x := abi.Arg[[]uint8](call, 0)
+	return func(t gpu.Thread) { sumVectors[uint8](t, x) }
+}
+
+var sumVectorsUint8Kernel = abi.NewKernel(sumVectorsUint8Module, abi.Spec{
+	Name:         "SumVectorsUint8",
+	Entry:        "SumVectorsUint8_large",
+	SmallEntry:   "SumVectorsUint8",
+	SmallWords:   [][3]int64{{1, 0, -0x80000000}},
+	Block:        [3]int{32, 1, 1},
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
+	},
+})
+
+// SumVectorsFloat64 adds to each of 32 bytes of elements those of the next lane, with all of them in registers.
+//
+// It launches sumVectors[float64] in intrinsics.go.
+func SumVectorsFloat64(s *driver.Stream, cfg driver.LaunchConfig, x devmem.Mem[float64]) error {
+	var l abi.Launch
+	l.Begin(sumVectorsFloat64Kernel, s)
+	abi.Slice(&l, "x", x, driver.Write)
+	return l.RunThreads(cfg, sumVectorsFloat64OnCPU)
+}
+
+func sumVectorsFloat64OnCPU(call *abi.Call) func(gpu.Thread) {
+	x := abi.Arg[[]float64](call, 0)
+	return func(t gpu.Thread) { sumVectors[float64](t, x) }
+}
+
+var sumVectorsFloat64Kernel = abi.NewKernel(sumVectorsFloat64Module, abi.Spec{
+	Name:         "SumVectorsFloat64",
+	Entry:        "SumVectorsFloat64_large",
+	SmallEntry:   "SumVectorsFloat64",
+	SmallWords:   [][3]int64{{1, 0, -0x80000000}},
+	Block:        [3]int{32, 1, 1},
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
+	},
+})
+
+// LookBack sums the numbers of the blocks before each, which pass the sum on in one piece with its flag, and
+// writes its square after a fence. The last of state is the ticket.
+//
+// It launches lookBack in intrinsics.go.
+func LookBack(
+	s *driver.Stream, cfg driver.LaunchConfig, state devmem.Mem[[2]uint64], squares devmem.Mem[uint64],
+) error {
+	var l abi.Launch
+	l.Begin(lookBackKernel, s)
+	abi.Slice(&l, "state", state, driver.Write)
+	abi.Slice(&l, "squares", squares, driver.Write)
+	return l.RunThreads(cfg, lookBackOnCPU)
+}
+
+func lookBackOnCPU(call *abi.Call) func(gpu.Thread) {
+	state := abi.Arg[[][2]uint64](call, 0)
+	squares := abi.Arg[[]uint64](call, 1)
+	return func(t gpu.Thread) { lookBack(t, state, squares) }
+}
+
+var lookBackKernel = abi.NewKernel(lookBackModule, abi.Spec{
+	Name:         "LookBack",
+	Entry:        "LookBack_large",
+	SmallEntry:   "LookBack",
+	SmallWords:   [][3]int64{{1, 0, -0x80000000}, {3, 0, -0x80000000}},
+	Block:        [3]int{1, 1, 1},
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 55, Format: "runtime error: index out of range [%u] with length %d"},
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 61, Format: "runtime error: index out of range [%u] with length %d"},
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 64, Format: "runtime error: index out of range [%u] with length %d"},
+	},
+})
+
+// AcrossLanes launches acrossLanes in intrinsics.go.
+func AcrossLanes(s *driver.Stream, cfg driver.LaunchConfig, out devmem.Mem[[8]uint32], keys devmem.Mem[uint32]) error {
+	var l abi.Launch
+	l.Begin(acrossLanesKernel, s)
+	abi.Pointer(&l, "out", out, 32, driver.Write)
+	abi.Slice(&l, "keys", keys, driver.Read)
+	return l.RunThreads(cfg, acrossLanesOnCPU)
+}
+
+func acrossLanesOnCPU(call *abi.Call) func(gpu.Thread) {
+	out := abi.Arg[*[32][8]uint32](call, 0)
+	keys := abi.Arg[[]uint32](call, 1)
+	return func(t gpu.Thread) { acrossLanes(t, out, keys) }
+}
+
+var acrossLanesKernel = abi.NewKernel(acrossLanesModule, abi.Spec{
+	Name:         "AcrossLanes",
+	Entry:        "AcrossLanes_large",
+	SmallEntry:   "AcrossLanes",
+	SmallWords:   [][3]int64{{0, 0, 0xf}, {2, 0, -0x80000000}},
+	Block:        [3]int{32, 1, 1},
+	Synchronizes: true,
+})
 
 // Saxpy launches saxpy in loops.go.
 func Saxpy(s *driver.Stream, n int, y devmem.Mem[float32], a float32, x devmem.Mem[float32]) error {

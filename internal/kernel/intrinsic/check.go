@@ -30,3 +30,6 @@ func (e *CheckError) Error() string {
 	values := []any{e.values[0], e.values[1], e.values[2]}
 	return fmt.Sprintf(e.format, values[:strings.Count(e.format, "%d")]...)
 }
+
+// Assume promises the compiler that ok holds, so that it can drop checks and compute in 32 bits. The CPU checks it.
+func Assume(ok bool) { Check(ok, "an assumption does not hold", 0, 0, 0) }

@@ -4,3 +4,6 @@ package intrinsic
 
 // OnDevice is the constant true in compiled kernels, and false in Go.
 func OnDevice() bool { return false }
+
+// KeepRolled, in the body of a loop, keeps the compiler and the driver from unrolling it.
+func KeepRolled() {}

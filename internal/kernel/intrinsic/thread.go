@@ -40,19 +40,32 @@ func Yield(t Thread) { t.Yield() }
 func Ballot(t Thread, vote bool) uint32 { return t.Ballot(vote) }
 
 // Shuffle is shfl.sync.idx of all lanes, for each 32 bits of v. Like the others, it looks at five bits of its operand.
+// A ballot guards it, so that a lane that has ended gives the caller's own v.
 func Shuffle[T any](t Thread, v T, lane int) T {
 	t.Shuffle(unsafe.Slice((*byte)(unsafe.Pointer(&v)), unsafe.Sizeof(v)), lane&31)
 	return v
 }
 
-// ShuffleUp is shfl.sync.up.
+// ShuffleUp is Shuffle from delta lanes below.
 func ShuffleUp[T any](t Thread, v T, delta int) T { return shuffleOrOwn(t, v, t.Lane()-delta&31) }
 
-// ShuffleDown is shfl.sync.down.
+// ShuffleDown is Shuffle from delta lanes above.
 func ShuffleDown[T any](t Thread, v T, delta int) T { return shuffleOrOwn(t, v, t.Lane()+delta&31) }
 
-// ShuffleXor is shfl.sync.bfly.
+// ShuffleXor is Shuffle from the lane that differs by mask.
 func ShuffleXor[T any](t Thread, v T, mask int) T { return Shuffle(t, v, t.Lane()^mask) }
+
+// RawShuffle is Shuffle without its guard, so a lane that has ended gives any value. So are the next three.
+func RawShuffle[T any](t Thread, v T, lane int) T { return Shuffle(t, v, lane) }
+
+// RawShuffleUp is shfl.sync.up.
+func RawShuffleUp[T any](t Thread, v T, delta int) T { return ShuffleUp(t, v, delta) }
+
+// RawShuffleDown is shfl.sync.down.
+func RawShuffleDown[T any](t Thread, v T, delta int) T { return ShuffleDown(t, v, delta) }
+
+// RawShuffleXor is shfl.sync.bfly.
+func RawShuffleXor[T any](t Thread, v T, mask int) T { return ShuffleXor(t, v, mask) }
 
 func shuffleOrOwn[T any](t Thread, v T, lane int) T {
 	if uint(lane) >= simt.WarpSize {

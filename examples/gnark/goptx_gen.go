@@ -15,22 +15,14 @@ import (
 //go:embed goptx_multiply.ptx
 var multiplyPTX string
 
-var multiplyModule = driver.NewLazyModule(multiplyPTX)
-
 //go:embed goptx_product.ptx
 var productPTX string
-
-var productModule = driver.NewLazyModule(productPTX)
 
 //go:embed goptx_invert.ptx
 var invertPTX string
 
-var invertModule = driver.NewLazyModule(invertPTX)
-
 //go:embed goptx_add_points.ptx
 var addPointsPTX string
-
-var addPointsModule = driver.NewLazyModule(addPointsPTX)
 
 // Multiply sets dst to the products of a and b.
 //
@@ -64,7 +56,7 @@ func multiplyOnCPU(call *abi.Call) {
 	}
 }
 
-var multiplyKernel = abi.NewKernel(multiplyModule, abi.Spec{
+var multiplyKernel = &abi.Kernel{PTX: &multiplyPTX, Spec: abi.Spec{
 	Name:       "Multiply",
 	Indices:    1,
 	Entry:      "Multiply_large",
@@ -75,7 +67,7 @@ var multiplyKernel = abi.NewKernel(multiplyModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Product multiplies the elements of x together.
 //
@@ -106,7 +98,7 @@ func productCombine(a, b fr.Element) fr.Element { return mul(a, b) }
 
 var _ = one // only the PTX calls it
 
-var productKernel = abi.NewKernel(productModule, abi.Spec{
+var productKernel = &abi.Kernel{PTX: &productPTX, Spec: abi.Spec{
 	Name:        "Product",
 	Indices:     1,
 	Entry:       "Product_large",
@@ -120,7 +112,7 @@ var productKernel = abi.NewKernel(productModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Invert replaces each element by its inverse. That has a fallback through math/big, which is never needed.
 //
@@ -150,7 +142,7 @@ func invertOnCPU(call *abi.Call) {
 	}
 }
 
-var invertKernel = abi.NewKernel(invertModule, abi.Spec{
+var invertKernel = &abi.Kernel{PTX: &invertPTX, Spec: abi.Spec{
 	Name:       "Invert",
 	Indices:    1,
 	Entry:      "Invert_large",
@@ -166,7 +158,7 @@ var invertKernel = abi.NewKernel(invertModule, abi.Spec{
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fr/element.go", Line: 1574, Format: "runtime error: negative shift amount"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fr/element.go", Line: 1575, Format: "runtime error: negative shift amount"},
 	},
-})
+}}
 
 // AddPoints adds q to p, point by point.
 //
@@ -198,7 +190,7 @@ func addPointsOnCPU(call *abi.Call) {
 	}
 }
 
-var addPointsKernel = abi.NewKernel(addPointsModule, abi.Spec{
+var addPointsKernel = &abi.Kernel{PTX: &addPointsPTX, Spec: abi.Spec{
 	Name:      "AddPoints",
 	Indices:   1,
 	Entry:     "AddPoints",
@@ -208,4 +200,4 @@ var addPointsKernel = abi.NewKernel(addPointsModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 419, Format: "runtime error: invalid memory address or nil pointer dereference"},
 	},
-})
+}}

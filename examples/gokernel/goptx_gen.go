@@ -15,22 +15,14 @@ import (
 //go:embed goptx_saxpy.ptx
 var saxpyPTX string
 
-var saxpyModule = driver.NewLazyModule(saxpyPTX)
-
 //go:embed goptx_dot.ptx
 var dotPTX string
-
-var dotModule = driver.NewLazyModule(dotPTX)
 
 //go:embed goptx_find_peak.ptx
 var findPeakPTX string
 
-var findPeakModule = driver.NewLazyModule(findPeakPTX)
-
 //go:embed goptx_softmax.ptx
 var softmaxPTX string
-
-var softmaxModule = driver.NewLazyModule(softmaxPTX)
 
 // Saxpy adds a times x to y.
 //
@@ -64,7 +56,7 @@ func saxpyOnCPU(call *abi.Call) {
 	}
 }
 
-var saxpyKernel = abi.NewKernel(saxpyModule, abi.Spec{
+var saxpyKernel = &abi.Kernel{PTX: &saxpyPTX, Spec: abi.Spec{
 	Name:       "Saxpy",
 	Indices:    1,
 	Entry:      "Saxpy_large",
@@ -75,7 +67,7 @@ var saxpyKernel = abi.NewKernel(saxpyModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gokernel/kernels.go", Line: 11, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Dot sums the products of x and y.
 //
@@ -101,7 +93,7 @@ func dotOnCPU(call *abi.Call) (total float32) {
 
 func dotCombine(a, b float32) float32 { return a + b }
 
-var dotKernel = abi.NewKernel(dotModule, abi.Spec{
+var dotKernel = &abi.Kernel{PTX: &dotPTX, Spec: abi.Spec{
 	Name:        "Dot",
 	Indices:     1,
 	Entry:       "Dot_large",
@@ -115,7 +107,7 @@ var dotKernel = abi.NewKernel(dotModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gokernel/kernels.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FindPeak finds the first of the largest elements of x.
 //
@@ -144,7 +136,7 @@ func findPeakOnCPU(call *abi.Call) (total Peak) {
 
 func findPeakCombine(a, b Peak) Peak { return higher(a, b) }
 
-var findPeakKernel = abi.NewKernel(findPeakModule, abi.Spec{
+var findPeakKernel = &abi.Kernel{PTX: &findPeakPTX, Spec: abi.Spec{
 	Name:        "FindPeak",
 	Indices:     1,
 	Entry:       "FindPeak_large",
@@ -157,7 +149,7 @@ var findPeakKernel = abi.NewKernel(findPeakModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/examples/gokernel/kernels.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Softmax turns each column of m into probabilities, with a block for each.
 //
@@ -175,7 +167,7 @@ func softmaxOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { softmax(t, &scratch, m) }
 }
 
-var softmaxKernel = abi.NewKernel(softmaxModule, abi.Spec{
+var softmaxKernel = &abi.Kernel{PTX: &softmaxPTX, Spec: abi.Spec{
 	Name:         "Softmax",
 	Entry:        "Softmax_large",
 	SmallEntry:   "Softmax",
@@ -192,4 +184,4 @@ var softmaxKernel = abi.NewKernel(softmaxModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/examples/gokernel/kernels.go", Line: 51, Format: "BlockReduce and BlockScan need every thread of the block, but %d of %d have ended"},
 		{File: "github.com/purecuda/purecuda/examples/gokernel/kernels.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}

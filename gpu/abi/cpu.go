@@ -38,7 +38,7 @@ func (l *Launch) enqueue(run func(mem [][]byte) error) error {
 	default:
 		err = core.RunGoKernel(l.stream, func(mem [][]byte) error { return k.explain(run(mem)) }, l.cpu.uses...)
 	}
-	return core.Result(l.stream, launchCall, errs.In("kernel "+k.spec.Name, err))
+	return core.Result(l.stream, launchCall, errs.In("kernel "+k.Spec.Name, err))
 }
 
 func (l *Launch) isEmpty() bool { return min(l.counts[0], l.counts[1], l.counts[2]) <= 0 }
@@ -61,7 +61,7 @@ func runLoop(loop simt.Loop, args []argument, mem [][]byte, body func(*Call)) er
 func axes(d driver.Dim3) [3]int { return [3]int{d.X, d.Y, d.Z} }
 
 func (l *Launch) runThreadsOnCPU(cfg *driver.LaunchConfig, onCPU func(*Call) func(gpu.Thread)) error {
-	spec := &l.kernel.spec
+	spec := &l.kernel.Spec
 	shape := backend.Shape{
 		Grid: axes(cfg.Grid), Block: axes(cfg.Block), Cluster: axes(cfg.Cluster), SharedBytes: cfg.SharedBytes, Cooperative: cfg.Cooperative,
 	}

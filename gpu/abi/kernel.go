@@ -3,6 +3,7 @@ package abi
 import (
 	"cmp"
 	"math"
+	"sync"
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/backend"
@@ -32,9 +33,14 @@ type Spec struct {
 // finishBlock is the size of the one block that runs Spec.FinishEntry.
 const finishBlock = 256
 
-// A Kernel is a compiled function.
+// A Kernel is a compiled function. A literal of it needs no code at start-up, so the linker drops the PTX of
+// one that a program never launches.
 type Kernel struct {
-	spec          Spec
+	PTX  *string
+	Spec Spec
+
+	prepared      sync.Once // of the rest
+	module        *driver.LazyModule
 	entry, finish *core.LazyKernel
 	large         *core.LazyKernel // if not nil, entry is for small launches only
 	maxSmallGrid  int
@@ -43,8 +49,21 @@ type Kernel struct {
 
 // NewKernel returns the kernel that is in module.
 func NewKernel(module *driver.LazyModule, spec Spec) *Kernel {
-	m := (*core.LazyModule)(module)
-	k := &Kernel{spec: spec, entry: m.Kernel(spec.Entry)}
+	return &Kernel{Spec: spec, module: module}
+}
+
+// Module returns the module that k's launches load.
+func (k *Kernel) Module() *driver.LazyModule {
+	k.prepared.Do(k.prepare)
+	return k.module
+}
+
+func (k *Kernel) prepare() {
+	if k.PTX != nil {
+		k.module = driver.NewLazyModule(*k.PTX)
+	}
+	m, spec := (*core.LazyModule)(k.module), &k.Spec
+	k.entry = m.Kernel(spec.Entry)
 	if spec.SmallEntry != "" {
 		const maxBlock = 1024
 		k.entry, k.large, k.maxSmallGrid = m.Kernel(spec.SmallEntry), k.entry, math.MaxInt32/cmp.Or(spec.Block[0], maxBlock)
@@ -55,12 +74,11 @@ func NewKernel(module *driver.LazyModule, spec Spec) *Kernel {
 	if len(spec.Sites) > 0 {
 		k.panics = core.NewPanicSource(k.describe)
 	}
-	return k
 }
 
 // chooseEntry moves a launch that is not small to the entry that can run any.
 func (k *Kernel) chooseEntry(args core.Args, blocks int, oneTurn bool) {
-	if k.large != nil && (!oneTurn || blocks > k.maxSmallGrid || !args.BitsClear(k.spec.SmallWords)) {
+	if k.large != nil && (!oneTurn || blocks > k.maxSmallGrid || !args.BitsClear(k.Spec.SmallWords)) {
 		args.Retarget(k.large)
 	}
 }
@@ -85,12 +103,12 @@ func (k *Kernel) addHidden(args core.Args) {
 // and reports whether that was enough. For no indices it sets none.
 func (k *Kernel) setGrid(grid, counts, limit *[3]int) (oneTurn bool) {
 	grid[1], grid[2], oneTurn = 1, 1, true
-	for axis := range k.spec.Indices {
+	for axis := range k.Spec.Indices {
 		if counts[axis] <= 0 {
 			grid[0] = 0
 			return true
 		}
-		if grid[axis] = (counts[axis]-1)/(k.spec.Block[axis]*k.spec.PerThread[axis]) + 1; grid[axis] > limit[axis] {
+		if grid[axis] = (counts[axis]-1)/(k.Spec.Block[axis]*k.Spec.PerThread[axis]) + 1; grid[axis] > limit[axis] {
 			grid[axis], oneTurn = limit[axis], false
 		}
 	}

@@ -30,6 +30,7 @@ func (l *Launch) Begin(k *Kernel, s *driver.Stream, counts ...int) {
 }
 
 func (l *Launch) begin(k *Kernel, s *driver.Stream, counts []int) {
+	k.prepared.Do(k.prepare)
 	l.kernel, l.stream, l.counts = k, (*core.Stream)(s), [3]int{1, 1, 1}
 	for axis, n := range counts { //nolint:staticcheck // copy would be a call
 		l.counts[axis] = n
@@ -37,7 +38,7 @@ func (l *Launch) begin(k *Kernel, s *driver.Stream, counts []int) {
 }
 
 func (l *Launch) addCounts() {
-	counts := l.counts[:l.kernel.spec.Indices]
+	counts := l.counts[:l.kernel.Spec.Indices]
 	if l.counts[0] < 0 || l.counts[1] != 1 || l.counts[2] != 1 {
 		l.checkCounts(counts)
 	}
@@ -68,7 +69,7 @@ func (l *Launch) RunLoop(onCPU func(*Call)) error {
 		return l.runLoopOnCPU(onCPU)
 	}
 	k := l.kernel
-	shape := backend.Shape{Block: k.spec.Block}
+	shape := backend.Shape{Block: k.Spec.Block}
 	oneTurn := k.setGrid(&shape.Grid, &l.counts, &l.stream.Device().Properties().MaxGrid)
 	k.chooseEntry(l.args, shape.Grid[0], oneTurn)
 	return k.launch(l.stream, l.args, &shape)
@@ -79,7 +80,7 @@ func (l *Launch) RunLoop(onCPU func(*Call)) error {
 func (l *Launch) RunThreads(cfg driver.LaunchConfig, onCPU func(*Call) func(gpu.Thread)) error {
 	k := l.kernel
 	if cfg.Block == (driver.Dim3{}) {
-		cfg.Block = driver.Dim3{X: k.spec.Block[0], Y: k.spec.Block[1], Z: k.spec.Block[2]}
+		cfg.Block = driver.Dim3{X: k.Spec.Block[0], Y: k.Spec.Block[1], Z: k.Spec.Block[2]}
 	}
 	if l.cpu != nil {
 		return l.runThreadsOnCPU(&cfg, onCPU)

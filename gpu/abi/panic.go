@@ -32,17 +32,17 @@ const combining = -1
 
 // describe returns the error for what a kernel on a GPU reported.
 func (k *Kernel) describe(payload *core.ErrorPayload) error {
-	if payload[0] >= uint64(len(k.spec.Sites)) {
-		return errs.New(errs.Panic, "kernel %s panicked at a place that its launcher does not know: run go generate", k.spec.Name)
+	if payload[0] >= uint64(len(k.Spec.Sites)) {
+		return errs.New(errs.Panic, "kernel %s panicked at a place that its launcher does not know: run go generate", k.Spec.Name)
 	}
-	site, operands := &k.spec.Sites[payload[0]], payload[4:]
+	site, operands := &k.Spec.Sites[payload[0]], payload[4:]
 	format := site.Format
 	if site.Negative != "" && int64(operands[0]) < 0 {
 		format = site.Negative
 	}
 	p := &simt.Panic{Message: expand(format, operands), File: site.File, Line: site.Line}
 	for axis, word := range payload[1:4] {
-		if p.Index[axis] = int(word); k.spec.Indices == 0 {
+		if p.Index[axis] = int(word); k.Spec.Indices == 0 {
 			p.Index[axis], p.Block[axis] = int(uint32(word)), int(word>>32)
 		}
 	}
@@ -53,18 +53,18 @@ func (k *Kernel) describe(payload *core.ErrorPayload) error {
 func (k *Kernel) explain(err error) error {
 	var p *simt.Panic
 	if !errors.As(err, &p) {
-		return errs.In("kernel "+k.spec.Name, err)
+		return errs.In("kernel "+k.Spec.Name, err)
 	}
 	var who string
 	switch {
-	case k.spec.Indices == 0:
+	case k.Spec.Indices == 0:
 		who = "thread " + simt.Tuple(p.Index[:]) + " of block " + simt.Tuple(p.Block[:])
 	case p.Index[0] == combining:
 		who = "combining results"
 	default:
-		who = "index " + simt.Tuple(p.Index[:k.spec.Indices])
+		who = "index " + simt.Tuple(p.Index[:k.Spec.Indices])
 	}
-	return errs.New(errs.Panic, "kernel %s panicked at %s:%d, %s: %s", k.spec.Name, p.File, p.Line, who, p.Message)
+	return errs.New(errs.Panic, "kernel %s panicked at %s:%d, %s: %s", k.Spec.Name, p.File, p.Line, who, p.Message)
 }
 
 // expand replaces the verbs of a Site's format.

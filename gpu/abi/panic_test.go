@@ -33,7 +33,7 @@ func TestDescribe(t *testing.T) {
 		{1, core.ErrorPayload{2, 0, 0, 0, 81, text, text, text, text, text, text, text, text, text, text}, "at p/b.go:9, index 0: " + strings.Repeat("abcdefgh", 10) + "..."},
 		{1, core.ErrorPayload{3}, "at a place that its launcher does not know: run go generate"},
 	} {
-		err := (&Kernel{spec: Spec{Name: "K", Indices: c.indices, Sites: sites}}).describe(&c.payload)
+		err := (&Kernel{Spec: Spec{Name: "K", Indices: c.indices, Sites: sites}}).describe(&c.payload)
 		assert.ErrorIs(t, err, driver.ErrPanic)
 		assert.EqualError(t, err, "kernel K panicked "+c.want)
 	}

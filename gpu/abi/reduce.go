@@ -32,7 +32,7 @@ func BeginReduce[T any](l *Launch, k *Kernel, s *driver.Stream, dst devmem.Mem[T
 		l.beginReduceOnGPU(elem.Size[T]())
 	}
 	l.addCounts()
-	if l.isEmpty() && !k.spec.HasIdentity {
+	if l.isEmpty() && !k.Spec.HasIdentity {
 		l.refuse(errs.New(errs.Argument, "there is nothing to reduce, and the operator has no identity"))
 	}
 }
@@ -71,10 +71,10 @@ func (r *reduction) end() {
 
 // reduceGrid returns a grid that fills the device once at most.
 func (k *Kernel) reduceGrid(counts *[3]int, dev *core.Device) (grid [3]int) {
-	props, block := dev.Properties(), &k.spec.Block
+	props, block := dev.Properties(), &k.Spec.Block
 	room := max(props.Multiprocessors*props.MaxThreadsPerSM/(block[0]*block[1]*block[2]), 1)
 	k.setGrid(&grid, counts, &[3]int{room, room, room})
-	if grid[0] > 0 && k.spec.Indices > 1 {
+	if grid[0] > 0 && k.Spec.Indices > 1 {
 		grid[1] = min(grid[1], room/grid[0])
 		grid[2] = min(grid[2], room/grid[0]/grid[1])
 	}
@@ -112,7 +112,7 @@ func (l *Launch) runReduceOnGPU() error {
 	k, r := l.kernel, &l.reduction
 	defer r.end()
 	k.chooseEntry(l.args, r.grid[0], true)
-	if err := k.launch(l.stream, l.args, &backend.Shape{Grid: r.grid, Block: k.spec.Block}); err != nil || r.blocks() == 1 {
+	if err := k.launch(l.stream, l.args, &backend.Shape{Grid: r.grid, Block: k.Spec.Block}); err != nil || r.blocks() == 1 {
 		return err
 	}
 	args := k.finish.Args(l.stream)

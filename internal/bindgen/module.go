@@ -13,18 +13,24 @@ type Module struct {
 	file      *File
 	stem, ptx string // the PTX is stem.ptx, and the variable ptx holds it
 	kernels   []*Kernel
+	textOnly  bool // Var is an expression, and is not declared
 }
 
 // AddModule embeds stem.ptx, which lies beside the Go file.
-func (f *File) AddModule(stem string) *Module { return f.AddModuleNamed(stem, stem) }
-
-// AddModuleNamed is AddModule with variables that are named after name.
-func (f *File) AddModuleNamed(name, stem string) *Module {
+func (f *File) AddModule(stem string) *Module {
 	m := &Module{file: f, stem: stem}
-	m.ptx = f.Names.Claim(Unexported(name) + "PTX")
-	m.Var = f.Names.Claim(Unexported(name) + "Module")
+	m.ptx = f.Names.Claim(Unexported(stem) + "PTX")
+	m.Var = f.Names.Claim(Unexported(stem) + "Module")
 	f.modules = append(f.modules, m)
 	return m
+}
+
+// EmbedPTX embeds stem.ptx as a string, in a variable that is named after name, and returns the variable.
+// The caller makes the driver.LazyModule, which the expression module gives.
+func (f *File) EmbedPTX(name, stem, module string) string {
+	m := &Module{Var: module, file: f, stem: stem, ptx: f.Names.Claim(Unexported(name) + "PTX"), textOnly: true}
+	f.modules = append(f.modules, m)
+	return m.ptx
 }
 
 // Kernel is an entry of a module.
@@ -65,6 +71,9 @@ func (m *Module) AddGlobal(g Global) {
 // write declares the variables of m and of its kernels.
 func (m *Module) write(out *Text) {
 	out.Linef("//go:embed %s.ptx\nvar %s string\n", m.stem, m.ptx)
+	if m.textOnly {
+		return
+	}
 	declaration := fmt.Sprintf("%s = %s.NewLazyModule(%s)", m.Var, m.file.Qualifier(ownImports["driver"]), m.ptx)
 	if len(m.kernels) == 0 {
 		out.Linef("var %s\n", declaration)

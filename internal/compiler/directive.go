@@ -30,8 +30,8 @@ type directive struct {
 	shared    []string
 	types     [][]string // the type arguments of each instance
 
-	name, identity                         string
-	commutative, lenient, unchecked, nofma bool
+	name, identity                                   string
+	commutative, lenient, unchecked, nofma, oneEntry bool
 }
 
 // An option is a word that may follow a verb. One with set takes a value after an equals sign.
@@ -54,6 +54,7 @@ var options = []option{
 	{name: "lenient", verbs: verbs, flag: func(d *directive) *bool { return &d.lenient }},
 	{name: "unchecked", verbs: verbs, flag: func(d *directive) *bool { return &d.unchecked }},
 	{name: "nofma", verbs: verbs, flag: func(d *directive) *bool { return &d.nofma }},
+	{name: "oneentry", verbs: []string{verbKernel, verbFor}, flag: func(d *directive) *bool { return &d.oneEntry }},
 }
 
 // parseDirective parses the lines of one function, without their prefix.

@@ -13,6 +13,7 @@ func TestParseDirective(t *testing.T) {
 		"for i":                                {verb: verbFor, indices: []string{"i"}},
 		"for  x,_,_\treduce=+ nofma // ok":     {verb: verbFor, indices: []string{"x", "_", "_"}, reduce: "+", nofma: true},
 		"kernel block=32,8 shared=a,b":         {verb: verbKernel, block: [3]int{32, 8, 1}, shared: []string{"a", "b"}},
+		"kernel oneentry":                      {verb: verbKernel, oneEntry: true},
 		"kernel block=64 minblocks=4":          {verb: verbKernel, block: [3]int{64, 1, 1}, minBlocks: 4},
 		"lenient\nkernel\nname=X unchecked":    {verb: verbKernel, name: "X", lenient: true, unchecked: true},
 		"operator identity=fr.One commutative": {verb: verbOperator, identity: "fr.One", commutative: true},

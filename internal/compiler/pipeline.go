@@ -44,6 +44,9 @@ func (p *Package) compile(plan *plan, opts Options) (k *Kernel, problems Diagnos
 	for i := range kernel.Params {
 		kernel.Params[i].Written = lowered.Written[i]
 	}
+	if plan.oneEntry {
+		opts.Disable = append(slices.Clone(opts.Disable), "small")
+	}
 	if err := kernel.generate(lowered, opts); err != nil {
 		var refused opt.Refusals
 		if !errors.As(err, &refused) {

@@ -16,8 +16,9 @@ import (
 
 // A plan is a kernel whose directive and signature are in order, before it is compiled.
 type plan struct {
-	Kernel // what the signature tells
-	spec   frontend.Kernel
+	Kernel   // what the signature tells
+	spec     frontend.Kernel
+	oneEntry bool
 }
 
 // An instance is a marked function with its type arguments filled in.
@@ -166,7 +167,7 @@ func (p *Package) newPlan(in instance, operators []*operator) (*plan, error) {
 	k := &plan{Kernel: Kernel{
 		Name: in.name, Func: declarationOf(in.fn), TypeArgs: in.fn.TypeArgs(), Doc: in.decl.Doc.Text(),
 		Pos: p.Fset.Position(in.decl.Name.Pos()), Kind: KindKernel, Indices: in.indices, Block: in.block,
-	}}
+	}, oneEntry: in.oneEntry}
 	if in.verb == verbFor {
 		k.Kind, k.Block = KindFor, [3]int{frontend.ReduceThreads, 1, 1}
 		if len(in.indices) > 1 {

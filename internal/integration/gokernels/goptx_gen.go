@@ -16,237 +16,143 @@ import (
 //go:embed goptx_move_pieces_uint8.ptx
 var movePiecesUint8PTX string
 
-var movePiecesUint8Module = driver.NewLazyModule(movePiecesUint8PTX)
-
 //go:embed goptx_move_pieces3_uint16.ptx
 var movePieces3Uint16PTX string
-
-var movePieces3Uint16Module = driver.NewLazyModule(movePieces3Uint16PTX)
 
 //go:embed goptx_move_pieces2_float32.ptx
 var movePieces2Float32PTX string
 
-var movePieces2Float32Module = driver.NewLazyModule(movePieces2Float32PTX)
-
 //go:embed goptx_move_pieces24_uint8.ptx
 var movePieces24Uint8PTX string
-
-var movePieces24Uint8Module = driver.NewLazyModule(movePieces24Uint8PTX)
 
 //go:embed goptx_move_pieces4_float64.ptx
 var movePieces4Float64PTX string
 
-var movePieces4Float64Module = driver.NewLazyModule(movePieces4Float64PTX)
-
 //go:embed goptx_move_pieces_padded.ptx
 var movePiecesPaddedPTX string
-
-var movePiecesPaddedModule = driver.NewLazyModule(movePiecesPaddedPTX)
 
 //go:embed goptx_move_pieces80_int32.ptx
 var movePieces80Int32PTX string
 
-var movePieces80Int32Module = driver.NewLazyModule(movePieces80Int32PTX)
-
 //go:embed goptx_sum_vectors_uint8.ptx
 var sumVectorsUint8PTX string
-
-var sumVectorsUint8Module = driver.NewLazyModule(sumVectorsUint8PTX)
 
 //go:embed goptx_sum_vectors_float64.ptx
 var sumVectorsFloat64PTX string
 
-var sumVectorsFloat64Module = driver.NewLazyModule(sumVectorsFloat64PTX)
-
 //go:embed goptx_look_back.ptx
 var lookBackPTX string
-
-var lookBackModule = driver.NewLazyModule(lookBackPTX)
 
 //go:embed goptx_across_lanes.ptx
 var acrossLanesPTX string
 
-var acrossLanesModule = driver.NewLazyModule(acrossLanesPTX)
-
 //go:embed goptx_saxpy.ptx
 var saxpyPTX string
-
-var saxpyModule = driver.NewLazyModule(saxpyPTX)
 
 //go:embed goptx_visit.ptx
 var visitPTX string
 
-var visitModule = driver.NewLazyModule(visitPTX)
-
 //go:embed goptx_twice_uint8.ptx
 var twiceUint8PTX string
-
-var twiceUint8Module = driver.NewLazyModule(twiceUint8PTX)
 
 //go:embed goptx_twice_int64.ptx
 var twiceInt64PTX string
 
-var twiceInt64Module = driver.NewLazyModule(twiceInt64PTX)
-
 //go:embed goptx_add_both.ptx
 var addBothPTX string
-
-var addBothModule = driver.NewLazyModule(addBothPTX)
 
 //go:embed goptx_every_parameter.ptx
 var everyParameterPTX string
 
-var everyParameterModule = driver.NewLazyModule(everyParameterPTX)
-
 //go:embed goptx_halves.ptx
 var halvesPTX string
-
-var halvesModule = driver.NewLazyModule(halvesPTX)
 
 //go:embed goptx_functions.ptx
 var functionsPTX string
 
-var functionsModule = driver.NewLazyModule(functionsPTX)
-
 //go:embed goptx_fetch_int32.ptx
 var fetchInt32PTX string
-
-var fetchInt32Module = driver.NewLazyModule(fetchInt32PTX)
 
 //go:embed goptx_fetch_uint32.ptx
 var fetchUint32PTX string
 
-var fetchUint32Module = driver.NewLazyModule(fetchUint32PTX)
-
 //go:embed goptx_fetch_int64.ptx
 var fetchInt64PTX string
-
-var fetchInt64Module = driver.NewLazyModule(fetchInt64PTX)
 
 //go:embed goptx_fetch_uint64.ptx
 var fetchUint64PTX string
 
-var fetchUint64Module = driver.NewLazyModule(fetchUint64PTX)
-
 //go:embed goptx_fetch_float32.ptx
 var fetchFloat32PTX string
-
-var fetchFloat32Module = driver.NewLazyModule(fetchFloat32PTX)
 
 //go:embed goptx_fetch_float64.ptx
 var fetchFloat64PTX string
 
-var fetchFloat64Module = driver.NewLazyModule(fetchFloat64PTX)
-
 //go:embed goptx_fetch_bits_uint32.ptx
 var fetchBitsUint32PTX string
-
-var fetchBitsUint32Module = driver.NewLazyModule(fetchBitsUint32PTX)
 
 //go:embed goptx_fetch_bits_int64.ptx
 var fetchBitsInt64PTX string
 
-var fetchBitsInt64Module = driver.NewLazyModule(fetchBitsInt64PTX)
-
 //go:embed goptx_fail.ptx
 var failPTX string
-
-var failModule = driver.NewLazyModule(failPTX)
 
 //go:embed goptx_before_barrier.ptx
 var beforeBarrierPTX string
 
-var beforeBarrierModule = driver.NewLazyModule(beforeBarrierPTX)
-
 //go:embed goptx_before_shuffle.ptx
 var beforeShufflePTX string
-
-var beforeShuffleModule = driver.NewLazyModule(beforeShufflePTX)
 
 //go:embed goptx_before_spin.ptx
 var beforeSpinPTX string
 
-var beforeSpinModule = driver.NewLazyModule(beforeSpinPTX)
-
 //go:embed goptx_dot.ptx
 var dotPTX string
-
-var dotModule = driver.NewLazyModule(dotPTX)
 
 //go:embed goptx_smallest.ptx
 var smallestPTX string
 
-var smallestModule = driver.NewLazyModule(smallestPTX)
-
 //go:embed goptx_largest.ptx
 var largestPTX string
-
-var largestModule = driver.NewLazyModule(largestPTX)
 
 //go:embed goptx_compose.ptx
 var composePTX string
 
-var composeModule = driver.NewLazyModule(composePTX)
-
 //go:embed goptx_checked_sum.ptx
 var checkedSumPTX string
-
-var checkedSumModule = driver.NewLazyModule(checkedSumPTX)
 
 //go:embed goptx_locate.ptx
 var locatePTX string
 
-var locateModule = driver.NewLazyModule(locatePTX)
-
 //go:embed goptx_strides.ptx
 var stridesPTX string
-
-var stridesModule = driver.NewLazyModule(stridesPTX)
 
 //go:embed goptx_reverse.ptx
 var reversePTX string
 
-var reverseModule = driver.NewLazyModule(reversePTX)
-
 //go:embed goptx_exchange.ptx
 var exchangePTX string
-
-var exchangeModule = driver.NewLazyModule(exchangePTX)
 
 //go:embed goptx_warp_compose.ptx
 var warpComposePTX string
 
-var warpComposeModule = driver.NewLazyModule(warpComposePTX)
-
 //go:embed goptx_block_compose.ptx
 var blockComposePTX string
-
-var blockComposeModule = driver.NewLazyModule(blockComposePTX)
 
 //go:embed goptx_relay.ptx
 var relayPTX string
 
-var relayModule = driver.NewLazyModule(relayPTX)
-
 //go:embed goptx_turn.ptx
 var turnPTX string
-
-var turnModule = driver.NewLazyModule(turnPTX)
 
 //go:embed goptx_read_views.ptx
 var readViewsPTX string
 
-var readViewsModule = driver.NewLazyModule(readViewsPTX)
-
 //go:embed goptx_rotate_limbs.ptx
 var rotateLimbsPTX string
 
-var rotateLimbsModule = driver.NewLazyModule(rotateLimbsPTX)
-
 //go:embed goptx_flip_tags.ptx
 var flipTagsPTX string
-
-var flipTagsModule = driver.NewLazyModule(flipTagsPTX)
 
 // MovePiecesUint8 reverses 32 values through shared memory, once by each kind of load and store.
 //
@@ -268,15 +174,13 @@ func movePiecesUint8OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { movePieces[uint8](t, &tile, dst, src) }
 }
 
-var movePiecesUint8Kernel = abi.NewKernel(movePiecesUint8Module, abi.Spec{
+var movePiecesUint8Kernel = &abi.Kernel{PTX: &movePiecesUint8PTX, Spec: abi.Spec{
 	Name:         "MovePiecesUint8",
-	Entry:        "MovePiecesUint8_large",
-	SmallEntry:   "MovePiecesUint8",
-	SmallWords:   [][3]int64{{0, 0, 0xf}, {1, 0, 0xf}},
+	Entry:        "MovePiecesUint8",
 	Block:        [3]int{32, 1, 1},
 	SharedBytes:  32,
 	Synchronizes: true,
-})
+}}
 
 // MovePieces3Uint16 reverses 32 values through shared memory, once by each kind of load and store.
 //
@@ -298,15 +202,13 @@ func movePieces3Uint16OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { movePieces[[3]uint16](t, &tile, dst, src) }
 }
 
-var movePieces3Uint16Kernel = abi.NewKernel(movePieces3Uint16Module, abi.Spec{
+var movePieces3Uint16Kernel = &abi.Kernel{PTX: &movePieces3Uint16PTX, Spec: abi.Spec{
 	Name:         "MovePieces3Uint16",
-	Entry:        "MovePieces3Uint16_large",
-	SmallEntry:   "MovePieces3Uint16",
-	SmallWords:   [][3]int64{{0, 0, 0xf}, {1, 0, 0xf}},
+	Entry:        "MovePieces3Uint16",
 	Block:        [3]int{32, 1, 1},
 	SharedBytes:  192,
 	Synchronizes: true,
-})
+}}
 
 // MovePieces2Float32 reverses 32 values through shared memory, once by each kind of load and store.
 //
@@ -328,13 +230,13 @@ func movePieces2Float32OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { movePieces[[2]float32](t, &tile, dst, src) }
 }
 
-var movePieces2Float32Kernel = abi.NewKernel(movePieces2Float32Module, abi.Spec{
+var movePieces2Float32Kernel = &abi.Kernel{PTX: &movePieces2Float32PTX, Spec: abi.Spec{
 	Name:         "MovePieces2Float32",
 	Entry:        "MovePieces2Float32",
 	Block:        [3]int{32, 1, 1},
 	SharedBytes:  256,
 	Synchronizes: true,
-})
+}}
 
 // MovePieces24Uint8 reverses 32 values through shared memory, once by each kind of load and store.
 //
@@ -356,13 +258,13 @@ func movePieces24Uint8OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { movePieces[[24]uint8](t, &tile, dst, src) }
 }
 
-var movePieces24Uint8Kernel = abi.NewKernel(movePieces24Uint8Module, abi.Spec{
+var movePieces24Uint8Kernel = &abi.Kernel{PTX: &movePieces24Uint8PTX, Spec: abi.Spec{
 	Name:         "MovePieces24Uint8",
 	Entry:        "MovePieces24Uint8",
 	Block:        [3]int{32, 1, 1},
 	SharedBytes:  768,
 	Synchronizes: true,
-})
+}}
 
 // MovePieces4Float64 reverses 32 values through shared memory, once by each kind of load and store.
 //
@@ -384,13 +286,13 @@ func movePieces4Float64OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { movePieces[[4]float64](t, &tile, dst, src) }
 }
 
-var movePieces4Float64Kernel = abi.NewKernel(movePieces4Float64Module, abi.Spec{
+var movePieces4Float64Kernel = &abi.Kernel{PTX: &movePieces4Float64PTX, Spec: abi.Spec{
 	Name:         "MovePieces4Float64",
 	Entry:        "MovePieces4Float64",
 	Block:        [3]int{32, 1, 1},
 	SharedBytes:  1024,
 	Synchronizes: true,
-})
+}}
 
 // MovePiecesPadded reverses 32 values through shared memory, once by each kind of load and store.
 //
@@ -412,13 +314,13 @@ func movePiecesPaddedOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { movePieces[Padded](t, &tile, dst, src) }
 }
 
-var movePiecesPaddedKernel = abi.NewKernel(movePiecesPaddedModule, abi.Spec{
+var movePiecesPaddedKernel = &abi.Kernel{PTX: &movePiecesPaddedPTX, Spec: abi.Spec{
 	Name:         "MovePiecesPadded",
 	Entry:        "MovePiecesPadded",
 	Block:        [3]int{32, 1, 1},
 	SharedBytes:  512,
 	Synchronizes: true,
-})
+}}
 
 // MovePieces80Int32 reverses 32 values through shared memory, once by each kind of load and store.
 //
@@ -440,13 +342,13 @@ func movePieces80Int32OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { movePieces[[80]int32](t, &tile, dst, src) }
 }
 
-var movePieces80Int32Kernel = abi.NewKernel(movePieces80Int32Module, abi.Spec{
+var movePieces80Int32Kernel = &abi.Kernel{PTX: &movePieces80Int32PTX, Spec: abi.Spec{
 	Name:         "MovePieces80Int32",
 	Entry:        "MovePieces80Int32",
 	Block:        [3]int{32, 1, 1},
 	SharedBytes:  10240,
 	Synchronizes: true,
-})
+}}
 
 // SumVectorsUint8 adds to each of 32 bytes of elements those of the next lane, with all of them in registers.
 //
@@ -463,7 +365,7 @@ func sumVectorsUint8OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { sumVectors[uint8](t, x) }
 }
 
-var sumVectorsUint8Kernel = abi.NewKernel(sumVectorsUint8Module, abi.Spec{
+var sumVectorsUint8Kernel = &abi.Kernel{PTX: &sumVectorsUint8PTX, Spec: abi.Spec{
 	Name:         "SumVectorsUint8",
 	Entry:        "SumVectorsUint8_large",
 	SmallEntry:   "SumVectorsUint8",
@@ -473,7 +375,7 @@ var sumVectorsUint8Kernel = abi.NewKernel(sumVectorsUint8Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // SumVectorsFloat64 adds to each of 32 bytes of elements those of the next lane, with all of them in registers.
 //
@@ -490,7 +392,7 @@ func sumVectorsFloat64OnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { sumVectors[float64](t, x) }
 }
 
-var sumVectorsFloat64Kernel = abi.NewKernel(sumVectorsFloat64Module, abi.Spec{
+var sumVectorsFloat64Kernel = &abi.Kernel{PTX: &sumVectorsFloat64PTX, Spec: abi.Spec{
 	Name:         "SumVectorsFloat64",
 	Entry:        "SumVectorsFloat64_large",
 	SmallEntry:   "SumVectorsFloat64",
@@ -500,7 +402,7 @@ var sumVectorsFloat64Kernel = abi.NewKernel(sumVectorsFloat64Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // LookBack sums the numbers of the blocks before each, which pass the sum on in one piece with its flag, and
 // writes its square after a fence. The last of state is the ticket.
@@ -522,7 +424,7 @@ func lookBackOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { lookBack(t, state, squares) }
 }
 
-var lookBackKernel = abi.NewKernel(lookBackModule, abi.Spec{
+var lookBackKernel = &abi.Kernel{PTX: &lookBackPTX, Spec: abi.Spec{
 	Name:         "LookBack",
 	Entry:        "LookBack_large",
 	SmallEntry:   "LookBack",
@@ -535,7 +437,7 @@ var lookBackKernel = abi.NewKernel(lookBackModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 61, Format: "runtime error: index out of range [%u] with length %d"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/intrinsics.go", Line: 64, Format: "runtime error: index out of range [%u] with length %d"},
 	},
-})
+}}
 
 // AcrossLanes launches acrossLanes in intrinsics.go.
 func AcrossLanes(s *driver.Stream, cfg driver.LaunchConfig, out devmem.Mem[[8]uint32], keys devmem.Mem[uint32]) error {
@@ -552,14 +454,14 @@ func acrossLanesOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { acrossLanes(t, out, keys) }
 }
 
-var acrossLanesKernel = abi.NewKernel(acrossLanesModule, abi.Spec{
+var acrossLanesKernel = &abi.Kernel{PTX: &acrossLanesPTX, Spec: abi.Spec{
 	Name:         "AcrossLanes",
 	Entry:        "AcrossLanes_large",
 	SmallEntry:   "AcrossLanes",
 	SmallWords:   [][3]int64{{0, 0, 0xf}, {2, 0, -0x80000000}},
 	Block:        [3]int{32, 1, 1},
 	Synchronizes: true,
-})
+}}
 
 // Saxpy launches saxpy in loops.go.
 func Saxpy(s *driver.Stream, n int, y devmem.Mem[float32], a float32, x devmem.Mem[float32]) error {
@@ -591,7 +493,7 @@ func saxpyOnCPU(call *abi.Call) {
 	}
 }
 
-var saxpyKernel = abi.NewKernel(saxpyModule, abi.Spec{
+var saxpyKernel = &abi.Kernel{PTX: &saxpyPTX, Spec: abi.Spec{
 	Name:       "Saxpy",
 	Indices:    1,
 	Entry:      "Saxpy_large",
@@ -602,7 +504,7 @@ var saxpyKernel = abi.NewKernel(saxpyModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Visit counts the calls with each index.
 //
@@ -642,7 +544,7 @@ func visitOnCPU(call *abi.Call) {
 	}
 }
 
-var visitKernel = abi.NewKernel(visitModule, abi.Spec{
+var visitKernel = &abi.Kernel{PTX: &visitPTX, Spec: abi.Spec{
 	Name:       "Visit",
 	Indices:    3,
 	Entry:      "Visit_large",
@@ -653,7 +555,7 @@ var visitKernel = abi.NewKernel(visitModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // TwiceUint8 launches twice[uint8] in loops.go.
 func TwiceUint8(s *driver.Stream, n int, dst, src devmem.Mem[uint8]) error {
@@ -683,7 +585,7 @@ func twiceUint8OnCPU(call *abi.Call) {
 	}
 }
 
-var twiceUint8Kernel = abi.NewKernel(twiceUint8Module, abi.Spec{
+var twiceUint8Kernel = &abi.Kernel{PTX: &twiceUint8PTX, Spec: abi.Spec{
 	Name:       "TwiceUint8",
 	Indices:    1,
 	Entry:      "TwiceUint8_large",
@@ -694,7 +596,7 @@ var twiceUint8Kernel = abi.NewKernel(twiceUint8Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // TwiceInt64 launches twice[int64] in loops.go.
 func TwiceInt64(s *driver.Stream, n int, dst, src devmem.Mem[int64]) error {
@@ -724,7 +626,7 @@ func twiceInt64OnCPU(call *abi.Call) {
 	}
 }
 
-var twiceInt64Kernel = abi.NewKernel(twiceInt64Module, abi.Spec{
+var twiceInt64Kernel = &abi.Kernel{PTX: &twiceInt64PTX, Spec: abi.Spec{
 	Name:       "TwiceInt64",
 	Indices:    1,
 	Entry:      "TwiceInt64_large",
@@ -735,7 +637,7 @@ var twiceInt64Kernel = abi.NewKernel(twiceInt64Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // AddBoth reads src again after writing dst, which may be the same memory.
 //
@@ -767,7 +669,7 @@ func addBothOnCPU(call *abi.Call) {
 	}
 }
 
-var addBothKernel = abi.NewKernel(addBothModule, abi.Spec{
+var addBothKernel = &abi.Kernel{PTX: &addBothPTX, Spec: abi.Spec{
 	Name:       "AddBoth",
 	Indices:    1,
 	Entry:      "AddBoth_large",
@@ -778,7 +680,7 @@ var addBothKernel = abi.NewKernel(addBothModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // EveryParameter has one of each kind, with the names that a launcher would like for itself.
 //
@@ -825,7 +727,7 @@ func everyParameterOnCPU(call *abi.Call) {
 	}
 }
 
-var everyParameterKernel = abi.NewKernel(everyParameterModule, abi.Spec{
+var everyParameterKernel = &abi.Kernel{PTX: &everyParameterPTX, Spec: abi.Spec{
 	Name:       "EveryParameter",
 	Indices:    1,
 	Entry:      "EveryParameter_large",
@@ -836,7 +738,7 @@ var everyParameterKernel = abi.NewKernel(everyParameterModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Halves launches halves in loops.go.
 func Halves(
@@ -873,7 +775,7 @@ func halvesOnCPU(call *abi.Call) {
 	}
 }
 
-var halvesKernel = abi.NewKernel(halvesModule, abi.Spec{
+var halvesKernel = &abi.Kernel{PTX: &halvesPTX, Spec: abi.Spec{
 	Name:       "Halves",
 	Indices:    1,
 	Entry:      "Halves_large",
@@ -885,7 +787,7 @@ var halvesKernel = abi.NewKernel(halvesModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 45, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Functions computes those of mathtest.Functions, each into a column.
 //
@@ -919,7 +821,7 @@ func functionsOnCPU(call *abi.Call) {
 	}
 }
 
-var functionsKernel = abi.NewKernel(functionsModule, abi.Spec{
+var functionsKernel = &abi.Kernel{PTX: &functionsPTX, Spec: abi.Spec{
 	Name:       "Functions",
 	Indices:    1,
 	Entry:      "Functions_large",
@@ -933,7 +835,7 @@ var functionsKernel = abi.NewKernel(functionsModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 57, Format: "row %d is out of range for %d rows"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 57, Format: "column %d is out of range for %d columns"},
 	},
-})
+}}
 
 // FetchInt32 launches fetch[int32] in loops.go.
 func FetchInt32(s *driver.Stream, n int, totals devmem.Mem[Totals[int32]], x devmem.Mem[int32]) error {
@@ -963,7 +865,7 @@ func fetchInt32OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchInt32Kernel = abi.NewKernel(fetchInt32Module, abi.Spec{
+var fetchInt32Kernel = &abi.Kernel{PTX: &fetchInt32PTX, Spec: abi.Spec{
 	Name:       "FetchInt32",
 	Indices:    1,
 	Entry:      "FetchInt32_large",
@@ -974,7 +876,7 @@ var fetchInt32Kernel = abi.NewKernel(fetchInt32Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FetchUint32 launches fetch[uint32] in loops.go.
 func FetchUint32(s *driver.Stream, n int, totals devmem.Mem[Totals[uint32]], x devmem.Mem[uint32]) error {
@@ -1004,7 +906,7 @@ func fetchUint32OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchUint32Kernel = abi.NewKernel(fetchUint32Module, abi.Spec{
+var fetchUint32Kernel = &abi.Kernel{PTX: &fetchUint32PTX, Spec: abi.Spec{
 	Name:       "FetchUint32",
 	Indices:    1,
 	Entry:      "FetchUint32_large",
@@ -1015,7 +917,7 @@ var fetchUint32Kernel = abi.NewKernel(fetchUint32Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FetchInt64 launches fetch[int64] in loops.go.
 func FetchInt64(s *driver.Stream, n int, totals devmem.Mem[Totals[int64]], x devmem.Mem[int64]) error {
@@ -1045,7 +947,7 @@ func fetchInt64OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchInt64Kernel = abi.NewKernel(fetchInt64Module, abi.Spec{
+var fetchInt64Kernel = &abi.Kernel{PTX: &fetchInt64PTX, Spec: abi.Spec{
 	Name:       "FetchInt64",
 	Indices:    1,
 	Entry:      "FetchInt64_large",
@@ -1056,7 +958,7 @@ var fetchInt64Kernel = abi.NewKernel(fetchInt64Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FetchUint64 launches fetch[uint64] in loops.go.
 func FetchUint64(s *driver.Stream, n int, totals devmem.Mem[Totals[uint64]], x devmem.Mem[uint64]) error {
@@ -1086,7 +988,7 @@ func fetchUint64OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchUint64Kernel = abi.NewKernel(fetchUint64Module, abi.Spec{
+var fetchUint64Kernel = &abi.Kernel{PTX: &fetchUint64PTX, Spec: abi.Spec{
 	Name:       "FetchUint64",
 	Indices:    1,
 	Entry:      "FetchUint64_large",
@@ -1097,7 +999,7 @@ var fetchUint64Kernel = abi.NewKernel(fetchUint64Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FetchFloat32 launches fetch[float32] in loops.go.
 func FetchFloat32(s *driver.Stream, n int, totals devmem.Mem[Totals[float32]], x devmem.Mem[float32]) error {
@@ -1127,7 +1029,7 @@ func fetchFloat32OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchFloat32Kernel = abi.NewKernel(fetchFloat32Module, abi.Spec{
+var fetchFloat32Kernel = &abi.Kernel{PTX: &fetchFloat32PTX, Spec: abi.Spec{
 	Name:       "FetchFloat32",
 	Indices:    1,
 	Entry:      "FetchFloat32_large",
@@ -1138,7 +1040,7 @@ var fetchFloat32Kernel = abi.NewKernel(fetchFloat32Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FetchFloat64 launches fetch[float64] in loops.go.
 func FetchFloat64(s *driver.Stream, n int, totals devmem.Mem[Totals[float64]], x devmem.Mem[float64]) error {
@@ -1168,7 +1070,7 @@ func fetchFloat64OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchFloat64Kernel = abi.NewKernel(fetchFloat64Module, abi.Spec{
+var fetchFloat64Kernel = &abi.Kernel{PTX: &fetchFloat64PTX, Spec: abi.Spec{
 	Name:       "FetchFloat64",
 	Indices:    1,
 	Entry:      "FetchFloat64_large",
@@ -1179,7 +1081,7 @@ var fetchFloat64Kernel = abi.NewKernel(fetchFloat64Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FetchBitsUint32 clears, sets and flips bit i, and keeps what it saw before the flip.
 //
@@ -1211,7 +1113,7 @@ func fetchBitsUint32OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchBitsUint32Kernel = abi.NewKernel(fetchBitsUint32Module, abi.Spec{
+var fetchBitsUint32Kernel = &abi.Kernel{PTX: &fetchBitsUint32PTX, Spec: abi.Spec{
 	Name:       "FetchBitsUint32",
 	Indices:    1,
 	Entry:      "FetchBitsUint32_large",
@@ -1222,7 +1124,7 @@ var fetchBitsUint32Kernel = abi.NewKernel(fetchBitsUint32Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // FetchBitsInt64 clears, sets and flips bit i, and keeps what it saw before the flip.
 //
@@ -1254,7 +1156,7 @@ func fetchBitsInt64OnCPU(call *abi.Call) {
 	}
 }
 
-var fetchBitsInt64Kernel = abi.NewKernel(fetchBitsInt64Module, abi.Spec{
+var fetchBitsInt64Kernel = &abi.Kernel{PTX: &fetchBitsInt64PTX, Spec: abi.Spec{
 	Name:       "FetchBitsInt64",
 	Indices:    1,
 	Entry:      "FetchBitsInt64_large",
@@ -1265,7 +1167,7 @@ var fetchBitsInt64Kernel = abi.NewKernel(fetchBitsInt64Module, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/loops.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Fail panics at index (3, 1), in a way that how chooses.
 //
@@ -1304,7 +1206,7 @@ func failOnCPU(call *abi.Call) {
 	}
 }
 
-var failKernel = abi.NewKernel(failModule, abi.Spec{
+var failKernel = &abi.Kernel{PTX: &failPTX, Spec: abi.Spec{
 	Name:       "Fail",
 	Indices:    2,
 	Entry:      "Fail_large",
@@ -1330,7 +1232,7 @@ var failKernel = abi.NewKernel(failModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/panics.go", Line: 36, Format: "cannot reinterpret memory that starts %d bytes past a multiple of %d"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/panics.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // BeforeBarrier sums x in each block. The threads past its end panic.
 //
@@ -1350,7 +1252,7 @@ func beforeBarrierOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { beforeBarrier(t, &stage, sum, x) }
 }
 
-var beforeBarrierKernel = abi.NewKernel(beforeBarrierModule, abi.Spec{
+var beforeBarrierKernel = &abi.Kernel{PTX: &beforeBarrierPTX, Spec: abi.Spec{
 	Name:         "BeforeBarrier",
 	Entry:        "BeforeBarrier_large",
 	SmallEntry:   "BeforeBarrier",
@@ -1361,7 +1263,7 @@ var beforeBarrierKernel = abi.NewKernel(beforeBarrierModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/panics.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // BeforeShuffle launches beforeShuffle in panics.go.
 func BeforeShuffle(s *driver.Stream, cfg driver.LaunchConfig, sum, x devmem.Mem[int32]) error {
@@ -1378,7 +1280,7 @@ func beforeShuffleOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { beforeShuffle(t, sum, x) }
 }
 
-var beforeShuffleKernel = abi.NewKernel(beforeShuffleModule, abi.Spec{
+var beforeShuffleKernel = &abi.Kernel{PTX: &beforeShufflePTX, Spec: abi.Spec{
 	Name:         "BeforeShuffle",
 	Entry:        "BeforeShuffle_large",
 	SmallEntry:   "BeforeShuffle",
@@ -1388,7 +1290,7 @@ var beforeShuffleKernel = abi.NewKernel(beforeShuffleModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/panics.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // BeforeSpin has every thread wait for the last.
 //
@@ -1407,7 +1309,7 @@ func beforeSpinOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { beforeSpin(t, sum, x) }
 }
 
-var beforeSpinKernel = abi.NewKernel(beforeSpinModule, abi.Spec{
+var beforeSpinKernel = &abi.Kernel{PTX: &beforeSpinPTX, Spec: abi.Spec{
 	Name:         "BeforeSpin",
 	Entry:        "BeforeSpin_large",
 	SmallEntry:   "BeforeSpin",
@@ -1417,7 +1319,7 @@ var beforeSpinKernel = abi.NewKernel(beforeSpinModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/panics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Dot launches dot in reductions.go.
 func Dot(s *driver.Stream, dst devmem.Mem[float32], n int, x, y devmem.Mem[float32]) error {
@@ -1441,7 +1343,7 @@ func dotOnCPU(call *abi.Call) (total float32) {
 
 func dotCombine(a, b float32) float32 { return a + b }
 
-var dotKernel = abi.NewKernel(dotModule, abi.Spec{
+var dotKernel = &abi.Kernel{PTX: &dotPTX, Spec: abi.Spec{
 	Name:        "Dot",
 	Indices:     1,
 	Entry:       "Dot_large",
@@ -1455,7 +1357,7 @@ var dotKernel = abi.NewKernel(dotModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 4, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Smallest launches smallest in reductions.go.
 func Smallest(s *driver.Stream, dst devmem.Mem[int16], n int, x devmem.Mem[int16]) error {
@@ -1482,7 +1384,7 @@ func smallestOnCPU(call *abi.Call) (total int16) {
 
 func smallestCombine(a, b int16) int16 { return min(a, b) }
 
-var smallestKernel = abi.NewKernel(smallestModule, abi.Spec{
+var smallestKernel = &abi.Kernel{PTX: &smallestPTX, Spec: abi.Spec{
 	Name:        "Smallest",
 	Indices:     1,
 	Entry:       "Smallest_large",
@@ -1496,7 +1398,7 @@ var smallestKernel = abi.NewKernel(smallestModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 7, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Largest launches largest in reductions.go.
 func Largest(s *driver.Stream, dst devmem.Mem[float64], n int, x devmem.Mem[float64]) error {
@@ -1523,7 +1425,7 @@ func largestOnCPU(call *abi.Call) (total float64) {
 
 func largestCombine(a, b float64) float64 { return max(a, b) }
 
-var largestKernel = abi.NewKernel(largestModule, abi.Spec{
+var largestKernel = &abi.Kernel{PTX: &largestPTX, Spec: abi.Spec{
 	Name:        "Largest",
 	Indices:     1,
 	Entry:       "Largest_large",
@@ -1537,7 +1439,7 @@ var largestKernel = abi.NewKernel(largestModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 10, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Compose launches compose in reductions.go.
 func Compose(s *driver.Stream, dst devmem.Mem[Affine], ni, nj int) error {
@@ -1567,7 +1469,7 @@ func composeCombine(a, b Affine) Affine { return then(a, b) }
 
 var _ = same // only the PTX calls it
 
-var composeKernel = abi.NewKernel(composeModule, abi.Spec{
+var composeKernel = &abi.Kernel{PTX: &composePTX, Spec: abi.Spec{
 	Name:        "Compose",
 	Indices:     2,
 	Entry:       "Compose",
@@ -1576,7 +1478,7 @@ var composeKernel = abi.NewKernel(composeModule, abi.Spec{
 	SharedBytes: 128,
 	FinishEntry: "Compose_finish",
 	HasIdentity: true,
-})
+}}
 
 // CheckedSum launches checkedSum in reductions.go.
 func CheckedSum(s *driver.Stream, dst devmem.Mem[int32], n int, x devmem.Mem[int32]) error {
@@ -1603,7 +1505,7 @@ func checkedSumOnCPU(call *abi.Call) (total int32) {
 
 func checkedSumCombine(a, b int32) int32 { return addPositive(a, b) }
 
-var checkedSumKernel = abi.NewKernel(checkedSumModule, abi.Spec{
+var checkedSumKernel = &abi.Kernel{PTX: &checkedSumPTX, Spec: abi.Spec{
 	Name:        "CheckedSum",
 	Indices:     1,
 	Entry:       "CheckedSum_large",
@@ -1617,7 +1519,7 @@ var checkedSumKernel = abi.NewKernel(checkedSumModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 30, Format: "the sum overflows"},
 	},
-})
+}}
 
 // Locate launches locate in threads.go.
 func Locate(s *driver.Stream, cfg driver.LaunchConfig, places views.Array[Place]) error {
@@ -1632,7 +1534,7 @@ func locateOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { locate(t, places) }
 }
 
-var locateKernel = abi.NewKernel(locateModule, abi.Spec{
+var locateKernel = &abi.Kernel{PTX: &locatePTX, Spec: abi.Spec{
 	Name:       "Locate",
 	Entry:      "Locate_large",
 	SmallEntry: "Locate",
@@ -1641,7 +1543,7 @@ var locateKernel = abi.NewKernel(locateModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 18, Format: "got %d indices for an Array of rank %d"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 18, Format: "index %d is out of range for an axis of size %d"},
 	},
-})
+}}
 
 // Strides launches strides in threads.go.
 func Strides(s *driver.Stream, cfg driver.LaunchConfig, byGrid, byBlock devmem.Mem[int32]) error {
@@ -1658,12 +1560,12 @@ func stridesOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { strides(t, byGrid, byBlock) }
 }
 
-var stridesKernel = abi.NewKernel(stridesModule, abi.Spec{
+var stridesKernel = &abi.Kernel{PTX: &stridesPTX, Spec: abi.Spec{
 	Name:       "Strides",
 	Entry:      "Strides_large",
 	SmallEntry: "Strides",
 	SmallWords: [][3]int64{{1, 0, -0x80000000}, {3, 0, -0x80000000}},
-})
+}}
 
 // Reverse reverses as much of x as dynamic shared memory holds.
 //
@@ -1681,7 +1583,7 @@ func reverseOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { reverse(t, stage, x) }
 }
 
-var reverseKernel = abi.NewKernel(reverseModule, abi.Spec{
+var reverseKernel = &abi.Kernel{PTX: &reversePTX, Spec: abi.Spec{
 	Name:         "Reverse",
 	Entry:        "Reverse_large",
 	SmallEntry:   "Reverse",
@@ -1692,7 +1594,7 @@ var reverseKernel = abi.NewKernel(reverseModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 36, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Exchange launches exchange in threads.go.
 func Exchange(s *driver.Stream, cfg driver.LaunchConfig, got devmem.Mem[Exchanged], operand int) error {
@@ -1709,7 +1611,7 @@ func exchangeOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { exchange(t, got, operand) }
 }
 
-var exchangeKernel = abi.NewKernel(exchangeModule, abi.Spec{
+var exchangeKernel = &abi.Kernel{PTX: &exchangePTX, Spec: abi.Spec{
 	Name:         "Exchange",
 	Entry:        "Exchange_large",
 	SmallEntry:   "Exchange",
@@ -1718,7 +1620,7 @@ var exchangeKernel = abi.NewKernel(exchangeModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // WarpCompose leaves out the lanes that are not in a mask, by ending them.
 //
@@ -1737,7 +1639,7 @@ func warpComposeOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { warpCompose(t, got, lanes) }
 }
 
-var warpComposeKernel = abi.NewKernel(warpComposeModule, abi.Spec{
+var warpComposeKernel = &abi.Kernel{PTX: &warpComposePTX, Spec: abi.Spec{
 	Name:         "WarpCompose",
 	Entry:        "WarpCompose_large",
 	SmallEntry:   "WarpCompose",
@@ -1746,7 +1648,7 @@ var warpComposeKernel = abi.NewKernel(warpComposeModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // BlockCompose gives each thread the block's reduction, and both results of its scan.
 //
@@ -1766,7 +1668,7 @@ func blockComposeOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { blockCompose(t, &scratch, got, first) }
 }
 
-var blockComposeKernel = abi.NewKernel(blockComposeModule, abi.Spec{
+var blockComposeKernel = &abi.Kernel{PTX: &blockComposePTX, Spec: abi.Spec{
 	Name:         "BlockCompose",
 	Entry:        "BlockCompose_large",
 	SmallEntry:   "BlockCompose",
@@ -1777,7 +1679,7 @@ var blockComposeKernel = abi.NewKernel(blockComposeModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 88, Format: "BlockReduce and BlockScan need every thread of the block, but %d of %d have ended"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 89, Format: "BlockReduce and BlockScan need every thread of the block, but %d of %d have ended"},
 	},
-})
+}}
 
 // Relay has each block wait for the one before it, or if step is -1, after it, and add 1 to its count.
 //
@@ -1796,7 +1698,7 @@ func relayOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { relay(t, counts, step) }
 }
 
-var relayKernel = abi.NewKernel(relayModule, abi.Spec{
+var relayKernel = &abi.Kernel{PTX: &relayPTX, Spec: abi.Spec{
 	Name:         "Relay",
 	Entry:        "Relay_large",
 	SmallEntry:   "Relay",
@@ -1806,7 +1708,7 @@ var relayKernel = abi.NewKernel(relayModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/threads.go", Line: 103, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}
 
 // Turn transposes through shared memory.
 //
@@ -1826,7 +1728,7 @@ func turnOnCPU(call *abi.Call) func(gpu.Thread) {
 	return func(t gpu.Thread) { turn(t, &tile, dst, src) }
 }
 
-var turnKernel = abi.NewKernel(turnModule, abi.Spec{
+var turnKernel = &abi.Kernel{PTX: &turnPTX, Spec: abi.Spec{
 	Name:         "Turn",
 	Entry:        "Turn_large",
 	SmallEntry:   "Turn",
@@ -1834,7 +1736,7 @@ var turnKernel = abi.NewKernel(turnModule, abi.Spec{
 	Block:        [3]int{32, 8, 1},
 	SharedBytes:  4224,
 	Synchronizes: true,
-})
+}}
 
 // ReadViews reads element (i, j) of one matrix in each of its forms.
 //
@@ -1878,7 +1780,7 @@ func readViewsOnCPU(call *abi.Call) {
 	}
 }
 
-var readViewsKernel = abi.NewKernel(readViewsModule, abi.Spec{
+var readViewsKernel = &abi.Kernel{PTX: &readViewsPTX, Spec: abi.Spec{
 	Name:       "ReadViews",
 	Indices:    2,
 	Entry:      "ReadViews_large",
@@ -1911,7 +1813,7 @@ var readViewsKernel = abi.NewKernel(readViewsModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 29, Format: "row %d is out of range for %d rows"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 29, Format: "column %d is out of range for %d columns"},
 	},
-})
+}}
 
 // RotateLimbs moves each limb to the plane before.
 //
@@ -1944,7 +1846,7 @@ func rotateLimbsOnCPU(call *abi.Call) {
 	}
 }
 
-var rotateLimbsKernel = abi.NewKernel(rotateLimbsModule, abi.Spec{
+var rotateLimbsKernel = &abi.Kernel{PTX: &rotateLimbsPTX, Spec: abi.Spec{
 	Name:       "RotateLimbs",
 	Indices:    2,
 	Entry:      "RotateLimbs_large",
@@ -1957,7 +1859,7 @@ var rotateLimbsKernel = abi.NewKernel(rotateLimbsModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 41, Format: "row %d is out of range for %d rows"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 41, Format: "column %d is out of range for %d columns"},
 	},
-})
+}}
 
 // FlipTags turns each int16, which has tag 0, into a float64, and each float64 into an int16.
 //
@@ -1987,7 +1889,7 @@ func flipTagsOnCPU(call *abi.Call) {
 	}
 }
 
-var flipTagsKernel = abi.NewKernel(flipTagsModule, abi.Spec{
+var flipTagsKernel = &abi.Kernel{PTX: &flipTagsPTX, Spec: abi.Spec{
 	Name:       "FlipTags",
 	Indices:    1,
 	Entry:      "FlipTags_large",
@@ -2005,4 +1907,4 @@ var flipTagsKernel = abi.NewKernel(flipTagsModule, abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 53, Format: "cannot reinterpret memory that starts %d bytes past a multiple of %d"},
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 53, Format: "tag %d is out of range for a union of %d types"},
 	},
-})
+}}

@@ -18,7 +18,7 @@ type Padded struct {
 
 // movePieces reverses 32 values through shared memory, once by each kind of load and store.
 //
-//purecuda:kernel block=32 minblocks=8 shared=tile types=uint8,[3]uint16,[2]float32,[24]uint8,[4]float64,Padded,[80]int32
+//purecuda:kernel block=32 minblocks=8 oneentry shared=tile types=uint8,[3]uint16,[2]float32,[24]uint8,[4]float64,Padded,[80]int32
 func movePieces[T any](t gpu.Thread, tile *[32]T, dst *[3][32]T, src *[32]T) {
 	i := t.Lane()
 	intrinsic.Prefetch(&src[i])

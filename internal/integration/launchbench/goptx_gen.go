@@ -13,8 +13,6 @@ import (
 //go:embed goptx_launch_go_axpy.ptx
 var launchGoAxpyPTX string
 
-var launchGoAxpyModule = driver.NewLazyModule(launchGoAxpyPTX)
-
 // launchGoAxpy is axpy.cu's kernel in Go.
 //
 // It launches goAxpy in axpy.go.
@@ -47,7 +45,7 @@ func launchGoAxpyOnCPU(call *abi.Call) {
 	}
 }
 
-var launchGoAxpyKernel = abi.NewKernel(launchGoAxpyModule, abi.Spec{
+var launchGoAxpyKernel = &abi.Kernel{PTX: &launchGoAxpyPTX, Spec: abi.Spec{
 	Name:       "launchGoAxpy",
 	Indices:    1,
 	Entry:      "launchGoAxpy_large",
@@ -58,4 +56,4 @@ var launchGoAxpyKernel = abi.NewKernel(launchGoAxpyModule, abi.Spec{
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/integration/launchbench/axpy.go", Line: 8, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
-})
+}}

@@ -79,14 +79,14 @@ func (f *file) claimNames(cfg Config, kernels []Kernel) error {
 
 // add writes all that belongs to one kernel.
 func (f *file) add(k Kernel) {
-	m, base := f.AddModuleNamed(k.Name, k.Stem), bindgen.Unexported(k.Name)
+	base := bindgen.Unexported(k.Name)
 	w := &kernelWriter{file: f, Kernel: k.Kernel, spec: f.Names.Claim(base + "Kernel"), onCPU: f.Names.Claim(base + "OnCPU")}
 	if k.Reduce != nil {
 		w.combine = f.Names.Claim(base + "Combine")
 	}
 	w.writeLauncher()
 	w.writeOnCPU()
-	w.writeSpec(m)
+	w.writeSpec(f.EmbedPTX(k.Name, k.Stem, w.spec+".Module()"))
 }
 
 // kernelWriter writes one kernel's declarations.

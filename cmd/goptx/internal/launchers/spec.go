@@ -9,13 +9,13 @@ import (
 )
 
 // writeSpec declares the abi.Kernel. Fields that are zero are left out.
-func (w *kernelWriter) writeSpec(m *bindgen.Module) {
+func (w *kernelWriter) writeSpec(ptx string) {
 	field := func(present bool, name string, value any) {
 		if present {
 			w.Decls.Linef("%s: %v,", name, value)
 		}
 	}
-	w.Decls.Linef("var %s = %s(%s, %s{", w.spec, w.abi("NewKernel"), m.Var, w.abi("Spec"))
+	w.Decls.Linef("var %s = &%s{PTX: &%s, Spec: %s{", w.spec, w.abi("Kernel"), ptx, w.abi("Spec"))
 	field(true, "Name", fmt.Sprintf("%q", w.Name))
 	field(len(w.Indices) > 0, "Indices", len(w.Indices))
 	field(true, "Entry", fmt.Sprintf("%q", w.Entry.Name))
@@ -28,7 +28,7 @@ func (w *kernelWriter) writeSpec(m *bindgen.Module) {
 	field(w.Reduce != nil, "FinishEntry", fmt.Sprintf("%q", w.FinishEntry))
 	field(w.Reduce != nil && w.Reduce.HasIdentity(), "HasIdentity", true)
 	field(len(w.Sites) > 0, "Sites", w.sites())
-	w.Decls.Linef("})\n")
+	w.Decls.Linef("}}\n")
 }
 
 func (w *kernelWriter) smallWords() string {

@@ -40,6 +40,7 @@ linters:
           allow:
             - $gostd
             - github.com/purecuda/purecuda/cmd/goptx/
+            - github.com/purecuda/purecuda/algo$
             - github.com/purecuda/purecuda/gpu/abi
             - github.com/purecuda/purecuda/half
             - github.com/purecuda/purecuda/internal/bindgen
@@ -62,6 +63,7 @@ linters:
             - github.com/purecuda/purecuda/devmem
             - github.com/purecuda/purecuda/views
             - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/algo$
             - github.com/purecuda/purecuda/nccl$
             - github.com/purecuda/purecuda/gpu
             - github.com/purecuda/purecuda/half
@@ -87,9 +89,27 @@ linters:
             - github.com/purecuda/purecuda/devmem
             - github.com/purecuda/purecuda/views
             - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/algo$
+            - github.com/purecuda/purecuda/gpu/abi
             - github.com/purecuda/purecuda/internal/optable/
             - github.com/purecuda/purecuda/internal/base/
             - github.com/purecuda/purecuda/internal/core$
+        algo:
+          list-mode: strict
+          files: ["${base-path}/algo/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/gpu
+            - github.com/purecuda/purecuda/half
+            - github.com/purecuda/purecuda/algo/internal/
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/kernel/
+            - github.com/purecuda/purecuda/internal/unwrap
         nccl:
           list-mode: strict
           files: ["${base-path}/nccl/**", "!$test"]
@@ -257,6 +277,7 @@ linters:
             - github.com/purecuda/purecuda/devmem
             - github.com/purecuda/purecuda/views
             - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/algo$
             - github.com/purecuda/purecuda/internal/
             - github.com/stretchr/testify/
             - github.com/purecuda/purecuda/gpu
@@ -273,6 +294,7 @@ linters:
             - "!${base-path}/examples/**"
             - "!${base-path}/gen/**"
             - "!${base-path}/internal/optable/**"
+            - "!${base-path}/algo/**"
             - "!${base-path}/nccl/**"
             - "!${base-path}/nvrtc/*.go"
             - "!${base-path}/gpu/abi/*.go"

@@ -1,8 +1,6 @@
 package ops
 
 import (
-	"errors"
-
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
@@ -11,7 +9,7 @@ import (
 // The kinds of error, for use with errors.Is, besides those of packages driver and devmem.
 var (
 	// ErrShape means that the shapes, or a step, height, domain or axis, do not suit the operation.
-	ErrShape = errors.New("shapes do not fit")
+	ErrShape = errs.Shape
 	// ErrOverlap means that dst shares an element with an input. It is also devmem.ErrOverlap.
 	ErrOverlap = errs.Overlap
 )

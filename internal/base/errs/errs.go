@@ -24,6 +24,7 @@ var (
 	ReadOnly    = errors.New("memory is read-only")
 	ElemType    = errors.New("unsuitable element type")
 	Overlap     = errors.New("dst and src overlap")
+	Shape       = errors.New("shapes do not fit")
 )
 
 // New returns an error that matches kind and whose message is the formatted text alone.

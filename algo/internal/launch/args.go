@@ -1,0 +1,45 @@
+// Package launch has what the algorithms share to enqueue kernels: untyped arguments, and scratch memory.
+package launch
+
+import (
+	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/gpu/abi"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/unwrap"
+)
+
+// Slice returns w as elements of type T, for a typed launcher. T has a size.
+func Slice[T any](w core.Window) devmem.Slice[T] {
+	return unwrap.Slice[T](core.Span{Mem: w, Len: w.Size() / elem.Size[T]()})
+}
+
+// Args is a launch, on a GPU, of a kernel that has no launcher. Its first error sticks, and Run returns it.
+type Args struct {
+	launch abi.Launch
+}
+
+// Begin begins a launch of k, whose block is fixed.
+func (a *Args) Begin(k *abi.Kernel, s *core.Stream) { a.launch.Begin(k, (*driver.Stream)(s)) }
+
+// Read gives w to a parameter that is a pointer.
+func (a *Args) Read(w core.Window) {
+	abi.Pointer(&a.launch, "src", Slice[byte](w), w.Size(), driver.Read)
+}
+
+// Write is Read for memory that the kernel writes.
+func (a *Args) Write(w core.Window) {
+	abi.Pointer(&a.launch, "dst", Slice[byte](w), w.Size(), driver.Write)
+}
+
+// Int gives an int.
+func (a *Args) Int(n int) { abi.Value(&a.launch, n) }
+
+// Value gives a pointer-free value.
+func Value[T any](a *Args, v T) { abi.Value(&a.launch, v) }
+
+// Run enqueues that many blocks, each with sharedBytes of dynamic shared memory.
+func (a *Args) Run(blocks, sharedBytes int) error {
+	return a.launch.RunThreads(driver.LaunchConfig{Grid: driver.Dim3{X: blocks}, SharedBytes: sharedBytes}, nil)
+}

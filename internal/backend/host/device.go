@@ -152,9 +152,14 @@ func (d *Device) Traits() backend.Traits {
 	return t
 }
 
-func (d *Device) Start() error               { return nil }
-func (d *Device) Context() uintptr           { return d.context }
-func (d *Device) Enter(f func() error) error { return f() }
+func (d *Device) Start() error     { return nil }
+func (d *Device) Context() uintptr { return d.context }
+
+func (d *Device) Enter(f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return f()
+}
 
 // Launched returns the names of the kernels that have run, sorted.
 func (d *Device) Launched() []string {

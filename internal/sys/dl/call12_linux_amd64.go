@@ -4,8 +4,8 @@ package dl
 
 import "unsafe"
 
-// trampolineAddr is the address of trampoline, in the assembly file.
-var trampolineAddr uintptr
+// These are the addresses of the functions in the assembly file.
+var trampolineAddr, storeResultAddr uintptr
 
 //go:linkname cgocall runtime.cgocall
 //go:noescape
@@ -14,3 +14,9 @@ func cgocall(fn uintptr, arg unsafe.Pointer) int32
 // run enters C as purego does, but without its pools and its 40 arguments, which cost a twentieth of a launch.
 // c may be on the stack: trampoline has read it before a callback could move that.
 func (c *call12) run() uintptr { return uintptr(uint32(cgocall(trampolineAddr, unsafe.Pointer(c)))) }
+
+// runWide is run for a result of 64 bits. That comes back through c, which must therefore be on the heap.
+func (c *call12) runWide() uintptr {
+	cgocall(storeResultAddr, unsafe.Pointer(c))
+	return c[0]
+}

@@ -31,3 +31,16 @@ TEXT trampoline<>(SB), NOSPLIT|NOFRAME, $0
 	CALL R11
 	ADDQ $56, SP
 	RET
+
+GLOBL ·storeResultAddr(SB), NOPTR|RODATA, $8
+DATA ·storeResultAddr(SB)/8, $storeResult<>(SB)
+
+// storeResult is trampoline, and then puts the result in the place of the function's address.
+TEXT storeResult<>(SB), NOSPLIT|NOFRAME, $0
+	SUBQ $8, SP
+	MOVQ DI, 0(SP)
+	CALL trampoline<>(SB)
+	MOVQ 0(SP), DI
+	MOVQ AX, 0(DI)
+	ADDQ $8, SP
+	RET

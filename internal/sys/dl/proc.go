@@ -67,29 +67,46 @@ func callAt(addr uintptr, args []uintptr) uintptr {
 // A call12 is the address of a function, and then its arguments.
 type call12 [13]uintptr
 
+var calls = sync.Pool{New: func() any { return new(call12) }}
+
+func (p *Proc) call6(a1, a2, a3, a4, a5, a6 uintptr) (uintptr, error) {
+	addr, err := p.resolve()
+	if err != nil {
+		return 0, err
+	}
+	c := calls.Get().(*call12)
+	c[0], c[1], c[2], c[3], c[4], c[5], c[6] = addr, a1, a2, a3, a4, a5, a6
+	r := c.runWide()
+	calls.Put(c)
+	return r, nil
+}
+
 // Call3 calls a function of up to 3 arguments.
 //
 //go:uintptrescapes
 func (p *Proc) Call3(a1, a2, a3 uintptr) (uintptr, error) {
-	return p.call(a1, a2, a3)
+	return p.call6(a1, a2, a3, 0, 0, 0)
 }
 
 // Call6 calls a function of up to 6 arguments.
 //
 //go:uintptrescapes
 func (p *Proc) Call6(a1, a2, a3, a4, a5, a6 uintptr) (uintptr, error) {
-	return p.call(a1, a2, a3, a4, a5, a6)
+	return p.call6(a1, a2, a3, a4, a5, a6)
 }
 
 // Call12 calls a function of up to 12 arguments whose result has 32 bits. It is the fastest, for the sake of launches.
 //
 //go:uintptrescapes
 func (p *Proc) Call12(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 uintptr) (uintptr, error) {
-	addr, err := p.resolve()
-	if err != nil {
-		return 0, err
+	c := call12{p.addr.Load(), a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}
+	if c[0] <= missing {
+		var err error
+		if c[0], err = p.resolve(); err != nil {
+			return 0, err
+		}
 	}
-	return (&call12{addr, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}).run(), nil
+	return c.run(), nil
 }
 
 // Call18 calls a function of up to 18 arguments.

@@ -119,6 +119,7 @@ linters:
             - github.com/purecuda/purecuda/devmem
             - github.com/purecuda/purecuda/views
             - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/half
             - github.com/purecuda/purecuda/nccl/
             - github.com/purecuda/purecuda/internal/backend$
             - github.com/purecuda/purecuda/internal/base/

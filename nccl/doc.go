@@ -14,7 +14,8 @@
 // so each rank needs a goroutine of its own, unless their calls are in one [Group].
 //
 // Reductions take elements whose underlying type is int8, uint8, a 32-bit or 64-bit integer or a float, and
-// [Float16] and [BFloat16]. Sum and Avg also take complex numbers. The other calls move any element bit for bit.
+// the types of package half, [Float16] and [BFloat16]. Sum and Avg also take complex numbers.
+// The other calls move any element bit for bit.
 //
 // # Failure
 //

@@ -18,6 +18,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/half"
 	"github.com/purecuda/purecuda/internal/sys/dl"
 	"github.com/purecuda/purecuda/internal/testing/dltest"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
@@ -156,12 +157,14 @@ func testFakeTypes(t *testing.T) {
 	expectType[uint64](r, 3, 5)
 	expectType[uint](r, 3, 5)
 	expectType[nccl.Float16](r, 3, 6)
+	expectType[half.Float16](r, 3, 6)
 	expectType[float32](r, 3, 7)
 	expectType[celsius](r, 3, 7)
 	expectType[complex64](r, 6, 7)
 	expectType[float64](r, 3, 8)
 	expectType[complex128](r, 6, 8)
 	expectType[nccl.BFloat16](r, 3, 9)
+	expectType[half.BFloat16](r, 3, 9)
 	expectType[uint16](r, 6, 1)
 	expectType[[5]uint32](r, 60, 1)
 }

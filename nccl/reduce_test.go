@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/purecuda/purecuda/devmem"
+	"github.com/purecuda/purecuda/half"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/nccl"
 )
@@ -94,6 +95,8 @@ func playReductions(r rank) {
 		check(r)
 	}
 	floatOps := exactOps(r.Size(), true)
+	checkAllReduce(r, half.ToFloat16, floatOps...)
+	checkAllReduce(r, half.ToBFloat16, floatOps...)
 	checkAllReduce(r, toFloat16, floatOps...)
 	checkAllReduce(r, func(x float32) nccl.BFloat16 { return nccl.BFloat16(math.Float32bits(x) >> 16) }, floatOps...)
 	checkAllReduce(r, func(x float32) complex64 { return complex(x, -2*x) }, nccl.Sum)

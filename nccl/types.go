@@ -3,6 +3,7 @@ package nccl
 import (
 	"reflect"
 
+	"github.com/purecuda/purecuda/half"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
@@ -25,6 +26,7 @@ func (op Op) String() string { return link.Op(op).String() }
 
 // Float16 is the bits of an IEEE 754 half-precision number: CUDA's __half, which launchers take as a uint16.
 // It only tells a reduction what the bits mean. To reduce what a kernel has written, use devmem.Reinterpret.
+// Reductions take [half.Float16] too, which also converts to and from float32.
 type Float16 uint16
 
 // BFloat16 is [Float16] for CUDA's __nv_bfloat16, which is the upper half of math.Float32bits.
@@ -47,9 +49,9 @@ func numberType(t reflect.Type) (_ link.Type, isNumber bool) {
 		return link.Float64, true
 	}
 	switch t {
-	case reflect.TypeFor[Float16]():
+	case reflect.TypeFor[half.Float16](), reflect.TypeFor[Float16]():
 		return link.Float16, true
-	case reflect.TypeFor[BFloat16]():
+	case reflect.TypeFor[half.BFloat16](), reflect.TypeFor[BFloat16]():
 		return link.BFloat16, true
 	}
 	return link.Uint8, false

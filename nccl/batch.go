@@ -39,14 +39,13 @@ func newBatch() *batch { return batches.Get().(*batch) }
 func (b *batch) release() {
 	for i := range b.held {
 		b.held[i].Release()
+		b.held[i], b.calls[i].Link = held{}, nil
 	}
-	*b = batch{calls: emptied(b.calls), held: emptied(b.held), comms: emptied(b.comms), links: emptied(b.links), accesses: emptied(b.accesses)}
+	for i := range b.comms {
+		b.comms[i], b.links[i] = nil, nil
+	}
+	b.calls, b.held, b.comms, b.links, b.derived = b.calls[:0], b.held[:0], b.comms[:0], b.links[:0], core.Window{}
 	batches.Put(b)
-}
-
-func emptied[T any](s []T) []T {
-	clear(s)
-	return s[:0]
 }
 
 // start enqueues the request, or adds it to the group that ctx carries.
@@ -75,18 +74,27 @@ func (b *batch) add(c *Comm, s *driver.Stream, r *request) error {
 	if err := r.complete(c); err != nil {
 		return err
 	}
-	stream, dst, src := (*core.Stream)(s), r.dst.Mem, r.src.Mem
-	hold, err := c.external.Hold(stream, core.Use{Name: "dst", Mem: dst, Access: core.Write}, core.Use{Name: "src", Mem: src})
+	stream := (*core.Stream)(s)
+	hold, err := c.external.Hold(stream, core.Use{Name: "dst", Mem: r.dst.Mem, Access: core.Write}, core.Use{Name: "src", Mem: r.src.Mem})
 	if err != nil {
 		return err
 	}
-	b.held = append(b.held, held{hold, c, stream, dst, src})
-	b.calls = append(b.calls, link.Call{Signature: r.Signature, Link: c.link, Stream: hold.Handle(), Dst: dst.Addr(), Src: src.Addr()})
+	// Filling in an empty element is much faster than appending a full one.
+	b.held, b.calls = append(b.held, held{}), append(b.calls, link.Call{})
+	h, call := &b.held[len(b.held)-1], &b.calls[len(b.calls)-1]
+	h.Hold, h.comm, h.stream, h.dst, h.src = hold, c, stream, r.dst.Mem, r.src.Mem
+	call.Signature, call.Link, call.Stream, call.Dst, call.Src = r.Signature, c.link, hold.Handle(), h.dst.Addr(), h.src.Addr()
 	return nil
 }
 
 func (b *batch) submit(ctx context.Context) error {
-	if err := cmp.Or(ctx.Err(), b.checkConflicts(), b.checkSelfSends()); err != nil || len(b.calls) == 0 {
+	if err := ctx.Err(); err != nil || len(b.calls) == 0 {
+		return err
+	}
+	if err := b.checkConflicts(); err != nil {
+		return err
+	}
+	if err := b.checkSelfSends(); err != nil {
 		return err
 	}
 	for i := range b.held {
@@ -118,7 +126,7 @@ func (b *batch) attachPendingErrors() {
 		d := h.comm.pendingErrorsFor(h.stream)
 		d.onStreams.AttachToStream(h.stream)
 		d.onMemory.AttachToMemory(h.stream, h.dst)
-		if i == 0 {
+		if i == 0 && b.derived.HasAlloc() {
 			d.onMemory.AttachToMemory(h.stream, b.derived)
 		}
 	}
@@ -128,15 +136,17 @@ func (b *batch) attachPendingErrors() {
 func (b *batch) lockComms(ctx context.Context) ([]*Comm, error) {
 	for i := range b.held {
 		if c := b.held[i].comm; !slices.Contains(b.comms, c) {
-			b.comms = append(b.comms, c)
+			b.comms, b.links = append(b.comms, c), append(b.links, nil)
 		}
 	}
-	slices.SortFunc(b.comms, func(x, y *Comm) int { return cmp.Compare(x.serial, y.serial) })
+	if len(b.comms) > 1 {
+		slices.SortFunc(b.comms, func(x, y *Comm) int { return cmp.Compare(x.serial, y.serial) })
+	}
 	for i, c := range b.comms {
 		if err := c.lock(ctx); err != nil {
 			return b.comms[:i], err
 		}
-		b.links = append(b.links, c.link)
+		b.links[i] = c.link
 	}
 	return b.comms, nil
 }

@@ -23,9 +23,13 @@ func (b *batch) checkConflicts() error {
 	if len(b.calls) < 2 {
 		return nil
 	}
+	defer func() {
+		clear(b.accesses)
+		b.accesses = b.accesses[:0]
+	}()
 	for i := range b.held {
 		switch dst, src := &b.held[i].dst, &b.held[i].src; {
-		case !dst.Overlaps(*src):
+		case !dst.HasAlloc() || !src.HasAlloc() || !dst.Overlaps(*src):
 			b.addAccess(i, dst, true)
 			b.addAccess(i, src, false)
 		case dst.Size() >= src.Size(): // in place, so the larger side holds the other
@@ -35,7 +39,10 @@ func (b *batch) checkConflicts() error {
 		}
 	}
 	slices.SortFunc(b.accesses, func(x, y access) int {
-		return cmp.Or(strings.Compare(x.device.Name(), y.device.Name()), cmp.Compare(x.start, y.start))
+		if x.device != y.device {
+			return strings.Compare(x.device.Name(), y.device.Name())
+		}
+		return cmp.Compare(x.start, y.start)
 	})
 	// It is enough to compare with the access that ends last: if a write that ends sooner overlaps this one,
 	// then it overlaps that one too, and the loop has already returned.

@@ -2,6 +2,7 @@ package nccl
 
 import (
 	"cmp"
+	"context"
 	"reflect"
 
 	"github.com/purecuda/purecuda/devmem"
@@ -17,13 +18,31 @@ import (
 type request struct {
 	link.Signature
 	goType   reflect.Type
+	isNumber bool // goType is the signature's Type, or a pair of that
 	dst, src core.Span
 }
 
-func describe[T any](kind link.Kind, dst, src devmem.Mem[T]) request {
-	r := request{Signature: link.Signature{Kind: kind, Elem: elem.Size[T]()}, goType: reflect.TypeFor[T](), dst: unwrap.Mem(dst), src: unwrap.Mem(src)}
-	r.Type, _ = numberType(r.goType)
-	return r
+// describe fills in a new request. Returning one would copy it, which is a measurable part of a small call.
+func describe[T any](r *request, kind link.Kind, dst, src devmem.Mem[T]) {
+	r.Kind, r.Elem, r.goType = kind, elem.Size[T](), reflect.TypeFor[T]()
+	r.Type, r.isNumber = numberType(r.goType)
+	if kind != link.Send {
+		r.dst = unwrap.Mem(dst)
+	}
+	if kind != link.Recv {
+		r.src = unwrap.Mem(src)
+	}
+}
+
+// enqueue makes a request, as the function that is named for its kind.
+func enqueue[T any](ctx context.Context, s *driver.Stream, c *Comm, kind link.Kind, dst, src devmem.Mem[T], op Op, peer int) error {
+	var r request
+	describe(&r, kind, dst, src)
+	r.Op, r.Peer = link.Op(op), peer
+	if err := c.start(ctx, s, &r); err != nil {
+		return c.result(s, "nccl."+kind.String(), err)
+	}
+	return nil
 }
 
 // checkStream refuses a stream on which c cannot work.
@@ -44,7 +63,7 @@ func (c *Comm) checkStream(s *driver.Stream) error {
 // complete checks the request for a rank of c, drops the side that this rank lacks, and sets Len.
 func (r *request) complete(c *Comm) error {
 	if r.Kind.Reduces() {
-		if err := checkReduction(r.goType, r.Op); err != nil {
+		if err := r.checkReduction(); err != nil {
 			return err
 		}
 	}
@@ -63,7 +82,10 @@ func (r *request) complete(c *Comm) error {
 		r.src, r.Len = core.Span{}, r.dst.Len
 		return nil
 	}
-	if err := cmp.Or(errs.In("dst", r.dst.Mem.Err()), errs.In("src", r.src.Mem.Err()), r.measure(c.size)); err != nil {
+	if dst, src := r.dst.Mem.Err(), r.src.Mem.Err(); dst != nil || src != nil {
+		return cmp.Or(errs.In("dst", dst), errs.In("src", src))
+	}
+	if err := r.measure(c.size); err != nil {
 		return err
 	}
 	return r.checkInPlace(c.rank)

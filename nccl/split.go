@@ -78,7 +78,8 @@ func gatherValues[T any](ctx context.Context, c *Comm, value T) (all []T, err er
 			return err
 		}
 		defer func() { err = cmp.Or(err, buffer.Free()) }()
-		gather := describe[T](link.AllGather, buffer, buffer.Range(c.rank, c.rank+1))
+		var gather request
+		describe[T](&gather, link.AllGather, buffer, buffer.Range(c.rank, c.rank+1))
 		gather.Purpose = "Split"
 		if err := c.start(ctx, s, &gather); err != nil {
 			return err

@@ -168,8 +168,9 @@ func (t *transposer[T]) exchange(ctx context.Context, r round, incoming, outgoin
 	rank := t.c.rank
 	for step := r.first; step < r.end; step++ {
 		to, from := t.plan.peers(rank, step)
-		send := describe[T](link.Send, nil, cut(&outgoing, t.plan.block(rank, to)))
-		recv := describe[T](link.Recv, cut(&incoming, t.plan.block(from, rank)), nil)
+		var send, recv request
+		describe[T](&send, link.Send, nil, cut(&outgoing, t.plan.block(rank, to)))
+		describe[T](&recv, link.Recv, cut(&incoming, t.plan.block(from, rank)), nil)
 		send.Peer, send.Purpose, recv.Peer, recv.Purpose = to, t.purpose, from, t.purpose
 		if err := cmp.Or(b.add(t.c, t.s, &send), b.add(t.c, t.s, &recv)); err != nil {
 			return err

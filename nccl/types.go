@@ -64,16 +64,15 @@ func bySize(t reflect.Type, narrow, wide link.Type) link.Type {
 	return wide
 }
 
-// checkReduction refuses an op that cannot combine elements of type t.
-func checkReduction(t reflect.Type, op link.Op) error {
-	number, isNumber := numberType(t)
-	switch {
+// checkReduction refuses an op that cannot combine the request's elements.
+func (r *request) checkReduction() error {
+	switch t, op := r.goType, r.Op; {
 	case !op.Valid():
 		return errs.New(errs.Argument, "%v is none of Sum, Prod, Max, Min and Avg", op)
-	case !isNumber:
+	case !r.isNumber:
 		return errs.New(errs.ElemType, "type %v cannot be reduced: NCCL takes integers of 8, 32 and 64 bits, "+
-			"floats, nccl.Float16 and nccl.BFloat16", t)
-	case int(t.Size()) != number.Size() && op != link.Sum && op != link.Avg:
+			"floats, the types of package half, nccl.Float16 and nccl.BFloat16", t)
+	case r.Elem != r.Type.Size() && op != link.Sum && op != link.Avg:
 		return errs.New(errs.ElemType, "type %v cannot be reduced by %v: complex numbers take only Sum and Avg", t, op)
 	}
 	return nil

@@ -55,7 +55,9 @@ type pendingEntry struct {
 
 // add also drops those that are cleared, which would pile up where nobody takes them.
 func (s *pendingSet) add(p *PendingError) {
-	s.used.Store(true)
+	if !s.used.Load() {
+		s.used.Store(true)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	at := tick()

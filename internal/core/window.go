@@ -35,6 +35,9 @@ func (w Window) Size() int { return w.size }
 // Alloc returns the allocation, or nil for pageable memory.
 func (w Window) Alloc() *Alloc { return w.alloc }
 
+// HasAlloc reports whether the window is on an allocation, without the copy that Alloc makes.
+func (w *Window) HasAlloc() bool { return w.alloc != nil }
+
 // Device returns the device of the allocation, or nil.
 func (w Window) Device() *Device {
 	if w.alloc == nil {
@@ -126,8 +129,13 @@ func Rescale[T any](w Window, part string, bytes int) (int, error) {
 }
 
 // Overlaps reports whether the two windows have a byte in common.
-func (w Window) Overlaps(x Window) bool {
-	a, b := w.Addr(), x.Addr()
+func (w Window) Overlaps(x Window) bool { return w.overlaps(&x) }
+
+func (w *Window) overlaps(x *Window) bool {
+	a, b := w.address(), x.address()
+	if a != 0 && b != 0 && w.alloc.host == nil && x.alloc.host == nil && (a >= b+uint64(x.size) || b >= a+uint64(w.size)) {
+		return false // device memory far apart, as is usual
+	}
 	if hw, hx := w.Host(), x.Host(); hw != nil && hx != nil {
 		a, b = elem.Address(hw), elem.Address(hx)
 	} else if a == 0 || b == 0 || !w.Device().sameFamily(x.Device()) {

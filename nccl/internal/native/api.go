@@ -107,11 +107,11 @@ func (h handle) destroy() { _, _ = procCommDestroy.Call3(uintptr(h), 0, 0) }
 // grouped runs f, on a locked thread, as one of NCCL's groups. It ends the group even if f fails,
 // or the group would stay open and take in the calls of whichever goroutine next runs on the thread.
 func grouped(f func() error) error {
-	if err := check(&procGroupStart)(procGroupStart.Call3(0, 0, 0)); err != nil {
+	if err := invoke(&procGroupStart, 0, 0, 0, 0, 0, 0, 0, 0); err != nil {
 		return err
 	}
 	err := f()
-	if endErr := check(&procGroupEnd)(procGroupEnd.Call3(0, 0, 0)); err == nil {
+	if endErr := invoke(&procGroupEnd, 0, 0, 0, 0, 0, 0, 0, 0); err == nil {
 		return endErr
 	}
 	return err
@@ -126,37 +126,39 @@ func (h handle) enqueue(c *link.Call, size int) error {
 	}
 	switch c.Kind {
 	case link.AllReduce:
-		return invoke(&procAllReduce, src, dst, count, kind, op, comm, stream)
+		return invoke(&procAllReduce, src, dst, count, kind, op, comm, stream, 0)
 	case link.Reduce:
 		return invoke(&procReduce, src, dst, count, kind, op, peer, comm, stream)
 	case link.ReduceScatter:
-		return invoke(&procReduceScatter, src, dst, count, kind, op, comm, stream)
+		return invoke(&procReduceScatter, src, dst, count, kind, op, comm, stream, 0)
 	case link.Broadcast:
-		return invoke(&procBroadcast, src, dst, count, kind, peer, comm, stream)
+		return invoke(&procBroadcast, src, dst, count, kind, peer, comm, stream, 0)
 	case link.AllGather:
-		return invoke(&procAllGather, src, dst, count, kind, comm, stream)
+		return invoke(&procAllGather, src, dst, count, kind, comm, stream, 0, 0)
 	case link.Send:
-		return invoke(&procSend, src, count, kind, peer, comm, stream)
+		return invoke(&procSend, src, count, kind, peer, comm, stream, 0, 0)
 	case link.Recv:
-		return invoke(&procRecv, dst, count, kind, peer, comm, stream)
+		return invoke(&procRecv, dst, count, kind, peer, comm, stream, 0, 0)
 	}
 	if hasAllToAll {
-		return invoke(&procAllToAll, src, dst, count, kind, comm, stream)
+		return invoke(&procAllToAll, src, dst, count, kind, comm, stream, 0, 0)
 	}
 	return grouped(func() (err error) {
 		for peer := uintptr(0); peer < uintptr(size) && err == nil; peer++ {
 			offset := peer * uintptr(c.Bytes())
-			if err = invoke(&procSend, src+offset, count, kind, peer, comm, stream); err == nil {
-				err = invoke(&procRecv, dst+offset, count, kind, peer, comm, stream)
+			if err = invoke(&procSend, src+offset, count, kind, peer, comm, stream, 0, 0); err == nil {
+				err = invoke(&procRecv, dst+offset, count, kind, peer, comm, stream, 0, 0)
 			}
 		}
 		return err
 	})
 }
 
-// invoke calls p with up to eight arguments, none of which points to Go memory.
-func invoke(p *dl.Proc, args ...uintptr) error {
-	var a [8]uintptr
-	copy(a[:], args)
-	return check(p)(p.Call12(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], 0, 0, 0, 0))
+// invoke calls p with arguments of which none points to Go memory. Those that it does not take are 0.
+func invoke(p *dl.Proc, a1, a2, a3, a4, a5, a6, a7, a8 uintptr) error {
+	r, err := p.Call12(a1, a2, a3, a4, a5, a6, a7, a8, 0, 0, 0, 0)
+	if err == nil && result(r) == success {
+		return nil
+	}
+	return check(p)(r, err)
 }

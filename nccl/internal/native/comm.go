@@ -74,7 +74,9 @@ func (c *comm) end() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.caller = nil
-	c.idle.Broadcast()
+	if c.ended { // only an abort waits
+		c.idle.Broadcast()
+	}
 	return c.failure
 }
 

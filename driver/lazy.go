@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"slices"
 
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
@@ -13,6 +14,11 @@ type LazyModule core.LazyModule
 
 // NewLazyModule returns a module for an image that [Device.LoadModule] takes. Any error shows at first use.
 func NewLazyModule(image string) *LazyModule { return (*LazyModule)(core.NewLazyModule(image)) }
+
+// NewLinkedModule is [NewLazyModule] for relocatable images that refer to each other's functions and variables.
+func NewLinkedModule(image string, others ...string) *LazyModule {
+	return (*LazyModule)(core.NewLazyModule(image, slices.Clone(others)...))
+}
 
 // On returns the module as loaded on dev. It cannot be closed.
 func (m *LazyModule) On(dev *Device) (*Module, error) {

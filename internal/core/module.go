@@ -51,7 +51,7 @@ func (d *Device) loadModule(data [][]byte, opts backend.JITOptions, what descrip
 		}
 		m.scan(images[i])
 	}
-	if what == untracked { // a LazyModule, which may be loading beside others, and while requests are being served
+	if what == untracked && len(images) == 1 { // a LazyModule, which may be loading beside others, and while requests are being served
 		images[0] = d.be.Compile(images[0])
 	}
 	d.waitBeforeLoad()

@@ -9,10 +9,13 @@ import (
 )
 
 // A LazyModule is an image that is loaded on a device when it is first needed there, and stays.
-type LazyModule struct{ image string }
+type LazyModule struct {
+	image  string
+	linked []string
+}
 
-// NewLazyModule returns a module that loads image.
-func NewLazyModule(image string) *LazyModule { return &LazyModule{image} }
+// NewLazyModule returns a module that loads image, linked with any others.
+func NewLazyModule(image string, linked ...string) *LazyModule { return &LazyModule{image, linked} }
 
 // On returns the module on d.
 func (l *LazyModule) On(d *Device) (*Module, error) {
@@ -33,7 +36,11 @@ func (l *LazyModule) On(d *Device) (*Module, error) {
 	load.mu.Lock()
 	defer load.mu.Unlock()
 	if load.module == nil {
-		m, err := d.loadModule([][]byte{[]byte(l.image)}, backend.JITOptions{}, untracked)
+		images := [][]byte{[]byte(l.image)}
+		for _, image := range l.linked {
+			images = append(images, []byte(image))
+		}
+		m, err := d.loadModule(images, backend.JITOptions{}, untracked)
 		if err != nil {
 			return nil, err
 		}

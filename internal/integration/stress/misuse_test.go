@@ -40,6 +40,7 @@ var functions = map[string]map[string]any{
 		"AddValue": driver.AddValue[word], "CPU": driver.CPU, "Default": driver.Default, "Devices": driver.Devices,
 		"LineInfo": driver.LineInfo, "Linear": driver.Linear, "LinkWith": driver.LinkWith, "MaxRegisters": driver.MaxRegisters,
 		"NewLazyModule": driver.NewLazyModule, "Open": driver.Open, "Priority": driver.Priority, "Writes": driver.Writes,
+		"NewLinkedModule": driver.NewLinkedModule,
 	},
 	"devmem": {
 		"AddArg": devmem.AddArg[word], "Advise": devmem.Advise[word], "Alloc": devmem.Alloc[word], "AllocManaged": devmem.AllocManaged[word],

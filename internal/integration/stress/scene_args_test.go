@@ -65,6 +65,7 @@ var union = Must(views.NewUnion(word(0), int32(0)))
 var special = map[string]func(*scene) []any{
 	"driver.Open":                values("cpu"),
 	"driver.NewLazyModule":       values(PTX),
+	"driver.NewLinkedModule":     values(PTX),
 	"driver.Device.LoadModule":   values([]byte(PTX)),
 	"driver.Device.BorrowStream": func(sc *scene) []any { return []any{sc.setup.Handle()} },
 	"driver.Device.Preload":      values(lazyModule),

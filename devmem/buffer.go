@@ -66,7 +66,7 @@ func (b *Buffer[T]) Slice() Slice[T] {
 	return b.all
 }
 
-func (b *Buffer[T]) valid() bool { return b != nil && core.Peek(&b.all).Mem.Alloc() != nil }
+func (b *Buffer[T]) valid() bool { return b != nil && core.Peek(&b.all).Mem.HasAlloc() }
 
 // Len is [Slice.Len].
 func (b *Buffer[T]) Len() int { return b.Slice().Len() }

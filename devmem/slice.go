@@ -47,7 +47,7 @@ func SliceOf[T any](mem Mem[T]) Slice[T] {
 	}
 	// This package cannot name views.Vector, which is the only Mem that views has.
 	if t := reflect.TypeOf(mem); t != nil && t.Kind() == reflect.Struct && t.PkgPath() == viewsPath {
-		column := (*core.Matrix)((*[2]unsafe.Pointer)(unsafe.Pointer(&mem))[1])
+		column := (*core.Matrix)(dataOf(&mem))
 		return slice[T](column.Mem, column.Rows)
 	}
 	return failed[T](errNilMemory)
@@ -139,24 +139,31 @@ func (x Slice[T]) At(s *driver.Stream, i int) (T, error) {
 
 // AddTo gives the slice's pointer as a kernel's next argument.
 func (x Slice[T]) AddTo(args driver.Args, access driver.Access) {
-	x.addTo(args, access)
-}
-
-func (x *Slice[T]) addTo(args driver.Args, access driver.Access) {
-	core.Args(args).Pointer(&core.Peek(x).Mem, core.Access(access))
+	core.Args(args).Pointer(&core.Peek(&x).Mem, core.Access(access))
 }
 
 // AddArg is mem.AddTo(args, access), but leaves mem on the caller's stack and takes nil as an error.
 func AddArg[T any](args driver.Args, mem Mem[T], access driver.Access) {
 	// The fast paths avoid SliceOf, whose copies would be a third of what a launch costs in Go.
+	var x *Slice[T]
 	if b, ok := mem.(*Buffer[T]); ok && b.valid() {
-		b.all.addTo(args, access)
-	} else if x, ok := mem.(Slice[T]); ok {
-		x.addTo(args, access)
+		x = &b.all
+	} else if _, ok := mem.(Slice[T]); ok {
+		x = (*Slice[T])(dataOf(&mem))
 	} else {
-		SliceOf(mem).AddTo(args, access)
+		addOther(args, mem, access)
+		return
 	}
+	core.Args(args).Pointer(&core.Peek(x).Mem, core.Access(access))
 }
+
+//go:noinline
+func addOther[T any](args driver.Args, mem Mem[T], access driver.Access) {
+	SliceOf(mem).AddTo(args, access)
+}
+
+// dataOf returns the address of the struct that is in mem.
+func dataOf[T any](mem *Mem[T]) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(mem))[1] }
 
 // String gives the type, the length and the device.
 func (x Slice[T]) String() string { return x.describe("Slice") }

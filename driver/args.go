@@ -3,7 +3,6 @@ package driver
 import (
 	"reflect"
 
-	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -59,6 +58,10 @@ func (a Args) Uint(v int) { a.core().Int(v, core.Unsigned) }
 // AddValue gives a pointer-free value to a parameter of the same size.
 func AddValue[T any](args Args, v T) { core.AddValue(args.core(), v) }
 
+// RequireAlign refuses the memory that was given last, unless it is empty or starts at a multiple of align, a power of two.
+// It is for element types that the kernel aligns more strictly than Go does, such as float4.
+func (a Args) RequireAlign(align int) { a.core().RequireAlign(align) }
+
 // BeginStruct begins a struct argument that holds device memory. Until [Args.EndStruct], what is added
 // becomes a field of it, at the offset that [Args.Field] gives. Bytes that no field covers are zero.
 func (a Args) BeginStruct() { a.core().BeginStruct() }
@@ -72,16 +75,24 @@ func (a Args) EndStruct() { a.core().EndStruct() }
 // Launch enqueues the kernel, if everything is in order.
 func (a Args) Launch(cfg LaunchConfig) error {
 	if len(cfg.Uses) > 0 {
-		a.core().UsesOnly()
-		for _, memory := range cfg.Uses {
-			addMemory(a, memory, Read)
-		}
+		a.addUses(cfg.Uses)
 	}
-	var shape backend.Shape
-	cfg.Grid.store(&shape.Grid)
-	cfg.Block.store(&shape.Block)
-	cfg.Cluster.store(&shape.Cluster)
-	shape.SharedBytes, shape.Cooperative = cfg.SharedBytes, cfg.Cooperative
+	if shape := a.core().Shape(); shape != nil {
+		cfg.Grid.store(&shape.Grid)
+		cfg.Block.store(&shape.Block)
+		cfg.Cluster.store(&shape.Cluster)
+		shape.SharedBytes, shape.Cooperative = cfg.SharedBytes, cfg.Cooperative
+	}
 	s := a.core().Stream()
-	return core.Result(s, "driver.Launch", a.core().Launch(shape))
+	if err := a.core().Enqueue(); err != nil {
+		return core.Result(s, "driver.Launch", err)
+	}
+	return nil
+}
+
+func (a Args) addUses(uses []Arg) {
+	a.core().UsesOnly()
+	for _, memory := range uses {
+		addMemory(a, memory, Read)
+	}
 }

@@ -20,8 +20,11 @@ type Kernel struct {
 	paramBytes int
 	attributes backend.Attributes
 
-	words           []word // one for each parameter
-	fastPathThreads int    // the longest block of one dimension; 0 if the kernel requires a shape
+	// These serve the fast path of a launch.
+	words           []word  // one for each parameter
+	permanentOn     *Device // nil if the module can be closed
+	fastPathThreads int     // the longest block of one dimension; 0 if the kernel requires a shape
+	requiredThreads int     // the block of one dimension that it requires, if that is all that it requires
 
 	sharedMu      sync.Mutex
 	sharedAllowed atomic.Int64 // dynamic shared memory that it may be launched with so far
@@ -64,10 +67,7 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	}
 	defaultYZ(&k.signature.RequiredThreads)
 	defaultYZ(&k.signature.RequiredCluster)
-	k.words = wordsOf(k.signature.Params)
-	if k.signature.RequiredThreads[0] == 0 && k.signature.RequiredCluster[0] == 0 {
-		k.fastPathThreads = min(attributes.MaxThreadsPerBlock, m.r.dev.props.MaxBlock[0])
-	}
+	k.prepareFastPath()
 	k.sharedAllowed.Store(int64(defaultSharedBytes - attributes.SharedBytes))
 	m.kernels[name] = k
 	return k, nil

@@ -2,7 +2,6 @@ package core
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -23,11 +22,12 @@ type frame struct {
 	generation atomic.Uint64
 	kernel     *Kernel
 	stream     *Stream
-	names      []string
+	names      *[]string
 	source     *ErrorSource // not nil if the kernel reports errors
 	err        error
 
 	given    int  // arguments begun so far
+	direct   int  // the arguments before this one may take the fast path; 0 within a struct and after UsesOnly
 	field    int  // the offset within a struct that is given piece by piece, or -1
 	usesOnly bool // arguments are only looked at for their memory
 	uses     []argUse
@@ -38,7 +38,8 @@ type frame struct {
 
 type argUse struct {
 	Use
-	index int // of the argument, or -1
+	index int  // of the argument, or -1
+	held  bool // by the fast path
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
@@ -60,11 +61,19 @@ func (k *Kernel) Args(s *Stream) Args {
 	if !k.valid() {
 		return failedArgs(s, errNilKernel)
 	}
-	a := newArgs()
-	a.f.kernel, a.f.stream = k, s
-	l := &a.f.launch
-	l.Params = slices.Grow(l.Params[:0], k.paramBytes+wordBytes)[:k.paramBytes]
-	return a
+	return k.args(s, nil)
+}
+
+// args is Args for a valid kernel. names are those of its parameters, if they are known.
+func (k *Kernel) args(s *Stream, names *[]string) Args {
+	f := frames.Get().(*frame)
+	f.kernel, f.stream, f.names = k, s, names
+	f.field, f.direct = -1, len(k.words)
+	if cap(f.launch.Params) < k.paramBytes+wordBytes {
+		f.launch.Params = make([]byte, k.paramBytes+wordBytes)
+	}
+	f.launch.Params = f.launch.Params[:k.paramBytes]
+	return Args{f, f.generation.Load()}
 }
 
 func (f *frame) recycle() {
@@ -73,7 +82,7 @@ func (f *frame) recycle() {
 		f.uses[i].Use = Use{}
 	}
 	f.kernel, f.stream, f.names, f.source, f.err = nil, nil, nil, nil, nil
-	f.given, f.usesOnly, f.uses = 0, false, f.uses[:0]
+	f.given, f.direct, f.usesOnly, f.uses = 0, 0, false, f.uses[:0]
 	frames.Put(f)
 }
 
@@ -89,8 +98,8 @@ func (a Args) open() *frame {
 
 // argument names argument i for a message.
 func (f *frame) argument(i int) string {
-	if i < len(f.names) {
-		return fmt.Sprintf("argument %d (%s)", i+1, f.names[i])
+	if f.names != nil && i < len(*f.names) {
+		return fmt.Sprintf("argument %d (%s)", i+1, (*f.names)[i])
 	}
 	return fmt.Sprintf("argument %d", i+1)
 }
@@ -131,7 +140,11 @@ func (a Args) next() (*frame, *syntax.Param) {
 // addUse returns an empty use to fill in, which is much faster than appending a full one.
 func (f *frame) addUse() *argUse {
 	n := len(f.uses)
-	f.uses = slices.Grow(f.uses, 1)[:n+1] // recycle has cleared it
+	if n < cap(f.uses) {
+		f.uses = f.uses[:n+1] // recycle has cleared it
+	} else {
+		f.uses = append(f.uses, argUse{})
+	}
 	return &f.uses[n]
 }
 
@@ -147,6 +160,24 @@ func (a Args) note(w *Window, access Access) {
 	}
 }
 
+// RequireAlign refuses the memory that was given last unless it is empty or starts at a multiple of align, a power of two.
+func (a Args) RequireAlign(align int) {
+	f := a.open()
+	if f == nil {
+		return
+	}
+	if n := len(f.uses); n == 0 || align <= 0 || align&(align-1) != 0 {
+		f.err = errs.New(errs.Argument, "RequireAlign(%d) must follow memory, and takes a power of two", align)
+	} else if w := &f.uses[n-1].Mem; w.address()&uint64(align-1) != 0 && w.size > 0 {
+		f.refuseMisaligned(w.address(), align)
+	}
+}
+
+func (f *frame) refuseMisaligned(addr uint64, align int) {
+	f.err = errs.In(f.argument(max(f.given-1, 0)), errs.New(errs.Range,
+		"the memory starts %d bytes past a multiple of %d, the alignment of the kernel's type", addr%uint64(align), align))
+}
+
 // Use lists memory that the kernel reaches through a raw address.
 func (a Args) Use(u Use) {
 	if f := a.open(); f != nil {
@@ -158,7 +189,7 @@ func (a Args) Use(u Use) {
 // UsesOnly makes the arguments that follow count only for their memory.
 func (a Args) UsesOnly() {
 	if f := a.open(); f != nil {
-		f.usesOnly = true
+		f.usesOnly, f.direct = true, 0
 	}
 }
 
@@ -170,7 +201,7 @@ func (a Args) BeginStruct() {
 		if _, p := a.next(); p != nil {
 			clear(f.launch.Params[p.Offset:][:p.Size])
 		}
-		f.field = 0
+		f.field, f.direct = 0, 0
 	}
 }
 
@@ -189,8 +220,10 @@ func (a Args) Field(offset int) {
 
 // EndStruct ends the argument that BeginStruct began.
 func (a Args) EndStruct() {
-	if f := a.open(); f != nil {
-		f.field = -1
+	if f := a.open(); f != nil && f.field >= 0 {
+		if f.field = -1; !f.usesOnly {
+			f.direct = len(f.kernel.words)
+		}
 	}
 }
 
@@ -202,21 +235,41 @@ func (a Args) Stream() *Stream {
 	return a.f.stream
 }
 
+// Shape returns the place for the launch's geometry, all of which must be set before [Args.Enqueue]. It is nil after that.
+func (a Args) Shape() *backend.Shape {
+	if a.launched() {
+		return nil
+	}
+	return &a.f.launch.Shape
+}
+
 // Launch checks everything, enqueues the kernel and spends the Args.
 func (a Args) Launch(shape backend.Shape) error {
+	if !a.launched() {
+		a.f.launch.Shape = shape
+	}
+	return a.Enqueue()
+}
+
+var errLaunched = errs.New(errs.Argument, "these Args were launched before, or were not made by Kernel.Args")
+
+// Enqueue is Launch for a geometry that is in place.
+func (a Args) Enqueue() error {
 	if a.launched() {
-		return errs.New(errs.Argument, "these Args were launched before, or were not made by Kernel.Args")
+		return errLaunched
 	}
 	f := a.f
-	defer f.recycle()
 	err := f.err
 	if err == nil {
-		f.launch.Shape = shape
-		err = f.run()
+		var done bool
+		if done, err = f.runFastPath(); !done {
+			err = f.run()
+		}
 	}
 	if err != nil && f.kernel != nil {
-		return errs.In(kernelNoun(f.kernel.signature.Name), err)
+		err = errs.In(kernelNoun(f.kernel.signature.Name), err)
 	}
+	f.recycle()
 	return err
 }
 
@@ -254,27 +307,36 @@ func (f *frame) run() error {
 			return err
 		}
 	}
+	if err := k.checkShape(dev, &f.launch.Shape); err != nil || f.launch.Grid[0] == 0 {
+		return err
+	}
+	return f.enqueue(c.st)
+}
+
+// enqueue gives a launch that is checked and held to the back end.
+func (f *frame) enqueue(st *stream) error {
 	l := &f.launch
-	l.Function, l.Layout = k.handle, k.signature.Params
-	if !k.isFastPath(dev, &l.Shape) {
-		if err := k.checkShape(dev, &l.Shape); err != nil {
-			return err
-		}
-	}
-	if l.Grid[0] == 0 {
-		return nil
-	}
+	l.Function, l.Layout = f.kernel.handle, f.kernel.signature.Params
 	if f.source != nil {
-		slot, launch, err := c.errorArgs(f.source)
-		if err != nil {
+		if err := f.putErrorArgs(); err != nil {
 			return err
 		}
-		for i := range f.uses {
-			c.notePanicCouldSpoil(&f.uses[i].Use)
-		}
-		hidden := l.Layout[len(l.Layout)-2:]
-		le.PutUint64(l.Params[hidden[0].Offset:], slot)
-		le.PutUint64(l.Params[hidden[1].Offset:], launch)
 	}
-	return dev.be.Launch(c.st.handle, l)
+	return st.dev.be.Launch(st.handle, l)
+}
+
+// putErrorArgs fills in the two hidden arguments of a kernel that reports errors.
+func (f *frame) putErrorArgs() error {
+	c, l := &f.call, &f.launch
+	slot, launch, err := c.errorArgs(f.source)
+	if err != nil {
+		return err
+	}
+	for i := range f.uses {
+		c.notePanicCouldSpoil(&f.uses[i].Use)
+	}
+	hidden := l.Layout[len(l.Layout)-2:]
+	le.PutUint64(l.Params[hidden[0].Offset:], slot)
+	le.PutUint64(l.Params[hidden[1].Offset:], launch)
+	return nil
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
@@ -31,9 +32,26 @@ func wordsOf(params []syntax.Param) []word {
 	return words
 }
 
-// nextWord describes the parameter that the next argument is for.
+func (k *Kernel) prepareFastPath() {
+	k.words = wordsOf(k.signature.Params)
+	dev := k.module.r.dev
+	if k.module.r.permanent {
+		k.permanentOn = dev
+	}
+	most := min(k.attributes.MaxThreadsPerBlock, dev.props.MaxBlock[0])
+	switch block := &k.signature.RequiredThreads; {
+	case k.signature.RequiredCluster[0] != 0:
+	case block[0] == 0:
+		k.fastPathThreads = most
+	case block[0] == volume(block) && block[0] <= most:
+		k.requiredThreads = block[0]
+	}
+}
+
+// nextWord describes the parameter that the next argument is for. An earlier error need not be looked at:
+// what is written after one is never launched.
 func (a Args) nextWord() word {
-	if f := a.open(); f != nil && f.field < 0 && !f.usesOnly && f.given < len(f.kernel.words) {
+	if f := a.f; f != nil && f.given < f.direct && f.generation.Load() == a.generation {
 		return f.kernel.words[f.given]
 	}
 	return word{}
@@ -41,8 +59,57 @@ func (a Args) nextWord() word {
 
 // putWord gives the argument for w. What it writes past w is padding, or is for later arguments to overwrite.
 func (f *frame) putWord(w word, bits uint64) {
-	binary.LittleEndian.PutUint64(f.launch.Params[w.offset:][:wordBytes], bits)
+	at := unsafe.Add(unsafe.Pointer(unsafe.SliceData(f.launch.Params)), w.offset) // Params has room for a word past its end
+	binary.LittleEndian.PutUint64((*[wordBytes]byte)(at)[:], bits)
 	f.given++
+}
+
+// runFastPath enqueues a usual launch: of a kernel that stays loaded, on memory that the stream was the last to use.
+// It reports false for any other, and has then done nothing.
+func (f *frame) runFastPath() (done bool, err error) {
+	k, s := f.kernel, f.stream
+	if k == nil || s == nil || s.st == nil {
+		return false, nil
+	}
+	st := s.st
+	if k.permanentOn != st.dev || st.borrowed || st.capture != nil || f.given != len(k.words) || !k.isFastPath(st.dev, &f.launch.Shape) {
+		return false, nil
+	}
+	outer := s.steps
+	entered := !st.permanent && (outer == nil || outer.st != st)
+	if entered {
+		if _, err := s.enter(); err != nil {
+			return false, nil
+		}
+	}
+	uses, n := f.uses, 0
+	for ; n < len(uses); n++ {
+		u := &uses[n]
+		if !u.isFastPath(st.dev) {
+			break
+		}
+		r := u.Mem.alloc.r
+		if r.latest.Load() != st || r.eventPerUse {
+			break
+		}
+		if u.held = !outer.holds(r); u.held && !r.hold() {
+			break
+		}
+	}
+	if done = n == len(uses); done {
+		f.call.st = st
+		err = f.enqueue(st)
+		f.call.st = nil
+	}
+	for i := range uses[:n] {
+		if u := &uses[i]; u.held {
+			u.Mem.alloc.r.release()
+		}
+	}
+	if entered {
+		st.release()
+	}
+	return done, err
 }
 
 // isFastPath reports whether u is dev's own memory, under no lease, and allows the access.
@@ -65,13 +132,20 @@ func (c *call) holdAgain(r *resource) bool {
 	return false
 }
 
-// isFastPath reports whether s is a good launch of one dimension and no special needs. If so, its Y and Z become 1.
+// isFastPath reports whether s is a good launch of some blocks and no special needs. If so, a Y or Z of 0 becomes 1.
 func (k *Kernel) isFastPath(d *Device, s *backend.Shape) bool {
-	if uint(s.Grid[1]|s.Grid[2]|s.Block[1]|s.Block[2]) > 1 || s.Cluster[0]|s.Cluster[1]|s.Cluster[2] != 0 || s.Cooperative ||
-		uint(s.Grid[0]) > uint(d.props.MaxGrid[0]) || uint(s.Block[0]-1) >= uint(k.fastPathThreads) ||
-		s.SharedBytes < 0 || int64(s.SharedBytes) > k.sharedAllowed.Load() {
+	if s.Cluster[0]|s.Cluster[1]|s.Cluster[2] != 0 || s.Cooperative || s.SharedBytes < 0 || int64(s.SharedBytes) > k.sharedAllowed.Load() {
+		return false
+	}
+	if uint(s.Grid[1]|s.Grid[2]|s.Block[1]|s.Block[2]) > 1 {
+		return k.checkShape(d, s) == nil && s.Grid[0] > 0
+	}
+	if uint(s.Grid[0]-1) >= uint(d.props.MaxGrid[0]) || uint(s.Block[0]-1) >= uint(k.fastPathThreads) && !k.requires(s.Block[0]) {
 		return false
 	}
 	s.Grid[1], s.Grid[2], s.Block[1], s.Block[2] = 1, 1, 1, 1
 	return true
 }
+
+// requires reports whether the kernel is made for blocks of just that many threads, in one dimension.
+func (k *Kernel) requires(threads int) bool { return threads == k.requiredThreads && threads > 0 }

@@ -30,15 +30,16 @@ func classOf(p *syntax.Param) class {
 	return integer
 }
 
-func classOfKind(k reflect.Kind) class {
-	switch {
-	case k == reflect.Float32 || k == reflect.Float64:
-		return float
-	case k <= reflect.Uintptr:
-		return integer
+// kindClasses has the class of each reflect.Kind.
+var kindClasses = func() (classes [256]class) {
+	for k := reflect.Bool; k <= reflect.Uintptr; k++ {
+		classes[k] = integer
 	}
-	return opaque
-}
+	classes[reflect.Float32], classes[reflect.Float64] = float, float
+	return classes
+}()
+
+func classOfKind(k reflect.Kind) class { return kindClasses[uint8(k)] }
 
 func describe(p *syntax.Param) string {
 	switch {
@@ -89,8 +90,12 @@ const (
 func (a Args) Int(v int, sign Sign) {
 	if w := a.nextWord(); w.class == integer && w.size >= 4 && v>>31 == 0 {
 		a.f.putWord(w, uint64(v))
-		return
+	} else {
+		a.putInt(v, sign)
 	}
+}
+
+func (a Args) putInt(v int, sign Sign) {
 	f, p := a.next()
 	if f == nil {
 		return
@@ -114,18 +119,21 @@ func (a Args) Int(v int, sign Sign) {
 
 // AddValue gives a pointer-free value as its bytes.
 func AddValue[T any](a Args, v T) {
-	t := reflect.TypeFor[T]()
-	if w := a.nextWord(); w.size != 0 && int(w.size) == elem.Size[T]() && w.class == classOfKind(t.Kind()) {
+	if w := a.nextWord(); w.size != 0 && uintptr(w.size) == unsafe.Sizeof(v) && w.class == classOfKind(reflect.TypeFor[T]().Kind()) {
 		var bits uint64
 		*(*T)(unsafe.Pointer(&bits)) = v
 		a.f.putWord(w, bits)
-		return
+	} else {
+		a.putValue(reflect.TypeFor[T](), elem.BytesOf(&v))
 	}
+}
+
+func (a Args) putValue(t reflect.Type, value []byte) {
 	if err := elem.CheckType(t); err != nil {
 		a.Fail(err)
 		return
 	}
-	a.put(elem.BytesOf(&v), classOfKind(t.Kind()), func() string { return "a " + t.String() })
+	a.put(value, classOfKind(t.Kind()), func() string { return "a " + t.String() })
 }
 
 // AddStruct is AddValue for the library's own structs, which need neither its check nor its copy.
@@ -163,11 +171,20 @@ func (a Args) Dynamic(arg any) {
 
 // Pointer gives the address of w.
 func (a Args) Pointer(w *Window, access Access) {
-	if addr, next := w.address(), a.nextWord(); next.class == integer && next.size == wordBytes {
-		a.f.putWord(next, addr)
-	} else {
-		a.put(elem.BytesOf(&addr), integer, func() string { return "a device pointer" })
+	next, f := a.nextWord(), a.f
+	if next.class != integer || next.size != wordBytes || len(f.uses) == cap(f.uses) {
+		a.putPointer(w, access)
+		return
 	}
+	f.uses = f.uses[:len(f.uses)+1]
+	u := &f.uses[len(f.uses)-1]
+	u.Mem, u.Access, u.index = *w, access, f.given
+	f.putWord(next, w.address())
+}
+
+func (a Args) putPointer(w *Window, access Access) {
+	addr := w.address()
+	a.put(elem.BytesOf(&addr), integer, func() string { return "a device pointer" })
 	a.note(w, access)
 }
 

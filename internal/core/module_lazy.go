@@ -82,12 +82,18 @@ func (l *LazyKernel) On(d *Device) (*Kernel, error) {
 	if !d.valid() {
 		return nil, errNilDevice
 	}
-	if slots := *d.lazyKernels.Load(); l.slot < len(slots) {
-		if k := slots[l.slot].Load(); k != nil {
-			return k, nil
-		}
+	if k := l.loadedOn(d); k != nil {
+		return k, nil
 	}
 	return l.load(d)
+}
+
+// loadedOn returns the kernel on d, or nil before its first use there.
+func (l *LazyKernel) loadedOn(d *Device) *Kernel {
+	if slots := *d.lazyKernels.Load(); l.slot < len(slots) {
+		return slots[l.slot].Load()
+	}
+	return nil
 }
 
 func (l *LazyKernel) load(d *Device) (*Kernel, error) {
@@ -116,6 +122,15 @@ func (l *LazyKernel) load(d *Device) (*Kernel, error) {
 
 // Args begins a launch on s.
 func (l *LazyKernel) Args(s *Stream) Args {
+	if l != nil && s != nil && s.st != nil {
+		if k := l.loadedOn(s.st.dev); k != nil {
+			return k.args(s, &l.params)
+		}
+	}
+	return l.firstArgs(s)
+}
+
+func (l *LazyKernel) firstArgs(s *Stream) Args {
 	if err := s.valid(); err != nil {
 		return failedArgs(s, err)
 	}
@@ -123,7 +138,5 @@ func (l *LazyKernel) Args(s *Stream) Args {
 	if err != nil {
 		return failedArgs(s, err)
 	}
-	a := k.Args(s)
-	a.f.names = l.params
-	return a
+	return k.args(s, &l.params)
 }

@@ -120,15 +120,28 @@ func (d *device) call(name string, f func() cu.Result) error {
 // callOn is call for a function that takes a stream or an event, and so finds the context by itself.
 // That saves two calls in three. Where a driver wants the context all the same, it is given from then on.
 func (d *device) callOn(handle uintptr, name string, f func() cu.Result) error {
-	// The null streams stand for the current context, and a failed call may spoil a capture.
-	if handle <= uintptr(cu.StreamPerThread) || d.needsContext.Load() || d.captures.Load() > 0 {
+	if !d.findsContext(handle) {
 		return d.call(name, f)
 	}
-	r := f()
-	if r != cu.ErrorInvalidContext && r != cu.ErrorInvalidHandle && r != cu.ErrorContextIsDestroyed {
+	if r := f(); !wantsContext(r) {
 		return d.check(name, r)
 	}
-	err := d.call(name, f)
+	return d.retried(d.call(name, f))
+}
+
+// findsContext reports whether a call on the stream or event may be tried without the context.
+// The null streams stand for the current context, and a failed call may spoil a capture.
+func (d *device) findsContext(handle uintptr) bool {
+	return handle > uintptr(cu.StreamPerThread) && !d.needsContext.Load() && d.captures.Load() == 0
+}
+
+// wantsContext reports whether a call may have failed only because the context was not current.
+func wantsContext(r cu.Result) bool {
+	return r == cu.ErrorInvalidContext || r == cu.ErrorInvalidHandle || r == cu.ErrorContextIsDestroyed
+}
+
+// retried takes the result of repeating such a call with the context, and returns it.
+func (d *device) retried(err error) error {
 	if err == nil {
 		d.needsContext.Store(true)
 	}

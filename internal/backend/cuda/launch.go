@@ -8,6 +8,22 @@ import (
 )
 
 func (d *device) Launch(s backend.Stream, l *backend.Launch) error {
+	if l.Cluster[0] != 0 || l.Cooperative || !d.findsContext(uintptr(s)) {
+		return d.launchInContext(s, l)
+	}
+	// This is callOn, without the closures, which are a measurable part of a launch.
+	r := cu.LaunchKernel(cu.Function(l.Function), uint32(l.Grid[0]), uint32(l.Grid[1]), uint32(l.Grid[2]),
+		uint32(l.Block[0]), uint32(l.Block[1]), uint32(l.Block[2]), uint32(l.SharedBytes), cu.Stream(s), pointAtParams(l), nil)
+	switch {
+	case r == cu.Success:
+		return nil
+	case wantsContext(r):
+		return d.retried(d.launchInContext(s, l))
+	}
+	return d.check("cuLaunchKernel", r)
+}
+
+func (d *device) launchInContext(s backend.Stream, l *backend.Launch) error {
 	f, params := cu.Function(l.Function), pointAtParams(l)
 	gx, gy, gz := uint32(l.Grid[0]), uint32(l.Grid[1]), uint32(l.Grid[2])
 	bx, by, bz := uint32(l.Block[0]), uint32(l.Block[1]), uint32(l.Block[2])
@@ -22,16 +38,20 @@ func (d *device) Launch(s backend.Stream, l *backend.Launch) error {
 			return cu.LaunchCooperativeKernel(f, gx, gy, gz, bx, by, bz, shared, cu.Stream(s), params)
 		})
 	}
-	return d.callOn(uintptr(s), "cuLaunchKernel", func() cu.Result {
+	return d.call("cuLaunchKernel", func() cu.Result {
 		return cu.LaunchKernel(f, gx, gy, gz, bx, by, bz, shared, cu.Stream(s), params, nil)
 	})
 }
 
 // pointAtParams returns the array of addresses, one for each parameter, that the driver takes.
 func pointAtParams(l *backend.Launch) *unsafe.Pointer {
-	l.Scratch = l.Scratch[:0]
-	for i := range l.Layout {
-		l.Scratch = append(l.Scratch, uintptr(unsafe.Pointer(unsafe.SliceData(l.Params)))+uintptr(l.Layout[i].Offset))
+	layout := l.Layout
+	if len(l.Scratch) < len(layout) {
+		l.Scratch = make([]uintptr, len(layout))
+	}
+	addresses, base := l.Scratch[:len(layout)], uintptr(unsafe.Pointer(unsafe.SliceData(l.Params)))
+	for i := range layout {
+		addresses[i] = base + uintptr(layout[i].Offset)
 	}
 	return (*unsafe.Pointer)(unsafe.Pointer(unsafe.SliceData(l.Scratch)))
 }

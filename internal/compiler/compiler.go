@@ -23,6 +23,8 @@ type LoadConfig struct {
 	Pattern string            // names one package; "" is "."
 	Tags    []string          // build tags, besides purego and goptx
 	Overlay map[string][]byte // replaces the contents of files, by absolute path
+	// Algorithms adds the kernels of package algo to the package's own, once for each of its operators.
+	Algorithms bool
 }
 
 // A Package is a loaded Go package.
@@ -32,6 +34,7 @@ type Package struct {
 	Types     *types.Package // may lack declarations that have errors
 	Operators []Operator     // in source order
 
+	loaded   *loader.Program
 	source   *loader.Package
 	program  *frontend.Program
 	plans    []*plan
@@ -55,9 +58,11 @@ func Load(cfg LoadConfig) (*Package, error) {
 }
 
 func loadAll(cfg LoadConfig, patterns ...string) ([]*Package, error) {
-	source, err := loader.Load(loader.Config{
-		Dir: cfg.Dir, Patterns: patterns, Tags: cfg.Tags, Overlay: cfg.Overlay, Extend: referenceSource,
-	})
+	load := loader.Config{Dir: cfg.Dir, Patterns: patterns, Tags: cfg.Tags, Overlay: cfg.Overlay, Extend: referenceSource}
+	if cfg.Algorithms {
+		load.Library = algoPath
+	}
+	source, err := loader.Load(load)
 	if err != nil {
 		return nil, err
 	}
@@ -67,12 +72,14 @@ func loadAll(cfg LoadConfig, patterns ...string) ([]*Package, error) {
 	}
 	var pkgs []*Package
 	for _, root := range source.Roots {
-		p := &Package{Dir: root.Dir, Fset: source.Fset, Types: root.Types, source: root, program: program}
+		p := &Package{Dir: root.Dir, Fset: source.Fset, Types: root.Types, loaded: source, source: root, program: program}
 		if root.Syntax == nil {
 			if err := root.Build(); err != nil {
 				return nil, err
 			}
-			p.readDirectives()
+			if operators := p.readDirectives(); cfg.Algorithms {
+				p.planAlgorithms(operators)
+			}
 			p.checkOtherFiles(cfg)
 		}
 		pkgs = append(pkgs, p)

@@ -30,8 +30,8 @@ type directive struct {
 	shared    []string
 	types     [][]string // the type arguments of each instance
 
-	name, identity                                   string
-	commutative, lenient, unchecked, nofma, oneEntry bool
+	name, identity                                              string
+	commutative, lenient, unchecked, nofma, oneEntry, operators bool
 }
 
 // An option is a word that may follow a verb. One with set takes a value after an equals sign.
@@ -47,6 +47,7 @@ var options = []option{
 	{name: "block", verbs: []string{verbKernel}, set: (*directive).setBlock},
 	{name: "minblocks", verbs: []string{verbKernel}, set: (*directive).setMinBlocks},
 	{name: "shared", verbs: []string{verbKernel}, set: func(d *directive, v string) (err error) { d.shared, err = parseNames(v); return err }},
+	{name: "operators", verbs: []string{verbKernel}, flag: func(d *directive) *bool { return &d.operators }}, // only for package algo
 	{name: "identity", verbs: []string{verbOperator}, set: (*directive).setIdentity},
 	{name: "commutative", verbs: []string{verbOperator}, flag: func(d *directive) *bool { return &d.commutative }},
 	{name: "types", verbs: verbs, set: (*directive).setTypes},
@@ -73,7 +74,7 @@ func parseDirective(lines []string) (*directive, error) {
 			if fields, err = d.setVerb(fields); err != nil {
 				return nil, err
 			}
-		} else if findOption(first) == nil {
+		} else if findOption(first) == nil || first == "operators" {
 			return nil, fmt.Errorf("unknown directive %s%s%s", directivePrefix, fields[0], suggest(first, append(optionNames(), verbs...)))
 		}
 		words = append(words, fields...)
@@ -149,7 +150,9 @@ func findOption(name string) *option {
 
 func optionNames() (names []string) {
 	for _, o := range options {
-		names = append(names, o.name)
+		if o.name != "operators" { // no user means that one
+			names = append(names, o.name)
+		}
 	}
 	return names
 }

@@ -53,6 +53,8 @@ type Kernel struct {
 	Indices  []string // KindFor and KindReduce: the names of the leading int parameters
 	Params   []Param  // the function's other parameters
 	Reduce   *Reduce  // KindReduce only
+	// Algorithm is not nil if this is a kernel of package algo, for one operator. It then has no launcher.
+	Algorithm *Algorithm
 
 	PTX         string // a module that holds this kernel alone
 	Entry       Entry
@@ -132,6 +134,14 @@ type Operator struct {
 	Type        types.Type  // of both parameters and the result
 	Identity    *types.Func // or nil; if generic, it takes TypeArgs too
 	Commutative bool
+}
+
+// An Algorithm says for which operator a kernel of package algo was compiled.
+type Algorithm struct {
+	Operator *Operator // a user's, or nil
+	Revision int       // of algo's kernels
+	Builtin  int       // without an Operator: the index of a field of algo's list of operators
+	ElemSize int
 }
 
 // A Site is a place where a kernel can panic. The payload of the error that it reports is:

@@ -70,6 +70,9 @@ func findMarked(file *ast.File, report func(pos token.Pos, advice, format string
 func (m marked) checkTypeArguments() error {
 	name, want := m.decl.Name.Name, m.decl.Type.TypeParams.NumFields()
 	switch {
+	case m.operators && (want != 3 || len(m.types) > 0):
+		return fmt.Errorf("%s has operators, which is for the kernels of package algo", name)
+	case m.operators:
 	case want == 0 && len(m.types) > 0:
 		return fmt.Errorf("%s has types=, but is not generic", name)
 	case want > 0 && len(m.types) == 0:
@@ -120,6 +123,10 @@ func (m marked) referenceName(instance, ref int) string {
 func referenceSource(file *ast.File) string {
 	var source strings.Builder
 	for _, m := range findMarked(file, func(token.Pos, string, string, ...any) {}) {
+		if m.operators {
+			source.WriteString(m.holderSource())
+			continue
+		}
 		for instance := range m.instances() {
 			for i, ref := range m.references(instance) {
 				fmt.Fprintf(&source, "func %s() interface{} { return %s }\n", m.referenceName(instance, i), ref)
@@ -135,14 +142,22 @@ func (p *Package) resolve(m marked, instance, ref int) (*ssa.Function, error) {
 	if err, broken := p.source.Broken[holder.Object()]; broken {
 		return nil, fmt.Errorf("%s", err.Msg)
 	}
+	if fn := returnedFunction(holder); fn != nil {
+		return fn, nil
+	}
+	return nil, fmt.Errorf("%s is not a function", m.references(instance)[ref])
+}
+
+// returnedFunction returns the function that holder returns in an interface, or nil.
+func returnedFunction(holder *ssa.Function) *ssa.Function {
 	for _, instr := range holder.Blocks[0].Instrs {
 		if boxed, ok := instr.(*ssa.MakeInterface); ok {
 			if fn, ok := boxed.X.(*ssa.Function); ok {
-				return fn, nil
+				return fn
 			}
 		}
 	}
-	return nil, fmt.Errorf("%s is not a function", m.references(instance)[ref])
+	return nil
 }
 
 // isExpression reports whether text is one Go expression, and no more.

@@ -46,14 +46,13 @@ func advised(advice, format string, args ...any) error {
 }
 
 // readDirectives fills in Operators and plans. Operators come first, since a kernel may name a later one.
-func (p *Package) readDirectives() {
+func (p *Package) readDirectives() (operators []*operator) {
 	instances := p.findInstances()
 	fail := func(in instance, err error) {
 		var withAdvice advisedError
 		errors.As(err, &withAdvice)
 		p.problem(in.decl.Name.Pos(), withAdvice.advice, "%s: %v", in.fn.Name(), err)
 	}
-	var operators []*operator
 	for _, in := range instances {
 		if in.verb != verbOperator {
 			continue
@@ -74,6 +73,7 @@ func (p *Package) readDirectives() {
 			p.plans = append(p.plans, next)
 		}
 	}
+	return operators
 }
 
 func (p *Package) findInstances() (instances []instance) {
@@ -84,6 +84,10 @@ func (p *Package) findInstances() (instances []instance) {
 				continue
 			} else if p.source.Info.Defs[m.decl.Name] == nil {
 				p.problem(m.decl.Name.Pos(), "", "%s is declared twice", m.decl.Name.Name)
+				continue
+			}
+			if m.operators {
+				p.planBuiltins(m)
 				continue
 			}
 			for i := range m.instances() {

@@ -53,6 +53,8 @@ func (l *lowering) enter(key callKey, args value, environment *ir.Value) value {
 		return c.intrinsic.lower(intrinsicCall{l, key.fn, key.instr.(*ssa.Call), args})
 	case c.unit != nil:
 		return l.b.Call(c.unit.function(), args...)
+	case c.operator != nil:
+		return l.fromScalars(l.b.Call(c.operator.function(), args...), key.fn.Signature.Results().At(0).Type())
 	case c.frame != nil:
 		return c.frame.lower(l.emitter, l.b.Pos, args, environment)
 	default:

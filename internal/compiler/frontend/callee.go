@@ -12,6 +12,7 @@ import (
 type callee struct {
 	intrinsic *intrinsic
 	unit      *unit
+	operator  *unit // a user's operator or its identity, which keeps its own Mode
 	frame     *frame
 	refusal   *reason
 }
@@ -123,6 +124,9 @@ func (f *frame) resolve(fn *ssa.Function, call ssa.Instruction, through *object)
 	if in := findIntrinsic(fn); in != nil {
 		return &callee{intrinsic: in}
 	}
+	if u := f.userFunction(fn); u != nil {
+		return &callee{operator: u}
+	}
 	if qualifiedName(f.fn) == "math.pow" && qualifiedName(fn) == "math.Pow" { // the only recursion in package math
 		return &callee{unit: f.supportUnit("PowOfNegativeZero")}
 	}
@@ -143,6 +147,18 @@ func (f *frame) resolve(fn *ssa.Function, call ssa.Instruction, through *object)
 	next := f.newFrame(fn, f, call)
 	next.through = through
 	return &callee{frame: next}
+}
+
+// userFunction returns the user's function that fn stands for in a kernel of package algo, or nil.
+func (k *kernel) userFunction(fn *ssa.Function) *unit {
+	switch {
+	case k.operator == nil:
+	case qualifiedName(fn) == OperatorPath+".userCombine":
+		return k.units[k.operator.Operator]
+	case qualifiedName(fn) == OperatorPath+".userIdentity":
+		return k.units[Function{k.operator.Identity, k.operator.Operator.Mode}]
+	}
+	return nil
 }
 
 // inAssembly has the functions of the standard library that have no Go version for the target, with those of package support that do the same.

@@ -29,6 +29,7 @@ const (
 	halfPath      = module + "/half"
 	intrinsicPath = module + "/internal/kernel/intrinsic"
 	warpPath      = module + "/internal/kernel/warp"
+	OperatorPath  = module + "/algo/internal/operator"
 	supportPath   = "goptx/support"
 )
 
@@ -102,6 +103,7 @@ type Kernel struct {
 	Block     [3]int      // or zeros
 	MinBlocks int         // that must fit a multiprocessor at once, or 0
 	Reduce    *Reduce
+	Operator  *Reduce // of a kernel of package algo: the user's functions that it calls
 }
 
 // A ParamKind says how a parameter is passed.
@@ -148,7 +150,7 @@ func (p *Program) Lower(spec Kernel) (*Lowered, []Refusal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	k := &kernel{
-		Program: p, units: map[Function]*unit{}, siteNumbers: map[Site]int64{}, constants: map[*ssa.Global]*constantVariable{},
+		Program: p, operator: spec.Operator, units: map[Function]*unit{}, siteNumbers: map[Site]int64{}, constants: map[*ssa.Global]*constantVariable{},
 		strings: map[string]*object{}, functions: map[*ssa.Function]*object{}, reported: map[refusalKey]bool{},
 	}
 	k.Files = map[string]string{}
@@ -163,6 +165,7 @@ func (p *Program) Lower(spec Kernel) (*Lowered, []Refusal) {
 type kernel struct {
 	*Program
 	Lowered
+	operator           *Reduce
 	units              map[Function]*unit
 	instructions, work int
 	analysed           bool // all but the functions of package support, which lowering may add

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"slices"
@@ -59,8 +60,8 @@ func (k *kernel) lowerKernel(spec Kernel) {
 // analyseRoots analyses the functions that the entry point calls, and reports whether they can be lowered.
 func (k *kernel) analyseRoots(spec Kernel) bool {
 	roots := []Function{spec.Function}
-	if r := spec.Reduce; r != nil {
-		roots = append(roots, r.Operator, Function{r.Identity, r.Operator.Mode})
+	if r := cmp.Or(spec.Reduce, spec.Operator); r != nil {
+		roots = []Function{r.Operator, {r.Identity, r.Operator.Mode}, spec.Function}
 	}
 	for _, fn := range roots {
 		if fn.SSA != nil && k.hasBody(fn.SSA) {

@@ -70,7 +70,7 @@ func checkAll(fset *token.FileSet, listed, roots []*packages.Package, cfg Config
 				}
 				return
 			}
-			if root {
+			if root || cfg.Library != "" && strings.HasPrefix(l.PkgPath, cfg.Library+"/") {
 				p.parse(fset, l.GoFiles, cfg.Overlay, cfg.Extend)
 			} else {
 				p.parse(fset, l.GoFiles, cfg.Overlay, nil)
@@ -94,7 +94,7 @@ func checkAll(fset *token.FileSet, listed, roots []*packages.Package, cfg Config
 
 func (p *Package) parse(fset *token.FileSet, names []string, overlay map[string][]byte, extend func(*ast.File) string) {
 	mode := parser.SkipObjectResolution
-	if p.Editable {
+	if p.Editable || extend != nil {
 		mode |= parser.ParseComments
 	}
 	for _, name := range names {

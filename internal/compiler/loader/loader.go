@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -33,7 +34,10 @@ type Config struct {
 	Patterns []string
 	Tags     []string
 	Overlay  map[string][]byte
-	// Extend, if not nil, returns declarations to append to a file of a package that Patterns name. Calls may overlap.
+	// Library, if not empty, is the path of a package to load too, which Patterns do not name.
+	Library string
+	// Extend, if not nil, returns declarations to append to a file of a package that Patterns name, or that is below Library.
+	// Calls may overlap.
 	Extend func(file *ast.File) string
 }
 
@@ -76,20 +80,25 @@ type Package struct {
 
 // Load reads the packages that cfg names.
 func Load(cfg Config) (*Program, error) {
-	roots, err := packages.Load(&packages.Config{
+	patterns := cfg.Patterns
+	if cfg.Library != "" {
+		patterns = append([]string{cfg.Library}, patterns...)
+	}
+	named, err := packages.Load(&packages.Config{
 		Mode:       packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule,
 		Dir:        cfg.Dir,
 		Env:        append(os.Environ(), "GOOS="+targetOS, "GOARCH="+targetArch, "CGO_ENABLED=0"),
 		BuildFlags: []string{"-tags=" + strings.Join(append([]string{"purego", "goptx"}, cfg.Tags...), ",")},
 		Overlay:    cfg.Overlay,
-	}, cfg.Patterns...)
+	}, patterns...)
 	if err != nil {
 		return nil, fmt.Errorf("listing packages: %w", err)
 	}
+	roots := slices.DeleteFunc(slices.Clone(named), func(p *packages.Package) bool { return p.PkgPath == cfg.Library && cfg.Library != "" })
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("%s names no package", strings.Join(cfg.Patterns, " "))
 	}
-	for _, root := range roots {
+	for _, root := range named {
 		if len(root.GoFiles) == 0 && len(root.Errors) > 0 {
 			return nil, errors.New(root.Errors[0].Msg)
 		}
@@ -99,7 +108,7 @@ func Load(cfg Config) (*Program, error) {
 	// GlobalDebug keeps the conversion in float32(a*b), which forbids fusing.
 	prog := &Program{Fset: fset, SSA: ssa.NewProgram(fset, ssa.InstantiateGenerics|ssa.GlobalDebug|ssa.BareInits), byTypes: map[*types.Package]*Package{}}
 	var listed []*packages.Package
-	packages.Visit(roots, nil, func(p *packages.Package) { listed = append(listed, p) })
+	packages.Visit(named, nil, func(p *packages.Package) { listed = append(listed, p) })
 	checked := checkAll(fset, listed, roots, cfg)
 	for _, p := range listed {
 		prog.add(checked[p])

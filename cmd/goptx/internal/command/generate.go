@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/purecuda/purecuda/cmd/goptx/internal/launchers"
@@ -43,7 +44,7 @@ func (t *target) generate(stdout io.Writer) ([]bindgen.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(kernels) == 0 {
+	if len(kernels) == 0 && len(loaded.Operators) == 0 {
 		return nil, t.checkEmpty(loaded)
 	}
 	pkg.Name, pkg.ImportPath = loaded.Types.Name(), loaded.Types.Path()
@@ -52,33 +53,53 @@ func (t *target) generate(stdout io.Writer) ([]bindgen.Output, error) {
 		return nil, err
 	}
 
+	mayStandIn := func(name string) {
+		if constraint != "" && loaded.Types.Scope().Lookup(name) == nil {
+			delete(pkg.Declared, name) // a file for other builds may stand in for what is generated
+		}
+	}
+	for _, op := range loaded.Operators {
+		mayStandIn(op.Name)
+	}
 	var files []bindgen.Output
 	var named []launchers.Kernel
 	stems := bindgen.Scope{}
 	for _, k := range kernels {
-		if constraint != "" && loaded.Types.Scope().Lookup(k.Name) == nil {
-			delete(pkg.Declared, k.Name) // a file for other builds may stand in for the launcher
-		}
+		mayStandIn(k.Name)
 		stem := stems.Claim(t.stem + "_" + fileWords(k.Name))
 		named = append(named, launchers.Kernel{Kernel: k, Stem: stem})
 		files = append(files, bindgen.Output{Path: filepath.Join(t.dir, stem+".ptx"), Data: []byte(t.ptxHeader() + "\n" + k.PTX)})
 	}
-	source, err := launchers.Write(launchers.Config{Package: pkg, Constraint: constraint, Preload: t.preload}, named)
+	source, err := launchers.Write(launchers.Config{Package: pkg, Constraint: constraint, Preload: t.preload}, named, loaded.Operators)
 	return append(files, bindgen.Output{Path: t.goFile(), Data: source}), err
 }
 
 // load reads the package without the earlier output, which may no longer suit it.
 func (t *target) load() (*compiler.Package, error) {
-	cfg := compiler.LoadConfig{Dir: t.dir, Tags: t.tags}
+	cfg := compiler.LoadConfig{Dir: t.dir, Tags: t.tags, Algorithms: t.mayHaveOperators()}
 	if _, err := os.Stat(t.goFile()); err == nil {
 		cfg.Overlay = map[string][]byte{t.goFile(): []byte("//go:build ignore\n\npackage ignored\n")}
 	}
 	return compiler.Load(cfg)
 }
 
+// mayHaveOperators spares all other packages the time of loading package algo.
+func (t *target) mayHaveOperators() bool {
+	entries, _ := os.ReadDir(t.dir) // the load will report an error
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if filepath.Ext(entry.Name()) != ".go" {
+			return false
+		}
+		text, _ := os.ReadFile(filepath.Join(t.dir, entry.Name()))
+		return operatorDirective.Match(text)
+	})
+}
+
+var operatorDirective = regexp.MustCompile(`(?m)^\s*//purecuda:operator\b`)
+
 // checkEmpty refuses a package that has no directive and never had, which is more likely a mistake than meant.
 func (t *target) checkEmpty(loaded *compiler.Package) error {
-	if _, err := os.Stat(t.goFile()); err == nil || len(loaded.Operators) > 0 {
+	if _, err := os.Stat(t.goFile()); err == nil {
 		return nil
 	}
 	return fmt.Errorf("package %s has no kernel: put a line such as //purecuda:for i above a function", loaded.Types.Path())

@@ -140,10 +140,6 @@ func (f *cpuFunction) writeReduce(head string) {
 	operands := maps.Clone(f.Names)
 	a, b := operands.Claim("a", "left"), operands.Claim("b", "right")
 	f.Decls.Linef("func %s(%s, %s %s) %[4]s { return %[5]s }\n", f.combine, a, b, typ, fmt.Sprintf(combined, a, b))
-	if op := f.Reduce.Operator; op != nil && op.Identity != nil {
-		typeArgs := op.TypeArgs[:op.Identity.Signature().TypeParams().Len()]
-		f.Decls.Linef("var _ = %s // only the PTX calls it\n", f.funcName(op.Identity, typeArgs))
-	}
 }
 
 // combination returns the expression that combines two results, with a %s for each.

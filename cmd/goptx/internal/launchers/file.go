@@ -4,6 +4,7 @@ package launchers
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"strings"
 
@@ -36,15 +37,28 @@ type file struct {
 }
 
 // Write returns the Go file.
-func Write(cfg Config, kernels []Kernel) ([]byte, error) {
+func Write(cfg Config, kernels []Kernel, operators []compiler.Operator) ([]byte, error) {
 	f := &file{bindgen.NewFile(Generator, "package "+cfg.Package.Name, cfg.Package), cfg.Package.Declared}
 	f.Constraint = cfg.Constraint
-	if err := f.claimNames(cfg, kernels); err != nil {
+	if err := f.claimNames(cfg, kernels, operators); err != nil {
 		return nil, err
 	}
+	var builtins []Kernel
+	ofOperator := map[string][]Kernel{}
 	for _, k := range kernels {
-		f.add(k)
+		switch a := k.Algorithm; {
+		case a == nil:
+			f.add(k)
+		case a.Operator == nil:
+			builtins = append(builtins, k)
+		default:
+			ofOperator[a.Operator.Name] = append(ofOperator[a.Operator.Name], k)
+		}
 	}
+	for _, op := range operators {
+		f.addOperator(op, ofOperator[op.Name])
+	}
+	f.addBuiltins(builtins)
 	if cfg.Preload {
 		f.AddPreload("Preload")
 	}
@@ -52,21 +66,29 @@ func Write(cfg Config, kernels []Kernel) ([]byte, error) {
 }
 
 // claimNames takes the names that the user chose, before any that can be changed.
-func (f *file) claimNames(cfg Config, kernels []Kernel) error {
+func (f *file) claimNames(cfg Config, kernels []Kernel, operators []compiler.Operator) error {
 	var taken compiler.Diagnostics
-	for _, k := range kernels {
-		if f.Names[k.Name] || cfg.Preload && k.Name == "Preload" {
+	claim := func(what, name string, fn *types.Func, pos token.Position) {
+		if f.Names[name] || cfg.Preload && name == "Preload" {
 			where := "the generated code needs that name"
-			if other, ok := f.declared[k.Name]; ok {
+			if other, ok := f.declared[name]; ok {
 				where = other.File + " declares that name"
 			}
 			taken = append(taken, compiler.Diagnostic{
-				Pos:     k.Pos,
-				Message: fmt.Sprintf("the launcher of %s would be %s, but %s", k.Func.Name(), k.Name, where),
+				Pos:     pos,
+				Message: fmt.Sprintf("the %s of %s would be %s, but %s", what, fn.Name(), name, where),
 				Advice:  "choose another with name= in the directive",
 			})
 		}
-		f.Names[k.Name] = true
+		f.Names[name] = true
+	}
+	for _, k := range kernels {
+		if k.Algorithm == nil {
+			claim("launcher", k.Name, k.Func, k.Pos)
+		}
+	}
+	for _, op := range operators {
+		claim("algo.Op", op.Name, op.Func, op.Pos)
 	}
 	if len(taken) > 0 {
 		return taken

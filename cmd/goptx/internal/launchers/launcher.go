@@ -2,6 +2,7 @@ package launchers
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"path/filepath"
 	"slices"
@@ -114,12 +115,17 @@ func (f *file) pass(p compiler.Param, name, launch string) (typ, call string) {
 	}
 }
 
-// doc returns the launcher's comment, which begins with its name as linters want.
 func (w *kernelWriter) doc() string {
-	own := strings.TrimSpace(w.Doc)
-	what := fmt.Sprintf("launches %s in %s.", w.funcName(w.Func, w.TypeArgs), bindgen.Printable(filepath.Base(w.Pos.Filename)))
-	if rest, ok := strings.CutPrefix(own, w.Func.Name()+" "); ok {
-		return w.Name + " " + rest + "\n\nIt " + what
+	return comment(w.Name, w.Func, w.Doc, fmt.Sprintf("launches %s in %s.", w.funcName(w.Func, w.TypeArgs), fileName(w.Pos)))
+}
+
+func fileName(pos token.Position) string { return bindgen.Printable(filepath.Base(pos.Filename)) }
+
+// comment returns that of what is generated for fn, whose own is doc. It begins with the name, as linters want.
+func comment(name string, fn *types.Func, doc, what string) string {
+	doc = strings.TrimSpace(doc)
+	if rest, ok := strings.CutPrefix(doc, fn.Name()+" "); ok {
+		return name + " " + rest + "\n\nIt " + what
 	}
-	return strings.TrimSpace(w.Name + " " + what + "\n\n" + own)
+	return strings.TrimSpace(name + " " + what + "\n\n" + doc)
 }

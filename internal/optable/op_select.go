@@ -40,6 +40,12 @@ var Gather = registerSelection(Operation{
 	},
 })
 
+// IsDenseSelection reports whether the case picks so many rows that several share a burst. The floor counts that
+// burst once, but picks in a random order cannot share it without a cache or a second pass.
+func (c Case) IsDenseSelection() bool {
+	return (c.Op == Select || c.Op == Gather) && c.A > max(1, c.Rows*c.Elem/burst)
+}
+
 // registerSelection adds what both selections share.
 func registerSelection(op Operation) Op {
 	op.A, op.Indexed = required("the number of row indices"), true
@@ -60,8 +66,7 @@ func registerSelection(op Operation) Op {
 	}
 	op.scale = func(c *Case, s scaling) { c.Rows, c.A = min(c.Rows, math.MaxUint32), resize(c.A, s.down) }
 	op.sweep = func(r Rand, c *Case) {
-		limit := max(1, c.Rows*c.Elem/burst) // with more, indices would share bursts
-		c.A = r.between(intmath.CeilDiv(limit, 2), limit)
+		c.A = r.between(intmath.CeilDiv(c.Rows*c.Elem, 2*burst), c.Rows) // from one in every other burst, to all
 	}
 	return register(op)
 }

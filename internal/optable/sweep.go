@@ -10,21 +10,29 @@ import (
 )
 
 const (
-	sweepMinBytes = 256 << 20 // bytes in a random case's larger matrix, and in its floor
-	sweepMaxBytes = 8 << 30   // bytes of memory that it takes in all
+	sweepMaxBytes = 8 << 30 // bytes of memory that a random case takes in all
 	sweepAspect   = 1e8
 )
 
-// Sweep returns n random cases. Each depends only on the seed and its number.
-func Sweep(n int, seed uint64) []Case {
+// Sizes is the range from which a sweep draws the bytes in a case's larger matrix. The floor has at least Min too.
+type Sizes struct{ Min, Max int }
+
+// The two sweeps. Large cases fit no cache; small ones show what a launch and a part-filled GPU cost.
+var (
+	Large = Sizes{256 << 20, 512 << 20}
+	Small = Sizes{1 << 20, 256 << 20}
+)
+
+// Sweep returns n random cases. Each depends only on the sizes, the seed and its number.
+func (z Sizes) Sweep(n int, seed uint64) []Case {
 	swept := slices.DeleteFunc(All(), func(op *Operation) bool { return op.sweep == nil })
 	all := make([]Case, n)
 	for i := range all {
 		r := Rand{Rand: rand.New(rand.NewPCG(seed, uint64(i)))}
 		op := swept[r.IntN(len(swept))]
-		c := r.sweepCase(op)
-		for !c.fitsSweep() {
-			c = r.sweepCase(op)
+		c := r.sweepCase(op, z)
+		for !c.fitsSweep(z) {
+			c = r.sweepCase(op, z)
 		}
 		c.Name = fmt.Sprintf("sweep-%d-%s-%d", i+1, c.Op, c.Elem)
 		all[i] = c
@@ -35,21 +43,25 @@ func Sweep(n int, seed uint64) []Case {
 // sweepAnyShape is the sweep function of an operation that takes any shape, and nothing else.
 func sweepAnyShape(Rand, *Case) {}
 
-func (c Case) fitsSweep() bool {
+func (c Case) fitsSweep(z Sizes) bool {
 	if movesNothing := c.Op.Operation().movesNothing; movesNothing != nil && movesNothing(&c) {
 		return false
 	}
 	p, err := c.Plan()
 	size := func(l Layout) int { return l.Elem * l.Rows * l.Cols }
-	return err == nil && min(p.Floor, max(size(p.Src), size(p.Dst))) >= sweepMinBytes && p.Src.BufferSize()+p.Dst.BufferSize() <= sweepMaxBytes
+	return err == nil && min(p.Floor, max(size(p.Src), size(p.Dst))) >= z.Min && p.Src.BufferSize()+p.Dst.BufferSize() <= sweepMaxBytes
 }
 
-func (r Rand) sweepCase(op *Operation) Case {
+func (r Rand) sweepCase(op *Operation, z Sizes) Case {
 	c := Case{Op: op.Op, Elem: 1 + r.IntN(MaxElem)}
 	if r.Bool() {
 		c.Elem = 1 << r.IntN(7)
 	}
-	c.Rows, c.Cols = r.shape(r.between(sweepMinBytes, 2*sweepMinBytes)/c.Elem + 1)
+	elements, maxAspect := r.between(z.Min, z.Max)/c.Elem+1, sweepAspect
+	if z.Max <= Large.Min {
+		maxAspect = min(maxAspect, float64(elements)) // a greater one would make the case large
+	}
+	c.Rows, c.Cols = r.shape(elements, maxAspect)
 	op.sweep(r, &c)
 	if p, err := c.Plan(); err == nil {
 		c.Dst = r.placement(p.Dst.Rows)
@@ -61,8 +73,8 @@ func (r Rand) sweepCase(op *Operation) Case {
 }
 
 // shape returns a matrix of at least n elements.
-func (r Rand) shape(n int) (rows, cols int) {
-	aspect := math.Pow(sweepAspect, r.Float64())
+func (r Rand) shape(n int, maxAspect float64) (rows, cols int) {
+	aspect := math.Pow(maxAspect, r.Float64())
 	narrow := r.side(int(math.Round(math.Sqrt(float64(n) / aspect))))
 	if narrow == 1 {
 		narrow += r.IntN(3) // or every extreme aspect would be a mere vector

@@ -8,12 +8,12 @@ import (
 )
 
 func TestSweepDependsOnSeedAndNumberAlone(t *testing.T) {
-	assert.Equal(t, Sweep(5, 7), Sweep(50, 7)[:5])
-	assert.NotEqual(t, Sweep(5, 7), Sweep(5, 8))
+	assert.Equal(t, Large.Sweep(5, 7), Large.Sweep(50, 7)[:5])
+	assert.NotEqual(t, Large.Sweep(5, 7), Large.Sweep(5, 8))
 }
 
 func TestSweepCoversItsRanges(t *testing.T) {
-	all := Sweep(2000, 1)
+	all := Large.Sweep(2000, 1)
 	sizes := map[int]bool{}
 	var aspects []float64
 	var odd, offset, gapped int
@@ -33,4 +33,20 @@ func TestSweepCoversItsRanges(t *testing.T) {
 	for _, op := range All() {
 		assert.Equal(t, op.sweep != nil, slices.ContainsFunc(all, func(c Case) bool { return c.Op == op.Op }), op.Op)
 	}
+}
+
+func TestSweepDrawsDenseSelections(t *testing.T) {
+	assert.True(t, slices.ContainsFunc(Large.Sweep(300, 1), func(c Case) bool { return c.IsDenseSelection() && c.Elem <= 2 && c.A > c.Rows/4 }))
+}
+
+func TestSmallSweepCoversItsSizes(t *testing.T) {
+	var floors []int
+	for _, c := range Small.Sweep(500, 1) {
+		floors = append(floors, planOf(t, c).Floor)
+	}
+	slices.Sort(floors)
+	assert.GreaterOrEqual(t, floors[0], 1<<20)
+	assert.Less(t, floors[len(floors)/10], 8<<20)
+	assert.InDelta(t, 32<<20, floors[len(floors)/2], 16<<20)
+	assert.Greater(t, floors[len(floors)*9/10], 128<<20)
 }

@@ -26,7 +26,7 @@ func newRunner(t *testing.T, dev *driver.Device, calls int) *Runner {
 func TestEveryCaseIsRight(t *testing.T) {
 	all, err := cases.Builtin()
 	require.NoError(t, err)
-	all = append(all, optable.Sweep(60, 1)...)
+	all = append(all, optable.Large.Sweep(60, 1)...)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		scale := map[driver.Kind]float64{driver.KindEmulated: 2e-6, driver.KindCPU: 1e-4, driver.KindCUDA: 1e-2}[dev.Kind()]
 		r := newRunner(t, dev, 1)

@@ -18,7 +18,7 @@ func TestScaledHasThatManyBytes(t *testing.T) {
 
 func TestScaledStaysValid(t *testing.T) {
 	for _, factor := range []float64{1e-9, 1e-6, 1e-3, 0.999, 3, 100} {
-		for _, c := range append(builtin(t), optable.Sweep(300, 2)...) {
+		for _, c := range append(builtin(t), optable.Large.Sweep(300, 2)...) {
 			assert.Positive(t, planOf(t, c.Scaled(factor)).Floor)
 		}
 	}

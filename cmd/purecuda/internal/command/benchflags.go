@@ -24,6 +24,7 @@ Flags:
   -cases FILE   a CSV file of cases, or - for standard input (default: the
                 built-in table, which has every operation)
   -sweep N      N random cases of at least 256 MiB each, instead of a table
+  -small        the sweep's cases have 1 to 256 MiB
   -seed S       the seed of the sweep (default 1)
   -run REGEXP   only the cases whose names match
   -scale F      multiply each case's bytes by F, such as 0.1 or 10 (default 1)
@@ -51,6 +52,7 @@ type benchFlags struct {
 	device, file string
 	sweep, calls int
 	seed         uint64
+	small        bool
 	filter       *regexp.Regexp
 	scale        float64
 	csv, list    bool
@@ -62,6 +64,7 @@ func parseBenchFlags(args []string) (*benchFlags, error) {
 		f.StringVar(&b.device, "device", "", "")
 		f.StringVar(&b.file, "cases", "", "")
 		f.IntVar(&b.sweep, "sweep", 0, "")
+		f.BoolVar(&b.small, "small", false, "")
 		f.Uint64Var(&b.seed, "seed", 1, "")
 		f.TextVar(b.filter, "run", b.filter, "")
 		f.Float64Var(&b.scale, "scale", 1, "")
@@ -86,6 +89,8 @@ func (b *benchFlags) check(given map[string]bool) error {
 		return usageError("-cases is empty, want a file")
 	case given["seed"] && !given["sweep"]:
 		return usageError("-seed needs -sweep")
+	case b.small && !given["sweep"]:
+		return usageError("-small needs -sweep")
 	case given["sweep"] && (b.sweep < 1 || b.sweep > mostSweep):
 		return usageError("-sweep is %d, want 1 to %d", b.sweep, mostSweep)
 	case b.calls < 1 || b.calls > mostCalls:
@@ -119,8 +124,10 @@ func (b *benchFlags) cases(std Streams) ([]optable.Case, error) {
 func (b *benchFlags) source(std Streams) ([]optable.Case, error) {
 	name, in := b.file, std.In
 	switch {
+	case b.sweep > 0 && b.small:
+		return optable.Small.Sweep(b.sweep, b.seed), nil
 	case b.sweep > 0:
-		return optable.Sweep(b.sweep, b.seed), nil
+		return optable.Large.Sweep(b.sweep, b.seed), nil
 	case name == "":
 		return cases.Builtin()
 	case name == "-":

@@ -27,6 +27,5 @@ func LimitScratch(t *testing.T, share int) {
 
 // LimitPieces makes UploadRows and DownloadRows cut pieces of at most that many bytes, until the test ends.
 func LimitPieces(t *testing.T, bytes int) {
-	set(t, &gpu.MinPieceBytes, bytes)
 	set(t, &gpu.MaxPieceBytes, bytes)
 }

@@ -27,6 +27,7 @@ func TestRowsMatchPlainLoops(t *testing.T) {
 
 // These are large enough for several goroutines to pass them through pinned memory.
 func TestRowsOfAnyAspectTakeLittleMemory(t *testing.T) {
+	ops.LimitPieces(t, 256<<10)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		for _, n := range [][2]int{{1, 30011}, {2, 15013}, {163, 181}, {10007, 3}} {
 			s, rows, cols := dev.Stream(), n[0], n[1]

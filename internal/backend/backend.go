@@ -67,7 +67,7 @@ type Traits struct {
 	StallsStreams bool
 	// Oversubscribes says that managed memory may exceed the device's own.
 	Oversubscribes bool
-	// StageBytes is the size of the pieces in which large copies pass through pinned memory.
+	// StageBytes is the size of each allocation of pinned memory that copies with pageable memory pass through.
 	StageBytes int
 	// RunsGo says that the device is the CPU: it implements GoRunner, and reads pageable memory as fast as any.
 	RunsGo bool

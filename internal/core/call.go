@@ -267,7 +267,7 @@ func (c *call) runGo(uses []Use, f func(mem [][]byte)) (err error) {
 			}
 		}
 	}
-	return cpu.Run(c.st.handle, func() { f(mem) })
+	return c.st.launched(cpu.Run(c.st.handle, func() { f(mem) }))
 }
 
 // WaitForUsers makes s wait for all work enqueued so far that uses a, on any stream of any device.

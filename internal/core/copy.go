@@ -45,9 +45,9 @@ func Copy(s *Stream, dst, src Matrix) error {
 	case src.Mem.IsPageable():
 		err = st.upload(t)
 	case dst.Mem.OnHost():
-		return st.withDownloadErrors(&dst, &src, func() error { return st.dev.be.Copy(st.handle, t) })
+		return st.withDownloadErrors(&dst, &src, func() error { return st.copy(t) })
 	default:
-		err = st.dev.be.Copy(st.handle, t)
+		err = st.copy(t)
 	}
 	if err == nil {
 		Overwrites(s, &dst)
@@ -105,9 +105,13 @@ func flatten(t backend.Transfer) backend.Transfer {
 }
 
 // copyUnstaged leaves a copy with pageable memory to the back end.
-func (st *stream) copyUnstaged(t backend.Transfer, w backend.Waiter) error {
+func (st *stream) copyUnstaged(t backend.Transfer, upload bool) error {
+	w := backend.Program
+	if upload {
+		w = backend.Library
+	}
 	defer runtime.KeepAlive(t)
-	return st.withPageable(w, func() error { return st.dev.be.Copy(st.handle, t) })
+	return st.withPageable(w, func() error { return st.copy(t) })
 }
 
 // withPageable runs enqueue, whose work touches pageable memory, and waits until that memory is free again.
@@ -159,8 +163,8 @@ func (c *call) copyViaHost(s *Stream, far *Device, dst, src Matrix) error {
 		}
 		p := splitBySize(flatten(backend.Transfer{Dst: side(dst), Src: side(src), Width: dst.Rows * dst.Elem, Height: dst.Cols}), pieceBytes)
 		buffer := make([]byte, min(dst.Mem.size, pieceBytes))
-		for t, ok := p.next(); ok; t, ok = p.next() {
-			in, out := through(t.Transfer, backend.Side{Host: buffer})
+		for p.more() {
+			in, out := through(p.next().Transfer, backend.Side{Host: buffer})
 			if err := reader.st.download(in); err != nil {
 				return err
 			}

@@ -34,10 +34,11 @@ type Device struct {
 	leaks        *LeakTracker // nil unless leaks are looked for
 	budget       budget
 	events       handlePool[backend.Event]
-	smallBuffers stagingPool
-	largeBuffers stagingPool
-	blocking     sync.Mutex // lets one background release at a time occupy a thread
-	peers        sync.Map   // *Device to bool: whether this device reaches its memory
+	staging      stagingPool
+	counters     deviceCounters
+	tracking     atomic.Bool // allocations note where they were made
+	blocking     sync.Mutex  // lets one background release at a time occupy a thread
+	peers        sync.Map    // *Device to bool: whether this device reaches its memory
 
 	lazyMu      sync.Mutex
 	lazyModules map[*LazyModule]*lazyLoad
@@ -47,8 +48,7 @@ type Device struct {
 // NewDevice returns a device that starts on first use. leaks may be nil.
 func NewDevice(name string, be backend.Device, leaks *LeakTracker) *Device {
 	d := &Device{name: name, be: be, props: be.Properties(), traits: be.Traits(), leaks: leaks}
-	d.smallBuffers = stagingPool{dev: d, bufferBytes: smallBufferBytes, maxBuffers: smallBufferCount}
-	d.largeBuffers = stagingPool{dev: d, bufferBytes: d.traits.StageBytes, maxBuffers: 2 * maxWorkers}
+	d.staging = stagingPool{dev: d, slabBytes: d.traits.StageBytes, backlogs: map[*backlog]bool{}}
 	d.lazyModules = map[*LazyModule]*lazyLoad{}
 	d.cache.dev, d.cache.byClass = d, map[sizeClass]*list.List{}
 	d.lazyKernels.Store(new(kernelSlots))

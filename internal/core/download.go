@@ -25,11 +25,10 @@ func (st *stream) withDownloadErrors(dst, src *Matrix, enqueue func() error) err
 	if err := enqueue(); err != nil {
 		return err
 	}
-	from := src.Mem.alloc
 	if dst.Mem.IsPageable() {
-		return cmp.Or(from.r.watch.Load().take(src, ticket), st.log.Load().panicAt(ticket), from.pending.take(ticket))
+		return st.downloadErrors(src, ticket)
 	}
-	p := pinnedDownload{dst.Mem.alloc.r, from.r}
+	p := pinnedDownload{dst.Mem.alloc.r, src.Mem.alloc.r}
 	switch rec := st.capture; {
 	case rec != nil:
 		to, from := dst.layout(), src.layout()
@@ -38,6 +37,12 @@ func (st *stream) withDownloadErrors(dst, src *Matrix, enqueue func() error) err
 		p.passOnErrors(st, dst.layout(), src.layout(), ticket)
 	}
 	return nil
+}
+
+// downloadErrors returns the errors that spoiled src, for a download that began at ticket and has waited for the stream.
+func (st *stream) downloadErrors(src *Matrix, ticket uint64) error {
+	from := src.Mem.alloc
+	return cmp.Or(from.r.watch.Load().take(src, ticket), st.log.Load().panicAt(ticket), from.pending.take(ticket))
 }
 
 // A pinnedDownload is a copy to pinned memory that has been enqueued.

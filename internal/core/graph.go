@@ -161,6 +161,7 @@ func (g *graph) launch(c *call) error {
 	if err := st.dev.be.LaunchGraph(g.handle, st.handle); err != nil {
 		return err
 	}
+	st.tally().add(&rec.tally)
 	for _, f := range rec.after {
 		f(st)
 	}

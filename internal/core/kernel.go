@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -48,7 +49,9 @@ func (m *Module) Kernel(name string) (*Kernel, error) {
 	}
 	be := m.r.dev.be
 	m.r.dev.waitBeforeLoad() // the driver puts off the loading of each kernel until now
+	start := time.Now()
 	handle, attributes, err := be.Function(m.handle, name)
+	m.r.dev.compiledSince(start)
 	if isNotFound(err) || strings.ContainsRune(name, 0) {
 		have, _ := m.KernelNames() // an old driver cannot list a cubin's
 		return nil, notFound("kernel", name, have)

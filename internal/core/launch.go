@@ -322,7 +322,7 @@ func (f *frame) enqueue(st *stream) error {
 			return err
 		}
 	}
-	return st.dev.be.Launch(st.handle, l)
+	return st.launched(st.dev.be.Launch(st.handle, l))
 }
 
 // putErrorArgs fills in the two hidden arguments of a kernel that reports errors.

@@ -123,7 +123,7 @@ func (a *Alloc) register(r *resource, internal bool) {
 	if internal {
 		what = untracked
 	}
-	r.addr = a.addr
+	r.addr, r.listing = a.addr, r.dev.newListing(what)
 	a.adopt(r, what)
 	r.dev.registry.add(&a.owner)
 }
@@ -148,6 +148,8 @@ func (st *stream) allocateBacking(a *Alloc, r *resource, req Request) error {
 	})
 	if err == nil && req.internal {
 		d.be.Internal(a.addr)
+	} else if err == nil {
+		d.counters.allocations.Add(1)
 	}
 	return err
 }

@@ -207,5 +207,5 @@ func (d *Device) Trim() error {
 	if err := d.Start(); err != nil {
 		return err
 	}
-	return cmp.Or(d.waitForFrees(context.Background()), d.releaseUnused(), d.smallBuffers.trim(), d.largeBuffers.trim(), d.queues.trim(d))
+	return cmp.Or(d.waitForFrees(context.Background()), d.releaseUnused(), d.staging.trim(), d.queues.trim(d))
 }

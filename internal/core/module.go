@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -52,10 +53,14 @@ func (d *Device) loadModule(data [][]byte, opts backend.JITOptions, what descrip
 		m.scan(images[i])
 	}
 	if what == untracked && len(images) == 1 { // a LazyModule, which may be loading beside others, and while requests are being served
+		start := time.Now()
 		images[0] = d.be.Compile(images[0])
+		d.compiledSince(start)
 	}
 	d.waitBeforeLoad()
+	start := time.Now()
 	handle, err := d.be.Load(images, opts)
+	d.compiledSince(start)
 	if err != nil {
 		return nil, m.explain(d, err)
 	}

@@ -1,183 +1,174 @@
 package core
 
 import (
-	"cmp"
-	"context"
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
-// One core may copy at a fifteenth of the rate of the bus, so a large copy takes many, with two buffers each.
-// With buffers of 4 MiB and the small ones, that is 128 MiB.
-const maxWorkers = 15
+const (
+	smallCopyBytes  = 128 << 10 // up to here a copy is one piece
+	leastPieces     = 8         // so that the first and the last, which nothing overlaps, are short
+	leastPieceBytes = 256 << 10 // smaller ones take the bus less time than the driver calls that move them
+	mostPieceBytes  = 2 << 20
+	pipelineDepth   = 6 // pieces that one copy works on at a time
+	crowd           = 4 // with more copies than this at once, they overlap each other and need not overlap their own pieces
+	crowdDepth      = 2
+)
 
-func mostWorkers() int { return min(maxWorkers, runtime.GOMAXPROCS(0)) }
+// PieceBytes returns the size of the pieces in which that many bytes of pageable memory are best copied now.
+func (d *Device) PieceBytes(bytes int) int {
+	pool := &d.staging
+	if pool.crowded() {
+		return pool.slabBytes / 4
+	}
+	return min(max(bytes/leastPieces, leastPieceBytes), mostPieceBytes, pool.slabBytes)
+}
 
 // A pipeline copies between pageable memory and a device, in pieces that pass through pinned staging buffers.
-// Each worker has two buffers, so that it fills or empties one while the bus moves the other.
+// The caller's goroutine makes all the driver calls, and shares the copying on the host with hostmem's helpers.
+//
+//	upload    host  [0][1][2][3]          download  bus   [0][1][2][3]
+//	          bus      [0][1][2][3]                 host     [0][1][2][3]
 type pipeline struct {
-	ctx    context.Context // cuts the copy short
+	st     *stream
+	pool   *stagingPool
 	pieces *pieceGrid
-	upload bool
-	// enqueue gives a stream the copy between a piece on the device and the staging buffer.
-	enqueue func(p piece, onBus backend.Transfer, b *stagingBuffer) error
+	depth  int // the most pieces in the queue
+	// enqueue gives a stream the copy between a piece on the device and a staging buffer.
+	// If that is nil, it copies the piece without one.
+	enqueue func(piece, *stagingBuffer) error
+
+	queue []*stagedPiece // oldest first
 }
 
-// upload copies from pageable memory. It returns once that has been read, which may be before the stream gets there.
-func (st *stream) upload(t backend.Transfer) error { return st.copyPageable(t, true) }
+// A stagedPiece is a piece that has a buffer.
+type stagedPiece struct {
+	piece
+	buffer *stagingBuffer
+	onHost *hostmem.SharedCopy // nil until the host's part has begun
+}
 
-// download copies to pageable memory, and returns when the data is there.
-func (st *stream) download(t backend.Transfer) error { return st.copyPageable(t, false) }
-
-// copyPageable never waits for the buffers of another copy, whose stream may be held up:
-// without buffers, it leaves the copy to the back end.
-func (st *stream) copyPageable(t backend.Transfer, upload bool) error {
-	size := t.Width * t.Height
-	pool, workers, pieceBytes := &st.dev.smallBuffers, 1, size
-	if size > pool.bufferBytes {
-		const leastPiece, mostPiece = 256 << 10, 2 << 20 // larger ones fall out of the cache before the bus takes them
-		pool = &st.dev.largeBuffers
-		workers = min(mostWorkers(), max(1, size/(2*leastPiece)))
-		pieceBytes = min(pool.bufferBytes, mostPiece, max(leastPiece, size/(2*workers)))
-	}
-	// With pinned memory on the other side, staging would only add a copy.
-	if (t.Dst.Host == nil || t.Src.Host == nil) && (pool == &st.dev.smallBuffers || st.gainsFromStaging(upload)) {
-		p := pipeline{st.ctx, splitBySize(t, pieceBytes), upload, func(_ piece, onBus backend.Transfer, b *stagingBuffer) error {
-			return b.enqueue(st, onBus)
-		}}
-		if ran, err := p.run(pool, workers); ran || err != nil {
-			return err
-		}
-	}
+// runPipeline copies all pieces. However it ends, nothing touches the pageable memory afterwards.
+func runPipeline(st *stream, pieces *pieceGrid, upload bool, enqueue func(piece, *stagingBuffer) error) error {
+	p := pipeline{st: st, pool: &st.dev.staging, pieces: pieces, depth: pipelineDepth, enqueue: enqueue}
+	p.pool.pipelines.Add(1)
+	defer p.pool.pipelines.Add(-1)
+	defer p.retireAll()
+	p.recruit()
 	if upload {
-		return st.copyUnstaged(t, backend.Library)
+		return p.upload()
 	}
-	return st.copyUnstaged(t, backend.Program)
+	return p.download()
 }
 
-// gainsFromStaging is for a large copy. The CPU reads pageable memory itself, and stages only so as not to wait.
-func (st *stream) gainsFromStaging(upload bool) bool {
-	if !st.dev.RunsGo() {
-		return true
-	}
-	idle, _ := st.dev.be.StreamDone(st.handle, backend.Probe)
-	return upload && !idle
+func (p *pipeline) recruit() {
+	hostmem.Recruit(p.pieces.whole.Width*p.pieces.whole.Height, int(p.pool.pipelines.Load()))
 }
 
-// run copies all pieces on up to that many goroutines. It runs nothing if the pool has no free buffer.
-func (p *pipeline) run(pool *stagingPool, workers int) (ran bool, err error) {
-	buffers, err := pool.take(min(2*workers, p.pieces.count))
-	if len(buffers) == 0 {
-		return false, err
-	}
-	defer pool.put(buffers)
-	failures := make([]error, min(workers, len(buffers)))
-	work := func(k int) {
-		n := len(failures)
-		if failures[k] = p.work(pool, buffers[k*len(buffers)/n:(k+1)*len(buffers)/n]); failures[k] != nil {
-			p.pieces.stop()
-		}
-	}
-	var wg sync.WaitGroup
-	for k := 1; k < len(failures); k++ {
-		wg.Go(func() { work(k) })
-	}
-	work(0)
-	wg.Wait()
-	return true, cmp.Or(failures...)
-}
-
-// work copies pieces through one or two buffers in turn, until none is left.
-func (p *pipeline) work(pool *stagingPool, buffers []*stagingBuffer) error {
-	var unload [2]backend.Transfer // of a download: what is still to be taken out of each buffer
-	for i, idle := 0, 0; idle < len(buffers); i = (i + 1) % len(buffers) {
-		b := buffers[i]
-		if unload[i].Width > 0 {
-			if err := b.wait(p.ctx, backend.Program); err != nil {
+func (p *pipeline) upload() error {
+	for p.pieces.more() || len(p.queue) > 0 {
+		s, err := p.stageNext()
+		switch {
+		case err != nil:
+			return err
+		case s != nil:
+			in, _ := through(s.Transfer, s.buffer.Side)
+			p.startOnHost(s, in)
+		case len(p.queue) > 0:
+			s = p.queue[0]
+			s.onHost.Finish()
+			if err := p.enqueue(s.piece, s.buffer); err != nil {
 				return err
 			}
-			copyOnHost(unload[i])
-			unload[i].Width = 0
-		}
-		next, ok := p.pieces.next()
-		if !ok {
-			idle++
-			continue
-		}
-		err := p.ctx.Err()
-		if p.upload && err == nil {
-			err = pool.makeFree(p.ctx, &buffers[i])
-		}
-		if err != nil {
-			return err
-		}
-		b = buffers[i]
-		in, out := through(next.Transfer, b.side())
-		onBus := in
-		if p.upload {
-			copyOnHost(in)
-			onBus = out
-		} else {
-			unload[i] = out
-		}
-		if err := p.enqueue(next, onBus, b); err != nil {
-			return err
+			p.retire()
 		}
 	}
 	return nil
 }
 
-func copyOnHost(t backend.Transfer) {
-	hostmem.Copy(t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
-}
-
-// through splits t into a transfer into a dense buffer, and one out of it.
-func through(t backend.Transfer, buffer backend.Side) (in, out backend.Transfer) {
-	buffer.Pitch = t.Width
-	in, out = t, t
-	in.Dst, out.Src = buffer, buffer
-	return flatten(in), flatten(out)
-}
-
-// A pieceGrid cuts a transfer into rectangles, and hands each to one of any number of goroutines.
-type pieceGrid struct {
-	whole         backend.Transfer
-	width, height int // of a full piece
-	across, count int // pieces in one run, and in all
-	taken         atomic.Int64
-}
-
-// A piece is the part of a transfer that starts at byte x of run y.
-type piece struct {
-	backend.Transfer
-	x, y int
-}
-
-func split(t backend.Transfer, width, height int) *pieceGrid {
-	g := &pieceGrid{whole: t, width: width, height: height, across: intmath.CeilDiv(t.Width, width)}
-	g.count = g.across * intmath.CeilDiv(t.Height, height)
-	return g
-}
-
-func splitBySize(t backend.Transfer, bytes int) *pieceGrid {
-	return split(t, min(t.Width, bytes), max(1, bytes/t.Width))
-}
-
-func (g *pieceGrid) next() (piece, bool) {
-	i := int(g.taken.Add(1) - 1)
-	if i >= g.count {
-		return piece{}, false
+func (p *pipeline) download() error {
+	arrived := 0 // that many at the head of the queue have left the bus
+	for p.pieces.more() || len(p.queue) > 0 {
+		s, err := p.stageNext()
+		if s != nil {
+			err = p.enqueue(s.piece, s.buffer)
+		}
+		if err != nil {
+			return err
+		}
+		advanced := s != nil
+		if arrived < len(p.queue) {
+			done, err := p.beginUnloading(p.queue[arrived], !advanced && arrived == 0)
+			if err != nil {
+				return err
+			} else if done {
+				arrived, advanced = arrived+1, true
+			}
+		}
+		// Feeding the bus and the helpers comes first, so the caller copies only one chunk between two looks at them.
+		if arrived > 0 && (p.pool.crowded() || p.queue[0].onHost.Done() || !advanced && !p.queue[0].onHost.Step()) {
+			p.retire()
+			arrived--
+		}
 	}
-	p := piece{g.whole, i % g.across * g.width, i / g.across * g.height}
-	p.Dst, p.Src = p.Dst.Skip(p.y*p.Dst.Pitch+p.x), p.Src.Skip(p.y*p.Src.Pitch+p.x)
-	p.Width, p.Height = min(g.width, p.Width-p.x), min(g.height, p.Height-p.y)
-	return p, true
+	return nil
 }
 
-// stop makes next hand out no more pieces.
-func (g *pieceGrid) stop() { g.taken.Store(int64(g.count)) }
+// beginUnloading starts the host's part of a piece of a download if the bus is done with it, and reports whether it is.
+func (p *pipeline) beginUnloading(s *stagedPiece, wait bool) (done bool, err error) {
+	if wait {
+		done, err = true, p.pool.wait(p.st.ctx, s.buffer.event, backend.Program)
+	} else {
+		done, err = p.st.dev.be.EventDone(s.buffer.event, backend.Program)
+	}
+	if !done || err != nil {
+		return false, err
+	}
+	p.pool.landed(s.buffer)
+	_, out := through(s.Transfer, s.buffer.Side)
+	p.startOnHost(s, out)
+	return true, nil
+}
+
+// stageNext gives the next piece a buffer and queues it, if there is room in the queue and in the pool.
+// With an empty queue it makes progress in any case: it copies the piece without a buffer if it must.
+func (p *pipeline) stageNext() (*stagedPiece, error) {
+	if n := len(p.queue); !p.pieces.more() || n >= p.depth || n >= crowdDepth && p.pool.crowded() {
+		return nil, nil
+	}
+	if err := p.st.ctx.Err(); err != nil {
+		return nil, err
+	}
+	bytes := p.pieces.width * p.pieces.height
+	b, err := p.pool.take(p.st, bytes, len(p.queue)*bytes)
+	switch {
+	case err != nil || b == nil && len(p.queue) > 0:
+		return nil, err
+	case b == nil:
+		return nil, p.enqueue(p.pieces.next(), nil)
+	}
+	s := &stagedPiece{piece: p.pieces.next(), buffer: b}
+	p.queue = append(p.queue, s)
+	return s, nil
+}
+
+func (p *pipeline) startOnHost(s *stagedPiece, t backend.Transfer) {
+	p.recruit() // helpers end while the stream keeps the copy waiting
+	s.onHost = hostmem.StartCopy(t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
+}
+
+func (p *pipeline) retireAll() {
+	for len(p.queue) > 0 {
+		p.retire()
+	}
+}
+
+// retire takes the oldest piece off the queue, once the host is done with it.
+func (p *pipeline) retire() {
+	s := p.queue[0]
+	if s.onHost != nil {
+		s.onHost.Finish()
+	}
+	p.pool.put(s.buffer)
+	p.queue = p.queue[1:]
+}

@@ -9,6 +9,7 @@ import (
 // A recording is what a captured graph needs at each launch.
 type recording struct {
 	foreign bool // another library launches the graph
+	tally   tally
 
 	mu            sync.Mutex
 	held          map[*resource]bool

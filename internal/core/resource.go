@@ -42,6 +42,7 @@ type resource struct {
 
 	// These belong to the registry.
 	listedIn   *registry
+	listing    listing
 	kept       atomic.Bool // for good, whatever owned says
 	prev, next *resource
 	owned      weak.Pointer[gcSentinel] // zero if the collector does not watch the owner; nil once it has collected that

@@ -4,155 +4,230 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
 )
 
-// Small copies have buffers of their own, so that many can be in flight without taking the large ones.
-const (
-	smallBufferBytes = 128 << 10
-	smallBufferCount = 64
-)
+const mostSlabs = 32 // on a GPU that is 128 MiB
 
-// A stagingPool is pinned memory that copies with pageable memory pass through. It grows on demand and is kept,
+// A stagingPool is pinned memory that copies with pageable memory pass through. It grows by slabs and is kept,
 // since pinning costs more than the copy.
+//
+// A stream that is held up keeps its buffers for any length of time. So a stream that has some gets another only
+// if it then has no more than is free: one stream can have half of the pool, and n streams a share of 1/(n+1) each.
+// Past that it waits for its own copies, and never for those of another stream.
 type stagingPool struct {
-	dev                     *Device
-	bufferBytes, maxBuffers int
+	dev       *Device
+	slabBytes int
+	pipelines atomic.Int32 // that are running
 
-	mu   sync.Mutex
-	made int
-	idle []*stagingBuffer // oldest first; a copy may still be in flight in each
+	mu       sync.Mutex
+	slabs    []*slab
+	growing  int               // slabs that are being made
+	used     int               // bytes in buffers
+	backlogs map[*backlog]bool // all that are not empty
+	swept    time.Time         // when all of those were last looked at
 }
 
-// A stagingBuffer is pinned memory for one piece of a copy.
-type stagingBuffer struct {
-	backend.Mapping
-	dev   *Device
-	event backend.Event // follows the copy in flight, or zero
+func (p *stagingPool) capacity() int { return mostSlabs * p.slabBytes }
+
+// take returns a buffer of at most a slab's size for a copy on st, or nil if there is no room.
+// held is the bytes in the buffers that the caller has already. Only if there are none may take wait for st.
+func (p *stagingPool) take(st *stream, bytes, held int) (*stagingBuffer, error) {
+	q := p.backlogOf(st)
+	for swept := false; ; {
+		p.reclaim(q)
+		b, backlogged, allowed := p.carve(q, bytes, held)
+		switch {
+		case b != nil:
+			return b, nil
+		case !swept:
+			p.sweep(backlogged+held == 0)
+			swept = true
+			continue
+		case allowed && backlogged >= 2*p.slabBytes && p.advances(q):
+			continue
+		case allowed:
+			if b, err := p.grow(bytes); b != nil || err != nil {
+				return b, err
+			}
+		}
+		if held > 0 || backlogged == 0 {
+			return nil, nil
+		}
+		if _, err := p.reclaimOldest(q, func(e backend.Event) (bool, error) {
+			err := p.wait(st.ctx, e, backend.Library)
+			return err == nil, err
+		}); err != nil {
+			return nil, err
+		}
+	}
 }
 
-func (b *stagingBuffer) side() backend.Side { return backend.Side{Addr: b.Addr, Host: b.Host} }
-
-// enqueue enqueues a copy into or out of the buffer.
-func (b *stagingBuffer) enqueue(st *stream, t backend.Transfer) (err error) {
-	if err = b.dev.be.Copy(st.handle, t); err == nil {
-		b.event, err = st.record()
+func (p *stagingPool) backlogOf(st *stream) *backlog {
+	if st.staged.Load() == nil {
+		st.staged.CompareAndSwap(nil, new(backlog))
 	}
-	if err != nil {
-		_ = st.waitIdle(backend.Library) // no event tells when the buffer is free; the first error is the one to tell
-	}
-	return err
+	return st.staged.Load()
 }
 
-func (b *stagingBuffer) wait(ctx context.Context, w backend.Waiter) error {
-	if b.event == 0 {
-		return nil
+// carve takes a buffer from the first slab that has room, so that the same few stay in the processor's cache.
+// It also returns the bytes in q, and whether q's stream is allowed another buffer.
+func (p *stagingPool) carve(q *backlog, bytes, held int) (b *stagingBuffer, backlogged int, allowed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	has := q.bytes + held
+	if has > 0 && has+bytes > p.capacity()-p.used {
+		return nil, q.bytes, false
 	}
-	err := b.dev.waitEvent(ctx, b.event, w)
+	for _, s := range p.slabs {
+		if b = s.carve(bytes); b != nil {
+			p.used += len(b.Host)
+			break
+		}
+	}
+	return b, q.bytes, true
+}
+
+// grow returns a buffer from a new slab, or nil if the pool can have no other.
+func (p *stagingPool) grow(bytes int) (*stagingBuffer, error) {
+	p.mu.Lock()
+	if len(p.slabs)+p.growing >= mostSlabs {
+		p.mu.Unlock()
+		return nil, nil
+	}
+	p.growing++
+	p.mu.Unlock()
+	m, err := p.dev.be.AllocHost(p.slabBytes, 0)
 	if err == nil {
-		b.clear()
+		p.dev.be.Internal(m.Addr)
 	}
-	return err
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.growing--
+	switch {
+	case errors.Is(err, errs.OutOfMemory): // a copy can do without pinned memory
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	s := &slab{Mapping: m}
+	b := s.carve(bytes)
+	p.slabs, p.used = append(p.slabs, s), p.used+len(b.Host)
+	return b, nil
 }
 
-func (b *stagingBuffer) clear() {
-	b.dev.recycle(b.event)
+// put gives a buffer back, with or without a copy in flight.
+func (p *stagingPool) put(b *stagingBuffer) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if b.event == 0 {
+		b.slab.used &^= b.units
+		p.used -= len(b.Host)
+		return
+	}
+	q := p.backlogOf(b.on)
+	b.on = nil
+	q.pushBack(b)
+	p.backlogs[q] = true
+}
+
+// landed notes that b's copy has ended.
+func (p *stagingPool) landed(b *stagingBuffer) {
+	p.dev.recycle(b.event)
 	b.event = 0
 }
 
-// free reports whether it is known that no copy is in flight in the buffer.
-func (b *stagingBuffer) free() bool {
-	if b.event == 0 {
-		return true
+// crowded reports whether so many copies are running that their goroutines keep the processors busy.
+func (p *stagingPool) crowded() bool { return p.pipelines.Load() > crowd }
+
+// wait waits for a buffer's event. The driver would spin meanwhile, on a processor that a crowd has use for.
+func (p *stagingPool) wait(ctx context.Context, e backend.Event, w backend.Waiter) error {
+	if p.crowded() {
+		return backend.Poll(ctx, func() (bool, error) { return p.dev.be.EventDone(e, w) })
 	}
-	done, _ := b.dev.be.EventDone(b.event, backend.Probe) // a fault shows in the copy that follows
-	if done {
-		b.clear()
-	}
-	return done
+	return p.dev.waitEvent(ctx, e, w)
 }
 
-// take returns up to n buffers with no copy in flight, without waiting for any.
-func (p *stagingPool) take(n int) ([]*stagingBuffer, error) {
-	var err error
-	buffers, grow := p.takeIdle(n)
-	for ; grow > 0 && err == nil; grow-- {
-		var m backend.Mapping
-		if m, err = p.dev.be.AllocHost(p.bufferBytes, 0); err != nil {
-			break
-		}
-		p.dev.be.Internal(m.Addr)
-		buffers = append(buffers, &stagingBuffer{Mapping: m, dev: p.dev})
-	}
-	if grow > 0 {
-		p.mu.Lock()
-		p.made -= grow
-		p.mu.Unlock()
-	}
-	if err != nil && !errors.Is(err, errs.OutOfMemory) { // a copy can do without pinned memory
-		p.put(buffers)
-		return nil, err
-	}
-	return buffers, nil
-}
-
-// makeFree sees to it that *b has no copy in flight. It waits for that copy only if the pool has no other buffer
-// to give in exchange, since the copy may be behind any amount of earlier work.
-func (p *stagingPool) makeFree(ctx context.Context, b **stagingBuffer) error {
-	if (*b).free() {
-		return nil
-	}
-	other, err := p.take(1)
-	if len(other) == 0 {
-		return cmp.Or(err, (*b).wait(ctx, backend.Library))
-	}
-	other[0], *b = *b, other[0]
-	p.put(other)
-	return nil
-}
-
-// takeIdle returns free buffers, and how many more the caller may make.
-func (p *stagingPool) takeIdle(n int) (buffers []*stagingBuffer, grow int) {
+// reclaimOldest frees the first buffer of q, if there is one and ended says so of its copy. It reports whether it did.
+func (p *stagingPool) reclaimOldest(q *backlog, ended func(backend.Event) (bool, error)) (bool, error) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	for left := len(p.idle); left > 0 && len(buffers) < n; left-- {
-		b := p.idle[0]
-		if p.idle = slices.Delete(p.idle, 0, 1); b.free() {
-			buffers = append(buffers, b)
-		} else {
-			p.idle = append(p.idle, b) // its stream may be held up for long
-		}
+	b := q.popFront() // so that nobody recycles its event meanwhile
+	if b == nil {
+		delete(p.backlogs, q)
 	}
-	grow = min(n-len(buffers), p.maxBuffers-p.made)
-	p.made += grow
-	return buffers, grow
-}
-
-func (p *stagingPool) put(buffers []*stagingBuffer) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, buffers...)
-}
-
-// trim gives back the buffers that are not in use.
-func (p *stagingPool) trim() (err error) {
-	p.mu.Lock()
-	var unused []*stagingBuffer
-	p.idle = slices.DeleteFunc(p.idle, func(b *stagingBuffer) bool {
-		free := b.free()
-		if free {
-			unused = append(unused, b)
-		}
-		return free
-	})
-	p.made -= len(unused)
 	p.mu.Unlock()
-	for _, b := range unused {
-		err = cmp.Or(err, p.dev.be.FreeHost(b.Mapping))
+	if b == nil {
+		return false, nil
+	}
+	done, err := ended(b.event)
+	if done {
+		p.landed(b)
+		p.put(b)
+		return true, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	q.pushFront(b)
+	p.backlogs[q] = true
+	return false, err
+}
+
+// reclaim frees the buffers of q whose copies have ended, and reports whether there were any.
+func (p *stagingPool) reclaim(q *backlog) (some bool) {
+	probe := func(e backend.Event) (bool, error) { return p.dev.be.EventDone(e, backend.Probe) }
+	for {
+		if done, _ := p.reclaimOldest(q, probe); !done { // a fault shows in the copy that follows
+			return some
+		}
+		some = true
+	}
+}
+
+// advances reports whether a buffer of q comes free sooner than a slab could be pinned.
+func (p *stagingPool) advances(q *backlog) bool {
+	const patience = 200 * time.Microsecond
+	for start := time.Now(); time.Since(start) < patience; {
+		if p.reclaim(q) {
+			return true
+		}
+	}
+	return false
+}
+
+// sweep reclaims from all streams. That takes a driver call for each, so unless it is urgent it is done only now and then.
+func (p *stagingPool) sweep(urgent bool) {
+	var all []*backlog
+	p.mu.Lock()
+	if now := time.Now(); urgent || now.Sub(p.swept) > time.Millisecond {
+		all, p.swept = slices.Collect(maps.Keys(p.backlogs)), now
+	}
+	p.mu.Unlock()
+	for _, q := range all {
+		p.reclaim(q)
+	}
+}
+
+// trim gives back the slabs that are not in use.
+func (p *stagingPool) trim() (err error) {
+	p.sweep(true)
+	var unused []*slab
+	p.mu.Lock()
+	p.slabs = slices.DeleteFunc(p.slabs, func(s *slab) bool {
+		if s.used == 0 {
+			unused = append(unused, s)
+		}
+		return s.used == 0
+	})
+	p.mu.Unlock()
+	for _, s := range unused {
+		err = cmp.Or(err, p.dev.be.FreeHost(s.Mapping))
 	}
 	return err
 }

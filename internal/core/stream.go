@@ -39,6 +39,7 @@ type stream struct {
 
 	completions completionQueue
 	log         atomic.Pointer[errorLog] // nil until it is given work that may report an error
+	staged      atomic.Pointer[backlog]  // nil until it has taken a staging buffer
 	pending     pendingSet
 	scratch     Scratch
 }

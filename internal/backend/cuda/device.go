@@ -30,7 +30,6 @@ type device struct {
 func (d *device) Properties() backend.Properties { return d.props }
 
 func (d *device) Traits() backend.Traits {
-	// A piece of 4 MiB takes ten times as long as the calls that move it.
 	return backend.Traits{Family: family, Pooled: d.pooled, StallsStreams: true, Oversubscribes: d.demandPaging, StageBytes: 4 << 20}
 }
 

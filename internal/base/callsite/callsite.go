@@ -22,7 +22,16 @@ func Here() Stack {
 // String names the outermost library function or generated launcher on the stack and the line that called it,
 // as in "devmem.Alloc at /src/main.go:12".
 func (s Stack) String() string {
-	call := "purecuda"
+	call, file, line := s.Caller()
+	if file == "" {
+		return call
+	}
+	return fmt.Sprintf("%s at %s:%d", call, file, line)
+}
+
+// Caller returns the parts of String. The file is empty if the stack has no line of the program.
+func (s Stack) Caller() (call, file string, line int) {
+	call = "purecuda"
 	for frames, more := runtime.CallersFrames(s), len(s) > 0; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
@@ -30,10 +39,10 @@ func (s Stack) String() string {
 		case inLibrary(frame), IsGenerated(frame.File):
 			call = shortName(frame.Function)
 		case !isRuntime(frame):
-			return fmt.Sprintf("%s at %s:%d", call, frame.File, frame.Line)
+			return call, frame.File, frame.Line
 		}
 	}
-	return call
+	return call, "", 0
 }
 
 // IsGenerated reports whether a file has the name that purecuda's generators give their Go code.

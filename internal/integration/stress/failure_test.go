@@ -1,6 +1,7 @@
 package stress
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -161,6 +162,16 @@ var calls = map[string]func(*fixture) error{
 	"large copies on two streams": func(c *fixture) error {
 		b, err := devmem.Upload(c.s, Ramp(0, 140_000))
 		return using(b, err, func(b *devmem.Buffer[uint32]) error { return c.expect(Ramp(0, 140_000))(b.Download(c.other)) })
+	},
+	"CopyToWriter, CopyFromReader": func(c *fixture) error {
+		b, err := devmem.Upload(c.s, Ramp(0, 40_000))
+		return using(b, err, func(b *devmem.Buffer[uint32]) error {
+			var file bytes.Buffer
+			if err := cmp.Or(Err(devmem.CopyToWriter(c.s, &file, b)), Err(devmem.CopyFromReader(c.s, b, &file))); err != nil {
+				return err
+			}
+			return c.expect(Ramp(0, 40_000))(b.Download(c.s))
+		})
 	},
 	"Copy to pinned": func(c *fixture) error {
 		if err := devmem.Copy[uint32](c.s, c.pinned, c.in); err != nil {

@@ -52,6 +52,8 @@ var functions = map[string]map[string]any{
 		"ResetPeak": devmem.ResetPeak, "SetLimit": devmem.SetLimit, "SliceOf": devmem.SliceOf[word], "Trim": devmem.Trim,
 		"Upload": devmem.Upload[word], "Usage": devmem.Usage,
 		"Make": devmem.Make[word], "MakeFrom": devmem.MakeFrom[word], "MakeUninit": devmem.MakeUninit[word],
+		"CopyFromReader": devmem.CopyFromReader[word], "CopyToWriter": devmem.CopyToWriter[word],
+		"Allocations": devmem.Allocations, "TrackAllocations": devmem.TrackAllocations,
 	},
 	"views": {
 		"AllocArray": views.AllocArray[word], "AllocMatrix": views.AllocMatrix[word], "AllocPlanar": views.AllocPlanar[word],
@@ -133,6 +135,7 @@ func samples(t *testing.T) (all []any, done func()) {
 		bad, bad.Vector(), bad.Vector().Slice(), bad.Array(views.ColMajor), devmem.HostOf(Ramp(0, 4)), Ramp(0, 4), []any{word(1), nil},
 		"", "count", "\x00", []byte(PTX), []byte{0}, []int{2}, []int{-1}, []*driver.Device{nil}, []*driver.Device{dev, dev},
 		driver.KindCPU, views.ColMajor, nccl.Sum, Must(nccl.NewID(dev)), &nccl.ID{}, &nvrtc.Program{},
+		devmem.Allocation{},
 	}), closeGood
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -194,6 +195,10 @@ var byType = makers(
 	func(*scene) string { return "nothing" },
 	func(*scene) func() { return func() {} },
 	func(*scene) func(uintptr) error { return func(uintptr) error { return nil } },
+	func(*scene) io.Reader { return strings.NewReader(strings.Repeat("four", 16)) },
+	func(*scene) io.Writer { return io.Discard },
+	func(*scene) bool { return false },
+	func(*scene) devmem.Allocation { return devmem.Allocation{} },
 	(*scene).module, (*scene).work,
 
 	func(sc *scene) []word { return sc.host(sc.numbers(16)) },

@@ -253,7 +253,7 @@ func (sc *scene) invoke(f reflect.Value, args []reflect.Value) (o outcome) {
 
 // newMemoryOf returns the Download method of the memory that a call has allocated and initialised, if any.
 func newMemoryOf(name string, results []reflect.Value) reflect.Value {
-	if name == "devmem.Upload" || (strings.Contains(name, ".Alloc") || strings.Contains(name, ".Make")) && !strings.HasSuffix(name, "Uninit") {
+	if name == "devmem.Upload" || !strings.Contains(name, ".Allocation") && (strings.Contains(name, ".Alloc") || strings.Contains(name, ".Make")) && !strings.HasSuffix(name, "Uninit") {
 		return results[0].MethodByName("Download")
 	}
 	return reflect.Value{}

@@ -2,8 +2,6 @@ package gpu
 
 import (
 	"cmp"
-	"sync"
-	"sync/atomic"
 
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/base/intmath"
@@ -13,7 +11,6 @@ import (
 // A stagingBuffer is device memory through which pieces pass one after the other, and the stream that orders them.
 // With two, one piece is transposed while another is copied.
 type stagingBuffer struct {
-	mu  sync.Mutex
 	s   *core.Stream
 	mem core.Window
 }
@@ -41,10 +38,11 @@ func CopyRows(s *core.Stream, m, host core.Matrix, up bool) error {
 	for k := range buffers {
 		buffers[k].s, buffers[k].mem = s, staging.Window().Sub(k*bytes, bytes)
 	}
-	var next atomic.Uint32
+	pieces := 0
 	copyAll := func() error {
 		return core.PipelinedCopy(s, c.host, c.up, rows, cols, func(p core.Piece) error {
-			return c.copyPiece(&buffers[int(next.Add(1)-1)%len(buffers)], p)
+			pieces++
+			return c.copyPiece(&buffers[(pieces-1)%len(buffers)], p)
 		})
 	}
 	if len(buffers) == 1 {
@@ -63,10 +61,14 @@ func CopyRows(s *core.Stream, m, host core.Matrix, up bool) error {
 // pieceShape returns the size of a piece of c.host. It is whole rows of the matrix if enough of them fit for the
 // columns to get whole cache lines, and otherwise parts of that many.
 func (c rowsCopy) pieceShape(dev *core.Device) (rows, cols int) {
+	size := c.host.Mem.Size()
+	if size <= 2*MaxPieceBytes { // its transpose takes less time than a second stream and more launches would
+		return c.host.Rows, c.host.Cols
+	}
 	const minPieces = 8 // so that the first copy and the last transpose, which nothing overlaps, are short
-	bytes := min(max(c.host.Mem.Size()/minPieces, MinPieceBytes), MaxPieceBytes)
+	bytes := min(size/minPieces, MaxPieceBytes)
 	if c.host.Mem.IsPageable() {
-		bytes = min(bytes, dev.StageBytes())
+		bytes = min(bytes, dev.PieceBytes(size))
 	}
 	count := max(1, bytes/c.m.Elem)
 	line := min(intmath.CeilDiv(lineBytes, c.m.Elem), c.host.Cols, count)
@@ -76,8 +78,6 @@ func (c rowsCopy) pieceShape(dev *core.Device) (rows, cols int) {
 
 // copyPiece enqueues the copy and the transpose of one piece.
 func (c rowsCopy) copyPiece(b *stagingBuffer, p core.Piece) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	part := c.m.Sub(p.Col, p.Row, p.Cols, p.Rows)
 	staged := core.Matrix{Mem: b.mem.Sub(0, p.Rows*p.Cols*c.m.Elem), Elem: c.m.Elem, Rows: p.Rows, Cols: p.Cols, Stride: p.Rows}
 	if c.up {

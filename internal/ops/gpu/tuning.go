@@ -75,8 +75,6 @@ var (
 	Index64From = 1<<31 - 1<<24
 	// HugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it.
 	HugePeriod = 1 << 20
-	// MinPieceBytes is the size below which CopyRows does not cut pieces.
-	MinPieceBytes = 256 << 10
-	// MaxPieceBytes is the size of its largest piece.
+	// MaxPieceBytes is the size of the largest piece that CopyRows cuts. It leaves a matrix of twice that whole.
 	MaxPieceBytes = 16 << 20
 )

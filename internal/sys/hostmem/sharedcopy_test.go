@@ -1,0 +1,43 @@
+package hostmem
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestSharedCopiesMatchAPlainLoop(t *testing.T) {
+	var owners sync.WaitGroup
+	for seed := range byte(4) {
+		owners.Go(func() {
+			source := rand.NewChaCha8([32]byte{seed})
+			r := rand.New(source)
+			for range 30 {
+				width := 1 + r.IntN(1<<r.IntN(19))
+				height := 1 + r.IntN(1+(300<<10)/(width+40))
+				dstPitch, srcPitch, skew := width+r.IntN(70), width+r.IntN(70), r.IntN(64)
+				src, got := make([]byte, (height-1)*srcPitch+width), make([]byte, skew+height*dstPitch)
+				_, _ = source.Read(src) // it cannot fail
+				want := bytes.Clone(got)
+				for y := range height {
+					for x := range width {
+						want[skew+y*dstPitch+x] = src[y*srcPitch+x]
+					}
+				}
+				Recruit(1<<30, 0)
+				StartCopy(got[skew:], dstPitch, src, srcPitch, width, height).Finish()
+				assert.True(t, bytes.Equal(want, got), "%d runs of %d bytes", height, width)
+			}
+		})
+	}
+	owners.Wait()
+}
+
+func TestHelpersEndWhenThereIsNothingToCopy(t *testing.T) {
+	Recruit(1<<30, 0)
+	assert.Eventually(t, func() bool { return helpers.Load() == 0 }, 10*time.Second, time.Millisecond)
+}

@@ -45,7 +45,7 @@ func (p *Proc) resolve() (uintptr, error) {
 
 // frame holds the arguments of one call. purego makes its argument slice escape,
 // so frames are pooled.
-type frame [18]uintptr
+type frame [24]uintptr
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
 
@@ -115,6 +115,18 @@ func (p *Proc) Call12(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 uintptr)
 func (p *Proc) Call18(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18 uintptr) (uintptr, error) {
 	return p.call(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18)
 }
+
+// Call24 calls a function of up to 24 arguments.
+//
+//go:uintptrescapes
+func (p *Proc) Call24(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24 uintptr) (uintptr, error) {
+	return p.call(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24)
+}
+
+// CallAt calls the function at addr, which a library has handed out. It takes one argument, or none.
+//
+//go:uintptrescapes
+func CallAt(addr, arg uintptr) uintptr { return callAt(addr, []uintptr{arg}) }
 
 // CallStruct calls a function that takes one struct by value, of more than 16 bytes.
 // args are its other arguments, at most six, of which the first at come before the struct.

@@ -24,3 +24,6 @@ func NewCallback(fn func(arg uintptr)) uintptr {
 		return 0
 	})
 }
+
+// NewCallback3 is NewCallback for a function of up to 3 arguments, with a result.
+func NewCallback3(fn func(a1, a2, a3 uintptr) uintptr) uintptr { return purego.NewCallback(fn) }

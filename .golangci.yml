@@ -65,6 +65,8 @@ linters:
             - github.com/purecuda/purecuda/ops
             - github.com/purecuda/purecuda/algo$
             - github.com/purecuda/purecuda/nccl$
+            - github.com/purecuda/purecuda/cublas$
+            - github.com/purecuda/purecuda/nvtx
             - github.com/purecuda/purecuda/gpu
             - github.com/purecuda/purecuda/half
             - github.com/consensys/gnark-crypto/
@@ -128,6 +130,26 @@ linters:
             - github.com/purecuda/purecuda/internal/ptx/interp/ieee
             - github.com/purecuda/purecuda/internal/sys/
             - github.com/purecuda/purecuda/internal/unwrap
+        cublas:
+          list-mode: strict
+          files: ["${base-path}/cublas/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/driver$
+            - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/half
+            - github.com/purecuda/purecuda/cublas/
+            - github.com/purecuda/purecuda/internal/base/
+            - github.com/purecuda/purecuda/internal/core$
+            - github.com/purecuda/purecuda/internal/core/overlap
+            - github.com/purecuda/purecuda/internal/sys/
+            - gonum.org/v1/gonum/blas
+        nvtx:
+          list-mode: strict
+          files: ["${base-path}/nvtx/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/purecuda/purecuda/internal/sys/
         nvrtc:
           list-mode: strict
           files: ["${base-path}/nvrtc/*.go", "!$test"]
@@ -297,6 +319,8 @@ linters:
             - "!${base-path}/internal/optable/**"
             - "!${base-path}/algo/**"
             - "!${base-path}/nccl/**"
+            - "!${base-path}/cublas/**"
+            - "!${base-path}/nvtx/*.go"
             - "!${base-path}/nvrtc/*.go"
             - "!${base-path}/gpu/abi/*.go"
             - "!${base-path}/gpu/*.go"

@@ -155,6 +155,9 @@ type Graphs interface {
 type AccessWatcher interface {
 	// NoteForeignWork says that such work has just been enqueued on s.
 	NoteForeignWork(s Stream, uses []ForeignUse) error
+	// RunWatched is GoRunner's Run for code that computes with the memory in uses. It is checked as a kernel is.
+	// what names it in a report.
+	RunWatched(s Stream, what string, uses []ForeignUse, f func()) error
 }
 
 // A ForeignUse is memory that another library's work uses.

@@ -259,15 +259,23 @@ func (c *call) runGo(uses []Use, f func(mem [][]byte)) (err error) {
 	if !ok || !c.st.dev.RunsGo() {
 		return errs.New(errs.Unsupported, "%s does not run Go code", c.st.dev.name)
 	}
-	mem := make([][]byte, len(uses))
+	mem, err := bytesOf(cpu, uses)
+	if err != nil {
+		return err
+	}
+	return c.st.launched(cpu.Run(c.st.handle, func() { f(mem) }))
+}
+
+func bytesOf(cpu backend.GoRunner, uses []Use) (mem [][]byte, err error) {
+	mem = make([][]byte, len(uses))
 	for i, u := range uses {
 		if u.Mem.size > 0 {
 			if mem[i], err = cpu.Bytes(u.Mem.Addr(), u.Mem.size); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	return c.st.launched(cpu.Run(c.st.handle, func() { f(mem) }))
+	return mem, nil
 }
 
 // WaitForUsers makes s wait for all work enqueued so far that uses a, on any stream of any device.

@@ -174,7 +174,8 @@ func signature(sig *types.Signature) string {
 }
 
 func TestLibraryImportsOnlyPuregoAndX(t *testing.T) {
-	modules := goList(t, append([]string{"-deps", "-f", "{{with .Module}}{{.Path}}/{{end}}"}, publicPackages(t)...)...)
+	packages := slices.DeleteFunc(publicPackages(t), func(path string) bool { return path == module+"cublas" }) // it has gonum too
+	modules := goList(t, append([]string{"-deps", "-f", "{{with .Module}}{{.Path}}/{{end}}"}, packages...)...)
 	require.Contains(t, modules, module)
 	assert.Empty(t, slices.DeleteFunc(modules, func(path string) bool {
 		return path == module || path == "github.com/ebitengine/purego/" || strings.HasPrefix(path, "golang.org/x/")

@@ -28,6 +28,7 @@ import (
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/nccl"
 	"github.com/purecuda/purecuda/nvrtc"
+	"github.com/purecuda/purecuda/nvtx"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
 )
@@ -71,6 +72,8 @@ var functions = map[string]map[string]any{
 		"ReduceScatter": nccl.ReduceScatter[word], "Send": nccl.Send[word], "Shard": nccl.Shard, "Transpose": nccl.Transpose[word],
 		"TransposeUneven": nccl.TransposeUneven[word], "Version": nccl.Version,
 	},
+	"cublas": cublasFunctions,
+	"nvtx":   {"Do": nvtx.Do, "Enabled": nvtx.Enabled, "Mark": nvtx.Mark, "Start": nvtx.Start},
 	"nvrtc": {
 		"Arch": nvrtc.Arch, "Compile": nvrtc.Compile, "Define": nvrtc.Define, "Device": nvrtc.Device, "FileName": nvrtc.FileName,
 		"Flags": nvrtc.Flags, "Header": nvrtc.Header, "IncludeDirs": nvrtc.IncludeDirs, "Names": nvrtc.Names, "Version": nvrtc.Version,
@@ -113,6 +116,7 @@ func handles(t *testing.T, s *driver.Stream) (all []any, closeAll func()) {
 		Must(views.Reinterpret[uint64](m())), m().PtrAndStride(), m().Wrapping(), union, Must(views.NewTagged(bytes, union, 2)),
 		Must(nccl.JoinAll(t.Context(), []*driver.Device{dev}))[0], Must(dev.NewStreamPool(1)),
 	}
+	all = slices.Concat(all, gemmOperands(m), gemmBatchedOperands(m))
 	return all, func() {
 		for _, v := range slices.Concat(all, buffers) {
 			switch v.(type) {
@@ -134,7 +138,7 @@ func samples(t *testing.T) (all []any, done func()) {
 		dev, dev.Stream(), lazy, lazy.Kernel("count"), One, driver.Linear(math.MaxInt), driver.Linear(-1),
 		bad, bad.Vector(), bad.Vector().Slice(), bad.Array(views.ColMajor), devmem.HostOf(Ramp(0, 4)), Ramp(0, 4), []any{word(1), nil},
 		"", "count", "\x00", []byte(PTX), []byte{0}, []int{2}, []int{-1}, []*driver.Device{nil}, []*driver.Device{dev, dev},
-		driver.KindCPU, views.ColMajor, nccl.Sum, Must(nccl.NewID(dev)), &nccl.ID{}, &nvrtc.Program{},
+		driver.KindCPU, views.ColMajor, nccl.Sum, Must(nccl.NewID(dev)), &nccl.ID{}, &nvrtc.Program{}, nvtx.Range{},
 		devmem.Allocation{},
 	}), closeGood
 }

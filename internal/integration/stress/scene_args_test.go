@@ -22,11 +22,14 @@ import (
 
 // eachSceneCall is eachCall for the packages that have scenes.
 func eachSceneCall(t *testing.T, dev *driver.Device, test func(t *testing.T, name string, f reflect.Value)) {
-	eachCall(t, []string{"driver", "devmem", "views", "ops", "nccl"}, func(t *testing.T, name string, f reflect.Value) {
+	eachCall(t, []string{"driver", "devmem", "views", "ops", "nccl", "cublas"}, func(t *testing.T, name string, f reflect.Value) {
 		if strings.HasPrefix(name, "nccl.") && dev.Kind() == driver.KindCUDA {
 			if _, _, _, err := nccl.Version(); errors.Is(err, nccl.ErrNotFound) {
 				t.Skip("needs NCCL: ", err)
 			}
+		}
+		if strings.HasPrefix(name, "cublas.") {
+			skipWithoutCuBLAS(t, dev)
 		}
 		if wrapper, ok := wrappers[name]; ok {
 			f = reflect.ValueOf(wrapper)
@@ -53,6 +56,7 @@ func sendToSelf(ctx context.Context, s *driver.Stream, c *nccl.Comm, dst, src de
 var mayBeRefused = map[string]bool{
 	"driver.Default": true, "driver.Device.ImportEvent": true, "driver.Event.Export": true, "driver.Stream.RecordShared": true,
 	"devmem.Export": true, "devmem.Import": true, "nccl.Version": true,
+	"cublas.Do": true, "cublas.Symbol": true, "cublas.Version": true,
 }
 
 // varyingResults lists the calls whose results depend on timing, or are memory that a racing Free takes away.
@@ -122,6 +126,10 @@ var special = map[string]func(*scene) []any{
 	"ops.SelectRows":           rowList,
 	"ops.SelectRowsTransposed": rowList,
 	"ops.TransposeInPlace":     func(sc *scene) []any { return []any{sc.matrix(3, 5)} }, // which takes scratch memory and several steps
+
+	"cublas.Gemm":        func(sc *scene) []any { return gemmOperands(sc.square) },
+	"cublas.GemmBatched": func(sc *scene) []any { return gemmBatchedOperands(sc.square) },
+	"cublas.Do":          func(sc *scene) []any { return []any{driver.Writes(sc.slice(1)), sc.slice(1)} },
 
 	"nccl.Broadcast":        values(0),
 	"nccl.Reduce":           values(0),

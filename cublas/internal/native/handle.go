@@ -1,0 +1,142 @@
+package native
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"unsafe"
+
+	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// A handle is a cublasHandle_t, with room for the arguments of a call, which so allocates nothing.
+type handle struct {
+	raw  uintptr
+	has  binding // what cuBLAS has been told; zero if that is not known
+	want binding
+	// altered says that the program has had the handle, and may have changed its modes.
+	altered bool
+
+	gemm    gemmCall
+	runGemm func() error // h.callGemm, made once
+}
+
+// A binding is where a handle's work goes. Work on two streams may run at once, and so needs two workspaces.
+type binding struct {
+	stream    uintptr
+	workspace uint64
+	bytes     int
+}
+
+func newHandle(ctx context.Context, dev *core.Device) (*handle, error) {
+	v, err := Load()
+	if err != nil {
+		return nil, err
+	}
+	major, _, _ := v.Parts()
+	if err := checkGPU(major, (*driver.Device)(dev).Properties()); err != nil {
+		return nil, err
+	}
+	h := &handle{altered: true}
+	h.runGemm = h.callGemm
+	err = dev.MakeRoomFor(ctx, func() error {
+		err := dev.Backend().Enter(func() error { return check(&procCreate)(procCreate.Call3(uintptr(unsafe.Pointer(&h.raw)), 0, 0)) })
+		var failed *Error
+		if errors.As(err, &failed) && failed.Code == notInitialized {
+			return cmp.Or(dev.Fault(), errs.New(errs.OutOfMemory, "%w, which usually means that %s is out of memory", err, dev.Name()))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return h, nil
+}
+
+// prepare gives the handle its modes and its binding. The device's context is current.
+func (h *handle) prepare() error {
+	if h.altered {
+		h.has = binding{}
+		err := cmp.Or(
+			check(&procSetPointerMode)(procSetPointerMode.Call3(h.raw, pointerModeHost, 0)),
+			check(&procSetMathMode)(procSetMathMode.Call3(h.raw, disallowReducedPrecisionReduction, 0)),
+			check(&procSetAtomicsMode)(procSetAtomicsMode.Call3(h.raw, atomicsNotAllowed, 0)),
+			check(&procSetSmCountTarget)(procSetSmCountTarget.Call3(h.raw, 0, 0)),
+		)
+		if err != nil {
+			return err
+		}
+		h.altered = false
+	}
+	if h.has == h.want {
+		return nil
+	}
+	h.has = binding{}
+	// Setting the stream drops the workspace, so it comes first.
+	if err := check(&procSetStream)(procSetStream.Call3(h.raw, h.want.stream, 0)); err != nil {
+		return err
+	}
+	if err := check(&procSetWorkspace)(procSetWorkspace.Call3(h.raw, uintptr(h.want.workspace), uintptr(h.want.bytes))); err != nil {
+		return err
+	}
+	h.has = h.want
+	return nil
+}
+
+// A loan is a handle and a stream's workspace, which one call has until end.
+type loan struct {
+	*handle
+	pool      *pool
+	scratch   *core.Scratch
+	workspace core.Use
+}
+
+// begin borrows them for s, which the caller holds.
+func (l *loan) begin(s *core.Stream, workspaceBytes int) (err error) {
+	if _, err := Load(); err != nil {
+		return err
+	}
+	var mem core.Window
+	if l.scratch, mem, err = core.LockScratch(s, workspaceBytes); err != nil {
+		return errs.In("cuBLAS's workspace", err)
+	}
+	l.pool = poolOf(s.Device())
+	if l.handle, err = l.pool.take(s.Context()); err != nil {
+		l.scratch.Unlock()
+		return err
+	}
+	// cuBLAS chooses kernels by the size of the workspace. Were it told of more, results would depend on earlier calls.
+	l.want, l.workspace = binding{uintptr(s.Handle()), mem.Addr(), workspaceBytes}, core.Use{Mem: mem, Access: core.Write}
+	return nil
+}
+
+func (l *loan) end() {
+	l.pool.put(l.handle)
+	l.scratch.Unlock()
+}
+
+// fullWorkspace returns the size that NVIDIA recommends for the device.
+func fullWorkspace(dev *core.Device) int {
+	if dev.Properties().Major >= 9 {
+		return 32 << 20
+	}
+	return 4 << 20
+}
+
+// Do calls f with a handle for s, which the caller holds.
+func Do(s *core.Stream, f func(handle uintptr) error) error {
+	var l loan
+	if err := l.begin(s, fullWorkspace(s.Device())); err != nil {
+		return err
+	}
+	defer l.end()
+	return core.Enter(s, func() error {
+		if err := l.prepare(); err != nil {
+			return err
+		}
+		l.altered = true
+		return f(l.raw)
+	}, l.workspace)
+}

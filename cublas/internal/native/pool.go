@@ -1,0 +1,79 @@
+package native
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// A pool has the handles of one device. A call takes one only while it enqueues, so a few serve any number of streams.
+// None is ever destroyed: that would wait for the whole device.
+//
+// Each takes device memory, so a burst of calls must not make one apiece. But a call may keep its handle for long, if
+// its stream's queue is full. So past the first few, a call waits a little for a handle, and only then makes another.
+type pool struct {
+	dev    *core.Device
+	idle   chan *handle
+	making chan struct{} // has an element while a call may make a handle
+	made   int           // making guards it
+}
+
+const (
+	fewHandles  = 4
+	mostHandles = 1024
+	patience    = 5 * time.Millisecond // for each handle that has been made
+)
+
+var pools sync.Map // *core.Device to *pool
+
+func poolOf(dev *core.Device) *pool {
+	p, ok := pools.Load(dev)
+	if !ok {
+		p, _ = pools.LoadOrStore(dev, &pool{dev: dev, idle: make(chan *handle, mostHandles), making: make(chan struct{}, 1)})
+	}
+	return p.(*pool)
+}
+
+// take returns a handle that is the caller's until put.
+func (p *pool) take(ctx context.Context) (*handle, error) {
+	select {
+	case h := <-p.idle:
+		return h, nil
+	default:
+	}
+	select {
+	case h := <-p.idle:
+		return h, nil
+	case p.making <- struct{}{}:
+		defer func() { <-p.making }()
+		return p.waitOrMake(ctx)
+	case <-ctx.Done():
+		return nil, errs.In("waiting for a cuBLAS handle", ctx.Err())
+	}
+}
+
+func (p *pool) waitOrMake(ctx context.Context) (*handle, error) {
+	if p.made >= fewHandles {
+		var timeout <-chan time.Time
+		if p.made < mostHandles {
+			timeout = time.After(time.Duration(p.made) * patience)
+		}
+		select {
+		case h := <-p.idle:
+			return h, nil
+		case <-ctx.Done():
+			return nil, errs.In("waiting for a cuBLAS handle", ctx.Err())
+		case <-timeout:
+		}
+	}
+	h, err := newHandle(ctx, p.dev)
+	if err == nil {
+		p.made++
+	}
+	return h, err
+}
+
+func (p *pool) put(h *handle) { p.idle <- h }

@@ -115,7 +115,7 @@ func funnel(preds []*ir.Block, b *ir.Block) *ir.Block {
 	build := at(b.Func.NewBlock(), preds[0].Terminator().Pos)
 	for _, phi := range b.Phis() {
 		joined := phi.Incoming(preds[0])
-		if len(preds) > 1 {
+		if slices.ContainsFunc(preds, func(p *ir.Block) bool { return phi.Incoming(p) != joined }) {
 			joined = build.Phi(phi.Type)
 			for _, p := range preds {
 				joined.AddIncoming(p, phi.Incoming(p))

@@ -77,6 +77,9 @@ func TestInstructions(t *testing.T) {
 		{name: "variable", pass: "promote", text: kernel + "a = alloca aux=8 off=8; store a k; x:i32 = load a; store q x; return", want: ops{"alloca": 0}},
 		{name: "array in a constant loop", pass: "unroll", want: ops{"alloca": 0, "phi": 0}, text: kernel + "a = alloca aux=64 off=8; " +
 			loopTo("8", "o = mul i 8; at = addptr a o; store at k") + "x:i64 = load a; store p x; return"},
+		{name: "constant loop with two ways in", pass: "unroll", want: ops{"alloca": 0, "phi": 0}, text: kernel + "a = alloca aux=64 off=8; " +
+			"c = lts k 0; if c ^t ^l; t:; barrier; jump ^l; l:; i:i64 = phi 0 0 j ^e ^t ^l; o = mul i 8; at = addptr a o; store at k; " +
+			"j = add i 1; more = lts j 8; if more ^l ^done; done:; x:i64 = load a; store p x; return"},
 		{name: "loop over a slice", pass: "prove", text: kernel + loopTo("n", element("a", "p", "n", "i")+"barrier; store a 0:i32") + "return", want: ops{"check": 0}},
 		{name: "a sum may wrap", want: ops{"check": 1}, text: kernel + "c = les 0 k; check c; j = add k 1; d = lts 0 j; if d ^t ^u; t:; store p k; jump ^u; u:; return"},
 		{name: "invariant load", pass: "licm", want: ops{"load": 1}, text: "global s 4096 shared; " + kernel +

@@ -65,7 +65,7 @@ func (l *Launch) runThreadsOnCPU(cfg *driver.LaunchConfig, onCPU func(*Call) fun
 	shape := backend.Shape{
 		Grid: axes(cfg.Grid), Block: axes(cfg.Block), Cluster: axes(cfg.Cluster), SharedBytes: cfg.SharedBytes, Cooperative: cfg.Cooperative,
 	}
-	if err := core.CheckGoShape(l.stream.Device(), &shape, spec.Block, spec.SharedBytes); err != nil {
+	if err := core.CheckGoShape(l.stream.Device(), &shape, spec.Block, spec.MaxBlock, spec.SharedBytes); err != nil {
 		l.refuse(err)
 	}
 	if len(cfg.Uses) > 0 {

@@ -16,6 +16,7 @@ type Spec struct {
 	Indices      int    // how many a loop has; 0 for a kernel that is called for each thread
 	Entry        string // in the PTX
 	Block        [3]int // zero if the caller chooses
+	MaxBlock     int    // the most threads that the caller may choose; 0 for the device's limit
 	PerThread    [3]int // of a loop: the indices that a thread takes in one turn
 	SharedBytes  int    // static
 	Synchronizes bool   // threads wait for each other

@@ -26,6 +26,7 @@ type directive struct {
 	indices   []string
 	reduce    string
 	block     [3]int
+	maxBlock  int
 	minBlocks int
 	shared    []string
 	types     [][]string // the type arguments of each instance
@@ -45,6 +46,7 @@ type option struct {
 var options = []option{
 	{name: "reduce", verbs: []string{verbFor}, set: func(d *directive, v string) error { d.reduce = v; return nil }},
 	{name: "block", verbs: []string{verbKernel}, set: (*directive).setBlock},
+	{name: "maxblock", verbs: []string{verbKernel}, set: (*directive).setMaxBlock},
 	{name: "minblocks", verbs: []string{verbKernel}, set: (*directive).setMinBlocks},
 	{name: "shared", verbs: []string{verbKernel}, set: func(d *directive, v string) (err error) { d.shared, err = parseNames(v); return err }},
 	{name: "operators", verbs: []string{verbKernel}, flag: func(d *directive) *bool { return &d.operators }}, // only for package algo
@@ -93,8 +95,11 @@ func parseDirective(lines []string) (*directive, error) {
 			return nil, err
 		}
 	}
-	if d.minBlocks > 0 && d.block == [3]int{} {
-		return nil, errors.New("minblocks needs block")
+	switch fixed := d.block != [3]int{}; {
+	case fixed && d.maxBlock > 0:
+		return nil, errors.New("block and maxblock exclude each other")
+	case d.minBlocks > 0 && !fixed && d.maxBlock == 0:
+		return nil, errors.New("minblocks needs block or maxblock")
 	}
 	return d, nil
 }
@@ -179,6 +184,13 @@ func (d *directive) setBlock(value string) error {
 	}
 	if d.block[0]*d.block[1]*d.block[2] > maxBlockThreads || d.block[2] > maxBlockZ {
 		return fmt.Errorf("a block has at most %d threads, and %d along Z", maxBlockThreads, maxBlockZ)
+	}
+	return nil
+}
+
+func (d *directive) setMaxBlock(value string) (err error) {
+	if d.maxBlock, err = strconv.Atoi(value); err != nil || d.maxBlock < 1 || d.maxBlock > maxBlockThreads {
+		return fmt.Errorf("%q is not a number from 1 to %d", value, maxBlockThreads)
 	}
 	return nil
 }

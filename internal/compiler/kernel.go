@@ -61,6 +61,7 @@ type Kernel struct {
 	Small       SmallEntry // if its Name is not empty
 	FinishEntry string     // KindReduce only
 	Block       [3]int     // all zero for a KindKernel without block=
+	MaxBlock    int        // the most threads in a block, or 0 without maxblock=
 	SharedBytes int        // static shared memory
 
 	Sites        []Site // where it can panic; not empty if it calls Yield

@@ -170,7 +170,7 @@ func (p *Package) newOperator(in instance) (*operator, error) {
 func (p *Package) newPlan(in instance, operators []*operator) (*plan, error) {
 	k := &plan{Kernel: Kernel{
 		Name: in.name, Func: declarationOf(in.fn), TypeArgs: in.fn.TypeArgs(), Doc: in.decl.Doc.Text(),
-		Pos: p.Fset.Position(in.decl.Name.Pos()), Kind: KindKernel, Indices: in.indices, Block: in.block,
+		Pos: p.Fset.Position(in.decl.Name.Pos()), Kind: KindKernel, Indices: in.indices, Block: in.block, MaxBlock: in.maxBlock,
 	}, oneEntry: in.oneEntry}
 	if in.verb == verbFor {
 		k.Kind, k.Block = KindFor, [3]int{frontend.ReduceThreads, 1, 1}
@@ -182,7 +182,7 @@ func (p *Package) newPlan(in instance, operators []*operator) (*plan, error) {
 	if k.Params, err = p.parameters(in); err != nil {
 		return nil, err
 	}
-	k.spec = frontend.Kernel{Name: entryName(in.name), Function: in.function(), Indices: len(in.indices), Block: k.Block, MinBlocks: in.minBlocks}
+	k.spec = frontend.Kernel{Name: entryName(in.name), Function: in.function(), Indices: len(in.indices), Block: k.Block, MaxBlock: k.MaxBlock, MinBlocks: in.minBlocks}
 	for _, param := range k.Params {
 		k.spec.Params = append(k.spec.Params, param.Kind)
 	}

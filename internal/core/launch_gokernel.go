@@ -1,6 +1,8 @@
 package core
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/ptx/syntax"
@@ -54,11 +56,12 @@ func DescriptorOf(size int, add func(Args)) ([]byte, Window) {
 }
 
 // CheckGoShape is the check of a launch's shape for a kernel that runs as Go on d. It has that much static shared
-// memory, and unless block is zero, requires that. A Y or Z of 0 becomes 1.
-func CheckGoShape(d *Device, s *backend.Shape, block [3]int, sharedBytes int) error {
+// memory, and unless block is zero, requires that. Unless maxBlock is 0, it takes at most that many threads.
+// A Y or Z of 0 becomes 1.
+func CheckGoShape(d *Device, s *backend.Shape, block [3]int, maxBlock, sharedBytes int) error {
 	k := &Kernel{
 		signature:  syntax.Signature{RequiredThreads: block},
-		attributes: backend.Attributes{MaxThreadsPerBlock: d.props.MaxThreadsPerBlock, SharedBytes: sharedBytes},
+		attributes: backend.Attributes{MaxThreadsPerBlock: cmp.Or(maxBlock, d.props.MaxThreadsPerBlock), SharedBytes: sharedBytes},
 	}
 	k.sharedAllowed.Store(int64(d.props.MaxSharedPerBlock - sharedBytes))
 	cooperative := s.Cooperative

@@ -20,7 +20,7 @@ type Args struct {
 	launch abi.Launch
 }
 
-// Begin begins a launch of k, whose block is fixed.
+// Begin begins a launch of k.
 func (a *Args) Begin(k *abi.Kernel, s *core.Stream) { a.launch.Begin(k, (*driver.Stream)(s)) }
 
 // Read gives w to a parameter that is a pointer.
@@ -42,4 +42,9 @@ func Value[T any](a *Args, v T) { abi.Value(&a.launch, v) }
 // Run enqueues that many blocks, each with sharedBytes of dynamic shared memory.
 func (a *Args) Run(blocks, sharedBytes int) error {
 	return a.launch.RunThreads(driver.LaunchConfig{Grid: driver.Dim3{X: blocks}, SharedBytes: sharedBytes}, nil)
+}
+
+// RunBlocksOf is Run for a kernel whose block is not fixed.
+func (a *Args) RunBlocksOf(blocks, threads int) error {
+	return a.launch.RunThreads(driver.LaunchConfig{Grid: driver.Dim3{X: blocks}, Block: driver.Dim3{X: threads}}, nil)
 }

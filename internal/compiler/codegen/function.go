@@ -101,6 +101,9 @@ func (e *function) signature() string {
 	if d := e.f.BlockDim; d != [3]int{} {
 		head += fmt.Sprintf(".reqntid %d, %d, %d\n", d[0], d[1], d[2])
 	}
+	if n := e.f.MaxBlock; n > 0 {
+		head += fmt.Sprintf(".maxntid %d, 1, 1\n", n)
+	}
 	if n := e.f.MinBlocks; n > 0 {
 		head += fmt.Sprintf(".minnctapersm %d\n", n)
 	}

@@ -101,6 +101,7 @@ type Kernel struct {
 	Indices   int         // how many leading parameters are the indices of a for kernel
 	Params    []ParamKind // of the other parameters
 	Block     [3]int      // or zeros
+	MaxBlock  int         // the most threads in a block, or 0
 	MinBlocks int         // that must fit a multiprocessor at once, or 0
 	Reduce    *Reduce
 	Operator  *Reduce // of a kernel of package algo: the user's functions that it calls

@@ -30,7 +30,7 @@ func (k *kernel) lowerKernel(spec Kernel) {
 
 	e := k.newEntry(spec.Name, fn.Pos, spec.Block)
 	k.Entry = e.b.Func
-	k.Entry.MinBlocks = spec.MinBlocks
+	k.Entry.MaxBlock, k.Entry.MinBlocks = spec.MaxBlock, spec.MinBlocks
 	var out *ir.Value
 	if r != nil {
 		out = e.addParam(ir.Ptr)

@@ -129,6 +129,7 @@ type Func struct {
 
 	Kernel    bool
 	BlockDim  [3]int // of a kernel whose every launch has this block; else zeros
+	MaxBlock  int    // of a kernel: the most threads in a block; or 0
 	MinBlocks int    // of a kernel: registers are limited so that this many blocks fit a multiprocessor; or 0
 	Inline    bool   // must be inlined, whatever its size
 	// Indices is how many leading I64 parameters, at most 3, are the indices of

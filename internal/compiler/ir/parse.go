@@ -111,7 +111,8 @@ func (p *parser) header(words []string) error {
 			results = true
 		case w == "inline":
 			f.Inline = true
-		case !scans("indices=%d", &f.Indices) && !scans("minblocks=%d", &f.MinBlocks) && !scans("block=%d,%d,%d", &f.BlockDim[0], &f.BlockDim[1], &f.BlockDim[2]):
+		case !scans("indices=%d", &f.Indices) && !scans("maxblock=%d", &f.MaxBlock) && !scans("minblocks=%d", &f.MinBlocks) &&
+			!scans("block=%d,%d,%d", &f.BlockDim[0], &f.BlockDim[1], &f.BlockDim[2]):
 			return fmt.Errorf("unknown word %q", w)
 		}
 	}

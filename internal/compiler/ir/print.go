@@ -80,6 +80,9 @@ func (f *Func) String() string {
 	if f.BlockDim != [3]int{} {
 		fmt.Fprintf(&s, " block=%d,%d,%d", f.BlockDim[0], f.BlockDim[1], f.BlockDim[2])
 	}
+	if f.MaxBlock > 0 {
+		fmt.Fprintf(&s, " maxblock=%d", f.MaxBlock)
+	}
 	if f.MinBlocks > 0 {
 		fmt.Fprintf(&s, " minblocks=%d", f.MinBlocks)
 	}

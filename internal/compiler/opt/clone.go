@@ -92,7 +92,8 @@ func copyProgram(kernel *ir.Func) *ir.Func {
 	for _, f := range kernel.Reachable() {
 		g := ir.NewFunc(f.Name, nil, f.Results)
 		g.Params, g.Pos = slices.Clone(f.Params), f.Pos
-		g.Kernel, g.BlockDim, g.MinBlocks, g.Inline, g.Indices = f.Kernel, f.BlockDim, f.MinBlocks, f.Inline, f.Indices
+		g.Kernel, g.Inline, g.Indices = f.Kernel, f.Inline, f.Indices
+		g.BlockDim, g.MaxBlock, g.MinBlocks = f.BlockDim, f.MaxBlock, f.MinBlocks
 		c := newCloner(g)
 		c.blocks[f.Entry()] = g.Entry()
 		c.region(f.Blocks)

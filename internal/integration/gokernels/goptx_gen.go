@@ -5,6 +5,7 @@ package gokernels
 import (
 	_ "embed"
 
+	"github.com/purecuda/purecuda/algo"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/gpu"
@@ -459,7 +460,7 @@ var acrossLanesKernel = &abi.Kernel{PTX: &acrossLanesPTX, Spec: abi.Spec{
 	Entry:        "AcrossLanes_large",
 	SmallEntry:   "AcrossLanes",
 	SmallWords:   [][3]int64{{0, 0, 0xf}, {2, 0, -0x80000000}},
-	Block:        [3]int{32, 1, 1},
+	MaxBlock:     32,
 	Synchronizes: true,
 }}
 
@@ -1467,8 +1468,6 @@ func composeOnCPU(call *abi.Call) (total Affine) {
 
 func composeCombine(a, b Affine) Affine { return then(a, b) }
 
-var _ = same // only the PTX calls it
-
 var composeKernel = &abi.Kernel{PTX: &composePTX, Spec: abi.Spec{
 	Name:        "Compose",
 	Indices:     2,
@@ -1908,3 +1907,21 @@ var flipTagsKernel = &abi.Kernel{PTX: &flipTagsPTX, Spec: abi.Spec{
 		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/views.go", Line: 53, Format: "tag %d is out of range for a union of %d types"},
 	},
 }}
+
+// Then is then in reductions.go, for package algo.
+var Then = algo.Op[Affine](abi.NewOp(abi.Operator[Affine]{
+	Name:     "Then",
+	Combine:  then,
+	Identity: same,
+	Kernels:  map[string]*abi.Kernel{},
+}))
+
+// AddPositive has no identity, and can panic.
+//
+// It is addPositive in reductions.go, for package algo.
+var AddPositive = algo.Op[int32](abi.NewOp(abi.Operator[int32]{
+	Name:        "AddPositive",
+	Combine:     addPositive,
+	Commutative: true,
+	Kernels:     map[string]*abi.Kernel{},
+}))

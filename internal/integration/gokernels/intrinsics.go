@@ -64,7 +64,7 @@ func lookBack(t gpu.Thread, state [][2]uint64, squares []uint64) {
 	intrinsic.StoreRelaxed(&state[block], [2]uint64{1, sum})
 }
 
-//purecuda:kernel block=32
+//purecuda:kernel maxblock=32
 func acrossLanes(t gpu.Thread, out *[32][8]uint32, keys []uint32) {
 	i := t.Lane()
 	intrinsic.Assume(len(keys) == 32)

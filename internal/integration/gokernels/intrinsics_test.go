@@ -101,7 +101,10 @@ func TestAcrossLanes(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		s := Stream(t, dev)
 		out := Alloc[[8]uint32](t, s, 32)
-		require.NoError(t, AcrossLanes(s, oneBlock, out, Upload(t, s, keys)))
+		cfg := driver.LaunchConfig{Grid: driver.Dim3{X: 1}, Block: driver.Dim3{X: 33}}
+		require.ErrorContains(t, AcrossLanes(s, cfg, out, Upload(t, s, keys)), "33 threads, but the kernel takes at most 32")
+		cfg.Block.X = 32
+		require.NoError(t, AcrossLanes(s, cfg, out, Upload(t, s, keys)))
 		assert.Equal(t, want, Must(out.Download(s)))
 	})
 }
@@ -110,7 +113,7 @@ func TestInstructionsOfIntrinsics(t *testing.T) {
 	for kernel, instructions := range map[string][]string{
 		"move_pieces_padded": {".minnctapersm 8", "prefetch.global.L2", "ld.global.nc.v4", "ld.global.cs.v4", "st.global.cs.v4", "st.shared.v4", "st.volatile.global.v2.u64"},
 		"sum_vectors_uint8":  {"ld.global.v4", "st.global.v4", "shfl.sync.bfly"},
-		"across_lanes":       {"shfl.sync.up", "shfl.sync.down", "prmt", "nounroll"},
+		"across_lanes":       {".maxntid 32", "shfl.sync.up", "shfl.sync.down", "prmt", "nounroll"},
 	} {
 		ptx := string(Must(os.ReadFile("goptx_" + kernel + ".ptx")))
 		assert.NotContains(t, ptx, ".local", kernel)

@@ -10,7 +10,7 @@ import (
 func Of(k *compiler.Kernel) abi.Spec {
 	spec := abi.Spec{
 		Name: k.Name, Indices: len(k.Indices), Entry: k.Entry.Name, SmallEntry: k.Small.Name, SmallWords: k.Small.Words,
-		Block: k.Block, PerThread: k.Entry.PerThread, SharedBytes: k.SharedBytes, Synchronizes: k.Synchronizes,
+		Block: k.Block, MaxBlock: k.MaxBlock, PerThread: k.Entry.PerThread, SharedBytes: k.SharedBytes, Synchronizes: k.Synchronizes,
 		FinishEntry: k.FinishEntry, HasIdentity: k.Reduce != nil && k.Reduce.HasIdentity(),
 	}
 	for _, site := range k.Sites {

@@ -22,6 +22,7 @@ func (w *kernelWriter) writeSpec(ptx string) {
 	field(w.Small.Name != "", "SmallEntry", fmt.Sprintf("%q", w.Small.Name))
 	field(w.Small.Name != "", "SmallWords", w.smallWords())
 	field(w.Block != [3]int{}, "Block", fmt.Sprintf("%#v", w.Block))
+	field(w.MaxBlock > 0, "MaxBlock", w.MaxBlock)
 	field(len(w.Indices) > 0, "PerThread", fmt.Sprintf("%#v", w.Entry.PerThread))
 	field(w.SharedBytes > 0, "SharedBytes", w.SharedBytes)
 	field(w.Synchronizes && w.Kind == compiler.KindKernel, "Synchronizes", true)

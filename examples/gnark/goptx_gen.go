@@ -7,6 +7,7 @@ import (
 
 	bn254 "github.com/consensys/gnark-crypto/ecc/bn254"
 	fr "github.com/consensys/gnark-crypto/ecc/bn254/fr"
+	"github.com/purecuda/purecuda/algo"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/gpu/abi"
@@ -95,8 +96,6 @@ func productOnCPU(call *abi.Call) (total fr.Element) {
 }
 
 func productCombine(a, b fr.Element) fr.Element { return mul(a, b) }
-
-var _ = one // only the PTX calls it
 
 var productKernel = &abi.Kernel{PTX: &productPTX, Spec: abi.Spec{
 	Name:        "Product",
@@ -201,3 +200,12 @@ var addPointsKernel = &abi.Kernel{PTX: &addPointsPTX, Spec: abi.Spec{
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 419, Format: "runtime error: invalid memory address or nil pointer dereference"},
 	},
 }}
+
+// Mul is mul in kernels.go, for package algo.
+var Mul = algo.Op[fr.Element](abi.NewOp(abi.Operator[fr.Element]{
+	Name:        "Mul",
+	Combine:     mul,
+	Identity:    one,
+	Commutative: true,
+	Kernels:     map[string]*abi.Kernel{},
+}))

@@ -5,6 +5,7 @@ package main
 import (
 	_ "embed"
 
+	"github.com/purecuda/purecuda/algo"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/gpu"
@@ -185,3 +186,10 @@ var softmaxKernel = &abi.Kernel{PTX: &softmaxPTX, Spec: abi.Spec{
 		{File: "github.com/purecuda/purecuda/examples/gokernel/kernels.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
 }}
+
+// Higher is higher in kernels.go, for package algo.
+var Higher = algo.Op[Peak](abi.NewOp(abi.Operator[Peak]{
+	Name:    "Higher",
+	Combine: higher,
+	Kernels: map[string]*abi.Kernel{},
+}))

@@ -3,6 +3,7 @@ package algo
 import (
 	"context"
 
+	"github.com/purecuda/purecuda/algo/internal/reduce"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
@@ -17,7 +18,7 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 		return errs.In("algo.Preload", err)
 	}
 	for _, preload := range []func(context.Context, *driver.Device) error{
-		// One for each family.
+		reduce.Preload,
 	} {
 		if err := preload(ctx, dev); err != nil {
 			return errs.In("algo.Preload", err)

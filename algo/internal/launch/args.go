@@ -8,6 +8,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/unwrap"
+	"github.com/purecuda/purecuda/views"
 )
 
 // Slice returns w as elements of type T, for a typed launcher. T has a size.
@@ -31,6 +32,11 @@ func (a *Args) Read(w core.Window) {
 // Write is Read for memory that the kernel writes.
 func (a *Args) Write(w core.Window) {
 	abi.Pointer(&a.launch, "dst", Slice[byte](w), w.Size(), driver.Write)
+}
+
+// ReadMatrix gives m to a parameter that is a gpu.Matrix. Unlike with Read, the gaps between its columns are not used.
+func (a *Args) ReadMatrix(m *core.Matrix) {
+	abi.View(&a.launch, "src", core.Seal[views.Matrix[byte]](*m), driver.Read) // m knows the size of its elements
 }
 
 // Int gives an int.

@@ -41,3 +41,14 @@ func (sc *Scratch) Release() {
 		_ = sc.pooled.Free() // a fault will show in the next call
 	}
 }
+
+// ZeroCounters is [core.Scratch.ZeroCounters] for memory of either kind.
+func (sc *Scratch) ZeroCounters(s *core.Stream, size int, restored bool) (err error) {
+	switch {
+	case sc.kept != nil:
+		err = sc.kept.ZeroCounters(s, size, restored)
+	case sc.pooled != nil:
+		err = core.Zero(s, sc.Mem.Sub(0, size))
+	}
+	return errs.In("scratch memory", err)
+}

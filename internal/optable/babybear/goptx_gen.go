@@ -9,13 +9,51 @@ import (
 	"github.com/purecuda/purecuda/gpu/abi"
 )
 
+//go:embed goptx_mul_reduce_columns.ptx
+var mulReduceColumnsPTX string
+
+//go:embed goptx_mul_reduce_rows.ptx
+var mulReduceRowsPTX string
+
+//go:embed goptx_mul_reduce_tile.ptx
+var mulReduceTilePTX string
+
 // Mul multiplies two elements.
 //
 // It is mul in babybear.go, for package algo.
 var Mul = algo.Op[Element](abi.NewOp(abi.Operator[Element]{
 	Name:        "Mul",
+	Revision:    1,
 	Combine:     mul,
 	Identity:    one,
 	Commutative: true,
-	Kernels:     map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": mulReduceColumnsKernel,
+		"reduceRows":    mulReduceRowsKernel,
+		"reduceTile":    mulReduceTileKernel,
+	},
 }))
+
+var mulReduceColumnsKernel = &abi.Kernel{PTX: &mulReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "MulReduceColumns",
+	Entry:        "MulReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  68,
+	Synchronizes: true,
+}}
+
+var mulReduceRowsKernel = &abi.Kernel{PTX: &mulReduceRowsPTX, Spec: abi.Spec{
+	Name:         "MulReduceRows",
+	Entry:        "MulReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var mulReduceTileKernel = &abi.Kernel{PTX: &mulReduceTilePTX, Spec: abi.Spec{
+	Name:         "MulReduceTile",
+	Entry:        "MulReduceTile",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}

@@ -9,51 +9,246 @@ import (
 	"github.com/purecuda/purecuda/gpu/abi"
 )
 
+//go:embed goptx_then_op_reduce_columns.ptx
+var thenOpReduceColumnsPTX string
+
+//go:embed goptx_then_op_reduce_rows.ptx
+var thenOpReduceRowsPTX string
+
+//go:embed goptx_then_op_reduce_tile.ptx
+var thenOpReduceTilePTX string
+
+//go:embed goptx_join_op_reduce_columns.ptx
+var joinOpReduceColumnsPTX string
+
+//go:embed goptx_join_op_reduce_rows.ptx
+var joinOpReduceRowsPTX string
+
+//go:embed goptx_join_op_reduce_tile.ptx
+var joinOpReduceTilePTX string
+
+//go:embed goptx_times_op_reduce_columns.ptx
+var timesOpReduceColumnsPTX string
+
+//go:embed goptx_times_op_reduce_rows.ptx
+var timesOpReduceRowsPTX string
+
+//go:embed goptx_times_op_reduce_tile.ptx
+var timesOpReduceTilePTX string
+
+//go:embed goptx_add_counts_op_reduce_columns.ptx
+var addCountsOpReduceColumnsPTX string
+
+//go:embed goptx_add_counts_op_reduce_rows.ptx
+var addCountsOpReduceRowsPTX string
+
+//go:embed goptx_add_counts_op_reduce_tile.ptx
+var addCountsOpReduceTilePTX string
+
+//go:embed goptx_add_checked_op_reduce_columns.ptx
+var addCheckedOpReduceColumnsPTX string
+
+//go:embed goptx_add_checked_op_reduce_rows.ptx
+var addCheckedOpReduceRowsPTX string
+
+//go:embed goptx_add_checked_op_reduce_tile.ptx
+var addCheckedOpReduceTilePTX string
+
 // ThenOp applies a and then b. It does not commute. Only odd scales keep a long product from forgetting its start.
 //
 // It is Then in operators.go, for package algo.
 var ThenOp = algo.Op[Affine](abi.NewOp(abi.Operator[Affine]{
 	Name:     "ThenOp",
+	Revision: 1,
 	Combine:  Then,
 	Identity: Unchanged,
-	Kernels:  map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": thenOpReduceColumnsKernel,
+		"reduceRows":    thenOpReduceRowsKernel,
+		"reduceTile":    thenOpReduceTileKernel,
+	},
 }))
+
+var thenOpReduceColumnsKernel = &abi.Kernel{PTX: &thenOpReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "ThenOpReduceColumns",
+	Entry:        "ThenOpReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  100,
+	Synchronizes: true,
+}}
+
+var thenOpReduceRowsKernel = &abi.Kernel{PTX: &thenOpReduceRowsPTX, Spec: abi.Spec{
+	Name:         "ThenOpReduceRows",
+	Entry:        "ThenOpReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var thenOpReduceTileKernel = &abi.Kernel{PTX: &thenOpReduceTilePTX, Spec: abi.Spec{
+	Name:         "ThenOpReduceTile",
+	Entry:        "ThenOpReduceTile",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
 
 // JoinOp joins two runs. It has no identity, and does not commute.
 //
 // It is Join in operators.go, for package algo.
 var JoinOp = algo.Op[Run](abi.NewOp(abi.Operator[Run]{
-	Name:    "JoinOp",
-	Combine: Join,
-	Kernels: map[string]*abi.Kernel{},
+	Name:     "JoinOp",
+	Revision: 1,
+	Combine:  Join,
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": joinOpReduceColumnsKernel,
+		"reduceRows":    joinOpReduceRowsKernel,
+		"reduceTile":    joinOpReduceTileKernel,
+	},
 }))
+
+var joinOpReduceColumnsKernel = &abi.Kernel{PTX: &joinOpReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "JoinOpReduceColumns",
+	Entry:        "JoinOpReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  33,
+	Synchronizes: true,
+}}
+
+var joinOpReduceRowsKernel = &abi.Kernel{PTX: &joinOpReduceRowsPTX, Spec: abi.Spec{
+	Name:         "JoinOpReduceRows",
+	Entry:        "JoinOpReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var joinOpReduceTileKernel = &abi.Kernel{PTX: &joinOpReduceTilePTX, Spec: abi.Spec{
+	Name:         "JoinOpReduceTile",
+	Entry:        "JoinOpReduceTile",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
 
 // TimesOp multiplies matrices.
 //
 // It is Times in operators.go, for package algo.
 var TimesOp = algo.Op[Matrix](abi.NewOp(abi.Operator[Matrix]{
 	Name:     "TimesOp",
+	Revision: 1,
 	Combine:  Times,
 	Identity: Unit,
-	Kernels:  map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": timesOpReduceColumnsKernel,
+		"reduceRows":    timesOpReduceRowsKernel,
+		"reduceTile":    timesOpReduceTileKernel,
+	},
 }))
+
+var timesOpReduceColumnsKernel = &abi.Kernel{PTX: &timesOpReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "TimesOpReduceColumns",
+	Entry:        "TimesOpReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  328,
+	Synchronizes: true,
+}}
+
+var timesOpReduceRowsKernel = &abi.Kernel{PTX: &timesOpReduceRowsPTX, Spec: abi.Spec{
+	Name:         "TimesOpReduceRows",
+	Entry:        "TimesOpReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var timesOpReduceTileKernel = &abi.Kernel{PTX: &timesOpReduceTilePTX, Spec: abi.Spec{
+	Name:  "TimesOpReduceTile",
+	Entry: "TimesOpReduceTile",
+	Block: [3]int{256, 1, 1},
+}}
 
 // AddCountsOp adds each count.
 //
 // It is AddCounts in operators.go, for package algo.
 var AddCountsOp = algo.Op[Counts](abi.NewOp(abi.Operator[Counts]{
 	Name:        "AddCountsOp",
+	Revision:    1,
 	Combine:     AddCounts,
 	Commutative: true,
-	Kernels:     map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": addCountsOpReduceColumnsKernel,
+		"reduceRows":    addCountsOpReduceRowsKernel,
+		"reduceTile":    addCountsOpReduceTileKernel,
+	},
 }))
+
+var addCountsOpReduceColumnsKernel = &abi.Kernel{PTX: &addCountsOpReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "AddCountsOpReduceColumns",
+	Entry:        "AddCountsOpReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  2436,
+	Synchronizes: true,
+}}
+
+var addCountsOpReduceRowsKernel = &abi.Kernel{PTX: &addCountsOpReduceRowsPTX, Spec: abi.Spec{
+	Name:         "AddCountsOpReduceRows",
+	Entry:        "AddCountsOpReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var addCountsOpReduceTileKernel = &abi.Kernel{PTX: &addCountsOpReduceTilePTX, Spec: abi.Spec{
+	Name:  "AddCountsOpReduceTile",
+	Entry: "AddCountsOpReduceTile",
+	Block: [3]int{256, 1, 1},
+}}
 
 // AddCheckedOp adds numbers, and panics if one is negative. It has no identity.
 //
 // It is AddChecked in operators.go, for package algo.
 var AddCheckedOp = algo.Op[int32](abi.NewOp(abi.Operator[int32]{
 	Name:        "AddCheckedOp",
+	Revision:    1,
 	Combine:     AddChecked,
 	Commutative: true,
-	Kernels:     map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": addCheckedOpReduceColumnsKernel,
+		"reduceRows":    addCheckedOpReduceRowsKernel,
+		"reduceTile":    addCheckedOpReduceTileKernel,
+	},
 }))
+
+var addCheckedOpReduceColumnsKernel = &abi.Kernel{PTX: &addCheckedOpReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "AddCheckedOpReduceColumns",
+	Entry:        "AddCheckedOpReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  68,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/testing/algotest/operators/operators.go", Line: 56, Format: "a negative number"},
+	},
+}}
+
+var addCheckedOpReduceRowsKernel = &abi.Kernel{PTX: &addCheckedOpReduceRowsPTX, Spec: abi.Spec{
+	Name:         "AddCheckedOpReduceRows",
+	Entry:        "AddCheckedOpReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/testing/algotest/operators/operators.go", Line: 56, Format: "a negative number"},
+	},
+}}
+
+var addCheckedOpReduceTileKernel = &abi.Kernel{PTX: &addCheckedOpReduceTilePTX, Spec: abi.Spec{
+	Name:         "AddCheckedOpReduceTile",
+	Entry:        "AddCheckedOpReduceTile",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/testing/algotest/operators/operators.go", Line: 56, Format: "a negative number"},
+	},
+}}

@@ -1,0 +1,144 @@
+package reduce
+
+import (
+	"slices"
+
+	"github.com/purecuda/purecuda/algo/internal/operator"
+	"github.com/purecuda/purecuda/algo/internal/parallel"
+	"github.com/purecuda/purecuda/gpu"
+	"github.com/purecuda/purecuda/half"
+)
+
+// loops are an operator's innermost loops on the CPU. Those of numbers make no call for an element.
+type loops[T, A any] struct {
+	lift       func(x T) A
+	lower      func(a A) T
+	combine    func(a, b A) A
+	fold       func(x []T) A        // x is not empty
+	accumulate func(acc []A, x []T) // combines each accumulator with an element
+}
+
+// A cpuReducer is the loops of an operator, whatever its accumulators are.
+type cpuReducer[T any] interface {
+	reduce(dst []byte, src gpu.Matrix[T], rows bool) error
+}
+
+func (l loops[T, A]) reduce(bytes []byte, src gpu.Matrix[T], rows bool) error {
+	dst := parallel.Elements[T](bytes)
+	if rows {
+		return rowsOnCPU(dst, src, l)
+	}
+	return columnsOnCPU(src, func(x []T, _ int) A { return l.fold(x) }, l.combine, func(j int, a A) { dst[j] = l.lower(a) })
+}
+
+func loopsFor[T any](op *operator.Op[T]) cpuReducer[T] {
+	if op.Kind == operator.Marked {
+		return functionLoops(same[T], same[T], op.Combine)
+	}
+	var l any
+	switch any((*T)(nil)).(type) {
+	case *int8:
+		l = numberLoops[int8](op.Kind)
+	case *int16:
+		l = numberLoops[int16](op.Kind)
+	case *int32:
+		l = numberLoops[int32](op.Kind)
+	case *int64:
+		l = numberLoops[int64](op.Kind)
+	case *int:
+		l = numberLoops[int](op.Kind)
+	case *uint8:
+		l = numberLoops[uint8](op.Kind)
+	case *uint16:
+		l = numberLoops[uint16](op.Kind)
+	case *uint32:
+		l = numberLoops[uint32](op.Kind)
+	case *uint64:
+		l = numberLoops[uint64](op.Kind)
+	case *uint:
+		l = numberLoops[uint](op.Kind)
+	case *uintptr:
+		l = numberLoops[uintptr](op.Kind)
+	case *float32:
+		l = numberLoops[float32](op.Kind)
+	case *float64:
+		l = numberLoops[float64](op.Kind)
+	case *half.Float16:
+		l = functionLoops(half.Float16.Float32, half.ToFloat16, numberLoops[float32](op.Kind).combine)
+	case *half.BFloat16:
+		l = functionLoops(half.BFloat16.Float32, half.ToBFloat16, numberLoops[float32](op.Kind).combine)
+	}
+	return l.(cpuReducer[T])
+}
+
+func same[T any](x T) T { return x }
+
+func functionLoops[T, A any](lift func(T) A, lower func(A) T, combine func(a, b A) A) loops[T, A] {
+	return loops[T, A]{lift, lower, combine, func(x []T) A {
+		a := lift(x[0])
+		for _, v := range x[1:] {
+			a = combine(a, lift(v))
+		}
+		return a
+	}, func(acc []A, x []T) {
+		for i, v := range x {
+			acc[i] = combine(acc[i], lift(v))
+		}
+	}}
+}
+
+type number interface {
+	int8 | int16 | int32 | int64 | int | uint8 | uint16 | uint32 | uint64 | uint | uintptr | float32 | float64
+}
+
+func numberLoops[T number](kind operator.Kind) loops[T, T] {
+	l := loops[T, T]{lift: same[T], lower: same[T]}
+	switch kind {
+	case operator.Sum:
+		l.combine = func(a, b T) T { return a + b }
+		l.fold = func(x []T) T {
+			a := x[0]
+			for x = x[1:]; len(x) >= 4; x = x[4:] { // only one of these sums waits for the last turn
+				a += (x[0] + x[1]) + (x[2] + x[3])
+			}
+			for _, v := range x {
+				a += v
+			}
+			return a
+		}
+		l.accumulate = func(acc, x []T) {
+			for i, v := range x {
+				acc[i] += v
+			}
+		}
+	case operator.Prod:
+		l.combine = func(a, b T) T { return a * b }
+		l.fold = func(x []T) T {
+			a := x[0]
+			for _, v := range x[1:] {
+				a *= v
+			}
+			return a
+		}
+		l.accumulate = func(acc, x []T) {
+			for i, v := range x {
+				acc[i] *= v
+			}
+		}
+	case operator.Min:
+		l.combine, l.fold = func(a, b T) T { return min(a, b) }, slices.Min[[]T]
+		l.accumulate = func(acc, x []T) {
+			for i, v := range x {
+				acc[i] = min(acc[i], v)
+			}
+		}
+	default:
+		l.combine, l.fold = func(a, b T) T { return max(a, b) }, slices.Max[[]T]
+		l.accumulate = func(acc, x []T) {
+			for i, v := range x {
+				acc[i] = max(acc[i], v)
+			}
+		}
+	}
+	return l
+}

@@ -1,0 +1,166 @@
+package reduce
+
+import (
+	"math/bits"
+
+	"github.com/purecuda/purecuda/algo/internal/launch"
+	"github.com/purecuda/purecuda/algo/internal/tuning"
+	"github.com/purecuda/purecuda/gpu/abi"
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// A job is one call on a GPU. P is the type of the kernels' first parameter, which says what the reducer does.
+type job[P any] struct {
+	s               *core.Stream
+	dst, src        *core.Matrix
+	param           P
+	accumulatorSize int
+}
+
+// maxPiece is the most elements of a column or a row that one block takes, so that it can count them in 32 bits.
+const maxPiece = 1 << 30
+
+// scratchShare is how many bytes of src a piece reads, at least, for each byte of its results.
+const scratchShare = 32
+
+func (j *job[P]) begin(a *launch.Args, k *abi.Kernel) {
+	a.Begin(k, j.s)
+	launch.Value(a, j.param)
+	a.Write(j.dst.Mem)
+	a.ReadMatrix(j.src)
+}
+
+// readable returns how much of src's memory the kernels may read whole, gaps too. That is none if dst lies in a gap.
+func (j *job[P]) readable() int {
+	if j.src.Mem.Overlaps(j.dst.Mem) {
+		return 0
+	}
+	return j.src.Mem.Size()
+}
+
+// strideBytes returns the distance between columns. A single column's stride may be anything.
+func (j *job[P]) strideBytes() int {
+	if j.src.Cols == 1 {
+		return j.src.Rows * j.src.Elem
+	}
+	return j.src.Stride * j.src.Elem
+}
+
+// columnsInOneRun returns how many columns fit a tile as one run, or 0 if their gaps are not to be read.
+func (j *job[P]) columnsInOneRun() int {
+	stride, bytes := j.strideBytes(), j.src.Rows*j.src.Elem
+	if stride-bytes > tuning.Reduce.GapBytes || j.readable() == 0 {
+		return 0
+	}
+	n := tileBytes / stride
+	if worstOffset(j.src.Mem.Addr(), n*stride)+n*stride > tileBytes {
+		n = (tileBytes - vectorBytes) / stride
+	}
+	return n
+}
+
+// reduceColumns launches one of the two kernels.
+func (j *job[P]) reduceColumns(columns, tile *abi.Kernel) error {
+	bytes, limit := j.src.Rows*j.src.Elem, tuning.Reduce.UnalignedBytes
+	if (int(j.src.Mem.Addr())|j.strideBytes()|bytes)%vectorBytes == 0 {
+		limit = tuning.Reduce.AlignedBytes
+	}
+	if bytes > 0 && bytes < limit && j.src.Elem <= maxStagedSize {
+		return j.launchTile(tile, j.planShortColumns())
+	}
+	args := j.planColumns()
+	var a launch.Args
+	j.begin(&a, columns)
+	launch.Value(&a, args)
+	return args.run(j.s, &a, columns, intmath.CeilDiv(j.src.Cols, threads>>args.laneShift), j.accumulatorSize)
+}
+
+func (j *job[P]) planColumns() columnsArgs {
+	rows, size, width := j.src.Rows, j.src.Elem, perChunk(j.src.Elem)
+	lanes := min(max(rows/width/tuning.Reduce.LaneLoads, 1), threads)
+	args := columnsArgs{pieces: pieces{count: 1}, laneShift: uint32(bits.Len(uint(lanes)) - 1), pieceRows: uint32(rows)}
+	if lanes == threads {
+		want := intmath.CeilDiv(j.s.Device().Properties().Multiprocessors*tuning.Reduce.ColumnBlocks, j.src.Cols)
+		turn := threads * tuning.Reduce.LaneLoads * width
+		pieceRows := min(intmath.RoundUp(max(intmath.CeilDiv(rows, want), tuning.Reduce.PieceBytes/size), turn), maxPiece)
+		args.pieces, args.pieceRows = newPieces(intmath.CeilDiv(rows, pieceRows), 1, threads), uint32(pieceRows)
+	}
+	return args
+}
+
+func (j *job[P]) planShortColumns() tileArgs {
+	stride, bytes := j.strideBytes(), j.src.Rows*j.src.Elem
+	args := tileArgs{results: j.src.Cols, n: uint32(j.src.Rows), elementStep: uint32(j.src.Elem)}
+	n := j.columnsInOneRun()
+	if n > 0 && stride%(2*vectorBytes) != 0 { // other strides need padding, or a warp's threads would use few banks
+		args.staging, args.resultStep = oneRun(j.readable()), uint32(stride)
+		args.runs, args.runBytes = linear{1, 0}, linear{uint32(bytes), uint32(stride)}
+	} else {
+		args.staging, n = newStaging(j.src.Mem.Addr(), bytes, stride, j.readable())
+		args.runs, args.runBytes, args.resultStep = linear{1, 1}, linear{uint32(bytes), 0}, args.pitch
+	}
+	args.blockResults, args.blockBytes = uint32(n), n*stride
+	return args
+}
+
+func (j *job[P]) launchTile(k *abi.Kernel, args tileArgs) error {
+	var a launch.Args
+	j.begin(&a, k)
+	launch.Value(&a, args)
+	return a.Run(intmath.CeilDiv(args.results, int(args.blockResults)), 0)
+}
+
+// reduceRows launches one of the two kernels. src is not empty.
+func (j *job[P]) reduceRows(rows, tile *abi.Kernel, commutative bool) error {
+	if args, ok := j.planShortRows(); ok {
+		return j.launchTile(tile, args)
+	}
+	args := j.planRows(stagesRows(j.src.Elem, commutative))
+	var a launch.Args
+	j.begin(&a, rows)
+	launch.Value(&a, args)
+	return args.run(j.s, &a, rows, int(args.bands), j.accumulatorSize)
+}
+
+// planShortRows is for rows so short that a tile holds at least one for each thread.
+func (j *job[P]) planShortRows() (args tileArgs, ok bool) {
+	size, stride := j.src.Elem, j.strideBytes()
+	// Each column leaves two vectors of shared memory for padding, and a band starts a whole number of vectors after the last.
+	vectors := min(tileVectors/j.src.Cols, (tuning.ReduceSharedBytes/vectorBytes-1)/j.src.Cols-2)
+	n := (vectors*vectorBytes - worstOffset(j.src.Mem.Addr(), stride)) / size / vectorBytes * vectorBytes
+	if size > maxStagedSize || n < threads-vectorBytes || j.src.Rows < threads {
+		return args, false
+	}
+	args.staging, _ = newStaging(j.src.Mem.Addr(), n*size, stride, j.readable())
+	args.results, args.blockResults, args.blockBytes = j.src.Rows, uint32(n), n*size
+	args.runs, args.runBytes = linear{uint32(j.src.Cols), 0}, linear{uint32(size), uint32(size)}
+	args.n, args.resultStep, args.elementStep = uint32(j.src.Cols), uint32(size), args.pitch
+	return args, true
+}
+
+func (j *job[P]) planRows(staged bool) rowsArgs {
+	size, stride, bandRows := j.src.Elem, j.strideBytes(), j.src.Rows
+	if bandRows > threads {
+		bandRows = intmath.RoundUp(intmath.CeilDiv(bandRows, intmath.CeilDiv(bandRows, threads)), 2*vectorBytes)
+	}
+	bands := intmath.CeilDiv(j.src.Rows, bandRows)
+	lanes := min(threads/bandRows, 2*(tuning.ReduceSharedBytes/j.accumulatorSize/bandRows)+1, j.src.Cols)
+	args := rowsArgs{bands: uint32(bands), bandRows: uint32(bandRows), lanes: uint32(lanes)}
+
+	tileCols := max(tileBytes/(bandRows*size), lanes)
+	if n := j.columnsInOneRun(); staged && n > 0 && bands == 1 {
+		args.staging, tileCols = oneRun(j.readable()), n
+		args.runs, args.runBytes, args.columnStep = linear{1, 0}, linear{0, uint32(stride)}, uint32(stride)
+	} else if staged {
+		args.staging, tileCols = newStaging(j.src.Mem.Addr(), bandRows*size, stride, j.readable())
+		args.runs, args.columnStep = linear{1, 1}, args.pitch
+	}
+	want := intmath.CeilDiv(j.s.Device().Properties().Multiprocessors*tuning.Reduce.RowBlocks, bands)
+	pieceCols := max(intmath.CeilDiv(j.src.Cols, want), tuning.Reduce.PieceTiles*tileCols, scratchShare*j.accumulatorSize/size)
+	count := max(j.src.Cols/pieceCols, 1) // rounded down, so that no piece is shorter
+	pieceCols = min(intmath.RoundUp(intmath.CeilDiv(j.src.Cols, count), tileCols), maxPiece)
+	args.tileCols, args.pieceCols = uint32(tileCols), uint32(pieceCols)
+	args.pieces = newPieces(intmath.CeilDiv(j.src.Cols, pieceCols), bandRows, lanes)
+	return args
+}

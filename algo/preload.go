@@ -3,7 +3,9 @@ package algo
 import (
 	"context"
 
+	"github.com/purecuda/purecuda/algo/internal/convert"
 	"github.com/purecuda/purecuda/algo/internal/reduce"
+	"github.com/purecuda/purecuda/algo/internal/topk"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
@@ -19,6 +21,8 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	}
 	for _, preload := range []func(context.Context, *driver.Device) error{
 		reduce.Preload,
+		// One for each family.
+		convert.Preload, topk.Preload,
 	} {
 		if err := preload(ctx, dev); err != nil {
 			return errs.In("algo.Preload", err)

@@ -1,0 +1,79 @@
+package topk
+
+import (
+	"math/bits"
+
+	"github.com/purecuda/purecuda/gpu"
+	"github.com/purecuda/purecuda/internal/kernel/intrinsic"
+	"github.com/purecuda/purecuda/internal/kernel/warp"
+)
+
+// Keys are counted in bins, of which the first has the largest.
+const (
+	digitBits = 8
+	binCount  = 1 << digitBits
+	lastLane  = warp.Size - 1
+)
+
+// sumThroughLane returns the sum of the v of this lane and those below.
+func sumThroughLane[N register](t gpu.Thread, v N) N {
+	for step := range 5 {
+		if below := warp.ShuffleUp(t, v, 1<<step); t.Lane() >= 1<<step {
+			v += below
+		}
+	}
+	return v
+}
+
+// A crossing is the bin in which the running count reaches a goal. If it never does, bin is binCount.
+type crossing[N register] struct {
+	bin             uint32
+	before, through N // the running count without and with that bin
+}
+
+// findCrossing is called by whole warps, and gives each lane the same result.
+func findCrossing[N register](t gpu.Thread, bins *[binCount]N, goal N) crossing[N] {
+	const perLane = binCount / warp.Size
+	first := uint32(t.Lane()) * perLane
+	counts, sum := intrinsic.Load(intrinsic.Cast[[perLane]N](&bins[first])), N(0)
+	for i := range counts {
+		sum += counts[i]
+		counts[i] = sum
+	}
+	through := sumThroughLane(t, sum)
+	before := through - sum
+	c := crossing[N]{first, before, through}
+	for _, count := range counts {
+		if count += before; count < goal {
+			c.bin, c.before = c.bin+1, count
+		} else {
+			c.through = min(c.through, count)
+		}
+	}
+	return warp.Shuffle(t, c, bits.TrailingZeros32(t.Ballot(through >= goal)|1<<lastLane))
+}
+
+func clearBins(t gpu.Thread, bins *[binCount]uint32) {
+	for i := uint32(4 * t.ThreadIndex().X); i < binCount; i += uint32(4 * t.BlockDim().X) {
+		intrinsic.Store(intrinsic.Cast[intrinsic.Vector](&bins[i]), intrinsic.Vector{})
+	}
+}
+
+// count adds each key from low to high to its bin. A bin is 2^shift keys wide, and the first starts at high.
+func (r *run[K]) count(bins *[binCount]uint32, low, high K, shift uint32) {
+	if r.present == 0 {
+		return
+	}
+	for _, key := range r.keys {
+		if below := high - key; below <= high-low {
+			intrinsic.AtomicAdd(&bins[uint32(below>>shift)], 1)
+		}
+	}
+}
+
+// countBoth returns the number of bits in above, and in its upper half that in equal. A block's sums fit too.
+func countBoth(above, equal uint32) uint32 {
+	return uint32(bits.OnesCount32(above) | bits.OnesCount32(equal)<<16)
+}
+
+func splitBoth(counts uint32) (above, equal uint32) { return counts & 0xffff, counts >> 16 }

@@ -1,0 +1,7 @@
+package tuning
+
+// ConvertBlock is the number of threads in a block of Convert.
+const ConvertBlock = 256
+
+// ConvertItems returns the number of elements that a thread converts, if the wider type has that many bytes.
+func ConvertItems(size int) int { return max(8, 16/size) }

@@ -25,6 +25,24 @@ var invertPTX string
 //go:embed goptx_add_points.ptx
 var addPointsPTX string
 
+//go:embed goptx_mul_reduce_columns.ptx
+var mulReduceColumnsPTX string
+
+//go:embed goptx_mul_reduce_rows.ptx
+var mulReduceRowsPTX string
+
+//go:embed goptx_mul_reduce_tile.ptx
+var mulReduceTilePTX string
+
+//go:embed goptx_plus_reduce_columns.ptx
+var plusReduceColumnsPTX string
+
+//go:embed goptx_plus_reduce_rows.ptx
+var plusReduceRowsPTX string
+
+//go:embed goptx_plus_reduce_tile.ptx
+var plusReduceTilePTX string
+
 // Multiply sets dst to the products of a and b.
 //
 // It launches multiply in kernels.go.
@@ -109,7 +127,7 @@ var productKernel = &abi.Kernel{PTX: &productPTX, Spec: abi.Spec{
 	FinishEntry: "Product_finish",
 	HasIdentity: true,
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
+		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 	},
 }}
 
@@ -150,7 +168,7 @@ var invertKernel = &abi.Kernel{PTX: &invertPTX, Spec: abi.Spec{
 	Block:      [3]int{256, 1, 1},
 	PerThread:  [3]int{1, 1, 1},
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
+		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fr/element.go", Line: 66, Format: "not supported in a kernel: the package variable fr._modulus has no constant initialiser"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fr/element.go", Line: 1571, Format: "runtime error: negative shift amount"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fr/element.go", Line: 1572, Format: "runtime error: negative shift amount"},
@@ -196,7 +214,7 @@ var addPointsKernel = &abi.Kernel{PTX: &addPointsPTX, Spec: abi.Spec{
 	Block:     [3]int{256, 1, 1},
 	PerThread: [3]int{1, 1, 1},
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
+		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 38, Format: "runtime error: index out of range [%d] with length %d", Negative: "runtime error: index out of range [%d]"},
 		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 419, Format: "runtime error: invalid memory address or nil pointer dereference"},
 	},
 }}
@@ -204,8 +222,82 @@ var addPointsKernel = &abi.Kernel{PTX: &addPointsPTX, Spec: abi.Spec{
 // Mul is mul in kernels.go, for package algo.
 var Mul = algo.Op[fr.Element](abi.NewOp(abi.Operator[fr.Element]{
 	Name:        "Mul",
+	Revision:    1,
 	Combine:     mul,
 	Identity:    one,
 	Commutative: true,
-	Kernels:     map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": mulReduceColumnsKernel,
+		"reduceRows":    mulReduceRowsKernel,
+		"reduceTile":    mulReduceTileKernel,
+	},
 }))
+
+var mulReduceColumnsKernel = &abi.Kernel{PTX: &mulReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "MulReduceColumns",
+	Entry:        "MulReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  328,
+	Synchronizes: true,
+}}
+
+var mulReduceRowsKernel = &abi.Kernel{PTX: &mulReduceRowsPTX, Spec: abi.Spec{
+	Name:         "MulReduceRows",
+	Entry:        "MulReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var mulReduceTileKernel = &abi.Kernel{PTX: &mulReduceTilePTX, Spec: abi.Spec{
+	Name:  "MulReduceTile",
+	Entry: "MulReduceTile",
+	Block: [3]int{256, 1, 1},
+}}
+
+// Plus adds two points. Its Op, like that of mul, serves algo.Reduce and algo.Scan.
+//
+// It is plus in kernels.go, for package algo.
+var Plus = algo.Op[bn254.G1Jac](abi.NewOp(abi.Operator[bn254.G1Jac]{
+	Name:        "Plus",
+	Revision:    1,
+	Combine:     plus,
+	Commutative: true,
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": plusReduceColumnsKernel,
+		"reduceRows":    plusReduceRowsKernel,
+		"reduceTile":    plusReduceTileKernel,
+	},
+}))
+
+var plusReduceColumnsKernel = &abi.Kernel{PTX: &plusReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "PlusReduceColumns",
+	Entry:        "PlusReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  840,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element_purego.go", Line: 199, Format: "runtime error: invalid memory address or nil pointer dereference"},
+		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 438, Format: "runtime error: invalid memory address or nil pointer dereference"},
+		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 419, Format: "runtime error: invalid memory address or nil pointer dereference"},
+	},
+}}
+
+var plusReduceRowsKernel = &abi.Kernel{PTX: &plusReduceRowsPTX, Spec: abi.Spec{
+	Name:         "PlusReduceRows",
+	Entry:        "PlusReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element_purego.go", Line: 199, Format: "runtime error: invalid memory address or nil pointer dereference"},
+		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 438, Format: "runtime error: invalid memory address or nil pointer dereference"},
+		{File: "github.com/consensys/gnark-crypto/ecc/bn254/fp/element.go", Line: 419, Format: "runtime error: invalid memory address or nil pointer dereference"},
+	},
+}}
+
+var plusReduceTileKernel = &abi.Kernel{PTX: &plusReduceTilePTX, Spec: abi.Spec{
+	Name:  "PlusReduceTile",
+	Entry: "PlusReduceTile",
+	Block: [3]int{256, 1, 1},
+}}

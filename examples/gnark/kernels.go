@@ -17,6 +17,11 @@ func one() fr.Element { return fr.One() }
 //purecuda:operator identity=one commutative
 func mul(a, b fr.Element) fr.Element { return *a.Mul(&a, &b) }
 
+// plus adds two points. Its Op, like that of mul, serves algo.Reduce and algo.Scan.
+//
+//purecuda:operator commutative
+func plus(p, q bn254.G1Jac) bn254.G1Jac { return *p.AddAssign(&q) }
+
 // product multiplies the elements of x together.
 //
 //purecuda:for i reduce=mul

@@ -10,6 +10,7 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bn254"
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
 
+	"github.com/purecuda/purecuda/algo"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
@@ -71,6 +72,7 @@ func TestField(t *testing.T) {
 		expect(t, s, Multiply(s, n, y, x, y), y, products)
 		expect(t, s, Product(s, result, n, x), result, []fr.Element{all})
 		expect(t, s, Product(s, result, 0, x), result, []fr.Element{fr.One()})
+		expect(t, s, algo.Reduce(s, result, x.Slice(), Mul), result, []fr.Element{all})
 		expect(t, s, Invert(s, 100, x), x, slices.Concat(inverses[:100], a[100:]))
 	})
 }
@@ -92,6 +94,25 @@ func TestAddPoints(t *testing.T) {
 		s := dev.Stream()
 		sums := upload(t, s, p)
 		expect(t, s, AddPoints(s, n, sums, upload(t, s, q)), sums, want)
+	})
+}
+
+func TestSumOfPoints(t *testing.T) {
+	points, total := make([]bn254.G1Jac, 70), new(big.Int)
+	for i, scalar := range elements(len(points), 4) {
+		points[i].ScalarMultiplicationBase(integer(scalar))
+		total.Add(total, integer(scalar))
+	}
+	want := new(bn254.G1Jac).ScalarMultiplicationBase(total)
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s := dev.Stream()
+		x, sum := upload(t, s, points).Slice(), upload(t, s, points[:1])
+		if err := algo.Reduce(s, sum, x, Plus); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := sum.Download(s); err != nil || !got[0].Equal(want) {
+			t.Errorf("the sum differs from the host's; error %v", err)
+		}
 	})
 }
 

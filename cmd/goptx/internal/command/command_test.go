@@ -142,6 +142,8 @@ func TestErrorLeavesEarlierOutput(t *testing.T) {
 	}{
 		{"\n//purecuda:for i\nfunc a(i int) { go a(i) }\n\n//purecuda:fro i\nfunc b(i int) {}\n", []string{"./p.go:9:", "./p.go:11:"}},
 		{"\nfunc Scale() {}\n", []string{"./p.go:6:", "p.go declares that name", "name="}},
+		{"\n//purecuda:operator\nfunc Add(a, b int) int { return a + b }\n", []string{"./p.go:9:", "the algo.Op of Add would be Add", "name="}},
+		{"\n//purecuda:operator\nfunc add(a, b int) int { defer println(); return a }\n", []string{"./p.go:9:", "defer needs the Go runtime"}},
 		{"\n//purecuda:for i\nfunc broken(i int) {", []string{"./p.go:9:"}},
 	} {
 		write(t, "p.go", changed+c.more)
@@ -226,8 +228,26 @@ func again(g.Thread, int) {}
 	assert.Len(t, outputs(t), 5)
 }
 
+// Algo's kernels must compile for the smallest and the largest elements, or such an operator could not even serve reduce=.
+func TestOperatorsOfAnySize(t *testing.T) {
+	enterModule(t, map[string]string{"p.go": `package p
+
+var algo, abi int
+
+func zero[T any]() (_ T) { return }
+
+// last keeps b.
+//
+//purecuda:operator identity=zero types=struct{},[256]uint64
+func last[T any](_, b T) T { return b }
+`})
+	goptx(t, exitOK, "-preload")
+	assert.Regexp(t, `var Last256Uint64 = algo\w+\.Op\[\[256\]uint64\]`, read(t, "goptx_gen.go"))
+	goCommand(t, "vet", ".")
+}
+
 func TestToolInAVendoredModule(t *testing.T) {
-	enterModule(t, map[string]string{"p.go": scale})
+	enterModule(t, map[string]string{"p.go": scale + "\n//purecuda:operator\nfunc last(_, b int) int { return b }\n"})
 	goCommand(t, "mod", "edit", "-tool", "github.com/purecuda/purecuda/cmd/goptx")
 	goCommand(t, "mod", "vendor")
 	goptx(t, exitOK)

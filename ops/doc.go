@@ -9,6 +9,7 @@
 //     two row chunks of one matrix do not overlap.
 //   - A refused call has written nothing. An empty dst means no work.
 //
-// A GPU loads each kernel when it is first needed, or at [Preload]; after that a call allocates nothing.
+// A GPU loads each kernel when it is first needed, or at [Preload]; after that a call allocates nothing,
+// unless it says that it takes scratch memory.
 // The CPU runs parallel Go code. docs/operations.md shows each operation in a picture.
 package ops

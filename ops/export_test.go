@@ -17,6 +17,10 @@ func set[T any](t *testing.T, variable *T, value T) {
 func LowerLimits(t *testing.T) {
 	set(t, &gpu.Index64From, 0)
 	set(t, &gpu.HugePeriod, 2000)
+	set(t, &gpu.CachedColumns, 0)
+	set(t, &gpu.LaunchCost, 0)
+	set(t, &gpu.MaxSelectScratch, 1<<16)
+	set(t, &largeFill, 1000)
 	set(t, &stagedIndices, 1000)
 }
 

@@ -6,26 +6,27 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 )
 
-// stagedIndices is the most row indices from the host that are on the device at once. Tests lower it.
+// stagedIndices is the most indices from the host that are on the device at once. Tests lower it.
 var stagedIndices = 4 << 20
 
-// runWithHostList checks a list of rows on the host, and runs the selection on copies of its parts.
+// runWithHostList checks a list of indices on the host, and runs the selection on copies of its parts.
 func (j *selection) runWithHostList(s *core.Stream) error {
-	bytes, err := s.ReadHost(j.rows.Indices.Mem)
+	bytes, err := s.ReadHost(j.list.Indices.Mem)
 	if err != nil {
-		return errs.In("rows", err)
+		return errs.In(j.list.Pick.ListName(), err)
 	}
-	list := elem.FromBytes[uint32](bytes, j.rows.Indices.Len)
+	list := elem.FromBytes[uint32](bytes, j.list.Indices.Len)
 	for place, index := range list {
-		if int(index) >= j.src.Rows {
-			return errBadIndex(place, index, j.src.Rows)
+		if int(index) >= j.choices() {
+			return errBadIndex(j.list.Pick, place, index, j.choices())
 		}
 	}
 	for first := 0; first < len(list) && !j.dst.Empty(); first += stagedIndices {
 		part, n := *j, min(stagedIndices, len(list)-first)
-		if j.rows.Transposed {
+		if j.list.Pick != gpu.Rows {
 			part.dst = j.dst.Sub(0, first, j.dst.Rows, n)
 		} else {
 			part.dst = j.dst.Sub(first, 0, n, j.dst.Cols)
@@ -42,7 +43,7 @@ func (j *selection) runStaged(s *core.Stream, list []uint32) error {
 	if err != nil {
 		return err
 	}
-	j.rows.Indices = core.Span{Mem: staged.Window(), Len: len(list)}
+	j.list.Indices = core.Span{Mem: staged.Window(), Len: len(list)}
 	return cmp.Or(j.run(s), staged.Free())
 }
 

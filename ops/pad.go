@@ -9,6 +9,7 @@ import (
 )
 
 // Pad puts src in the top left of dst, which is at least as large, and zeros elsewhere.
+// If src is that very corner of dst, only the zeros are written.
 func Pad[T any](s *driver.Stream, dst, src views.View[T]) error {
 	return result(s, "ops.Pad", pad((*core.Stream)(s), pairOf(dst, src)))
 }
@@ -27,8 +28,38 @@ func pad(s *core.Stream, p pair) error {
 	if p.dst.Rows < p.src.Rows || p.dst.Cols < p.src.Cols {
 		return badShape("dst is %s, which does not hold a %s src", shapeOf(p.dst), shapeOf(p.src))
 	}
+	if p.srcIsCorner() {
+		return padInPlace(s, p.dst, p.src.Rows, p.src.Cols)
+	}
 	return runPair(s, padJob{p}, &p)
 }
+
+// srcIsCorner reports whether each element of src is the element of dst with the same indices.
+func (p *pair) srcIsCorner() bool {
+	return p.dst.Mem.Overlaps(p.src.Mem) && p.dst.Mem.Addr() == p.src.Mem.Addr() && (p.src.Cols == 1 || p.src.Stride == p.dst.Stride)
+}
+
+// padInPlace zeroes all of dst but its corner, which keeps the errors of what it holds.
+func padInPlace(s *core.Stream, dst core.Matrix, rows, cols int) error {
+	if err := run(s, zeroAroundJob{dst, rows, cols}, writes(dst.Mem)); err != nil {
+		return err
+	}
+	below, beside := dst.Sub(rows, 0, dst.Rows-rows, cols), dst.Sub(0, cols, dst.Rows, dst.Cols-cols)
+	core.Overwrites(s, &below)
+	core.Overwrites(s, &beside)
+	return nil
+}
+
+type zeroAroundJob struct {
+	dst        core.Matrix
+	rows, cols int
+}
+
+func (j zeroAroundJob) runOnCPU(mem [][]byte) {
+	cpu.ZeroAround(cpuMatrix(j.dst, mem[0]), j.rows, j.cols)
+}
+
+func (j zeroAroundJob) launch(s *core.Stream) error { return gpu.ZeroAround(s, &j.dst, j.rows, j.cols) }
 
 func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
 	p := pair{dst, src}

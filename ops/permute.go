@@ -48,6 +48,11 @@ func permute(s *core.Stream, j *permuteJob, axes []int) error {
 		return badShape("dst is %s, want %s for axes %v of a %s src",
 			core.Shape(dimsOf(&j.dst)...), core.Shape(want[:len(axes)]...), slices.Clone(axes), core.Shape(dimsOf(&j.src)...))
 	}
+	return j.run(s)
+}
+
+// run enqueues a job whose shapes agree, unless its arrays overlap.
+func (j *permuteJob) run(s *core.Stream) error {
 	if j.dst.Mem.Overlaps(j.src.Mem) && j.overlaps() {
 		return errOverlap(core.Shape(dimsOf(&j.dst)...), core.Shape(dimsOf(&j.src)...), j.dst.Mem, j.src.Mem)
 	}

@@ -16,43 +16,65 @@ import (
 // Indices on the host are checked and copied before it returns; one out of range is a [devmem.ErrRange].
 // On the device, such an index gives a row of zeros, and that error comes from the stream's next Sync
 // and from the next download of any of dst's elements. The device stays usable.
+//
+// To pick many rows of small elements, a GPU takes up to 512 MiB of scratch memory. If that is not to be had, the call is only slower.
 func SelectRows[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pairOf(dst, src), gpu.RowList{Indices: unwrap.Span(rows)}}
-	return result(s, "ops.SelectRows", selectRows((*core.Stream)(s), &j))
+	j := selection{pairOf(dst, src), gpu.IndexList{Indices: unwrap.Span(rows)}}
+	return result(s, "ops.SelectRows", j.checkAndRun((*core.Stream)(s)))
 }
 
 // SelectRowsTransposed is [SelectRows] with each picked row as a column of dst: dst[j,k] = src[rows[k], j].
 func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pairOf(dst, src), gpu.RowList{Indices: unwrap.Span(rows), Transposed: true}}
-	return result(s, "ops.SelectRowsTransposed", selectRows((*core.Stream)(s), &j))
+	j := selection{pairOf(dst, src), gpu.IndexList{Indices: unwrap.Span(rows), Pick: gpu.RowsTransposed}}
+	return result(s, "ops.SelectRowsTransposed", j.checkAndRun((*core.Stream)(s)))
 }
 
-// A selection is the operands of both calls.
+// SelectCols picks columns of src: dst[i,k] = src[i, cols[k]]. With an embedding in each column of src, this looks them up.
+// It treats its indices as [SelectRows] does, and takes no scratch memory.
+func SelectCols[T any](s *driver.Stream, dst, src views.View[T], cols devmem.Span[uint32]) error {
+	j := selection{pairOf(dst, src), gpu.IndexList{Indices: unwrap.Span(cols), Pick: gpu.Cols}}
+	return result(s, "ops.SelectCols", j.checkAndRun((*core.Stream)(s)))
+}
+
+// A selection is the operands of all three calls.
 type selection struct {
 	pair
-	rows gpu.RowList
+	list gpu.IndexList
 }
 
-func selectRows(s *core.Stream, j *selection) error {
+// picked names what an index stands for.
+func picked(p gpu.Pick) string {
+	if p == gpu.Cols {
+		return "column"
+	}
+	return "row"
+}
+
+func (j *selection) checkAndRun(s *core.Stream) error {
 	s, err := j.begin(s)
 	if err != nil {
 		return err
 	}
 	defer s.End()
-	if err := errs.In("rows", j.rows.Indices.Mem.Check()); err != nil {
+	if err := errs.In(j.list.Pick.ListName(), j.list.Indices.Mem.Check()); err != nil {
 		return err
 	}
-	rows, cols := j.rows.Indices.Len, j.src.Cols
-	if j.rows.Transposed {
-		rows, cols = cols, rows
+	n := j.list.Indices.Len
+	rows, cols := n, j.src.Cols
+	switch j.list.Pick {
+	case gpu.Rows:
+	case gpu.RowsTransposed:
+		rows, cols = j.src.Cols, n
+	case gpu.Cols:
+		rows, cols = j.src.Rows, n
 	}
 	if j.dst.Rows != rows || j.dst.Cols != cols {
-		return badShape("dst is %s, want %s for %d rows of a %s src", shapeOf(j.dst), core.Shape(rows, cols), j.rows.Indices.Len, shapeOf(j.src))
+		return badShape("dst is %s, want %s for %d %ss of a %s src", shapeOf(j.dst), core.Shape(rows, cols), n, picked(j.list.Pick), shapeOf(j.src))
 	}
 	if err := j.checkOverlap(); err != nil {
 		return err
 	}
-	if j.rows.Indices.Mem.OnHost() {
+	if j.list.Indices.Mem.OnHost() {
 		return j.runWithHostList(s)
 	}
 	return j.runWithDeviceList(s)
@@ -60,7 +82,7 @@ func selectRows(s *core.Stream, j *selection) error {
 
 // runWithDeviceList runs a selection whose list is on the device, where only the work itself can check it.
 func (j *selection) runWithDeviceList(s *core.Stream) error {
-	s, err := core.Begin(s, core.Use{Name: "rows", Mem: j.rows.Indices.Mem})
+	s, err := core.Begin(s, core.Use{Name: j.list.Pick.ListName(), Mem: j.list.Indices.Mem})
 	if err != nil {
 		return err
 	}
@@ -68,50 +90,58 @@ func (j *selection) runWithDeviceList(s *core.Stream) error {
 	if j.dst.Empty() {
 		return nil
 	}
-	if list := core.ByteColumn(j.rows.Indices.Mem); j.dst.Overlaps(&list) {
-		return errs.New(ErrOverlap, "the %s dst overlaps the %d row indices", shapeOf(j.dst), j.rows.Indices.Len)
+	if list := core.ByteColumn(j.list.Indices.Mem); j.dst.Overlaps(&list) {
+		return errs.New(ErrOverlap, "the %s dst overlaps the %d %s indices", shapeOf(j.dst), j.list.Indices.Len, picked(j.list.Pick))
 	}
-	source := badIndex
-	if j.rows.Transposed {
-		source = badIndexTransposed
-	}
-	return core.WatchWrite(s, &j.dst, source, func(errors core.ErrorArgs) error {
-		j.rows.Errors = errors
+	return core.WatchWrite(s, &j.dst, badIndex[j.list.Pick], func(errors core.ErrorArgs) error {
+		j.list.Errors = errors
 		return j.run(s)
 	})
 }
 
-var badIndex, badIndexTransposed = badIndexSource("ops.SelectRows"), badIndexSource("ops.SelectRowsTransposed")
+var badIndex = [...]*core.ErrorSource{
+	gpu.Rows:           badIndexSource("ops.SelectRows", gpu.Rows),
+	gpu.RowsTransposed: badIndexSource("ops.SelectRowsTransposed", gpu.RowsTransposed),
+	gpu.Cols:           badIndexSource("ops.SelectCols", gpu.Cols),
+}
 
-// badIndexSource reads a kernel's report: the position in the list, the index, and src's rows.
-func badIndexSource(call string) *core.ErrorSource {
+// badIndexSource reads a kernel's report: the position in the list, the index, and how many src has to pick from.
+func badIndexSource(call string, p gpu.Pick) *core.ErrorSource {
 	return core.NewInputSource(func(words []uint64) error {
-		return errs.In(call, errBadIndex(int(words[0]), uint32(words[1]), int(words[2])))
+		return errs.In(call, errBadIndex(p, int(words[0]), uint32(words[1]), int(words[2])))
 	})
 }
 
-func errBadIndex(place int, index uint32, rows int) error {
-	return errs.New(errs.Range, "rows[%d] is %d, but src has %d rows", place, index, rows)
+func errBadIndex(p gpu.Pick, place int, index uint32, count int) error {
+	return errs.New(errs.Range, "%s[%d] is %d, but src has %d %ss", p.ListName(), place, index, count, picked(p))
+}
+
+// choices returns how many rows or columns src has to pick from.
+func (j *selection) choices() int {
+	if j.list.Pick == gpu.Cols {
+		return j.src.Cols
+	}
+	return j.src.Rows
 }
 
 // run enqueues a selection whose list is on the device, and whose dst is not empty.
 func (j *selection) run(s *core.Stream) error {
 	if !s.Device().RunsGo() {
-		return gpu.SelectRows(s, &j.dst, &j.src, &j.rows)
+		return gpu.Select(s, &j.dst, &j.src, &j.list)
 	}
-	uses := j.rows.Uses(&j.dst, &j.src)
+	uses := j.list.Uses(&j.dst, &j.src)
 	return core.RunGo(s, j.onCPU(s.Device()), uses[:]...)
 }
 
+var selectOnCPU = [...]func(dst, src cpu.Matrix, list []byte) *cpu.BadIndex{
+	gpu.Rows: cpu.SelectRows, gpu.RowsTransposed: cpu.SelectRowsTransposed, gpu.Cols: cpu.SelectCols,
+}
+
 func (j selection) onCPU(dev *core.Device) func(mem [][]byte) {
-	pick := cpu.SelectRows
-	if j.rows.Transposed {
-		pick = cpu.SelectRowsTransposed
-	}
 	return func(mem [][]byte) {
 		dst, src := j.cpuMatrices(mem)
-		if bad := pick(dst, src, mem[2]); bad != nil && j.rows.Errors.Slot != 0 {
-			j.rows.Errors.Report(dev, uint64(bad.Place), uint64(bad.Row), uint64(src.Rows))
+		if bad := selectOnCPU[j.list.Pick](dst, src, mem[2]); bad != nil && j.list.Errors.Slot != 0 {
+			j.list.Errors.Report(dev, uint64(bad.Place), uint64(bad.Row), uint64(j.choices()))
 		}
 	}
 }

@@ -1,4 +1,5 @@
 // Broadcast and Lift: src repeated down and across dst.
+#include "columns.cuh"
 #include "repeat.cuh"
 
 // LiftMap repeats each column of src down the same column of dst. With a stride of 0, it repeats one column down all.
@@ -32,3 +33,4 @@ REMAP_LONG(broadcast, BroadcastMap)
 REMAP_KERNEL(broadcast_repeat, RemapArgs<BroadcastMap>, 4, repeat_column)
 REMAP_KERNEL(lift_1, RemapArgs<BroadcastMap>, 4, lift_words<u8>)
 REMAP_KERNEL(lift_2, RemapArgs<BroadcastMap>, 4, lift_words<u16>)
+COLUMNS(lift, LiftMap)

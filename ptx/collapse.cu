@@ -1,4 +1,5 @@
 // Collapse: every step-th element of each column.
+#include "columns.cuh"
 #include "runs.cuh"
 
 struct CollapseMap : Source {
@@ -14,3 +15,4 @@ struct CollapseMap : Source {
 
 REMAP_WORDS(collapse, CollapseMap)
 REMAP_RUNS(collapse, CollapseMap)
+COLUMNS(collapse, CollapseMap)

@@ -1,4 +1,5 @@
 // Pad and Copy: src in the top left corner of dst, zeros elsewhere.
+#include "columns.cuh"
 #include "runs.cuh"
 
 // PadMap can ignore wanted: what is not wanted is outside dst, so it is outside src too and comes out as zero.
@@ -19,3 +20,4 @@ REMAP_WORDS(pad, PadMap)
 REMAP_PACKED(pad, PadMap)
 REMAP_RUNS(pad, PadMap)
 REMAP_LONG(pad, PadMap)
+COLUMNS(pad, PadMap)

@@ -1,6 +1,7 @@
 // Any reordering of axes that needs no tile: its runs are long, or the
 // matrices that it transposes are so small or thin that the cache holds them.
 #include "axes.cuh"
+#include "columns.cuh"
 #include "runs.cuh"
 
 // PermuteWordsArgs has each thread step along the longest axis, which is left out of axes.
@@ -65,6 +66,18 @@ struct PermuteMap : Source {
   INLINE Run<Index> row(Index x, bool wanted) const { return {x, Index(length) - x, !wanted}; }
 };
 
+// InnerAxesMap takes all axes but the slowest as one column. Their strides in src are those in the tile.
+struct InnerAxesMap : Source {
+  Divisor size;  // bytes in a run
+  BatchAxes axes;
+
+  INLINE Run<u32> row(u32 x, bool wanted) const {
+    u32 within = size.divmod(x);
+    return {u32(axes.locate(x).src) + within, u32(size.value) - within, !wanted};
+  }
+};
+
 WORD_KERNELS(permute, PermuteWordsArgs, permute_words)
 REMAP_RUNS(permute, PermuteMap)
 REMAP_LONG(permute, PermuteMap)
+COLUMNS(permute, InnerAxesMap)

@@ -1,5 +1,6 @@
 // RotatePad: each column rotated up by one element, cut into blocks, and each
 // block padded with zeros.
+#include "columns.cuh"
 #include "runs.cuh"
 
 struct RotatePadMap : Source {
@@ -21,3 +22,4 @@ REMAP_WORDS(rotatepad, RotatePadMap)
 REMAP_PACKED(rotatepad, RotatePadMap)
 REMAP_RUNS(rotatepad, RotatePadMap)
 REMAP_LONG(rotatepad, RotatePadMap)
+COLUMNS(rotatepad, RotatePadMap)

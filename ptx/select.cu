@@ -1,12 +1,14 @@
 // SelectRows and SelectRowsTransposed: the rows of src that a list names.
+// To these kernels, the src of SelectCols is one column whose elements are its columns.
+#include "columns.cuh"
 #include "error_report.cuh"
 #include "transpose_tile.cuh"
 #include "runs.cuh"
 
-// SelectSource is what the maps of both calls share.
-template <bool Transposed>
+// SelectSource is what the maps of the calls share.
 struct SelectSource : Source {
   Divisor size;        // bytes in an element
+  u64 rowStride;       // bytes from one row to the next; more than size only for SelectCols
   u64 rows;            // of src
   const char* list;    // of u32 indices
   u64 unchecked;       // how many indices the kernel must check: all, or none if the host did
@@ -18,7 +20,7 @@ struct SelectSource : Source {
   template <class Index>
   INLINE Column find(Index k, bool wanted) const {
     u32 row = index(k, wanted);
-    return {scaled<Index>(row, size.value), !wanted || row >= rows};
+    return {scaled<Index>(row, rowStride), !wanted || row >= rows};
   }
 
   // finish reports an index that is out of range, unless one has been already.
@@ -32,7 +34,7 @@ struct SelectSource : Source {
   }
 };
 
-struct SelectMap : SelectSource<false> {
+struct SelectMap : SelectSource {
   template <class Index>
   INLINE Run<Index> row(Index x, bool wanted) const {
     Index within = size.divmod(x);
@@ -41,7 +43,7 @@ struct SelectMap : SelectSource<false> {
   }
 };
 
-struct SelectTransposedMap : SelectSource<true> {
+struct SelectTransposedMap : SelectSource {
   template <class Index>
   INLINE Column column(Index j, bool wanted) const { return find(j, wanted); }
 
@@ -51,8 +53,9 @@ struct SelectTransposedMap : SelectSource<true> {
     return {scaled(x, stride) + within, Index(size.value) - within, !wanted};
   }
 
+  // With gaps between the rows, each counts as a column by itself.
   template <class Index>
-  INLINE u64 offset_in_column(Column column, Run<Index> run) const { return column.offset + size.value - run.left; }
+  INLINE u64 offset_in_column(Column column, Run<Index> run) const { return (rowStride == size.value ? column.offset : 0) + size.value - run.left; }
 };
 
 // SelectTiledArgs transposes the matrix of the chosen rows, which exists only a tile at a time.
@@ -91,6 +94,42 @@ INLINE void select_tiled(const SelectTiledArgs& a) {
   a.srcMap.finish();
 }
 
+// TransposePickedArgs transposes the matrix of the columns that a list names.
+struct TransposePickedArgs {
+  TransposeArgs tiles;  // the columns of its src are aligned vectors, and all start at tiles.src
+  SelectSource picks;   // its rows are those columns
+};
+
+// transpose_picked is the second pass of a SelectRows whose first has made each row a column.
+template <class Element>
+INLINE void transpose_picked(const TransposePickedArgs& a) {
+  constexpr int inFlight = tileLoads;
+  const TileLayout& t = a.tiles.tile;
+  if (BlockTile c; locate_tile(a.tiles, c)) {
+    u32 skipped = c.across ? 0 : a.tiles.halo, runs = min(c.colsLeft, a.tiles.cols.perTile) + a.tiles.halo - skipped;
+    u64 first = u64(c.across) * a.tiles.cols.perTile - a.tiles.halo + skipped;
+    u32 shift = misalignment(c.src), end = shift + c.rows * t.size.value, at = c.origin - shift + skipped * t.pitch;
+#pragma unroll 1
+    for (Cursor w(t.src, c.src - shift); w.inside(t.src, runs);) {
+      Vector vectors[inFlight];
+      u32 addresses[inFlight];
+#pragma unroll
+      for (int i = 0; i < inFlight; i++, w.step(t.src)) {
+        addresses[i] = w.r < runs && w.x < end ? at + w.r * t.pitch + w.x : 0;
+        u32 row = a.picks.index(first + w.r, addresses[i]);
+        vectors[i] = load<Vector>(c.src - shift + w.x + scaled(row, a.picks.rowStride), addresses[i] && row < u32(a.picks.rows));
+      }
+#pragma unroll
+      for (int i = 0; i < inFlight; i++)
+        if (addresses[i]) Element::put(addresses[i], vectors[i]);
+    }
+    __syncthreads();
+    write_transposed<Element>(a.tiles, c);
+  }
+  a.picks.finish();
+}
+
+TILED(transpose_picked, TransposePickedArgs, transpose_picked)
 REMAP_KERNEL(select_tiled_1, SelectTiledArgs, 4, select_tiled<OneWord<u8>>)
 REMAP_KERNEL(select_tiled_2, SelectTiledArgs, 4, select_tiled<OneWord<u16>>)
 REMAP_KERNEL(select_tiled_4, SelectTiledArgs, 4, select_tiled<OneWord<u32>>)
@@ -99,3 +138,6 @@ REMAP_WORDS(select, SelectMap)
 REMAP_RUNS(select, SelectMap)
 REMAP_WORDS(select_transposed, SelectTransposedMap)
 REMAP_RUNS(select_transposed, SelectTransposedMap)
+COLUMNS(select, SelectMap)
+COLUMNS_WORDS(select, SelectMap, u16, 2)
+COLUMNS_WORDS(select, SelectMap, u32, 4)

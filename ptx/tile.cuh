@@ -107,11 +107,10 @@ INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length
   }
 }
 
-// write_edges is the part of write_tile for vectors that are cut. Neighbouring lanes
+// write_edges is the part of write_runs for vectors that are cut. Neighbouring lanes
 // write one word each, so that the warp makes one store: the cache is slow at parts of a sector.
-template <class Element, class Where>
-INLINE void write_edges(const TileLayout& t, char* dst, u32 runs, Extent writable, int haloBytes, Where where) {
-  using Word = typename Element::Word;
+template <class Word, class WordAt>
+INLINE void write_edges(const TileLayout& t, char* dst, u32 runs, Extent writable, WordAt wordAt) {
   constexpr u32 lanes = 16 / sizeof(Word);
   int byte = threadIdx.x % lanes * sizeof(Word);
   bool end = threadIdx.x / lanes % 2;
@@ -123,23 +122,29 @@ INLINE void write_edges(const TileLayout& t, char* dst, u32 runs, Extent writabl
     if (t.prefetchEnds && byte == 0) prefetch(start + at);
     Edge edge(start, writable, end);
     bool own = edge.x + misalignment(start, t.cutMask) < t.dst.bytes;
-    if (own && edge.lo <= byte && byte < edge.hi)
-      store<Word>(start + edge.x + byte, gather_word<Element>(t.size, [&](u32 e) { return where(r, e); }, edge.x + byte + haloBytes));
+    if (own && edge.lo <= byte && byte < edge.hi) store<Word>(start + edge.x + byte, wordAt(r, edge.x + byte));
   }
 }
 
-// write_tile writes the runs of dst. For each it rounds the start down by t.cutMask,
-// and writes t.dst.bytes from there, as far as writable covers them. Element e of
-// run r is at where(r, e) in the tile, counting from haloBytes before the run's start.
-template <class Element, class Where>
-INLINE void write_tile(const TileLayout& t, char* dst, u32 runs, Extent writable, int haloBytes, Where where) {
-  if (t.partialEnds) write_edges<Element>(t, dst, runs, writable, haloBytes, where);
+// write_runs writes the runs of dst. For each it rounds the start down by t.cutMask, and writes t.dst.bytes
+// from there, as far as writable covers them. vectorAt(r, x) and wordAt(r, x) give what belongs at byte x of run r.
+template <class Word, class VectorAt, class WordAt>
+INLINE void write_runs(const TileLayout& t, char* dst, u32 runs, Extent writable, VectorAt vectorAt, WordAt wordAt) {
+  if (t.partialEnds) write_edges<Word>(t, dst, runs, writable, wordAt);
   u32 whole = max(writable.hi - 15 - writable.lo, 0);
 #pragma unroll 1
   for (Cursor w(t.dst, dst); w.inside(t.dst, runs); w.step(t.dst)) {
     u32 shift = (u32(w.p) - w.x) & t.cutMask;
     int x = w.x - shift;
-    if (u32(x - writable.lo) < whole)
-      store<Vector>(reinterpret_cast<char*>(w.p - shift), Element::gather(t.size, [&](u32 e) { return where(w.r, e); }, x + haloBytes));
+    if (u32(x - writable.lo) < whole) store<Vector>(reinterpret_cast<char*>(w.p - shift), vectorAt(w.r, x));
   }
+}
+
+// write_tile is write_runs for runs of elements. Element e of run r is at where(r, e)
+// in the tile, counting from haloBytes before the run's start.
+template <class Element, class Where>
+INLINE void write_tile(const TileLayout& t, char* dst, u32 runs, Extent writable, int haloBytes, Where where) {
+  write_runs<typename Element::Word>(
+      t, dst, runs, writable, [&](u32 r, int x) { return Element::gather(t.size, [&](u32 e) { return where(r, e); }, x + haloBytes); },
+      [&](u32 r, int x) { return gather_word<Element>(t.size, [&](u32 e) { return where(r, e); }, x + haloBytes); });
 }

@@ -1,8 +1,15 @@
-// Transposes of a batch of matrices: Transpose, Split, Join and most of Permute.
+// Transposes of a batch of matrices: Transpose, TransposePad, Split, Join and most of Permute.
 //
 // The host shapes the tile: near square for a large matrix, and long and thin
 // for a matrix with one short side. If that side is dense, a tile is a single run there.
 #include "transpose_tile.cuh"
+
+// clear_tile zeroes the first bytes of shared memory.
+INLINE void clear_tile(u32 bytes) {
+#pragma unroll 1
+  for (u32 x = 16 * threadIdx.x; x < bytes; x += 16 * blockDim.x) Unswizzled::put(tile_start() + x, zeros());
+  __syncthreads();
+}
 
 // read_block_tile finds the block's tile and reads it. It returns false for a block past the matrix's end.
 template <class Element>
@@ -10,8 +17,10 @@ INLINE bool read_block_tile(const TransposeArgs& a, BlockTile& c) {
   if (!locate_tile(a, c)) return false;
   const TileLayout& t = a.tile;
   const char* src = c.src;
-  int size = t.size.value, rows = c.rowsLeft, cols = c.colsLeft;
+  int size = t.size.value, rows = c.rowsLeft;
   u32 down = c.down, across = c.across;
+  int cols = across > a.srcCols.lastTile ? -int(a.halo) : a.srcCols.left(across);
+  if (across >= a.firstPadded) clear_tile(a.sharedBytes);
   u32 at = c.origin, runs = min(cols, a.cols.perTile);
   if (across) runs += a.halo;
   else at += a.halo * t.pitch, src += t.src.offset(a.halo);
@@ -20,7 +29,7 @@ INLINE bool read_block_tile(const TransposeArgs& a, BlockTile& c) {
   Extent readable = {down || inner ? -16 : 0, rows * size + (inner ? 16 : 0)};
   if (a.dense) {
     readable = {across ? -16 : 0, (cols + int(across ? a.halo : 0)) * length};
-    length *= runs, runs = 1;
+    length *= runs, runs = min(runs, 1u);
   }
   read_tile<Element>(t, src, runs, length, readable, [&](u32 r) { return at + r * t.pitch; });
   __syncthreads();
@@ -81,7 +90,7 @@ INLINE void skewed(const TransposeArgs& a) {
   BlockTile c;
   if (!read_block_tile<Element>(a, c)) return;
   auto where = [&](u32 r, u32 e) { return c.origin + r + e * t.pitch; };
-  write_edges<Element>(t, c.dst, c.rows, c.writable, a.halo, where);
+  write_edges<u8>(t, c.dst, c.rows, c.writable, [&](u32 r, int x) { return tile_load<u8>(Element::address(where(r, x + a.halo))); });
   constexpr u32 lanes = skewedLanes;
   u32 column = threadIdx.x % lanes * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
   // A warp, which has 16 rows, stays together for the shuffles.

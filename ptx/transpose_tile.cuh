@@ -21,6 +21,9 @@ struct TransposeArgs {
   const char* src;  // moved back by halo columns
   TileLayout tile;
   TileAxis rows, cols;
+  // For TransposePad, cols counts zero columns after those of src. Tiles from firstPadded on have some.
+  TileAxis srcCols;
+  u32 firstPadded, sharedBytes;
   // Where columns of dst are misaligned, each is cut at its own aligned
   // addresses, so that no two blocks share a sector. A block then also needs
   // the last halo columns of the tile before its own.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/ops/gpu"
 	"github.com/purecuda/purecuda/internal/ops/gpu/kernels"
 	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/testing/opstest"
@@ -67,6 +68,8 @@ func vectorCases() (all []opstest.Case) {
 		all = append(all, remapCases(u, 101, 3)...)
 		all = append(all, remapCases(u, 601, 3)...)
 	}
+	long := opstest.Setup{Size: 37} // columns that no tile holds
+	all = append(all, long.Case(optable.RotatePad, 1000, 1, 500, 501), long.Case(optable.RotatePad, 1000, 1, 5, 6))
 	return all
 }
 
@@ -100,6 +103,43 @@ func shortColumnCases() (all []opstest.Case) {
 	return all
 }
 
+// wholeColumnCases have tiles of several whole columns, of which the last is partial.
+func wholeColumnCases() (all []opstest.Case) {
+	for _, u := range slices.Concat(placements(1), placements(3), placements(13)) {
+		rows := 6 + 60/u.Size
+		all = append(all, remapCases(u, rows, 140)...)
+		all = append(all, u.Case(optable.Lift, 3*rows, 111, rows-1), u.Case(optable.Split, 5*rows, 55, u.Size), u.Case(optable.Join, 5*rows, 55, u.Size))
+	}
+	for _, u := range placements(131) {
+		all = append(all, remapCases(u, 7, 20)...)
+		all = append(all, permutation(u, []int{3, 2, 25}, 1, 0, 2))
+	}
+	for _, u := range slices.Concat(placements(2), placements(4)) {
+		all = append(all, u.Case(optable.Select, 40, 150, 45))
+	}
+	return all
+}
+
+// paddedTileCases have tiles with some columns of zeros, and with nothing else.
+func paddedTileCases() (all []opstest.Case) {
+	for _, u := range slices.Concat(placements(1), placements(3), placements(4)) {
+		all = append(all, u.Case(optable.TransposePad, 3000, 3, 4), u.Case(optable.TransposePad, 300, 37, 64, 301))
+		all = append(all, u.Case(optable.TransposePad, 3, 4000, 4200), u.Case(optable.TransposePad, 200/u.Size, 192, 450), u.Case(optable.TransposePad, 9, 130, 1300, 11))
+	}
+	return all
+}
+
+// twoPassCases are selections that go through scratch memory, once a launch counts for nothing.
+func twoPassCases() (all []opstest.Case) {
+	for _, size := range []int{1, 2, 4, 12, 16, 3, 13} {
+		for _, u := range placements(size) {
+			rows, cols, picked := 33000/size, 4+16/size, 2500
+			all = append(all, u.Case(optable.Select, rows, cols, picked), u.Case(optable.Gather, rows, cols, picked))
+		}
+	}
+	return all
+}
+
 func inPlaceCases() (all []opstest.Case) {
 	for _, size := range []int{1, 2, 4, 37} {
 		u := opstest.Setup{Size: size}
@@ -109,7 +149,12 @@ func inPlaceCases() (all []opstest.Case) {
 }
 
 func checkAll(t *testing.T, dev *driver.Device) {
-	for _, c := range slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), inPlaceCases()) {
+	for _, c := range slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), wholeColumnCases(), paddedTileCases(), inPlaceCases()) {
+		c.Check(t, dev.Stream())
+	}
+	defer func(cached, launch int) { gpu.CachedColumns, gpu.LaunchCost = cached, launch }(gpu.CachedColumns, gpu.LaunchCost)
+	gpu.CachedColumns, gpu.LaunchCost = 0, 0
+	for _, c := range twoPassCases() {
 		c.Check(t, dev.Stream())
 	}
 }

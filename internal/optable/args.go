@@ -14,7 +14,7 @@ type Element [600]byte
 // Args are the arguments of one call, made beforehand so that a benchmark times only the call.
 type Args struct {
 	Dst, Src Operand
-	A        int
+	A, B     int
 	Axes     []int
 	Indices  devmem.Span[uint32]
 	Value    Element // for an operation with no src: the start of the pattern verify.Source
@@ -22,7 +22,7 @@ type Args struct {
 
 // Args returns the case's arguments, except for the Indices.
 func (c Case) Args(dst, src Operand) *Args {
-	a := &Args{Dst: dst, Src: src, A: c.A, Axes: c.Axes}
+	a := &Args{Dst: dst, Src: src, A: c.A, B: c.B, Axes: c.Axes}
 	verify.Source.Read(a.Value[:], 0)
 	return a
 }

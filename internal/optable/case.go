@@ -24,7 +24,7 @@ type Case struct {
 	Dims, Axes []int // of an operation on arrays, in the place of Rows and Cols
 
 	// Only tests set these: a cases file has no column for them.
-	Indices []uint32 // the A row indices
+	Indices []uint32 // the A indices
 	Memory  Memory   // where the indices are, or the host's side of a transfer
 }
 

@@ -79,6 +79,13 @@ func (l Layout) sampled(n, step int) int {
 	return min(l.touched(), product(n, burst+(l.Elem-1)/aligned*aligned))
 }
 
+// columnBursts returns the bytes that memory moves to read one column, on average.
+func (l Layout) columnBursts() int {
+	places := l.Start | l.Stride*l.Elem | burst
+	aligned := places & -places
+	return burst + (l.Rows*l.Elem-1)/aligned*aligned
+}
+
 // arrayStrides returns the strides of a row-major array whose last axis is the matrix's columns.
 func (l Layout) arrayStrides(dims []int) []int {
 	strides := make([]int, len(dims))

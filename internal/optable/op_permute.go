@@ -35,11 +35,10 @@ var Permute = register(Operation{
 
 	Note: "`dims` is the row-major source's shape, and `axes` is as in NumPy",
 	check: func(c *Case) error {
-		rank := len(c.Dims)
-		if rank < 1 || rank > core.MaxRank || slices.Min(c.Dims) < 1 || slices.Max(c.Dims) > MaxBytes {
-			return fmt.Errorf("dims is %v, want 1 to %d sizes such as 64x3x224x224", c.Dims, core.MaxRank)
+		if err := c.checkDims(); err != nil {
+			return err
 		}
-		if !slices.Equal(slices.Sorted(slices.Values(c.Axes)), identityAxes(rank)) {
+		if rank := len(c.Dims); !slices.Equal(slices.Sorted(slices.Values(c.Axes)), identityAxes(rank)) {
 			return fmt.Errorf("axes is %v, want each of 0 to %d once", c.Axes, rank-1)
 		}
 		return nil
@@ -58,6 +57,13 @@ var Permute = register(Operation{
 		}
 	},
 })
+
+func (c *Case) checkDims() error {
+	if rank := len(c.Dims); rank < 1 || rank > core.MaxRank || slices.Min(c.Dims) < 1 || slices.Max(c.Dims) > MaxBytes {
+		return fmt.Errorf("dims is %v, want 1 to %d sizes such as 64x3x224x224", c.Dims, core.MaxRank)
+	}
+	return nil
+}
 
 func (c *Case) permutedDims() []int {
 	dims := make([]int, len(c.Axes))

@@ -27,7 +27,7 @@ type Operation struct {
 	Dst, Src Kind
 	DstName  string    // what errors call dst, if that is neither "dst" nor "host"
 	A, B     Parameter // what those numbers of a Case mean
-	Indexed  bool      // it takes A row indices
+	Indexed  bool      // it takes A indices, each below the case's Choices
 
 	// shapes returns the shapes of a case's operands.
 	shapes func(c *Case) (dst, src Shape)

@@ -14,6 +14,33 @@ func Pad(dst, src Matrix) {
 	})
 }
 
+// ZeroAround zeroes all of dst but its top left corner of that many rows and columns.
+func ZeroAround(dst Matrix, rows, cols int) {
+	Pad(dst.sub(rows, 0, dst.Rows-rows, cols), Matrix{})
+	Pad(dst.sub(0, cols, dst.Rows, dst.Cols-cols), Matrix{})
+}
+
+// TransposePad puts the transpose of src in the top left of dst, and zeros elsewhere.
+func TransposePad(dst, src Matrix) {
+	if src.empty() {
+		Pad(dst, src)
+		return
+	}
+	if dst.Rows*dst.Elem >= shortRun {
+		Transpose(dst.sub(0, 0, src.Cols, src.Rows), src)
+		ZeroAround(dst, src.Cols, src.Rows)
+		return
+	}
+	// In short columns the zeros share their cache lines with the elements, so a panel gets both while it is in the cache.
+	forEachBlockPanel(dst, dst.Rows, func(p panel) {
+		cols := min(p.cols, max(0, src.Rows-p.col))
+		part := p.of(dst)
+		clearBelow(part.sub(0, 0, p.rows, cols), src.Cols)
+		clearBelow(part.sub(0, cols, p.rows, p.cols-cols), 0)
+		Transpose(part.sub(0, 0, src.Cols, cols), src.sub(p.col, 0, cols, src.Cols))
+	})
+}
+
 // clearBelow zeroes m from that row down, and perhaps the rows above too.
 func clearBelow(m Matrix, row int) {
 	switch {

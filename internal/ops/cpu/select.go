@@ -10,7 +10,7 @@ import (
 	"github.com/purecuda/purecuda/internal/base/intmath"
 )
 
-// A BadIndex is a row index that src lacks, and its place in the list.
+// A BadIndex is an index that src lacks, and its place in the list.
 type BadIndex struct {
 	Place int
 	Row   uint32
@@ -51,6 +51,23 @@ func SelectRowsTransposed(dst, src Matrix, rows []byte) *BadIndex {
 			to.data, to.order = dst.at(p.row, 0), list.order[p.col:]
 		}
 		transposeOut(to, buffer.lines, dst.Elem, storeModeFor(dst.size()))
+	})
+	return list.bad.Load()
+}
+
+// SelectCols sets dst[i,k] = src[i, cols[k]], and treats the indices as SelectRows does.
+func SelectCols(dst, src Matrix, cols []byte) *BadIndex {
+	list := indexList{data: cols}
+	forEachBlockPanel(dst, 1, func(p panel) {
+		part := p.of(dst)
+		for k := range p.cols {
+			if col := list.row(p.col + k); uint(col) < uint(src.Cols) {
+				copy(part.column(k), src.at(p.row, int(col)))
+			} else {
+				clear(part.column(k))
+				list.report(p.col+k, col)
+			}
+		}
 	})
 	return list.bad.Load()
 }

@@ -2,6 +2,9 @@ package gpu
 
 import "math/bits"
 
+// burstBytes is the least that memory moves at once.
+const burstBytes = 2 * sectorBytes
+
 // alignment returns the largest power of two, up to limit, that divides x, which may be an alignment mask.
 func alignment(x, limit int) int {
 	x |= limit

@@ -62,6 +62,36 @@ type collapseMap struct {
 	step uint64
 }
 
+// columnSide is the CUDA struct ColumnSide.
+type columnSide struct {
+	step   uint64
+	runs   uint32
+	length uint32
+}
+
+// columnTiles is the CUDA struct ColumnTiles.
+type columnTiles struct {
+	dst          uint64
+	cols         uint64
+	dstSide      columnSide
+	srcSide      columnSide
+	tile         tileLayout
+	height       divisor
+	tileCols     uint32
+	columnPitch  uint32
+	prefetchEnds uint32
+	groupWords   uint32
+	runWords     divisor
+	groupCols    divisor
+	groupStep    uint64
+}
+
+// columnsArgs is the CUDA struct ColumnsArgs.
+type columnsArgs[T any] struct {
+	tiles  columnTiles
+	srcMap T
+}
+
 // copyListArgs is the CUDA struct CopyListArgs.
 type copyListArgs struct {
 	blocks divisor
@@ -111,6 +141,13 @@ type errorArgs struct {
 type fillValue struct {
 	size  divisor
 	words [64]uint32
+}
+
+// innerAxesMap is the CUDA struct InnerAxesMap.
+type innerAxesMap struct {
+	source
+	size divisor
+	axes batchAxes
 }
 
 // liftMap is the CUDA struct LiftMap.
@@ -215,6 +252,7 @@ type selectMap struct {
 type selectSource struct {
 	source
 	size      divisor
+	rowStride uint64
 	rows      uint64
 	list      uint64
 	unchecked uint64
@@ -298,20 +336,37 @@ type tileSide struct {
 
 // transposeArgs is the CUDA struct TransposeArgs.
 type transposeArgs struct {
-	dst     uint64
-	src     uint64
-	tile    tileLayout
-	rows    tileAxis
-	cols    tileAxis
-	halo    uint32
-	dense   uint32
-	gapless uint32
-	width   smallDivisor
-	_       [4]byte
-	group   divisor
-	down    divisor
-	groups  divisor
-	batch   batchAxes
+	dst         uint64
+	src         uint64
+	tile        tileLayout
+	rows        tileAxis
+	cols        tileAxis
+	srcCols     tileAxis
+	firstPadded uint32
+	sharedBytes uint32
+	halo        uint32
+	dense       uint32
+	gapless     uint32
+	width       smallDivisor
+	_           [4]byte
+	group       divisor
+	down        divisor
+	groups      divisor
+	batch       batchAxes
+}
+
+// transposePadMap is the CUDA struct TransposePadMap.
+type transposePadMap struct {
+	source
+	size divisor
+	rows uint64
+	cols uint64
+}
+
+// transposePickedArgs is the CUDA struct TransposePickedArgs.
+type transposePickedArgs struct {
+	tiles transposeArgs
+	picks selectSource
 }
 
 // The sizes and offsets that nvcc gives. Where Go's differs, the constant is a negative uintptr and does not compile.
@@ -333,6 +388,50 @@ const (
 	_ = -(unsafe.Offsetof(collapseMap{}.source) ^ 0)
 	_ = -(unsafe.Offsetof(collapseMap{}.size) ^ 24)
 	_ = -(unsafe.Offsetof(collapseMap{}.step) ^ 48)
+
+	_ = -(unsafe.Sizeof(columnSide{}) ^ 16)
+	_ = -(unsafe.Offsetof(columnSide{}.step) ^ 0)
+	_ = -(unsafe.Offsetof(columnSide{}.runs) ^ 8)
+	_ = -(unsafe.Offsetof(columnSide{}.length) ^ 12)
+
+	_ = -(unsafe.Sizeof(columnTiles{}) ^ 280)
+	_ = -(unsafe.Offsetof(columnTiles{}.dst) ^ 0)
+	_ = -(unsafe.Offsetof(columnTiles{}.cols) ^ 8)
+	_ = -(unsafe.Offsetof(columnTiles{}.dstSide) ^ 16)
+	_ = -(unsafe.Offsetof(columnTiles{}.srcSide) ^ 32)
+	_ = -(unsafe.Offsetof(columnTiles{}.tile) ^ 48)
+	_ = -(unsafe.Offsetof(columnTiles{}.height) ^ 184)
+	_ = -(unsafe.Offsetof(columnTiles{}.tileCols) ^ 208)
+	_ = -(unsafe.Offsetof(columnTiles{}.columnPitch) ^ 212)
+	_ = -(unsafe.Offsetof(columnTiles{}.prefetchEnds) ^ 216)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 220)
+	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 224)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 248)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 272)
+
+	_ = -(unsafe.Sizeof(columnsArgs[collapseMap]{}) ^ 336)
+	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.srcMap) ^ 280)
+
+	_ = -(unsafe.Sizeof(columnsArgs[innerAxesMap]{}) ^ 656)
+	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.srcMap) ^ 280)
+
+	_ = -(unsafe.Sizeof(columnsArgs[liftMap]{}) ^ 328)
+	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.srcMap) ^ 280)
+
+	_ = -(unsafe.Sizeof(columnsArgs[padMap]{}) ^ 312)
+	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.srcMap) ^ 280)
+
+	_ = -(unsafe.Sizeof(columnsArgs[rotatePadMap]{}) ^ 344)
+	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.srcMap) ^ 280)
+
+	_ = -(unsafe.Sizeof(columnsArgs[selectMap]{}) ^ 416)
+	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.srcMap) ^ 280)
 
 	_ = -(unsafe.Sizeof(copyListArgs{}) ^ 3504)
 	_ = -(unsafe.Offsetof(copyListArgs{}.blocks) ^ 0)
@@ -374,6 +473,11 @@ const (
 	_ = -(unsafe.Sizeof(fillValue{}) ^ 280)
 	_ = -(unsafe.Offsetof(fillValue{}.size) ^ 0)
 	_ = -(unsafe.Offsetof(fillValue{}.words) ^ 24)
+
+	_ = -(unsafe.Sizeof(innerAxesMap{}) ^ 376)
+	_ = -(unsafe.Offsetof(innerAxesMap{}.source) ^ 0)
+	_ = -(unsafe.Offsetof(innerAxesMap{}.size) ^ 24)
+	_ = -(unsafe.Offsetof(innerAxesMap{}.axes) ^ 48)
 
 	_ = -(unsafe.Sizeof(liftMap{}) ^ 48)
 	_ = -(unsafe.Offsetof(liftMap{}.source) ^ 0)
@@ -437,13 +541,17 @@ const (
 	_ = -(unsafe.Offsetof(remapArgs[rotatePadMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[rotatePadMap]{}.srcMap) ^ 168)
 
-	_ = -(unsafe.Sizeof(remapArgs[selectMap]{}) ^ 296)
+	_ = -(unsafe.Sizeof(remapArgs[selectMap]{}) ^ 304)
 	_ = -(unsafe.Offsetof(remapArgs[selectMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[selectMap]{}.srcMap) ^ 168)
 
-	_ = -(unsafe.Sizeof(remapArgs[selectTransposedMap]{}) ^ 296)
+	_ = -(unsafe.Sizeof(remapArgs[selectTransposedMap]{}) ^ 304)
 	_ = -(unsafe.Offsetof(remapArgs[selectTransposedMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[selectTransposedMap]{}.srcMap) ^ 168)
+
+	_ = -(unsafe.Sizeof(remapArgs[transposePadMap]{}) ^ 232)
+	_ = -(unsafe.Offsetof(remapArgs[transposePadMap]{}.dst) ^ 0)
+	_ = -(unsafe.Offsetof(remapArgs[transposePadMap]{}.srcMap) ^ 168)
 
 	_ = -(unsafe.Sizeof(reverseOperands{}) ^ 32)
 	_ = -(unsafe.Offsetof(reverseOperands{}.dst) ^ 0)
@@ -477,23 +585,24 @@ const (
 	_ = -(unsafe.Offsetof(rotatePadMap{}.domain) ^ 48)
 	_ = -(unsafe.Offsetof(rotatePadMap{}.size) ^ 56)
 
-	_ = -(unsafe.Sizeof(selectMap{}) ^ 128)
+	_ = -(unsafe.Sizeof(selectMap{}) ^ 136)
 	_ = -(unsafe.Offsetof(selectMap{}.selectSource) ^ 0)
 
-	_ = -(unsafe.Sizeof(selectSource{}) ^ 128)
+	_ = -(unsafe.Sizeof(selectSource{}) ^ 136)
 	_ = -(unsafe.Offsetof(selectSource{}.source) ^ 0)
 	_ = -(unsafe.Offsetof(selectSource{}.size) ^ 24)
-	_ = -(unsafe.Offsetof(selectSource{}.rows) ^ 48)
-	_ = -(unsafe.Offsetof(selectSource{}.list) ^ 56)
-	_ = -(unsafe.Offsetof(selectSource{}.unchecked) ^ 64)
-	_ = -(unsafe.Offsetof(selectSource{}.errors) ^ 72)
+	_ = -(unsafe.Offsetof(selectSource{}.rowStride) ^ 48)
+	_ = -(unsafe.Offsetof(selectSource{}.rows) ^ 56)
+	_ = -(unsafe.Offsetof(selectSource{}.list) ^ 64)
+	_ = -(unsafe.Offsetof(selectSource{}.unchecked) ^ 72)
+	_ = -(unsafe.Offsetof(selectSource{}.errors) ^ 80)
 
-	_ = -(unsafe.Sizeof(selectTiledArgs{}) ^ 760)
+	_ = -(unsafe.Sizeof(selectTiledArgs{}) ^ 800)
 	_ = -(unsafe.Offsetof(selectTiledArgs{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(selectTiledArgs{}.srcMap) ^ 624)
-	_ = -(unsafe.Offsetof(selectTiledArgs{}.columnWords) ^ 752)
+	_ = -(unsafe.Offsetof(selectTiledArgs{}.srcMap) ^ 656)
+	_ = -(unsafe.Offsetof(selectTiledArgs{}.columnWords) ^ 792)
 
-	_ = -(unsafe.Sizeof(selectTransposedMap{}) ^ 128)
+	_ = -(unsafe.Sizeof(selectTransposedMap{}) ^ 136)
 	_ = -(unsafe.Offsetof(selectTransposedMap{}.selectSource) ^ 0)
 
 	_ = -(unsafe.Sizeof(smallDivisor{}) ^ 8)
@@ -546,18 +655,31 @@ const (
 	_ = -(unsafe.Offsetof(tileSide{}.stepBytes) ^ 48)
 	_ = -(unsafe.Offsetof(tileSide{}.bytes) ^ 52)
 
-	_ = -(unsafe.Sizeof(transposeArgs{}) ^ 624)
+	_ = -(unsafe.Sizeof(transposeArgs{}) ^ 656)
 	_ = -(unsafe.Offsetof(transposeArgs{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(transposeArgs{}.src) ^ 8)
 	_ = -(unsafe.Offsetof(transposeArgs{}.tile) ^ 16)
 	_ = -(unsafe.Offsetof(transposeArgs{}.rows) ^ 152)
 	_ = -(unsafe.Offsetof(transposeArgs{}.cols) ^ 176)
-	_ = -(unsafe.Offsetof(transposeArgs{}.halo) ^ 200)
-	_ = -(unsafe.Offsetof(transposeArgs{}.dense) ^ 204)
-	_ = -(unsafe.Offsetof(transposeArgs{}.gapless) ^ 208)
-	_ = -(unsafe.Offsetof(transposeArgs{}.width) ^ 212)
-	_ = -(unsafe.Offsetof(transposeArgs{}.group) ^ 224)
-	_ = -(unsafe.Offsetof(transposeArgs{}.down) ^ 248)
-	_ = -(unsafe.Offsetof(transposeArgs{}.groups) ^ 272)
-	_ = -(unsafe.Offsetof(transposeArgs{}.batch) ^ 296)
+	_ = -(unsafe.Offsetof(transposeArgs{}.srcCols) ^ 200)
+	_ = -(unsafe.Offsetof(transposeArgs{}.firstPadded) ^ 224)
+	_ = -(unsafe.Offsetof(transposeArgs{}.sharedBytes) ^ 228)
+	_ = -(unsafe.Offsetof(transposeArgs{}.halo) ^ 232)
+	_ = -(unsafe.Offsetof(transposeArgs{}.dense) ^ 236)
+	_ = -(unsafe.Offsetof(transposeArgs{}.gapless) ^ 240)
+	_ = -(unsafe.Offsetof(transposeArgs{}.width) ^ 244)
+	_ = -(unsafe.Offsetof(transposeArgs{}.group) ^ 256)
+	_ = -(unsafe.Offsetof(transposeArgs{}.down) ^ 280)
+	_ = -(unsafe.Offsetof(transposeArgs{}.groups) ^ 304)
+	_ = -(unsafe.Offsetof(transposeArgs{}.batch) ^ 328)
+
+	_ = -(unsafe.Sizeof(transposePadMap{}) ^ 64)
+	_ = -(unsafe.Offsetof(transposePadMap{}.source) ^ 0)
+	_ = -(unsafe.Offsetof(transposePadMap{}.size) ^ 24)
+	_ = -(unsafe.Offsetof(transposePadMap{}.rows) ^ 48)
+	_ = -(unsafe.Offsetof(transposePadMap{}.cols) ^ 56)
+
+	_ = -(unsafe.Sizeof(transposePickedArgs{}) ^ 792)
+	_ = -(unsafe.Offsetof(transposePickedArgs{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(transposePickedArgs{}.picks) ^ 656)
 )

@@ -7,6 +7,7 @@ import (
 
 var (
 	broadcastKernels = newRemapKernels("broadcast")
+	liftColumns      = newColumnKernels("lift")
 	broadcastRepeat  = newKernel("broadcast_repeat")
 )
 
@@ -33,6 +34,12 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		return launch(s, broadcastRepeat, cfg, &args, writes(dst.Mem), reads(src.Mem))
 	}
 	access := args.srcMap.pattern(period, period)
+	if src.Cols == dst.Cols && dst.Mem.Size() > smallCopy {
+		t := newColumnTiling(&dst, &src, access)
+		if k := t.choose(liftColumns); k != nil {
+			return launchColumns(s, k, &t, args.srcMap.liftMap, writes(dst.Mem), reads(src.Mem))
+		}
+	}
 	if gainsFromTwoPasses(&dst, access) {
 		if cols := intmath.RoundUp(intmath.CeilDiv(HugePeriod, height(&dst)), src.Cols); dst.Cols >= minCopies*cols {
 			return launchTwoPasses(s, dst, src, cols)

@@ -2,7 +2,7 @@ package gpu
 
 import "github.com/purecuda/purecuda/internal/core"
 
-var collapseKernels = &remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}
+var collapseKernels = &byColumnKernels{&remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}, newColumnKernels("collapse")}
 
 // Collapse sets dst[i,j] = src[i*step, j].
 func Collapse(s *core.Stream, dst, src *core.Matrix, step int) error {
@@ -13,5 +13,8 @@ func Collapse(s *core.Stream, dst, src *core.Matrix, step int) error {
 	m := collapseMap{newSource(src), newDivisor(size), uint64(step * size)}
 	access := m.pattern(size, size)
 	access.stride = max(access.stride, step*size)
-	return launchRemap(s, collapseKernels, dst, m, access, writes(dst.Mem), reads(src.Mem))
+	if (step-1)*size < burstBytes { // memory moves all of src anyway
+		return launchByColumn(s, collapseKernels, dst, src, m, access, writes(dst.Mem), reads(src.Mem))
+	}
+	return launchRemap(s, collapseKernels.remapKernels, dst, m, access, writes(dst.Mem), reads(src.Mem))
 }

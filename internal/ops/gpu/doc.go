@@ -6,6 +6,7 @@
 //
 //	remap.go             chooses among the remap kernels, whose threads each write a few words of dst
 //	dst_layout.go        lays their threads over dst
+//	columns.go           cuts short misaligned columns into tiles, for the remap kernels that have one
 //	strided_copy.go      reduces Transpose, Split, Join and Permute to one form, and chooses the family for it
 //	transpose_tiling.go  cuts a transpose into tiles
 //	transpose_launch.go  chooses among the tiled kernels, and orders their blocks

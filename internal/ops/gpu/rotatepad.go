@@ -2,7 +2,7 @@ package gpu
 
 import "github.com/purecuda/purecuda/internal/core"
 
-var rotatePadKernels = newRemapKernels("rotatepad")
+var rotatePadKernels = &byColumnKernels{newRemapKernels("rotatepad"), newColumnKernels("rotatepad")}
 
 // RotatePad rotates each column of src up by one, and pads each block of domainRows rows with zeros to fill dst.
 func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
@@ -10,5 +10,5 @@ func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
 	domain, padded := domainRows*size, height(dst)/(src.Rows/domainRows)
 	m := rotatePadMap{newSource(src), newDivisor(padded), uint64(domain), uint64(size)}
 	access := m.pattern(padded/2, size)
-	return launchRemap(s, rotatePadKernels, dst, m, access, writes(dst.Mem), reads(src.Mem))
+	return launchByColumn(s, rotatePadKernels, dst, src, m, access, writes(dst.Mem), reads(src.Mem))
 }

@@ -8,43 +8,115 @@ import (
 var (
 	selectKernels           = &remapKernels{words: newWordKernels("select"), runs: newKernel("select_runs")}
 	selectTransposedKernels = &remapKernels{words: newWordKernels("select_transposed"), runs: newKernel("select_transposed_runs")}
+	selectColumns           = &columnKernels{
+		newKernel("select_columns_runs"), [3]kernel{newKernel("select_columns_1"), newKernel("select_columns_2"), newKernel("select_columns_4")},
+	}
 )
 
-// A RowList says which rows SelectRows picks, and how.
-type RowList struct {
-	Indices    core.Span // of type uint32, on the device
-	Transposed bool      // whether each picked row is a column of dst
+// A Pick says what an index stands for, and where that goes.
+type Pick int
+
+// What a selection picks.
+const (
+	Rows           Pick = iota // dst[k,j] = src[list[k], j]
+	RowsTransposed             // dst[j,k] = src[list[k], j]
+	Cols                       // dst[i,k] = src[i, list[k]]
+)
+
+// ListName returns what errors call the indices.
+func (p Pick) ListName() string {
+	if p == Cols {
+		return "cols"
+	}
+	return "rows"
+}
+
+// An IndexList says what a selection picks.
+type IndexList struct {
+	Indices core.Span // of type uint32, on the device
+	Pick    Pick
 	// Errors is where the kernel reports an index that is out of range. It is zero if the host checked Indices.
 	Errors core.ErrorArgs
 }
 
 // Uses returns the memory that a selection touches: dst, src and the indices.
-func (l *RowList) Uses(dst, src *core.Matrix) [3]core.Use {
-	return [...]core.Use{writes(dst.Mem), reads(src.Mem), {Name: "rows", Mem: l.Indices.Mem}}
+func (l *IndexList) Uses(dst, src *core.Matrix) [3]core.Use {
+	return [...]core.Use{writes(dst.Mem), reads(src.Mem), {Name: l.Pick.ListName(), Mem: l.Indices.Mem}}
 }
 
-// A selection is the operands of SelectRows.
+// A selection is the operands of Select.
 type selection struct {
 	dst, src *core.Matrix
-	rows     *RowList
+	list     *IndexList
 }
 
-// SelectRows sets dst[k,j], or dst[j,k] if the list says so, to src[rows.Indices[k], j].
-func SelectRows(s *core.Stream, dst, src *core.Matrix, rows *RowList) error {
-	size := dst.Elem
-	m := selectSource{source: newSource(src), size: newDivisor(size), rows: uint64(src.Rows), list: rows.Indices.Mem.Addr()}
-	if e := &rows.Errors; e.Slot != 0 {
-		m.unchecked, m.errors = uint64(rows.Indices.Len), errorArgs{slot: e.Slot, launch: e.Launch, dst: e.Dst}
+// Select fills dst with the rows or columns of src that the list names.
+func Select(s *core.Stream, dst, src *core.Matrix, list *IndexList) error {
+	sel := selection{dst, src, list}
+	if list.Pick == Cols {
+		return sel.launchCols(s)
 	}
-	if sel := (selection{dst, src, rows}); rows.Transposed && sel.gainsFromTiles() {
-		return sel.launchTiles(s, m)
+	m := sel.source(dst.Elem, dst.Elem, src.Rows)
+	access := m.pattern(dst.Elem, dst.Elem)
+	if dst.Mem.Size() > smallCopy {
+		if launched, err := sel.tryDense(s, m, access); launched {
+			return err
+		}
 	}
-	access, uses := m.pattern(size, size), rows.Uses(dst, src)
-	access.scattered = !rows.Transposed || access.stride > lineBytes
-	if !rows.Transposed {
+	uses := list.Uses(dst, src)
+	if list.Pick == Rows {
+		access.scattered = true
 		return launchRemap(s, selectKernels, dst, selectMap{m}, access, uses[:]...)
 	}
-	// Rows that are near in src share its sectors and pages, so all rows take a few columns of src at a time.
-	access.band = intmath.RoundUp(max(cacheBytes/8/max(src.Rows, 1), selectBand*size), sectorBytes)
+	access.scattered, access.band = access.stride > lineBytes, sel.band()
+	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, uses[:]...)
+}
+
+// source describes src as that many rows, which are rowStride bytes apart and have elements of that size.
+func (sel *selection) source(size, rowStride, rows int) selectSource {
+	m := selectSource{source: newSource(sel.src), size: newDivisor(size), rowStride: uint64(rowStride), rows: uint64(rows), list: sel.list.Indices.Mem.Addr()}
+	if e := &sel.list.Errors; e.Slot != 0 {
+		m.unchecked, m.errors = uint64(sel.list.Indices.Len), errorArgs{slot: e.Slot, launch: e.Launch, dst: e.Dst}
+	}
+	return m
+}
+
+// band returns the bytes of a row that SelectRowsTransposed writes before it goes on to the next. Rows that are near in
+// src share its sectors and pages, so all rows take a few columns of src at a time.
+func (sel *selection) band() int {
+	return intmath.RoundUp(max(cacheBytes/8/max(sel.src.Rows, 1), selectBand*sel.dst.Elem), sectorBytes)
+}
+
+// tryDense launches one of the ways that read all of src in order, if enough rows are picked for that to pay.
+func (sel *selection) tryDense(s *core.Stream, m selectSource, access accessPattern) (launched bool, err error) {
+	switch {
+	case sel.list.Pick == RowsTransposed && sel.gainsFromTiles():
+		return true, sel.launchTiles(s, m)
+	case sel.list.Pick == Rows && sel.dst.Rows*(burstBytes+sel.dst.Elem) >= height(sel.src):
+		t := newColumnTiling(sel.dst, sel.src, access)
+		if k := t.choose(selectColumns); k != nil {
+			uses := sel.list.Uses(sel.dst, sel.src)
+			return true, launchColumns(s, k, &t, selectMap{m}, uses[:]...)
+		}
+	}
+	return sel.tryTwoPasses(s)
+}
+
+// launchCols takes src as one column, whose elements are its columns.
+func (sel *selection) launchCols(s *core.Stream) error {
+	dst, size := sel.dst, height(sel.dst)
+	stride := max(pitch(sel.src), size)
+	m := sel.source(size, stride, sel.src.Cols)
+	m.stride = 0
+	if stride == size {
+		m.length = uint64(sel.src.Mem.Size())
+	}
+	access, uses := m.pattern(size, size|stride), sel.list.Uses(dst, sel.src)
+	access.stride = stride
+	if stride == size && dst.Dense() && size%vectorBytes != 0 && dst.Mem.Size() < Index64From/2 {
+		flat := flatten(*dst) // so that the ends of columns cut no vectors
+		access.scattered = true
+		return launchRemap(s, selectKernels, &flat, selectMap{m}, access, uses[:]...)
+	}
 	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, uses[:]...)
 }

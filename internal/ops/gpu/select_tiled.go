@@ -43,6 +43,6 @@ func (sel *selection) launchTiles(s *core.Stream, m selectSource) error {
 		cfg = t.plan(&args.tiles, remapThreads, remapThreads)
 	}
 	args.tiles.dst, args.tiles.tile.prefetchEnds = sel.dst.Mem.Addr(), newDstLayout(sel.dst).prefetchEnds
-	uses := sel.rows.Uses(sel.dst, sel.src)
+	uses := sel.list.Uses(sel.dst, sel.src)
 	return launch(s, selectTiledKernels.choose(size, word), cfg, &args, uses[:]...)
 }

@@ -76,19 +76,22 @@ func (c *stridedCopy) describe(to *batchAxes) {
 	}
 }
 
-// launch chooses the family of kernels: a 2D copy, a tiled transpose, or a permutation without tiles.
+// launch chooses the family of kernels: a 2D copy, tiles of whole columns, a tiled transpose, or a permutation without tiles.
 func (c *stridedCopy) launch(s *core.Stream) error {
 	c.merge()
 	if c.rank <= 1 {
 		return c.launchCopy(s)
 	}
+	dst, src := c.alignMasks()
+	width := alignment(dst|src|c.size, vectorBytes)
 	if c.dst.Size() > smallCopy {
+		if launched, err := c.tryColumns(s, width); launched {
+			return err
+		}
 		if t := new(tiling); t.find(c) {
 			return t.launch(s, c.unalignedSegment(1) > 0)
 		}
 	}
-	dst, src := c.alignMasks()
-	width := alignment(dst|src|c.size, vectorBytes)
 	if c.size >= vectorColumn {
 		return c.launchRuns(s, width)
 	}

@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"math"
+
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -38,6 +40,13 @@ func (t *tiling) launch(s *core.Stream, prefetchEnds bool) error {
 	batch.describe(&args.batch)
 	args.dst, args.src = batch.dst.Addr(), batch.src.Addr()-uint64(t.cols.offset(int(args.halo)))
 	args.tile.prefetchEnds = flag(prefetchEnds)
+	srcCols := t.cols
+	srcCols.count -= t.zeroCols
+	args.srcCols = newTileAxis(srcCols, intmath.CeilDiv(srcCols.count+int(args.halo), srcCols.tile), t.size)
+	args.firstPadded, args.sharedBytes = math.MaxUint32, uint32(cfg.sharedBytes)
+	if t.zeroCols > 0 {
+		args.firstPadded = uint32(srcCols.count / srcCols.tile)
+	}
 	return launch(s, t.kernel(), cfg, &args, writes(batch.dst), reads(batch.src))
 }
 

@@ -23,6 +23,7 @@ type tiling struct {
 	rows, cols                 dimension
 	batch                      stridedCopy // the other axes, which count matrices
 	dstAlignMask, srcAlignMask int         // of the addresses of the matrices
+	zeroCols                   int         // how many of cols are not in src, but zeros after its last
 	skewed                     bool        // whether the tiles are for transpose_skewed
 }
 

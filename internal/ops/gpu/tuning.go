@@ -34,6 +34,40 @@ const (
 	minTiledRows   = 4
 	maxTiledColumn = 2048
 
+	// Columns of src of up to maxTileColumn bytes go through a tile if their words have at most maxColumnsWidth.
+	maxTileColumn   = 32 << 10
+	maxColumnsWidth = 2
+	// maxPermutedColumn is that limit for a permutation, which has tiles of its own.
+	maxPermutedColumn = 8 << 10
+	// Such a tile has columnTileBytes, or down to minColumnTileBytes if that makes fewer than minColumnTiles.
+	columnTileBytes    = 32 << 10
+	minColumnTileBytes = 8 << 10
+	minColumnTiles     = 512
+	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it.
+	minGappedSrc = 16
+	minGappedDst = 32
+	// columns_runs needs runs of minColumnRun bytes, and beats columns_1 from longColumnRun.
+	minColumnRun  = 8
+	longColumnRun = 128
+	// A tile of columns_1 has at least minGroups groups. With manyGroups it can afford larger ones, which are better aligned.
+	minGroups  = 2
+	manyGroups = 8
+
+	// A row selection in two passes takes strips of about stripBytes of each row, or more if they fit usualScratch.
+	stripBytes   = 256
+	usualScratch = 64 << 20
+	// It is for elements of up to maxPickedElement bytes. Its second pass reads runs of pickedRun bytes.
+	maxPickedElement = 64
+	pickedRun        = 256
+	// Reading a sector from the cache takes as long as copying cachedSectorCost bytes from or to memory, or
+	// nearSectorCost if it is in a column of up to nearColumn bytes.
+	cachedSectorCost = 24
+	nearSectorCost   = 8
+	nearColumn       = 64 << 10
+
+	// maxTilePadding is the most bytes of zeros in a column that TransposePad puts through its tiles.
+	maxTilePadding = 1024
+
 	// tileBytes is the usual size of a tile.
 	tileBytes = 16 << 10
 	// minTileThreads is the fewest threads in a block of a tiled kernel.
@@ -75,6 +109,12 @@ var (
 	Index64From = 1<<31 - 1<<24
 	// HugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it.
 	HugePeriod = 1 << 20
+	// CachedColumns is the bytes of src from which a selection can pick at random without going to memory.
+	CachedColumns = 24 << 20
+	// LaunchCost is the bytes that could be read or written in the time that one more launch takes.
+	LaunchCost = 8 << 20
+	// MaxSelectScratch is the most scratch memory that a row selection takes.
+	MaxSelectScratch = 512 << 20
 	// MaxPieceBytes is the size of the largest piece that CopyRows cuts. It leaves a matrix of twice that whole.
 	MaxPieceBytes = 16 << 20
 )

@@ -58,7 +58,7 @@ func newCase(spec optable.Case, dstAt, srcAt Placement, rowMajor bool) Case {
 	op := spec.Op.Operation()
 	if op.Indexed && spec.Indices == nil {
 		for k := range spec.A {
-			spec.Indices = append(spec.Indices, uint32((k*k+7*k)%spec.Rows)) // out of order, and with repeats
+			spec.Indices = append(spec.Indices, uint32((k*k+7*k)%spec.Choices())) // out of order, and with repeats
 		}
 	}
 	srcKind := op.Src

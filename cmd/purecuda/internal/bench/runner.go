@@ -57,7 +57,7 @@ func (r *Runner) Run(ctx context.Context, c optable.Case) (t results.Result, err
 		return t, err
 	}
 	if c.Op.Operation().Indexed {
-		j.plan.Result.Indices = randomRows(c.A, c.Rows)
+		j.plan.Result.Indices = randomRows(c.A, c.Choices())
 		if j.indices, err = devmem.Upload(j.s, j.plan.Result.Indices); err != nil {
 			return t, err
 		}

@@ -1,0 +1,54 @@
+package gpu
+
+import (
+	"slices"
+
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+var permuteColumns = newColumnKernels("permute")
+
+// columns returns one side of c as columns along its slowest axis in dst, where strideOf gives that side's strides.
+// It reports false unless that axis is the slowest there too, and all gaps are alike.
+func (c *stridedCopy) columns(mem core.Window, strideOf func(axis) int) (r columnRuns, ok bool) {
+	all := c.axes
+	inner := all[:c.rank-1]
+	slices.SortFunc(inner, func(a, b axis) int { return strideOf(a) - strideOf(b) })
+	r = columnRuns{addr: mem.Addr(), count: 1, length: c.size}
+	k := 0
+	for ; k < len(inner) && strideOf(inner[k]) == r.length; k++ {
+		r.length *= inner[k].count
+	}
+	r.stride = strideOf(all[k])
+	for ; k < len(inner) && strideOf(inner[k]) == r.count*r.stride; k++ {
+		r.count *= inner[k].count
+	}
+	return r, k == len(inner) && strideOf(all[k]) == r.count*r.stride
+}
+
+// tryColumns takes c as a reordering within short columns, if it is one and gains from that.
+func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err error) {
+	if c.size*c.count(c.rank-1) > maxPermutedColumn {
+		return false, nil
+	}
+	dst, dstOK := c.columns(c.dst, func(a axis) int { return a.dst })
+	src, srcOK := c.columns(c.src, func(a axis) int { return a.src })
+	if !dstOK || !srcOK {
+		return false, nil
+	}
+	t := columnTiling{dst: dst, src: src, cols: c.axes[c.rank-1].count, run: c.size, width: width}
+	k := t.choose(permuteColumns)
+	if k == nil {
+		return false, nil
+	}
+	inner := *c
+	inner.rank--
+	for i := range inner.rank {
+		if a := &inner.axes[i]; a.src >= src.stride {
+			a.src = a.src / src.stride * src.tilePitch()
+		}
+	}
+	m := innerAxesMap{source: source{base: src.addr}, size: newDivisor(c.size)}
+	inner.describe(&m.axes)
+	return true, launchColumns(s, k, &t, m, writes(c.dst), reads(c.src))
+}

@@ -1,0 +1,133 @@
+package gpu
+
+import (
+	"cmp"
+	"errors"
+	"math"
+
+	"github.com/purecuda/purecuda/internal/base/errs"
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// The elements of a row lie in different sectors, so picking one costs a sector, however small it is. Where many rows
+// are picked, it is faster to transpose src into scratch memory, a strip of columns at a time. There a row is contiguous.
+
+var transposePickedKernels = newTileKernels("transpose_picked")
+
+// tryTwoPasses runs the selection that way, if it is faster and the memory is to be had.
+func (sel *selection) tryTwoPasses(s *core.Stream) (launched bool, err error) {
+	strip := sel.stripCols()
+	if strip < 2 || sel.twoPassCost(strip) >= sel.onePassCost() {
+		return false, nil
+	}
+	scratch, err := core.Allocate(s, core.Request{Size: sel.src.Rows * sel.scratchRows(strip) * sel.src.Elem})
+	if errors.Is(err, errs.OutOfMemory) {
+		return false, nil
+	}
+	if err != nil {
+		return true, errs.In("scratch memory", err)
+	}
+	return true, cmp.Or(sel.launchStrips(s, strip, scratch.Window()), scratch.Free())
+}
+
+// stripCols returns how many columns of src a strip has, or 0 if there is no room for one.
+func (sel *selection) stripCols() int {
+	src := sel.src
+	if src.Empty() || src.Elem > maxPickedElement || src.Rows > math.MaxUint32 || sel.list.Indices.Len <= 4*lineBytes {
+		return 0
+	}
+	room := MaxSelectScratch / height(src)
+	most := min(max(stripBytes/src.Elem, usualScratch/height(src)), room)
+	if src.Cols <= most+most/2 && sel.scratchRows(src.Cols) <= room {
+		return src.Cols
+	}
+	// Strips are as even as they can be, in whole lines or failing that sectors or vectors.
+	for _, bytes := range [...]int{lineBytes, sectorBytes, vectorBytes} {
+		if unit := bytes / alignment(src.Elem, bytes); most >= unit {
+			return evenPart(src.Cols, most-most%unit, unit)
+		}
+	}
+	return 0
+}
+
+// scratchRows returns the elements in a column of the scratch memory for a strip. transpose_picked needs whole vectors.
+func (sel *selection) scratchRows(strip int) int {
+	if sel.list.Pick == RowsTransposed {
+		return strip
+	}
+	return intmath.RoundUp(strip, vectorBytes/alignment(sel.src.Elem, vectorBytes))
+}
+
+// randomCost returns the bytes that memory moves to read size bytes at a random multiple of size.
+func randomCost(size int) int { return size + burstBytes - alignment(size, burstBytes) }
+
+// onePassCost estimates the time that picking each element by itself takes, in bytes read or written in that time.
+func (sel *selection) onePassCost() float64 {
+	size, inUse := sel.src.Elem, height(sel.src)
+	if sel.list.Pick == RowsTransposed {
+		inUse *= min(sel.band()/size, sel.src.Cols)
+	}
+	picked := float64(sel.dst.Rows) * float64(sel.dst.Cols)
+	if inUse > CachedColumns {
+		return picked * float64(size+randomCost(size))
+	}
+	sectorCost := cachedSectorCost
+	if inUse <= nearColumn {
+		sectorCost = nearSectorCost
+	}
+	sectors := float64(size+sectorBytes-alignment(size, sectorBytes)) / sectorBytes
+	fromMemory := min(float64(height(sel.src))*float64(sel.src.Cols), picked*float64(randomCost(size)))
+	return max(fromMemory+picked*float64(size), picked*sectors*float64(sectorCost))
+}
+
+// twoPassCost is onePassCost for two passes.
+func (sel *selection) twoPassCost(strip int) float64 {
+	const indexBytes = 4
+	bytes, padded := strip*sel.src.Elem, sel.scratchRows(strip)*sel.src.Elem
+	perStrip := float64(sel.src.Rows*(bytes+padded)+2*LaunchCost) + float64(sel.list.Indices.Len)*float64(indexBytes+randomCost(padded)+bytes)
+	return perStrip * float64(sel.src.Cols) / float64(strip)
+}
+
+func (sel *selection) launchStrips(s *core.Stream, strip int, scratch core.Window) error {
+	list, size, picked := *sel.list, sel.src.Elem, sel.list.Indices.Len
+	for first := 0; first < sel.src.Cols; first += strip {
+		cols := min(strip, sel.src.Cols-first)
+		src, rows := sel.src.Sub(0, first, sel.src.Rows, cols), sel.scratchRows(cols)
+		turned := core.Matrix{Mem: scratch.Sub(0, rows*src.Rows*size), Elem: size, Rows: rows, Cols: src.Rows, Stride: rows}
+		err := TransposePad(s, &turned, &src)
+		switch {
+		case err != nil:
+		case list.Pick == RowsTransposed:
+			dst := sel.dst.Sub(first, 0, cols, picked)
+			err = (&selection{&dst, &turned, &list}).launchCols(s)
+		default:
+			dst := sel.dst.Sub(0, first, picked, cols)
+			err = (&selection{&dst, &turned, &list}).launchPickedTranspose(s)
+		}
+		if err != nil {
+			return err
+		}
+		list.Errors = core.ErrorArgs{} // the first strip has reported a bad index
+	}
+	return nil
+}
+
+// launchPickedTranspose makes row k of dst of the top of column list[k] of src.
+func (sel *selection) launchPickedTranspose(s *core.Stream) error {
+	dst, size := sel.dst, sel.dst.Elem
+	t := tiling{size: size, dstAlignMask: int(dst.Mem.Addr())}
+	t.rows = dimension{dst.Cols, evenSpacing(max(pitch(dst), height(dst))), evenPart(dst.Cols, max(min(pickedRun/size, lineBytes), 1), 1)}
+	t.cols = dimension{count: dst.Rows, spacing: evenSpacing(height(sel.src) + vectorBytes)} // any that keeps a tile from being dense
+	unit := intmath.RoundUp(lineBytes/size, t.sectorUnit(1))
+	args := transposePickedArgs{picks: sel.source(size, height(sel.src), sel.src.Cols)}
+	var cfg launchConfig
+	for budget := 2 * tileBytes; cfg.blocks == 0 || cfg.sharedBytes > sharedLimit(s); budget /= 2 {
+		t.cols.tile = min(max(budget/intmath.RoundUp(t.rows.tile*size, vectorBytes)/unit, 1), (t.cols.count-1)/unit) * unit
+		cfg = t.plan(&args.tiles, remapThreads, remapThreads)
+	}
+	args.tiles.dst, args.tiles.src, args.tiles.cols.step = dst.Mem.Addr(), sel.src.Mem.Addr(), 0
+	args.tiles.tile.prefetchEnds = newDstLayout(dst).prefetchEnds
+	uses := sel.list.Uses(dst, sel.src)
+	return launch(s, transposePickedKernels.choose(size, t.alignMask()), cfg, &args, uses[:]...)
+}

@@ -33,7 +33,11 @@ func copyArray(s *core.Stream, j *permuteJob) error {
 	if !slices.Equal(dimsOf(&j.dst), dimsOf(&j.src)) {
 		return badShape("dst is %s, but src is %s", core.Shape(dimsOf(&j.dst)...), core.Shape(dimsOf(&j.src)...))
 	}
-	return j.run(s)
+	if err := j.run(s); err != nil || j.dst.Mem.Size() == 0 {
+		return err
+	}
+	first := firstMatrix(mergeAxes(&j.dst))
+	return overwritten(s, &first, nil)
 }
 
 func fillArray(s *core.Stream, dst *core.Array, value []byte) error {
@@ -67,13 +71,18 @@ func mergeAxes(a *core.Array) core.Array {
 	return m
 }
 
+// firstMatrix returns the first two axes of an array from mergeAxes, which mostly has no others.
+func firstMatrix(a core.Array) core.Matrix {
+	return core.Matrix{Mem: a.Mem, Elem: a.Elem, Stride: a.Strides[1]}.Sub(0, 0, a.Dims[0], a.Dims[1])
+}
+
 // largeFill is the bytes in a matrix from which a call for each costs less than reading a column of it again and again.
 var largeFill = 8 << 20
 
 // fillAxes fills an array from mergeAxes. It fills the first matrix, and copies a column of that to the others.
 func fillAxes(s *core.Stream, a core.Array, value []byte) error {
 	if a.Rank == 2 {
-		return fill(s, core.Matrix{Mem: a.Mem, Elem: a.Elem, Rows: a.Dims[0], Cols: a.Dims[1], Stride: a.Strides[1]}, value)
+		return fill(s, firstMatrix(a), value)
 	}
 	last := a.Rank - 1
 	step := a.Strides[last] * a.Elem

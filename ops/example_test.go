@@ -58,6 +58,18 @@ func ExampleTranspose() {
 	// [3 6]
 }
 
+func ExampleTransposePad() {
+	s := must(driver.Default()).Stream()
+	dst := zeros[int32](s, 4, 3)
+	check(ops.TransposePad(s, dst, matrixOf(s, []int32{1, 2, 3}, []int32{4, 5, 6})))
+	show(s, dst)
+	// Output:
+	// [1 4 0]
+	// [2 5 0]
+	// [3 6 0]
+	// [0 0 0]
+}
+
 func ExamplePad() {
 	s := must(driver.Default()).Stream()
 	dst := zeros[int32](s, 3, 3)
@@ -66,6 +78,16 @@ func ExamplePad() {
 	// Output:
 	// [1 2 0]
 	// [3 4 0]
+	// [0 0 0]
+}
+
+func ExamplePad_inPlace() {
+	s := must(driver.Default()).Stream()
+	m := matrixOf(s, []int32{1, 2, 3}, []int32{4, 5, 6})
+	check(ops.Pad(s, m, m.Range(0, 1, 0, 2)))
+	show(s, m)
+	// Output:
+	// [1 2 0]
 	// [0 0 0]
 }
 
@@ -136,6 +158,19 @@ func ExampleSelectRows() {
 	// [5 6]
 	// [1 2]
 	// ops.SelectRows: rows[1] is 3, but src has 3 rows
+}
+
+// Each column of the table is the embedding of one token.
+func ExampleSelectCols() {
+	s := must(driver.Default()).Stream()
+	table := matrixOf(s, []float32{0, 1, 2}, []float32{0.5, 1.5, 2.5})
+	tokens := must(devmem.Upload(s, []uint32{2, 0, 2, 1}))
+	dst := zeros[float32](s, 2, 4)
+	check(ops.SelectCols(s, dst, table, tokens))
+	show(s, dst)
+	// Output:
+	// [2 0 2 1]
+	// [2.5 0.5 2.5 1.5]
 }
 
 func ExampleSplit() {

@@ -17,11 +17,16 @@ func set[T any](t *testing.T, variable *T, value T) {
 func LowerLimits(t *testing.T) {
 	set(t, &gpu.Index64From, 0)
 	set(t, &gpu.HugePeriod, 2000)
-	set(t, &gpu.CachedColumns, 0)
-	set(t, &gpu.LaunchCost, 0)
-	set(t, &gpu.MaxSelectScratch, 1<<16)
+	PreferTwoPasses(t, 1<<16)
 	set(t, &largeFill, 1000)
 	set(t, &stagedIndices, 1000)
+}
+
+// PreferTwoPasses makes small selections go through at most that much scratch memory, until the test ends.
+func PreferTwoPasses(t *testing.T, scratch int) {
+	set(t, &gpu.CachedColumns, 0)
+	set(t, &gpu.LaunchCost, 0)
+	set(t, &gpu.MaxSelectScratch, scratch)
 }
 
 // LimitScratch gives TransposeInPlace only a share of any matrix for scratch, until the test ends.

@@ -70,6 +70,11 @@ func TestWrongShapesAreRefusedWithTheirNumbers(t *testing.T) {
 			"ops.Copy: dst is 3x5, want 3x4 for a 3x4 src":                             ops.Copy(s, b.dst(3, 5), b.src(3, 4)),
 			"ops.Pad: dst is 2x9, which does not hold a 3x4 src":                       ops.Pad(s, b.dst(2, 9), b.src(3, 4)),
 			"ops.Pad: dst is 9x0, which does not hold a 3x4 src":                       ops.Pad(s, b.dst(9, 0), b.src(3, 4)),
+			"ops.TransposePad: dst is 3x4, which does not hold the 4x3 transpose":      ops.TransposePad(s, b.dst(3, 4), b.src(3, 4)),
+			"ops.TransposePad: dst is 9x2, which does not hold the 4x3 transpose":      ops.TransposePad(s, b.dst(9, 2), b.src(3, 4)),
+			"ops.SelectCols: dst is 8x3, want 8x2 for 2 columns of a 8x4 src":          ops.SelectCols(s, b.dst(8, 3), b.src(8, 4), list(0, 1)),
+			"ops.CopyArray: dst is 4x3x2, but src is 2x3x4":                            ops.CopyArray(s, b.array(0, 4, 3, 2), cube),
+			"ops.CopyArray: dst is 24, but src is 2x3x4":                               ops.CopyArray(s, b.array(0, 24), cube),
 			"ops.RotatePad: a domain of 0 does not cut the 6 rows":                     ops.RotatePad(s, b.dst(8, 1), b.src(6, 1), 0),
 			"ops.RotatePad: a domain of 4 does not cut the 6 rows":                     ops.RotatePad(s, b.dst(8, 1), b.src(6, 1), 4),
 			"dst is 9x1, want 1 columns of 2 equal blocks of at least 3 rows":          ops.RotatePad(s, b.dst(9, 1), b.src(6, 1), 3),
@@ -155,6 +160,11 @@ func TestTheOverlapTestIsExact(t *testing.T) {
 		m, cube := b.dst(8, 4), b.array(0, 2, 4, 4)
 		assert.ErrorIs(t, ops.Transpose(b.s, m.Chunk(0, 4), m.Chunk(3, 4)), ops.ErrOverlap)
 		assert.ErrorIs(t, ops.Copy(b.s, m, m), ops.ErrOverlap)
+		assert.ErrorIs(t, ops.Pad(b.s, m, b.dst(4, 4)), ops.ErrOverlap, "the same start, but another stride")
+		assert.ErrorIs(t, ops.Pad(b.s, m, m.Chunk(1, 4)), ops.ErrOverlap, "the same stride, but another start")
+		assert.ErrorIs(t, ops.TransposePad(b.s, m, m.Range(0, 2, 0, 2)), ops.ErrOverlap)
+		assert.ErrorIs(t, ops.CopyArray(b.s, cube.Range(1, 0, 2), cube.Range(1, 1, 3)), ops.ErrOverlap)
+		assert.NoError(t, ops.Pad(b.s, m, m), "a corner that leaves no room for zeros")
 		assert.ErrorIs(t, ops.BitReverse(b.s, m.Chunk(0, 4), b.dst(4, 4)), ops.ErrOverlap, "the same start, but another stride")
 		assert.ErrorIs(t, ops.Permute(b.s, cube.Range(2, 0, 2), cube.Range(2, 1, 3), 2, 1, 0), ops.ErrOverlap)
 		b.requireUntouched(t)
@@ -182,6 +192,8 @@ func TestEmptyViewsMeanNoWork(t *testing.T) {
 			ops.SelectRows(s, b.dst(0, 2), b.src(4, 2), list()), ops.SelectRowsTransposed(s, b.dst(0, 2), b.src(4, 0), b.buffer.Range(0, 2)),
 			ops.Split(s, none, views.Matrix[[3]uint32]{}), ops.JoinPlanar(s, views.Matrix[[3]uint32]{}, views.Planar[uint32]{}),
 			ops.Permute(s, b.array(0, 3, 0), b.array(0, 0, 3), 1, 0), ops.Permute(s, views.Array[uint32]{}, views.Array[uint32]{}, 0),
+			ops.TransposePad(s, none, none), ops.TransposePad(s, b.dst(0, 3), b.src(3, 0)), ops.SelectCols(s, b.dst(4, 0), b.src(4, 2), list()),
+			ops.CopyArray(s, b.array(0, 3, 0), b.array(0, 3, 0)), ops.FillArray(s, b.array(0, 2, 0, 2), 1), ops.FillArray(s, views.Array[uint32]{}, 1),
 			ops.Fill(s, sizeless, struct{}{}), ops.Lift(s, sizeless, 1), ops.BitReverse(s, sizeless, sizeless),
 		} {
 			assert.NoError(t, err, "call %d", i)

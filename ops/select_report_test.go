@@ -73,12 +73,32 @@ func TestBadIndexIsForgottenWithTheElementsThatItSpoiled(t *testing.T) {
 			func() error { return ops.Join[uint32, uint32](s, x, p.table.Range(1, 2)) },
 			func() error { return ops.JoinPlanar[uint32](s, x, Must(views.NewPlanar(p.table.Range(1, 2), 1, 1, 1))) },
 			func() error { return ops.SelectRows(s, x, p.table, p.ids.Range(1, 2)) },
+			func() error { return ops.SelectCols(s, x, p.table.Range(1, 2), p.ids.Range(0, 1)) },
+			func() error { return ops.TransposePad(s, x, p.table.Range(1, 2)) },
+			func() error { return ops.FillArray(s, Must(views.NewArray(x, views.RowMajor, 1)), 8) },
+			func() error {
+				return ops.CopyArray(s, Must(views.NewArray(x, views.RowMajor)), Must(views.NewArray(p.table.Range(1, 2), views.RowMajor)))
+			},
 		} {
 			p.pick(s, x, 5)
 			p.refused(s.Sync(), 5)
 			require.NoError(t, overwrite())
 			assert.Equal(t, []uint32{8}, Must(x.Download(s)))
 		}
+	})
+}
+
+func TestPadInPlaceKeepsTheErrorsOfItsCornerAlone(t *testing.T) {
+	eachPicker(t, func(t *testing.T, p picker) {
+		s := Stream(t, p.dev)
+		x := Alloc[uint32](t, s, 2).Slice()
+		for row := range 2 {
+			p.pick(s, x.Range(row, row+1), 5+row)
+			p.refused(s.Sync(), 5+row)
+		}
+		require.NoError(t, ops.Pad(s, x, x.Range(0, 1)))
+		assert.Equal(t, []uint32{0}, Must(x.Range(1, 2).Download(s)))
+		p.refused(Err(x.Download(s)), 5)
 	})
 }
 

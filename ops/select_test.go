@@ -1,6 +1,8 @@
 package ops_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +11,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
 	"github.com/purecuda/purecuda/views"
@@ -25,6 +28,8 @@ func TestABadIndexOnTheHostIsRefusedAtOnce(t *testing.T) {
 		require.NoError(t, devmem.Copy[uint32](b.s, pinned, b.buffer.Range(2, 5)))
 		err = ops.SelectRowsTransposed(b.s, b.dst(2, 3), b.src(4, 2), pinned)
 		testkit.Refused(t, err, devmem.ErrRange, "ops.SelectRowsTransposed: rows[2] is 4, but src has 4 rows")
+		err = ops.SelectCols(b.s, b.dst(4, 2), b.src(4, 3), list(2, 3))
+		testkit.Refused(t, err, devmem.ErrRange, "ops.SelectCols: cols[1] is 3, but src has 3 columns")
 		b.requireUntouched(t)
 	})
 }
@@ -37,6 +42,10 @@ func TestABadIndexOnTheDeviceGivesZerosAndAnError(t *testing.T) {
 			call func(s *driver.Stream) error
 			want []uint32
 		}{
+			"SelectCols": {
+				func(s *driver.Stream) error { return ops.SelectCols(s, b.dst(2, 3), b.src(2, 4), rows) },
+				[]uint32{2054, 2055, 0, 0, 2048, 2049},
+			},
 			"SelectRows": {
 				func(s *driver.Stream) error { return ops.SelectRows(s, b.dst(3, 2), b.src(4, 2), rows) },
 				[]uint32{2051, 0, 2048, 2055, 0, 2052},
@@ -50,6 +59,9 @@ func TestABadIndexOnTheDeviceGivesZerosAndAnError(t *testing.T) {
 			for _, enqueue := range []func(*driver.Stream) error{c.call, graph.Launch, graph.Launch} {
 				require.NoError(t, enqueue(b.s))
 				message := "ops." + name + ": rows[1] is 4000000000, but src has 4 rows"
+				if name == "SelectCols" {
+					message = "ops.SelectCols: cols[1] is 4000000000, but src has 4 columns"
+				}
 				testkit.Refused(t, b.s.Sync(), devmem.ErrRange, message)
 				testkit.Refused(t, testkit.Err(out.Download(b.s)), devmem.ErrRange, message)
 
@@ -61,28 +73,58 @@ func TestABadIndexOnTheDeviceGivesZerosAndAnError(t *testing.T) {
 	})
 }
 
-func TestABadIndexAmongManyRowsOfBytesGivesZerosAndAnError(t *testing.T) {
-	const rows, cols = 10, 3000
-	list := []uint32{9, 0, rows, 4, 4}
-	src, want := make([]byte, rows*cols), make([]byte, len(list)*cols)
+// A denseSelection picks many rows of bytes, one of which src lacks.
+type denseSelection struct{ rows, cols, picked int }
+
+func (d denseSelection) check(t *testing.T, s *driver.Stream, transposed bool, around func(call func())) {
+	list := optable.Rand{Rand: rand.New(rand.NewPCG(1, 2))}.Indices(d.picked, d.rows)
+	list[2] = uint32(d.rows)
+	src, want := make([]byte, d.rows*d.cols), make([]byte, d.picked*d.cols)
 	for i := range src {
 		src[i] = byte(1 + i%251)
 	}
+	pick, dstRows, down, across := ops.SelectRows[byte], d.picked, 1, d.picked
+	if transposed {
+		pick, dstRows, down, across = ops.SelectRowsTransposed[byte], d.cols, d.cols, 1
+	}
 	for k, row := range list {
-		for j := 0; j < cols && row < rows; j++ {
-			want[k*cols+j] = src[j*rows+int(row)]
+		for j := 0; j < d.cols && k != 2; j++ {
+			want[k*down+j*across] = src[j*d.rows+int(row)]
 		}
 	}
+	in, out, indices := testkit.Upload(t, s, src), testkit.Upload(t, s, src[:len(want)]), testkit.Upload(t, s, list)
+	from, to := testkit.Must(views.NewMatrix(in, d.rows, d.cols)), testkit.Must(views.NewMatrix(out, dstRows, len(want)/dstRows))
+	around(func() { require.NoError(t, pick(s, to, from, indices)) })
+	message := fmt.Sprintf("rows[2] is %d, but src has %[1]d rows", d.rows)
+	testkit.Refused(t, s.Sync(), devmem.ErrRange, message)
+	testkit.Refused(t, testkit.Err(out.Download(s)), devmem.ErrRange, message)
+	assert.Equal(t, want, testkit.Must(out.Download(s)))
+}
+
+func TestABadIndexAmongManyRowsOfBytesGivesZerosAndAnError(t *testing.T) {
+	ops.PreferTwoPasses(t, 16*33000)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
-		s := dev.Stream()
-		in, out := testkit.Upload(t, s, src), testkit.Upload(t, s, src[:len(want)])
-		from, to := testkit.Must(views.NewMatrix(in, rows, cols)), testkit.Must(views.NewMatrix(out, cols, len(list)))
-		require.NoError(t, ops.SelectRowsTransposed(s, to, from, testkit.Upload(t, s, list)))
-		message := "rows[2] is 10, but src has 10 rows"
-		testkit.Refused(t, s.Sync(), devmem.ErrRange, message)
-		testkit.Refused(t, testkit.Err(out.Download(s)), devmem.ErrRange, message)
-		assert.Equal(t, want, testkit.Must(out.Download(s)))
+		// Short columns go through tiles, and long ones through two strips of scratch memory.
+		for _, d := range []denseSelection{{10, 3000, 5}, {33000, 27, 3000}} {
+			for _, transposed := range []bool{false, true} {
+				d.check(t, dev.Stream(), transposed, func(call func()) { call() })
+			}
+		}
 	})
+}
+
+func TestASelectionDoesWithoutScratchMemoryThatItCannotGet(t *testing.T) {
+	ops.PreferTwoPasses(t, 1<<20)
+	dev := drivertest.NewGPU(t)
+	d := denseSelection{33000, 16, 3000}
+	d.check(t, dev.Stream(), false, func(call func()) {
+		require.NoError(t, devmem.SetLimit(dev, 1<<20))
+		call()
+	})
+	assert.NotContains(t, drivertest.Launched(dev), "transpose_picked_1")
+	require.NoError(t, devmem.SetLimit(dev, 4<<20))
+	d.check(t, dev.Stream(), false, func(call func()) { call() })
+	assert.Contains(t, drivertest.Launched(dev), "transpose_picked_1")
 }
 
 func TestIndicesOnTheHostAreDoneWithOnReturn(t *testing.T) {

@@ -134,6 +134,9 @@ func twoPassCases() (all []opstest.Case) {
 	for _, size := range []int{1, 2, 4, 12, 16, 3, 13} {
 		for _, u := range placements(size) {
 			rows, cols, picked := 33000/size, 4+16/size, 2500
+			if size == 13 {
+				cols = 15 // nearly whole vectors
+			}
 			all = append(all, u.Case(optable.Select, rows, cols, picked), u.Case(optable.Gather, rows, cols, picked))
 		}
 	}

@@ -93,21 +93,13 @@ func transposeAndPad[Pixel any](s *driver.Stream, dst []byte, dstSize image.Poin
 	if err != nil {
 		return err
 	}
-	turned, scratch, err := views.AllocMatrix[Pixel](s, srcSize.Y, srcSize.X)
-	if err != nil {
-		return err
-	}
-	defer scratch.Free()
 	padded, result, err := views.AllocMatrix[Pixel](s, dstSize.X, dstSize.Y)
 	if err != nil {
 		return err
 	}
 	defer result.Free()
 
-	if err := ops.Transpose(s, turned, original); err != nil {
-		return err
-	}
-	if err := ops.Pad(s, padded, turned); err != nil {
+	if err := ops.TransposePad(s, padded, original); err != nil {
 		return err
 	}
 	resultBytes, err := devmem.Reinterpret[byte](result)

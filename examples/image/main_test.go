@@ -101,7 +101,7 @@ func TestFailureLeavesTheOutputAlone(t *testing.T) {
 		{good[:len(good)/2], "out.png", 8, 1 << 20, "is damaged"},
 		{huge, "out.png", 8, 1 << 20, "has 50000x60000 pixels, more than the limit"},
 		{good, "out.png", 0, 1 << 20, "-multiple is 0"},
-		{good, "out.png", 8, 8000, "out of memory"},
+		{good, "out.png", 8, 5000, "out of memory"},
 		{good, "absent/out.png", 8, 1 << 20, "cannot write"},
 		{good, ".", 8, 1 << 20, "it is not a plain file"},
 	} {

@@ -37,19 +37,14 @@ func run(w io.Writer, s *driver.Stream) error {
 		return err
 	}
 
-	// One buffer holds both results, and each is a view of a part of it.
-	both, results, err := views.AllocMatrix[float32](s, 4, 6)
+	padded, result, err := views.AllocMatrix[float32](s, 4, 4)
 	if err != nil {
 		return err
 	}
-	defer results.Free()
-	turned, padded := both.Range(0, 3, 0, 2), both.Range(0, 4, 2, 6)
+	defer result.Free()
 
 	// Operations are enqueued on the stream, and run in order.
-	if err := ops.Transpose(s, turned, src); err != nil {
-		return err
-	}
-	if err := ops.Pad(s, padded, turned); err != nil {
+	if err := ops.TransposePad(s, padded, src); err != nil {
 		return err
 	}
 

@@ -71,10 +71,11 @@ func (c Case) Choices() int {
 	return c.Rows
 }
 
-// IsDenseSelection reports whether the case picks so many rows that several share a burst. The floor counts that
-// burst once, but picks in a random order cannot share it without a cache or a second pass.
+// IsDenseSelection reports whether the case picks so many rows that their bursts add up to more than the source.
+// The floor counts a shared burst once, but picks in a random order cannot share it without a cache or a second pass.
 func (c Case) IsDenseSelection() bool {
-	return (c.Op == Select || c.Op == Gather) && c.A > max(1, c.Rows*c.Elem/burst)
+	aligned := c.Elem & -c.Elem
+	return (c.Op == Select || c.Op == Gather) && c.A > 1 && product(c.A, burst+c.Elem-aligned) > c.Rows*c.Elem
 }
 
 // registerSelection adds what both selections of rows share.

@@ -20,7 +20,7 @@ func (c Case) Scaled(factor float64) Case {
 	}
 	op := c.Op.Operation()
 	if op.Dst == Array {
-		c.Dims = scaledDims(c.Dims, factor)
+		c.Dims = scaledDims(c.Dims, c.Axes, factor)
 		return c
 	}
 	s := scaling{old: c, factor: factor}
@@ -51,10 +51,13 @@ func sideFactors(rows, cols int, factor float64) (down, across float64) {
 	return factor / ofNarrow, ofNarrow
 }
 
-// scaledDims scales the slowest axes first, as a smaller batch would.
-func scaledDims(dims []int, factor float64) []int {
+// scaledDims scales the slowest axes first, as a smaller batch would. It leaves a short one that axes make the fastest.
+func scaledDims(dims, axes []int, factor float64) []int {
 	dims = slices.Clone(dims)
 	for k, dim := range dims {
+		if len(axes) > 1 && axes[len(axes)-1] == k && dim <= shortSide {
+			continue
+		}
 		dims[k] = resize(dim, factor)
 		if factor *= float64(dim) / float64(dims[k]); dims[k] > 1 {
 			break

@@ -77,7 +77,7 @@ var refusals = map[string]string{
 	"x,rotatepad,4,8,2,4,3":               "the padded size (b) is 3, less than the domain (a) of 4",
 	"x,lift,4,8,2,4,9":                    "the height (a) is 4 and the rows to fill (b) are 9 of 8",
 	"x,collapse,4,8,2,0":                  "collapse needs it as the step",
-	"x,gather,1,4294967296,1,5":           "a row index has 32 bits",
+	"x,gather,1,4294967296,1,5":           "an index has 32 bits",
 	"x,split,16,8,2,3":                    "3 limbs (a) do not divide an element of 16 bytes",
 	"x,bitreverse,4,12,2":                 "rows is 12, want a power of two",
 	"x,uploadrows,4,2,2,2":                "a is 2, want 1 for a plain Go slice",

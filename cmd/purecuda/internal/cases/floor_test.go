@@ -2,6 +2,7 @@ package cases
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
@@ -65,10 +66,25 @@ func TestFloorOfTheCasesThatThePeersDoNotRun(t *testing.T) {
 	more, err := embedded(moreCases)
 	require.NoError(t, err)
 	for _, c := range more {
+		if c.Src.Gap+c.Dst.Gap > 0 {
+			continue // package optable tests what gaps add
+		}
 		want := 2 * c.Elem * c.Rows * c.Cols
 		switch c.Op {
-		case optable.Select:
-			want = c.Cols * c.A * (c.Elem + max(c.Elem, 64))
+		case optable.Select, optable.Gather:
+			if want = c.Cols * c.Elem * (c.A + c.Rows); !c.IsDenseSelection() {
+				want = c.Cols * c.A * (c.Elem + 64)
+			}
+		case optable.SelectCols:
+			if want = 2 * c.A * c.Rows * c.Elem; c.Rows*c.Elem == 200 {
+				want += c.A * 56 // such a column is in 4 bursts
+			}
+		case optable.Pad:
+			want = c.Elem * c.Cols * (c.Rows + c.A)
+		case optable.PadInPlace:
+			want = c.Elem * (c.Rows*c.Cols - c.A*c.B)
+		case optable.TransposePad:
+			want = c.Elem * (c.Rows*c.Cols + c.A*cmp.Or(c.B, c.Rows))
 		case optable.Fill:
 			want /= 2
 		case optable.Broadcast:

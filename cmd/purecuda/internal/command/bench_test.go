@@ -44,7 +44,7 @@ func TestBenchCSV(t *testing.T) {
 }
 
 func TestBenchTable(t *testing.T) {
-	got := run(t, "", "bench -device cpu -scale 1e-5 -run ^lift")
+	got := run(t, "", "bench -device cpu -scale 1e-5 -run ^lift-[0-9]")
 	assert.Zero(t, got.code)
 	assert.Regexp(t, `^cpu: \d+ cores; median of 5 rounds of 10 calls\nname +micros +floor +ratio\nlift-1024( +[\d.]+){3}\nlift-4 .*\n\n2 measured`, got.out)
 }

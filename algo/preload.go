@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/purecuda/purecuda/algo/internal/convert"
+	"github.com/purecuda/purecuda/algo/internal/histogram"
+	"github.com/purecuda/purecuda/algo/internal/radix"
 	"github.com/purecuda/purecuda/algo/internal/reduce"
 	"github.com/purecuda/purecuda/algo/internal/topk"
 	"github.com/purecuda/purecuda/driver"
@@ -23,6 +25,8 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 		reduce.Preload,
 		// One for each family.
 		convert.Preload, topk.Preload,
+		histogram.Preload,
+		radix.Preload,
 	} {
 		if err := preload(ctx, dev); err != nil {
 			return errs.In("algo.Preload", err)

@@ -65,6 +65,18 @@ func Float[W Word](bits W, o Order) W {
 	return key ^ W(o.Flip)
 }
 
+// Of is [Float] or [Integer], as o says, in a form that Go's compiler inlines. Kernels choose once, outside their loops.
+func Of[W Word](bits W, o Order) W {
+	if o.Infinity != 0 {
+		magnitude, negative := bits<<1>>1, -(bits >> (8*unsafe.Sizeof(bits) - 1))
+		bits = (magnitude ^ negative) - negative + ^(^W(0) >> 1)
+		if magnitude > W(o.Infinity) {
+			bits = 0
+		}
+	}
+	return bits ^ W(o.Flip)
+}
+
 func isNaN[W Word](bits W, o Order) bool {
 	switch unsafe.Sizeof(bits) {
 	case 4:

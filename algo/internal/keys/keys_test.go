@@ -39,6 +39,7 @@ func checkOrder[W keys.Word, T any](t *testing.T, compare func(a, b T) int) {
 		key = keys.Float[W]
 	}
 	for _, a := range samples {
+		require.Equal(t, []W{key(a, up), key(a, down)}, []W{keys.Of(a, up), keys.Of(a, down)})
 		for _, b := range samples {
 			x, y := *(*T)(unsafe.Pointer(&a)), *(*T)(unsafe.Pointer(&b))
 			require.Equal(t, compare(x, y), cmp.Compare(key(a, up), key(b, up)), "%T %v and %v", x, x, y)

@@ -1,0 +1,63 @@
+package histogram
+
+import (
+	"sync/atomic"
+
+	"github.com/purecuda/purecuda/algo/internal/keys"
+	"github.com/purecuda/purecuda/algo/internal/parallel"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+func (j *job) runOnCPU(s *core.Stream, run func(counts []int64, src []byte) error) error {
+	return core.RunGoKernel(s, func(mem [][]byte) error { return run(parallel.Elements[int64](mem[0]), mem[1]) },
+		core.Use{Name: "counts", Mem: j.counts, Access: core.Write}, core.Use{Name: "src", Mem: j.src, Access: core.Read})
+}
+
+// part returns the i-th of n parts of x.
+func part[T any](x []T, i, n int) []T { return x[len(x)*i/n : len(x)*(i+1)/n] }
+
+func countBytesOnCPU(j *job, counts []int64, src []byte) error {
+	workers := parallel.Workers(len(src))
+	return parallel.For(workers, func(worker int) {
+		var totals [4][256]int64 // so that a run of one value is not one chain of stores and loads
+		for i, x := range part(src, worker, workers) {
+			totals[i&3][x]++
+		}
+		for x := range 256 {
+			if bin, ok := find[uint64](&j.bins, integer[uint8]{}.value(uint8(x), uint8(j.sign))); ok {
+				atomic.AddInt64(&counts[bin], totals[0][x]+totals[1][x]+totals[2][x]+totals[3][x])
+			}
+		}
+	})
+}
+
+// countOnCPU gives each worker its own counts, if together they take at most 5% of the bytes of src.
+// Otherwise the workers share counts.
+func countOnCPU[W keys.Word, F format[W]](j *job, counts []int64, src []byte) error {
+	workers := parallel.Workers(len(src))
+	shared := workers > 1 && workers*len(counts)*8 > len(src)/20
+	return parallel.For(workers, func(worker int) {
+		var f F
+		own := counts
+		if workers > 1 && !shared {
+			own = make([]int64, len(counts))
+			defer addAll(counts, own)
+		}
+		for _, x := range part(parallel.Elements[W](src), worker, workers) {
+			switch bin, ok := find[uint64](&j.bins, f.value(x, W(j.sign))); {
+			case ok && shared:
+				atomic.AddInt64(&own[bin], 1)
+			case ok:
+				own[bin]++
+			}
+		}
+	})
+}
+
+func addAll(counts, own []int64) {
+	for bin, n := range own {
+		if n != 0 {
+			atomic.AddInt64(&counts[bin], n)
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package radix
+
+import (
+	"unsafe"
+
+	"github.com/purecuda/purecuda/algo/internal/keys"
+	"github.com/purecuda/purecuda/algo/internal/launch"
+	"github.com/purecuda/purecuda/gpu/abi"
+	"github.com/purecuda/purecuda/internal/base/elem"
+	"github.com/purecuda/purecuda/internal/base/intmath"
+	"github.com/purecuda/purecuda/internal/core"
+)
+
+// An Operand is the keys or the values of a sort. Dst is Src, or shares nothing with it.
+type Operand struct {
+	Dst, Src core.Window
+
+	spare core.Window // the scratch copy
+}
+
+func (o *Operand) inPlace() bool { return o.Src.Size() > 0 && o.Dst.Addr() == o.Src.Addr() }
+
+// A job is a sort whose arguments have been checked.
+type job struct {
+	keys, values       Operand
+	n                  int
+	keySize, valueSize int
+	order              keys.Order
+}
+
+func newJob[K, V any](k, v Operand, descending bool) job {
+	return job{k, v, k.Src.Size() / elem.Size[K](), elem.Size[K](), elem.Size[V](), keys.OrderOf[K](descending)}
+}
+
+func (j *job) inPlace() bool { return j.keys.inPlace() || j.values.inPlace() }
+
+// The switches below are on constants, so the linker drops the kernels of other sizes.
+
+// Sort sorts numbers of type K.
+func Sort[K any](s *core.Stream, k Operand, descending bool) error {
+	return SortPairs[K, noValue](s, k, Operand{}, descending)
+}
+
+// SortPairs sorts numbers of type K, and moves values of type V with them.
+func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
+	var (
+		key   K
+		value V
+	)
+	j := newJob[K, V](k, v, descending)
+	switch {
+	case j.n == 0:
+		return nil
+	case s.Device().RunsGo():
+		return sortOnCPU[K, V](s, j)
+	}
+	// A value is moved as a whole only if it is one aligned word.
+	isWord := (v.Dst.Addr()|v.Src.Addr())%uint64(max(j.valueSize, 1)) == 0
+	var (
+		count, scatter *abi.Kernel
+		staged         = j.valueSize
+	)
+	switch unsafe.Sizeof(key) {
+	case 1:
+		count = countDigitsUint8Kernel
+		switch {
+		case unsafe.Sizeof(value) == 0:
+			scatter = scatterKeysUint8Kernel
+		case unsafe.Sizeof(value) == 4 && isWord:
+			scatter = scatterPairsUint8Uint32Kernel
+		default:
+			scatter, staged = scatterPairsUint8OriginKernel, elem.Size[origin]()
+		}
+	case 2:
+		count = countDigitsUint16Kernel
+		switch {
+		case unsafe.Sizeof(value) == 0:
+			scatter = scatterKeysUint16Kernel
+		case unsafe.Sizeof(value) == 4 && isWord:
+			scatter = scatterPairsUint16Uint32Kernel
+		default:
+			scatter, staged = scatterPairsUint16OriginKernel, elem.Size[origin]()
+		}
+	case 4:
+		count = countDigitsUint32Kernel
+		switch {
+		case unsafe.Sizeof(value) == 0:
+			scatter = scatterKeysUint32Kernel
+		case unsafe.Sizeof(value) == 4 && isWord:
+			scatter = scatterPairsUint32Uint32Kernel
+		case unsafe.Sizeof(value) == 8 && isWord:
+			scatter = scatterPairsUint32Uint64Kernel
+		default:
+			scatter, staged = scatterPairsUint32OriginKernel, elem.Size[origin]()
+		}
+	default:
+		count = countDigitsUint64Kernel
+		switch {
+		case unsafe.Sizeof(value) == 0:
+			scatter = scatterKeysUint64Kernel
+		case unsafe.Sizeof(value) == 4 && isWord:
+			scatter = scatterPairsUint64Uint32Kernel
+		case unsafe.Sizeof(value) == 8 && isWord:
+			scatter = scatterPairsUint64Uint64Kernel
+		default:
+			scatter, staged = scatterPairsUint64OriginKernel, elem.Size[origin]()
+		}
+	}
+	return j.launch(s, count, scatter, tileSize(j.keySize, staged))
+}
+
+// scratchAlign is the alignment of each part of the scratch memory.
+const scratchAlign = 256
+
+// reserve returns scratch memory that starts with extra bytes for the caller, and takes the spare copies from the rest.
+func (j *job) reserve(s *core.Stream, extra int) (launch.Scratch, error) {
+	keysAt := intmath.CeilDiv(extra, scratchAlign) * scratchAlign
+	valuesAt := keysAt + intmath.CeilDiv(j.keys.Src.Size(), scratchAlign)*scratchAlign
+	sc, err := launch.NewScratch(s, valuesAt+j.values.Src.Size())
+	if err != nil {
+		return sc, err
+	}
+	j.keys.spare, j.values.spare = sc.Mem.Sub(keysAt, j.keys.Src.Size()), sc.Mem.Sub(valuesAt, j.values.Src.Size())
+	return sc, nil
+}

@@ -15,6 +15,9 @@ const (
 	lastLane  = warp.Size - 1
 )
 
+// A histogram has a spare bin for the keys outside its range, which is faster than a branch, and is whole vectors.
+type histogram [binCount + 4]uint32
+
 // sumThroughLane returns the sum of the v of this lane and those below.
 func sumThroughLane[N register](t gpu.Thread, v N) N {
 	for step := range 5 {
@@ -32,10 +35,10 @@ type crossing[N register] struct {
 }
 
 // findCrossing is called by whole warps, and gives each lane the same result.
-func findCrossing[N register](t gpu.Thread, bins *[binCount]N, goal N) crossing[N] {
+func findCrossing[N register](t gpu.Thread, bins *N, goal N) crossing[N] {
 	const perLane = binCount / warp.Size
 	first := uint32(t.Lane()) * perLane
-	counts, sum := intrinsic.Load(intrinsic.Cast[[perLane]N](&bins[first])), N(0)
+	counts, sum := intrinsic.Load(intrinsic.Cast[[perLane]N](intrinsic.Advance(bins, int(first)))), N(0)
 	for i := range counts {
 		sum += counts[i]
 		counts[i] = sum
@@ -53,21 +56,24 @@ func findCrossing[N register](t gpu.Thread, bins *[binCount]N, goal N) crossing[
 	return warp.Shuffle(t, c, bits.TrailingZeros32(t.Ballot(through >= goal)|1<<lastLane))
 }
 
-func clearBins(t gpu.Thread, bins *[binCount]uint32) {
-	for i := uint32(4 * t.ThreadIndex().X); i < binCount; i += uint32(4 * t.BlockDim().X) {
+func clearBins(t gpu.Thread, bins *histogram) {
+	for i := uint32(4 * t.ThreadIndex().X); i < uint32(len(bins)); i += uint32(4 * t.BlockDim().X) {
+		intrinsic.KeepRolled()
 		intrinsic.Store(intrinsic.Cast[intrinsic.Vector](&bins[i]), intrinsic.Vector{})
 	}
 }
 
 // count adds each key from low to high to its bin. A bin is 2^shift keys wide, and the first starts at high.
-func (r *run[K]) count(bins *[binCount]uint32, low, high K, shift uint32) {
+func (r *run[K]) count(bins *histogram, low, high K, shift uint32) {
 	if r.present == 0 {
 		return
 	}
 	for _, key := range r.keys {
-		if below := high - key; below <= high-low {
-			intrinsic.AtomicAdd(&bins[uint32(below>>shift)], 1)
+		bin := uint32((high - key) >> shift)
+		if high-key > high-low {
+			bin = binCount
 		}
+		intrinsic.AtomicAdd(&bins[bin], 1)
 	}
 }
 

@@ -45,6 +45,7 @@ func keyOf[W keys.Word](bits W, o keys.Order) W {
 // toKeys is keyOf for each of src, with one look at the order.
 func toKeys[K register, W keys.Word](dst []K, src []W, o keys.Order) {
 	if isFloat[W](o) {
+		o.Flip = 0 // as it is in any ascending order, but now the compiler knows
 		for i, bits := range src {
 			dst[i] = K(keys.Float(bits, o))
 		}
@@ -88,9 +89,15 @@ func (c column[W]) padding() W {
 	return W(c.order.Flip)
 }
 
-// clip returns the part of the n positions from first on that is in the column, counting from first.
+// clip returns the part of n positions that is in the column, counting from first. Both are whole vectors.
 func (c column[W]) clip(first, n int) (from, to uint32) {
-	return uint32(max(c.from-first, 0)), uint32(max(min(c.to-first, n), 0))
+	if first == 0 {
+		from = uint32(c.from)
+	}
+	if first < c.to {
+		to = uint32(min(c.to-first, n))
+	}
+	return from, to
 }
 
 // A run is the keys that one thread holds. Bit i of present, and of other masks, stands for keys[i].
@@ -103,13 +110,14 @@ type run[K register] struct {
 func loadRun[W keys.Word](c column[W], first int) (elements [runLength]W, present uint32) {
 	from, to := c.clip(first, runLength)
 	present = (1<<to - 1) &^ (1<<from - 1)
+	start := intrinsic.Advance(c.start, first)
 	if present == 1<<runLength-1 {
-		return intrinsic.LoadReadOnly(intrinsic.Cast[[runLength]W](intrinsic.Advance(c.start, first))), present
+		return intrinsic.LoadReadOnly(intrinsic.Cast[[runLength]W](start)), present
 	}
 	if present != 0 {
 		for i := range elements {
 			if elements[i] = c.padding(); present&(1<<i) != 0 {
-				elements[i] = c.at(first + i)
+				elements[i] = intrinsic.LoadReadOnly(intrinsic.Advance(start, i))
 			}
 		}
 	}

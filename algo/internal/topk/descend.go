@@ -35,7 +35,7 @@ type descent struct {
 
 // descentMemory is a block's shared memory. The arrays that are read in vectors come first.
 type descentMemory[K register] struct {
-	bins       [binCount]uint32
+	bins       histogram
 	keys       [maxCandidates]K // of the last level's candidates
 	candidates [maxCandidates]int
 	sums       [2][warp.Size]uint32 // for a level's two calls of divide
@@ -176,7 +176,7 @@ func (m *descentMemory[K]) raise(t gpu.Thread, r *run[K], bound K, k, room uint3
 		shift := uint32(max(bitLength(high-low)-digitBits, 0))
 		r.count(&m.bins, low, high, shift)
 		t.Sync()
-		c := findCrossing(t, &m.bins, k-above)
+		c := findCrossing(t, &m.bins[0], k-above)
 		if c.bin == binCount { // the first range was too narrow
 			low, high = bound, low-1
 		} else {
@@ -229,6 +229,7 @@ func writeInOrder[W keys.Word, K register](t gpu.Thread, m *descentMemory[K], ou
 
 func (m *descentMemory[K]) countKeys(from, to uint32, counts func(j uint32, key K) bool) (n uint32) {
 	for ; from < to; from += rankBatch {
+		intrinsic.KeepRolled()
 		for j, key := range intrinsic.Load(intrinsic.Cast[[rankBatch]K](&m.keys[from])) {
 			if counts(from+uint32(j), key) {
 				n++

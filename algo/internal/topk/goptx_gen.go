@@ -135,7 +135,7 @@ var descendUint8Uint32Kernel = &abi.Kernel{PTX: &descendUint8Uint32PTX, Spec: ab
 	Name:         "DescendUint8Uint32",
 	Entry:        "DescendUint8Uint32",
 	MaxBlock:     1024,
-	SharedBytes:  7432,
+	SharedBytes:  7448,
 	Synchronizes: true,
 }}
 
@@ -172,7 +172,7 @@ var descendUint16Uint32Kernel = &abi.Kernel{PTX: &descendUint16Uint32PTX, Spec: 
 	Name:         "DescendUint16Uint32",
 	Entry:        "DescendUint16Uint32",
 	MaxBlock:     1024,
-	SharedBytes:  7432,
+	SharedBytes:  7448,
 	Synchronizes: true,
 }}
 
@@ -208,7 +208,7 @@ var descendUint32Uint32Kernel = &abi.Kernel{PTX: &descendUint32Uint32PTX, Spec: 
 	Name:         "DescendUint32Uint32",
 	Entry:        "DescendUint32Uint32",
 	MaxBlock:     1024,
-	SharedBytes:  7432,
+	SharedBytes:  7448,
 	Synchronizes: true,
 }}
 
@@ -245,7 +245,7 @@ var descendUint64Uint64Kernel = &abi.Kernel{PTX: &descendUint64Uint64PTX, Spec: 
 	Name:         "DescendUint64Uint64",
 	Entry:        "DescendUint64Uint64",
 	MaxBlock:     1024,
-	SharedBytes:  9488,
+	SharedBytes:  9504,
 	Synchronizes: true,
 }}
 
@@ -394,7 +394,7 @@ var selectByDigitsUint8Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint8Uint3
 	Name:         "SelectByDigitsUint8Uint32",
 	Entry:        "SelectByDigitsUint8Uint32",
 	Block:        [3]int{256, 1, 1},
-	SharedBytes:  1664,
+	SharedBytes:  1680,
 	Synchronizes: true,
 }}
 
@@ -431,7 +431,7 @@ var selectByDigitsUint16Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint16Uin
 	Name:         "SelectByDigitsUint16Uint32",
 	Entry:        "SelectByDigitsUint16Uint32",
 	Block:        [3]int{256, 1, 1},
-	SharedBytes:  1664,
+	SharedBytes:  1680,
 	Synchronizes: true,
 }}
 
@@ -468,7 +468,7 @@ var selectByDigitsUint32Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint32Uin
 	Name:         "SelectByDigitsUint32Uint32",
 	Entry:        "SelectByDigitsUint32Uint32",
 	Block:        [3]int{256, 1, 1},
-	SharedBytes:  1664,
+	SharedBytes:  1680,
 	Synchronizes: true,
 }}
 
@@ -505,7 +505,7 @@ var selectByDigitsUint64Uint64Kernel = &abi.Kernel{PTX: &selectByDigitsUint64Uin
 	Name:         "SelectByDigitsUint64Uint64",
 	Entry:        "SelectByDigitsUint64Uint64",
 	Block:        [3]int{256, 1, 1},
-	SharedBytes:  1664,
+	SharedBytes:  1680,
 	Synchronizes: true,
 }}
 

@@ -17,7 +17,7 @@ const (
 )
 
 // levelLength returns the number of positions in a level, if level 0 has n.
-func levelLength(n, level int) int { return (n-1)>>uint(logGroup*level) + 1 }
+func levelLength(n, level int) int { return (n-1)>>(logGroup*level&63) + 1 }
 
 // levelSpace is levelLength with the padding.
 func levelSpace(n, level int) int { return levelLength(n, level+1) * groupSize }

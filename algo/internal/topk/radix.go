@@ -39,7 +39,7 @@ func tallyOf(both uint32) tally {
 func radixWords(size, chunks int) int { return size*binCount + 2*chunks }
 
 type radixMemory struct {
-	bins    [binCount]uint32
+	bins    histogram
 	sums    [warp.Size]uint32
 	tallies [warp.Size]tally
 }
@@ -72,11 +72,11 @@ func selectByDigits[W keys.Word, K register](t gpu.Thread, m *radixMemory, value
 		var found crossing[uint64]
 		switch {
 		case plan.chunks == 1:
-			c := findCrossing(t, &m.bins, uint32(ties))
+			c := findCrossing(t, &m.bins[0], uint32(ties))
 			found.bin, found.before = c.bin, uint64(c.before)
 			t.Sync()
 		case pass < plan.step:
-			found = findCrossing(t, intrinsic.Advance(bins, pass), ties)
+			found = findCrossing(t, &intrinsic.Advance(bins, pass)[0], ties)
 		default:
 			for bin := range t.BlockStride(binCount) {
 				if m.bins[bin] != 0 {

@@ -1,7 +1,8 @@
-// Trace prepares a STARK prover's execution trace for commitment, opens some rows, and checks them.
+// Trace chains layout operations on a virtual machine's execution trace, then picks some rows and checks them.
+// It only moves elements: examples/prover has the arithmetic and the hashing of a prover.
 //
-// The trace arrives row by row, as a virtual machine writes it. A prover wants it column by column, with a
-// height that is a power of two, in bit-reversed order, and with extension-field columns split into base-field ones.
+// The trace arrives row by row. It is laid out column by column, with a height that is a power of two,
+// in bit-reversed order, and with extension-field columns split into base-field ones.
 //
 // Usage:
 //

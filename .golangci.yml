@@ -359,6 +359,10 @@ linters:
       # A deferred release fails only after a fault, which the next call reports again.
       - linters: [errcheck]
         source: '^\s*defer .*\.(Free|Close)\(\)'
+      # The first error on the stream of a Run sticks: see docs/servers.md.
+      - linters: [errcheck]
+        path: prover\.go$
+        source: '^\s*[\w.\[\]]+\(s[,)]'
       # Tests read better without the package's name before every Must.
       - linters: [revive, staticcheck]
         source: '^\s*\. ".*/internal/testing/testkit"'

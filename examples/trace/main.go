@@ -78,16 +78,12 @@ func run(w io.Writer, s *driver.Stream, rows, queries int) error {
 // prepare lays the trace out in committed: first the registers, then the limbs of the running sum.
 func prepare(s *driver.Stream, committed views.Matrix[base], t trace) error {
 	rows := len(t.sums)
-	unpadded, memory, err := views.AllocMatrix[base](s, rows, committed.Cols())
-	if err != nil {
-		return err
-	}
-	defer memory.Free() // which takes effect after the work that uses it
+	unpadded := committed.Range(0, rows, 0, committed.Cols())
 	sums, err := devmem.Upload(s, t.sums)
 	if err != nil {
 		return err
 	}
-	defer sums.Free()
+	defer sums.Free() // which takes effect after the work that uses it
 
 	if err := ops.UploadRows(s, unpadded.Range(0, rows, 0, registers), devmem.HostOf(t.steps)); err != nil {
 		return err

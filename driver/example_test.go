@@ -99,3 +99,60 @@ func ExampleError() {
 	}
 	// Output: 218 CUDA_ERROR_INVALID_PTX true
 }
+
+func ExampleCover2D() {
+	for _, size := range [][2]int{{1920, 1080}, {3, 1000}} {
+		cfg := driver.Cover2D(size[0], size[1])
+		fmt.Println(cfg.Grid, "blocks of", cfg.Block)
+	}
+	// Output:
+	// {60 135 1} blocks of {32 8 1}
+	// {1 16 1} blocks of {4 64 1}
+}
+
+func ExampleCover3D() {
+	cfg := driver.Cover3D(100, 2, 50)
+	fmt.Println(cfg.Grid, "blocks of", cfg.Block)
+	// Output: {4 1 13} blocks of {32 2 4}
+}
+
+func ExampleArgs_RequireAlign() {
+	s := driver.CPU().Stream()
+	data, err := devmem.Upload(s, []uint32{1, 2, 3, 4, 5})
+	check(err)
+	defer data.Free()
+
+	args := driver.NewLazyModule(doublePTX).Kernel("double_each", "data").Args(s)
+	data.Range(1, 5).AddTo(args, driver.Write)
+	args.RequireAlign(16)
+	fmt.Println(args.Launch(driver.LaunchConfig{Grid: driver.Dim3{X: 1}, Block: driver.Dim3{X: 4}}))
+	// Output:
+	// driver.Launch: kernel double_each: argument 1 (data): the memory starts 4 bytes past a multiple of 16, the alignment of the kernel's type
+}
+
+func ExampleNewLinkedModule() {
+	const header = ".version 7.0\n.target sm_60\n.address_size 64\n"
+	const table = header + ".visible .const .u32 answer = 42;"
+	const reader = header + `
+		.extern .const .u32 answer;
+		.visible .entry read(.param .u64 out) {
+			.reg .b64 %p;
+			.reg .b32 %v;
+			ld.param.u64 %p, [out];
+			ld.const.u32 %v, [answer];
+			st.u32 [%p], %v;
+			ret;
+		}`
+	dev, err := driver.Default()
+	check(err)
+	s := dev.Stream()
+	out, err := devmem.NewVar(s, uint32(0))
+	check(err)
+	defer out.Free()
+
+	read, err := driver.NewLinkedModule(reader, table).Kernel("read").On(dev)
+	check(err)
+	check(read.Launch(s, driver.LaunchConfig{Grid: driver.Dim3{X: 1}, Block: driver.Dim3{X: 1}}, out))
+	fmt.Println(out.Get(s))
+	// Output: 42 <nil>
+}

@@ -10,35 +10,6 @@ type Kernel core.Kernel
 
 func (k *Kernel) core() *core.Kernel { return (*core.Kernel)(k) }
 
-// Dim3 is the size of a grid, a block or a cluster. A Y or Z left at 0 counts as 1.
-type Dim3 struct{ X, Y, Z int }
-
-func (d Dim3) store(to *[3]int) { to[0], to[1], to[2] = d.X, d.Y, d.Z }
-
-// A LaunchConfig says how many threads run a kernel, and what they get.
-type LaunchConfig struct {
-	// Grid counts blocks, and Block the threads in each. A grid with X = 0 launches nothing.
-	Grid, Block Dim3
-	// SharedBytes is each block's dynamic shared memory, up to the device's limit.
-	SharedBytes int
-	// Cluster, if set, groups that many blocks so that they can share memory.
-	Cluster Dim3
-	// Cooperative runs all blocks at once, so that the whole grid can synchronise.
-	Cooperative bool
-	// Uses lists memory that the kernel reaches through raw addresses, to keep it alive like that of the arguments.
-	Uses []Arg
-}
-
-// Linear returns a launch of at least n threads in one dimension. The kernel must test its index against n.
-func Linear(n int) LaunchConfig {
-	const block = 256
-	blocks := n // if negative, for Launch to refuse
-	if n > 0 {
-		blocks = (n-1)/block + 1
-	}
-	return LaunchConfig{Grid: Dim3{X: blocks}, Block: Dim3{X: block}}
-}
-
 // Launch enqueues the kernel on s, once it has checked the count, size and alignment of args against the kernel's signature.
 //
 //   - An int goes into any integer parameter that holds its value.

@@ -126,6 +126,18 @@ func (a Array[T]) Order() Order {
 // Device is [Matrix.Device].
 func (a Array[T]) Device() *driver.Device { return (*driver.Device)(a.core().Mem.Device()) }
 
+// Ptr is [devmem.Slice.Ptr]: the address of the first element. [Array.Strides] leads to the others.
+func (a Array[T]) Ptr() uint64 { return a.core().Mem.Addr() }
+
+// Slice returns the array's memory, in the array's order. It carries an error if Range has left gaps in that.
+func (a Array[T]) Slice() devmem.Slice[T] {
+	c, n := a.core(), a.Len()
+	if c.Mem.Err() == nil && c.Mem.Size() != n*elem.Size[T]() {
+		c.Mem, n = core.Failed(errs.New(devmem.ErrRange, "Array.Slice: %s has strides %v, so it has gaps", core.Shape(a.Dims()...), a.Strides())), 0
+	}
+	return unwrap.Slice[T](core.Span{Mem: c.Mem, Len: n})
+}
+
 // Err is [Matrix.Err].
 func (a Array[T]) Err() error { return a.core().Mem.Check() }
 
@@ -229,34 +241,52 @@ func (a Array[T]) element(index []int) Matrix[T] {
 
 // CopyFrom enqueues a copy from host, which is dense and in the array's order.
 func (a Array[T]) CopyFrom(s *driver.Stream, host []T) error {
-	return result(s, "Array.CopyFrom", a.copy(s, intoView, host))
+	return result(s, "Array.CopyFrom", a.copy(s, intoView, pageable(host)))
 }
 
 // CopyTo copies to host, dense and in the array's order, and so waits for the stream's earlier work.
 func (a Array[T]) CopyTo(s *driver.Stream, host []T) error {
-	return result(s, "Array.CopyTo", a.copy(s, outOfView, host))
+	return result(s, "Array.CopyTo", a.copy(s, outOfView, pageable(host)))
 }
 
 // Download is CopyTo into a new slice.
 func (a Array[T]) Download(s *driver.Stream) ([]T, error) {
-	return download(s, "Array.Download", a.core().Mem, a.Len(), func(host []T) error { return a.copy(s, outOfView, host) })
+	return download(s, "Array.Download", a.core().Mem, a.Len(), func(host []T) error { return a.copy(s, outOfView, pageable(host)) })
 }
 
-func (a Array[T]) copy(s *driver.Stream, d direction, host []T) error {
+// CopyFromSpan is CopyFrom from a span on the host or on the array's device. From pinned memory, the copy runs in the background.
+func (a Array[T]) CopyFromSpan(s *driver.Stream, src devmem.Span[T]) error {
+	return result(s, "Array.CopyFromSpan", a.copy(s, intoView, unwrap.Span(src)))
+}
+
+// CopyToSpan is CopyTo to a span on the host or on the array's device. To pinned memory, the copy runs in the background.
+func (a Array[T]) CopyToSpan(s *driver.Stream, dst devmem.Span[T]) error {
+	return result(s, "Array.CopyToSpan", a.copy(s, outOfView, unwrap.Span(dst)))
+}
+
+// copy copies between a and exactly its elements in other, one matrix at a time.
+func (a Array[T]) copy(s *driver.Stream, d direction, other core.Span) error {
 	c := a.core()
-	return d.inSteps(s, c.Mem, func(s *driver.Stream) error {
-		if err := checkLen(pageable(host), c.Dims[:c.Rank]...); err != nil {
+	held, err := core.Begin((*core.Stream)(s), d.use(c.Mem), (!d).use(other.Mem))
+	if err != nil {
+		return err
+	}
+	defer held.End()
+	if err := checkLen(other, c.Dims[:c.Rank]...); err != nil {
+		return err
+	}
+	if c.Mem.Overlaps(other.Mem) { // which no one step need do
+		return errs.New(errs.Overlap, "dst and src share memory")
+	}
+	size, done := elem.Size[T](), 0
+	for m := range a.matrices {
+		n := m.Rows() * m.Cols()
+		if err := m.copyDense((*driver.Stream)(held), d, core.Span{Mem: other.Mem.Sub(done*size, n*size), Len: n}); err != nil {
 			return err
 		}
-		for m := range a.matrices {
-			n := m.Rows() * m.Cols()
-			if err := m.copyDense(s, d, pageable(host[:n])); err != nil {
-				return err
-			}
-			host = host[n:]
-		}
-		return nil
-	})
+		done += n
+	}
+	return nil
 }
 
 // Values is [Matrix.Values], in the array's order.

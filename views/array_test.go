@@ -94,6 +94,61 @@ func TestArrayPartsHoldTheRightElements(t *testing.T) {
 	})
 }
 
+func TestArrayCopiesWithSpans(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s, want := dev.Stream(), inside([]int{3, 4, 5}, []int{1, 1, 2}, []int{3, 3, 5})
+		for _, span := range []devmem.Span[uint32]{
+			Keep(t, Must(devmem.AllocPinned[uint32](dev, len(want)))), Alloc[uint32](t, s, len(want)), devmem.HostOf(make([]uint32, len(want))),
+		} {
+			all := Ramp(0, 60)
+			buffer := Upload(t, s, all)
+			a := Must(views.NewArray(buffer, views.RowMajor, 3, 4, 5)).Range(0, 1, 3).Range(1, 1, 3).Range(2, 2, 5)
+			assert.Equal(t, buffer.Ptr()+4*uint64(want[0]), a.Ptr())
+
+			got := make([]uint32, len(want))
+			require.NoError(t, a.CopyToSpan(s, span))
+			require.NoError(t, devmem.Copy(s, devmem.HostOf(got), span))
+			assert.Equal(t, want, got)
+
+			require.NoError(t, devmem.Copy(s, span, devmem.HostOf(Ramp(100, len(want)))))
+			require.NoError(t, a.CopyFromSpan(s, span))
+			for i, offset := range want {
+				all[offset] = uint32(100 + i)
+			}
+			// Only the last step of these would find the overlap.
+			Refused(t, a.CopyToSpan(s, buffer.Range(48, 60)), devmem.ErrOverlap)
+			Refused(t, a.CopyFromSpan(s, buffer.Range(48, 60)), devmem.ErrOverlap)
+			Refused(t, a.CopyToSpan(s, buffer.Range(0, 12).ReadOnly()), devmem.ErrReadOnly, "dst")
+			Refused(t, a.CopyFromSpan(s, buffer.Range(0, 11)), devmem.ErrRange, "2x2x3 has 12 elements, but the memory has 11")
+			assert.Equal(t, all, Must(buffer.Download(s)))
+		}
+	})
+}
+
+func TestArrayCopiesWithPinnedMemoryInTheBackground(t *testing.T) {
+	dev := drivertest.NewGPU(t)
+	s, pinned := Stream(t, dev), Keep(t, Must(devmem.AllocPinned[uint32](dev, 8)))
+	a := Must(views.NewArray(Upload(t, s, Ramp(0, 27)), views.ColMajor, 3, 3, 3)).Range(0, 0, 2).Range(1, 0, 2).Range(2, 1, 3)
+	release := Hold(t, s)
+	require.NoError(t, a.CopyToSpan(s, pinned))
+	require.NoError(t, a.CopyFromSpan(s, pinned))
+	release()
+	assert.Equal(t, []uint32{9, 10, 12, 13, 18, 19, 21, 22}, Must(pinned.Host(t.Context())))
+}
+
+func TestArraySlice(t *testing.T) {
+	s := drivertest.NewGPU(t).Stream()
+	a := Must(views.NewArray(Upload(t, s, Ramp(0, 24)), views.RowMajor, 2, 3, 4))
+	assert.Equal(t, Ramp(16, 8), Must(a.Range(0, 1, 2).Range(1, 1, 3).Slice().Download(s)))
+	assert.Equal(t, Ramp(23, 1), Must(a.Index(1).Index(2).Index(3).Slice().Download(s)))
+	assert.True(t, a.ReadOnly().Slice().IsReadOnly())
+	for _, empty := range []views.Array[uint32]{a.Range(2, 1, 1), {}} {
+		assert.Empty(t, Must(empty.Slice().Download(s)))
+	}
+	Refused(t, a.Range(1, 0, 2).Slice().Err(), devmem.ErrRange, "2x2x4 has strides [12 4 1]")
+	Refused(t, a.Index(2).Slice().Err(), devmem.ErrRange, "index 2 is out of range")
+}
+
 func TestArrayIndexesByItsOrder(t *testing.T) {
 	s := drivertest.NewGPU(t).Stream()
 	x := Upload(t, s, Ramp(0, 24))

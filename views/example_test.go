@@ -1,6 +1,7 @@
 package views_test
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"image/color"
@@ -63,6 +64,61 @@ func ExampleArray() {
 	// Output:
 	// Array[float32] 2x1024 row-major on cpu
 	// Matrix[float32] 32x32 on cpu
+}
+
+func ExampleArray_Slice() {
+	s := driver.CPU().Stream()
+	buf, err := devmem.Upload(s, []int32{1, 2, 3, 4, 5, 6})
+	check(err)
+	defer buf.Free()
+	a, err := views.NewArray(buf, views.RowMajor, 2, 3)
+	check(err)
+
+	second := a.Index(1)
+	fmt.Println(second.Slice().Download(s))
+	fmt.Println(second.Ptr()-a.Ptr(), "bytes in")
+	fmt.Println(a.Range(1, 0, 2).Slice().Err())
+	// Output:
+	// [4 5 6] <nil>
+	// 12 bytes in
+	// Array.Slice: 2x2 has strides [3 1], so it has gaps
+}
+
+func ExampleArray_CopyFromSpan() {
+	s := driver.CPU().Stream()
+	cache, buf, err := views.AllocArray[int32](s, views.RowMajor, 2, 3, 2) // heads, tokens, features
+	check(err)
+	defer buf.Free()
+	pinned, err := devmem.AllocPinned[int32](s.Device(), 4)
+	check(err)
+	defer pinned.Free()
+	host, err := pinned.Host(context.Background())
+	check(err)
+	copy(host, []int32{1, 2, 3, 4})
+
+	check(cache.Range(1, 1, 2).CopyFromSpan(s, pinned)) // token 1 of each head, in the background
+	fmt.Println(buf.Download(s))
+	// Output: [0 0 1 2 0 0 0 0 3 4 0 0] <nil>
+}
+
+func ExampleMatrix_Sprint() {
+	s := driver.CPU().Stream()
+	m, buf, err := views.AllocMatrix[float32](s, 1000, 1000)
+	check(err)
+	defer buf.Free()
+	check(m.Set(s, 999, 1, 2.5))
+
+	text, err := m.Sprint(s)
+	check(err)
+	fmt.Println(text)
+	// Output:
+	// [[  0   0   0 ...   0   0   0]
+	//  [  0   0   0 ...   0   0   0]
+	//  [  0   0   0 ...   0   0   0]
+	//  ...
+	//  [  0   0   0 ...   0   0   0]
+	//  [  0   0   0 ...   0   0   0]
+	//  [  0 2.5   0 ...   0   0   0]]
 }
 
 func ExamplePlanar() {

@@ -60,14 +60,19 @@ func (p *parser) qualifiers() Declaration {
 		case tok.text == ".align":
 			if align := p.alignment(); !pointer {
 				d.Align = align
+			} else if d.Pointee != 0 {
+				d.Pointee = align
 			}
 		case tok.text == ".ptr":
-			pointer = true
+			pointer, d.Pointee = true, 1
 		case tok.text == ".v2" || tok.text == ".v4" || tok.text == ".v8":
 			d.Vector, _ = strconv.Atoi(tok.text[2:])
 		case isSpace(tok.text) && d.Space == "":
 			d.Space = tok.text[1:]
 		case isSpace(tok.text) && pointer:
+			if tok.text != ".global" {
+				d.Pointee = 0
+			}
 		case TypeSize(tok.text[1:]) != 0 && d.Type == "":
 			d.Type = tok.text[1:]
 		case tok.text != ".attribute" && !p.outline:

@@ -32,12 +32,15 @@ type Variable struct {
 // Scan returns the outline of a module. It skips bodies and directives that it
 // does not know. Its error is an *Error.
 func Scan(src []byte) (*Outline, error) {
-	m, err := parse(src, true)
+	m, err := Skim(src)
 	if err != nil {
 		return nil, err
 	}
 	return m.Outline(), nil
 }
+
+// Skim is [Parse], but skips what [Scan] does. Each body is empty.
+func Skim(src []byte) (*Module, error) { return parse(src, true) }
 
 // Outline lists the kernels and variables that m defines.
 func (m *Module) Outline() *Outline {

@@ -45,6 +45,7 @@ type Declaration struct {
 	Dims        []int // of an array
 	Count       int   // the n of %r<n>, which declares %r0 to %r(n-1); else -1
 	Size, Align int   // in bytes
+	Pointee     int   // of a .ptr to global or generic memory: the alignment of that, at least 1; else 0
 	Linkage     Linkage
 	Init        []Datum // elements not listed are zero
 	Line        int

@@ -79,6 +79,7 @@ linters:
             - github.com/purecuda/purecuda/driver$
             - github.com/purecuda/purecuda/devmem
             - github.com/purecuda/purecuda/views
+            - github.com/purecuda/purecuda/half
             - github.com/purecuda/purecuda/ptx/include
             - github.com/purecuda/purecuda/internal/bindgen
             - github.com/purecuda/purecuda/internal/ptx/syntax

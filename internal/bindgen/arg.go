@@ -24,6 +24,7 @@ const (
 type Arg struct {
 	Kind   ArgKind
 	Writes bool // of a Mem or a View: the kernel may write its elements
+	Align  int  // of a Mem or a View: what the kernel aligns its elements to, if Go may not; else 0
 
 	MemberSizes []int   // of a View that is a views.Tagged: the size of each member type
 	Fields      []Field // of a Struct
@@ -87,6 +88,9 @@ func (b *body) add(value string, arg Arg, at offset) {
 			b.Linef("%s.Field(%s)", b.args, at)
 		}
 		b.Linef("%s", arg.call(b.args, value))
+		if arg.Align > 0 {
+			b.Linef("%s.RequireAlign(%d)", b.args, arg.Align)
+		}
 	}
 }
 

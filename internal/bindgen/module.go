@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Module is a PTX file that the Go file embeds as a driver.LazyModule.
@@ -14,7 +15,13 @@ type Module struct {
 	stem, ptx string // the PTX is stem.ptx, and the variable ptx holds it
 	kernels   []*Kernel
 	textOnly  bool // Var is an expression, and is not declared
+
+	linked []embedded // the module's other PTX files
+	same   string     // if not empty, the variable that already holds the module
 }
+
+// embedded says that a variable holds stem.ptx.
+type embedded struct{ stem, variable string }
 
 // AddModule embeds stem.ptx, which lies beside the Go file.
 func (f *File) AddModule(stem string) *Module {
@@ -31,6 +38,18 @@ func (f *File) EmbedPTX(name, stem, module string) string {
 	m := &Module{Var: module, file: f, stem: stem, ptx: f.Names.Claim(Unexported(name) + "PTX"), textOnly: true}
 	f.modules = append(f.modules, m)
 	return m.ptx
+}
+
+// Link makes stem.ptx a part of the module. Another Go file may share that through [File.AddSharedModule].
+func (m *Module) Link(stem string) {
+	m.linked = append(m.linked, embedded{stem, m.file.Names.Claim(Unexported(m.stem+" "+stem) + "PTX")})
+}
+
+// AddSharedModule is AddModule for PTX that another file of the package has linked into the module in that variable.
+func (f *File) AddSharedModule(stem, variable string) *Module {
+	m := &Module{file: f, same: variable, Var: f.Names.Claim(Unexported(stem) + "Module")}
+	f.modules = append(f.modules, m)
+	return m
 }
 
 // Kernel is an entry of a module.
@@ -53,28 +72,42 @@ type Global struct {
 	Name, Doc string
 	Symbol    string // the variable's name in the PTX
 	Elem      string // the Go type of its elements
+	ReadOnly  bool
 }
 
 // AddGlobal writes g.
 func (m *Module) AddGlobal(g Global) {
+	call := fmt.Sprintf("devmem.Global[%s](mod, %q)", g.Elem, g.Symbol)
+	end := "return " + call
+	if g.ReadOnly {
+		end = "mem, err := " + call + "\nreturn mem.ReadOnly(), err"
+	}
 	m.file.funcs.Comment(g.Doc)
 	m.file.funcs.Linef(`func %s(dev *driver.Device) (devmem.Slice[%s], error) {
 		mod, err := %s.On(dev)
 		if err != nil {
 			return devmem.Slice[%[2]s]{}, err
 		}
-		return devmem.Global[%[2]s](mod, %[4]q)
+		%[4]s
 	}
-	`, g.Name, g.Elem, m.Var, g.Symbol)
+	`, g.Name, g.Elem, m.Var, end)
 }
 
 // write declares the variables of m and of its kernels.
 func (m *Module) write(out *Text) {
-	out.Linef("//go:embed %s.ptx\nvar %s string\n", m.stem, m.ptx)
-	if m.textOnly {
-		return
+	value := m.same
+	if value == "" {
+		images := m.embed(out)
+		if m.textOnly {
+			return
+		}
+		constructor := "NewLazyModule"
+		if len(images) > 1 {
+			constructor = "NewLinkedModule"
+		}
+		value = fmt.Sprintf("%s.%s(%s)", m.file.Qualifier(ownImports["driver"]), constructor, strings.Join(images, ", "))
 	}
-	declaration := fmt.Sprintf("%s = %s.NewLazyModule(%s)", m.Var, m.file.Qualifier(ownImports["driver"]), m.ptx)
+	declaration := m.Var + " = " + value
 	if len(m.kernels) == 0 {
 		out.Linef("var %s\n", declaration)
 		return
@@ -88,4 +121,13 @@ func (m *Module) write(out *Text) {
 		out.List(k.Var+" = "+m.Var+".Kernel(", quoted, ")")
 	}
 	out.Linef(")\n")
+}
+
+// embed declares the variables that hold m's PTX, and returns them.
+func (m *Module) embed(out *Text) (variables []string) {
+	for _, e := range slices.Concat([]embedded{{m.stem, m.ptx}}, m.linked) {
+		out.Linef("//go:embed %s.ptx\nvar %s string\n", e.stem, e.variable)
+		variables = append(variables, e.variable)
+	}
+	return variables
 }

@@ -181,13 +181,25 @@ PURECUDA_FN Steps block_stride(Index n) {
 }
 
 // grid_stride shares the indices below n among all threads of the launch,
-// whatever its shape: for (Index i : grid_stride(n)).
+// whatever its shape: for (Index i : grid_stride(n)). If the kernel gives the
+// grid's Y or Z a meaning of its own, it needs grid_stride_x.
 PURECUDA_FN Steps grid_stride(Index n) {
   Steps threads = block_stride(n);
   Index block = blockIdx.x + (Index)gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
   Index blocks = (Index)gridDim.x * (gridDim.y * gridDim.z);
   return {block * threads.step + threads.first, n, blocks * threads.step};
 }
+
+// grid_stride_x shares the indices below n along X alone, so that threads which
+// differ only in Y or Z get the same ones. The other two do so for their axes:
+//
+//   for (Index j : grid_stride_y(m.cols))
+//     for (Index i : grid_stride_x(m.rows)) m(i, j) = 0;
+PURECUDA_FN Steps grid_stride_x(Index n) {
+  return {(Index)blockIdx.x * blockDim.x + threadIdx.x, n, (Index)gridDim.x * blockDim.x};
+}
+PURECUDA_FN Steps grid_stride_y(Index n) { return {blockIdx.y * blockDim.y + threadIdx.y, n, gridDim.y * blockDim.y}; }
+PURECUDA_FN Steps grid_stride_z(Index n) { return {blockIdx.z * blockDim.z + threadIdx.z, n, gridDim.z * blockDim.z}; }
 
 // Vector is len adjacent elements: Go's views.Vector.
 template <class T> struct Vector {
@@ -561,15 +573,17 @@ template <class T> struct Array {
 
 namespace detail {
 
-// Members spells out the sizes of a Tagged's member types where gen can read
-// them: the debug information has nothing on parameter packs.
+// Members spells out the sizes and alignments of a Tagged's member types where
+// gen can read them: the debug information has nothing on parameter packs.
 template <class T, class... Rest> union Members {
   Like<T, char> (*first)[sizeof(T)];
+  char (*align)[alignof(T)];
   Members<Rest...> rest;
   static constexpr Index largest = size_of<T> > Members<Rest...>::largest ? size_of<T> : Members<Rest...>::largest;
 };
 template <class T> union Members<T> {
   Like<T, char> (*first)[sizeof(T)];
+  char (*align)[alignof(T)];
   static constexpr Index largest = size_of<T>;
 };
 

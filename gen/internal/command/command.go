@@ -7,8 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
-
-	"github.com/purecuda/purecuda/internal/bindgen"
+	"slices"
 )
 
 // The exit codes.
@@ -30,33 +29,13 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "gen: %v\nRun gen -h for help.\n", err)
 		return exitUsage
 	}
-	code := exitOK
-	for _, source := range opts.sources {
-		stale, err := process(ctx, opts, source, stderr)
-		if err != nil {
-			fmt.Fprintf(stderr, "gen: %s: %v\n", source, err)
-			return exitFailed
-		}
-		if opts.check {
-			for _, f := range stale {
-				fmt.Fprintf(stderr, "gen: %s: %s is missing or out of date: run go generate\n", source, f.Path)
-				code = exitStale
-			}
-		}
+	j := &job{options: opts, log: stderr, unused: slices.Clone(opts.types)}
+	if err := j.run(ctx); err != nil {
+		fmt.Fprintf(stderr, "gen: %v\n", err)
+		return exitFailed
 	}
-	return code
-}
-
-// process brings one source's outputs up to date, unless it is only to check
-// them, and returns those that were not.
-func process(ctx context.Context, opts *options, source string, warnings io.Writer) ([]bindgen.Output, error) {
-	files, err := generate(ctx, opts, source, warnings)
-	if err != nil {
-		return nil, err
+	if j.foundStale {
+		return exitStale
 	}
-	stale, err := bindgen.Outdated(files)
-	if err != nil || opts.check {
-		return stale, err
-	}
-	return stale, bindgen.WriteAll(stale)
+	return exitOK
 }

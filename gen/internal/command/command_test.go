@@ -16,6 +16,13 @@ import (
 
 const tinyPTX = ".version 8.1\n.target sm_60\n.address_size 64\n.visible .entry tick(.param .u32 n)\n{\nret;\n}\n"
 
+const readsTable = `.version 8.1
+.target sm_60
+.address_size 64
+.extern .const .b32 table[4];
+.visible .entry look() { .reg .b32 %r; ld.const.b32 %r, [table+4]; ret; }
+`
+
 // inFolder moves to a new folder, named pkg, that holds files.
 func inFolder(t *testing.T, files map[string]string) {
 	t.Helper()
@@ -157,6 +164,39 @@ func TestCompilerArguments(t *testing.T) {
 	assert.NoFileExists(t, "src/nvcc-cubin.args")
 }
 
+func TestUnusedTypeIsOneThatNoSourceHas(t *testing.T) {
+	inFolder(t, map[string]string{"a.ptx": tinyPTX, "b.ptx": strings.NewReplacer("tick", "tock", "u32", "u16").Replace(tinyPTX)})
+	code, output := run(t, "-type", "uint32=Ticks", "-type", "uint16=Tocks", "-type", "Fp=Element", "a.ptx", "b.ptx")
+	assert.Equal(t, exitOK, code)
+	assert.Equal(t, "gen: warning: -type Fp: no parameter or variable has that type\n", output)
+}
+
+func TestLinkedSourcesAreCurrentAfterOneRun(t *testing.T) {
+	table := tinyPTX + ".visible .const .b32 table[4];\n"
+	inFolder(t, map[string]string{"src/look.ptx": readsTable, "src/table.ptx": table})
+	mustRun(t, "src/table.ptx") // which gives it a module of its own
+	mustRun(t, "-preload", "src/look.ptx", "src/table.ptx")
+	mustRun(t, "-check", "-preload", "src/look.ptx", "src/table.ptx")
+	assert.Contains(t, tree(t)["look_gen.go"], "lookModule = driver.NewLinkedModule(lookPTX, lookTablePTX)")
+	assert.Contains(t, tree(t)["table_gen.go"], "tableModule = lookModule")
+}
+
+func TestHintAtTheArchitecture(t *testing.T) {
+	nvcctest.Fake(t)
+	for _, tt := range []struct{ arch, log, want string }{
+		{"sm_60", "k.cu(2): error: name must be a namespace name\n  using namespace nvcuda;", "-arch sm_70"},
+		{"sm_75", `error: incomplete type\n  wmma::fragment<wmma::matrix_a, 16, 16, 16, __nv_bfloat16> a;`, "-arch sm_80"},
+		{"sm_80", "error   : Instruction 'elect' requires .target sm_90 or higher", "-arch sm_90"},
+		{"sm_90a", `error: namespace "nvcuda::wmma" has no member "oops"`, ""},
+		{"sm_60", `error: identifier "oops" is undefined`, ""},
+	} {
+		inFolder(t, map[string]string{"k.cu": "", "k.cu.log": tt.log})
+		_, output := run(t, "-arch", tt.arch, "k.cu")
+		_, hint, _ := strings.Cut(output, "try gen ")
+		assert.Equal(t, tt.want, strings.TrimSpace(hint), output)
+	}
+}
+
 func TestFailureLeavesEarlierOutput(t *testing.T) {
 	nvcctest.Fake(t)
 	changed := strings.ReplaceAll(tinyPTX, "tick", "tock")
@@ -171,9 +211,14 @@ func TestFailureLeavesEarlierOutput(t *testing.T) {
 		{"a missing folder", map[string]string{"k.cu": ""}, "-I none k.cu", "-I: "},
 		{"a compile error", map[string]string{"k.cu": "", "k.cu.log": "k.cu(3): error: no"}, "k.cu", "\nk.cu(3): error: no"},
 		{"a failed debug build", map[string]string{"k.cu": "", "k.cu-ptx": changed}, "k.cu", "the debug build"},
-		{"an empty cubin", map[string]string{"k.cu": "", "k.cu-ptx": changed, "k.cu-cubin": ""}, "k.cu", "cut short"},
-		{"a broken cubin", map[string]string{"k.cu": "", "k.cu-ptx": changed, "k.cu-cubin": changed}, "k.cu", "debug information"},
-		{"no kernel", map[string]string{"k.cu": "", "k.cu-ptx": changed[:44], "k.cu-cubin": ""}, "k.cu", "explicit instantiation"},
+		{"no debug information", map[string]string{"k.cu": "", "k.cu-ptx": changed, "k.cu-debug.ptx": changed}, "k.cu", "there is none"},
+		{
+			"broken debug information", map[string]string{"k.cu": "", "k.cu-ptx": changed, "k.cu-debug.ptx": ".section .debug_info\n{\n.b8 1,2\n}"},
+			"k.cu", "reading the debug information",
+		},
+		{"no kernel", map[string]string{"k.cu": "", "k.cu-ptx": changed[:44], "k.cu-debug.ptx": ""}, "k.cu", "explicit instantiation"},
+		{"no kernel in PTX", map[string]string{"src/k.ptx": changed[:44] + ".visible .func f() { ret; }"}, "src/k.ptx", "no kernel: there is no .entry\n"},
+		{"an undefined variable", map[string]string{"src/k.ptx": readsTable}, "src/k.ptx", "src/k.ptx: it uses table, which no source defines"},
 		{"broken PTX", map[string]string{"src/k.ptx": changed[:70]}, "src/k.ptx", "PTX line 4"},
 		{"an unused -type", map[string]string{"src/k.ptx": changed}, "-type Fp=int src/k.ptx", "-type Fp: no parameter"},
 		{"a name that is taken", map[string]string{"src/k.ptx": changed, "a.go": "package pkg\nvar Tock int"}, "src/k.ptx", "a.go already declares Tock"},

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -56,6 +57,14 @@ func TestCompileErrorHasFileAndLine(t *testing.T) {
 	assert.Equal(t, exitFailed, code)
 	assert.Contains(t, output, `k.cu(2): error: identifier "oops" is undefined`)
 	assert.Equal(t, before, tree(t))
+}
+
+func TestInlinePTXIsChecked(t *testing.T) {
+	nvcctest.Real(t)
+	inFolder(t, map[string]string{"k.cu": `__global__ void k() { asm("elect.sync _|_, 1;"); }`})
+	code, output := run(t, "k.cu")
+	assert.Equal(t, exitFailed, code)
+	assert.Contains(t, output, "ptxas")
 }
 
 func TestRelocatableCodeFromAnOddFile(t *testing.T) {
@@ -112,5 +121,30 @@ func main() {
 		out, err = goTool("build")
 		assert.Error(t, err)
 		assert.Contains(t, out, want, "the wrong size, or an alignment that moves Job.X")
+	}
+}
+
+// BenchmarkTypePass sets finding a source's types against compiling it. gen does the two side by side.
+func BenchmarkTypePass(b *testing.B) {
+	nvcctest.Real(b)
+	for _, source := range []string{"../../../ptx/transpose.cu", "../../../ptx/select.cu", "../kerneltest/views.cu"} {
+		b.Run(filepath.Base(source), func(b *testing.B) {
+			var compiling, typing time.Duration
+			for b.Loop() {
+				build, err := newBuild(b.Context(), &options{}, source)
+				require.NoError(b, err)
+				b.Cleanup(build.Close)
+				start := time.Now()
+				text, _, err := build.PTX(b.Context())
+				require.NoError(b, err)
+				compiled := time.Now()
+				debug, err := build.Debug(b.Context())
+				require.NoError(b, err)
+				_, err = describe(&options{}, text, debug)
+				require.NoError(b, err)
+				compiling, typing = compiling+compiled.Sub(start), typing+time.Since(compiled)
+			}
+			b.ReportMetric(float64(typing)/float64(compiling), "x-compile")
+		})
 	}
 }

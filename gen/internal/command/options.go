@@ -32,6 +32,8 @@ Flags:
   -type CTYPE=IMPORTPATH.NAME
                    use your own Go type for a C++ one; leave out IMPORTPATH for a
                    type of the same package; may be repeated
+  -half            use the types of package half for half and __nv_bfloat16, and
+                   not uint16
   -arch ARCH       the oldest GPU to run on, such as sm_80 (default: sm_60, or the
                    oldest that nvcc supports)
   -I FOLDER        search FOLDER for includes; may be repeated
@@ -43,6 +45,7 @@ Flags:
   -check           write nothing; fail if an output is missing or out of date
 
 What follows -- goes to nvcc, which runs in the source's folder: -- -lineinfo.
+With -- -rdc=true, sources that use each other's functions or variables are linked.
 
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 -check found an output out of date.
 `
@@ -55,7 +58,7 @@ type options struct {
 	types             []translate.Substitution
 	compile           nvcc.Options
 	ptxOnly, check    bool
-	preload           bool
+	preload, half     bool
 }
 
 var archPattern = regexp.MustCompile(`^(?:sm_|compute_)?(\d{2,3}[a-z]?)$`)
@@ -87,6 +90,7 @@ func (o *options) flagSet() *flag.FlagSet {
 	flags.StringVar(&o.nvcc, "nvcc", "", "")
 	flags.BoolVar(&o.ptxOnly, "ptx-only", false, "")
 	flags.BoolVar(&o.preload, "preload", false, "")
+	flags.BoolVar(&o.half, "half", false, "")
 	flags.BoolVar(&o.check, "check", false, "")
 	flags.Func("I", "", appendTo(&o.compile.Includes))
 	flags.Func("D", "", appendTo(&o.compile.Defines))

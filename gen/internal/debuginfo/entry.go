@@ -1,15 +1,12 @@
 // Package debuginfo reads kernels' signatures from the DWARF that nvcc -G
-// writes into a cubin. PTX has only their sizes.
+// writes into its PTX. The kernels there have only sizes.
 package debuginfo
 
 import (
-	"bytes"
 	"debug/dwarf"
-	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/purecuda/purecuda/gen/internal/nvcc"
 )
@@ -33,36 +30,30 @@ type Entry struct {
 const (
 	attrMIPSLinkageName = dwarf.Attr(0x2007) // where nvcc puts a symbol
 	opPlusUconst        = 0x23
-	elfVersionOffset    = 20
 )
 
-// Read returns the entries at the top level of a cubin.
-func Read(cubin []byte) ([]*Entry, error) {
-	entries, err := read(cubin)
+// Read returns the entries at the top level of PTX that has debug information.
+func Read(ptx string) ([]*Entry, error) {
+	entries, err := read(ptx)
 	if err != nil {
 		return nil, fmt.Errorf("reading the debug information of nvcc -G: %w", err)
 	}
 	return entries, nil
 }
 
-func read(cubin []byte) ([]*Entry, error) {
-	if len(cubin) < elfVersionOffset+4 {
-		return nil, errors.New("the cubin is cut short")
-	}
-	// nvcc puts its own version where debug/elf insists on ELF's.
-	cubin = slices.Clone(cubin)
-	binary.LittleEndian.PutUint32(cubin[elfVersionOffset:], uint32(elf.EV_CURRENT))
-	file, err := elf.NewFile(bytes.NewReader(cubin))
+func read(ptx string) ([]*Entry, error) {
+	sections, files, err := assemble(ptx)
 	if err != nil {
 		return nil, err
 	}
-	// With -rdc the cubin is relocatable, but only its addresses need that, and debug/elf cannot do it.
-	file.Type = elf.ET_EXEC
-	data, err := file.DWARF()
+	if len(sections[".debug_info"]) == 0 {
+		return nil, errors.New("there is none")
+	}
+	data, err := dwarf.New(sections[".debug_abbrev"], nil, nil, sections[".debug_info"], nil, nil, nil, sections[".debug_str"])
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{data: data, entries: data.Reader()}
+	r := &reader{entries: data.Reader(), files: files}
 	units, err := r.list()
 	var top []*Entry
 	for _, unit := range units {
@@ -72,9 +63,8 @@ func read(cubin []byte) ([]*Entry, error) {
 }
 
 type reader struct {
-	data    *dwarf.Data
 	entries *dwarf.Reader
-	files   []*dwarf.LineFile // of the current compile unit
+	files   map[int]string
 }
 
 // list reads a run of sibling entries, each with its children.
@@ -84,15 +74,6 @@ func (r *reader) list() ([]*Entry, error) {
 		raw, err := r.entries.Next()
 		if err != nil || raw == nil || raw.Tag == 0 {
 			return list, err
-		}
-		if raw.Tag == dwarf.TagCompileUnit {
-			lines, err := r.data.LineReader(raw)
-			if err != nil {
-				return nil, err
-			}
-			if lines != nil {
-				r.files = lines.Files()
-			}
 		}
 		e := r.convert(raw)
 		if raw.Children {
@@ -115,9 +96,7 @@ func (r *reader) convert(raw *dwarf.Entry) *Entry {
 		case attrMIPSLinkageName, dwarf.AttrLinkageName:
 			e.Symbol = nvcc.StableNames(text)
 		case dwarf.AttrDeclFile:
-			if n >= 0 && n < int64(len(r.files)) && r.files[n] != nil {
-				e.File = nvcc.PlainPath(r.files[n].Name)
-			}
+			e.File = r.files[int(n)]
 		case dwarf.AttrDeclLine:
 			e.Line = int(n)
 		case dwarf.AttrType:

@@ -118,7 +118,7 @@ func (c *converter) fields(record *Entry, offset int, inUnion bool) []cxx.Field 
 		if m.Tag != dwarf.TagMember && m.Tag != dwarf.TagInheritance {
 			continue
 		}
-		f := cxx.Field{Name: m.Name, Offset: offset + int(m.Value), Type: c.typeAt(m.Type)}
+		f := cxx.Field{Name: m.Name, Line: m.Line, Offset: offset + int(m.Value), Type: c.typeAt(m.Type)}
 		inner := c.entries[m.Type]
 		isBase := m.Line == 0 && strings.HasPrefix(m.Name, "__b_")
 		switch {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ import (
 // libraries are the namespaces of headers that define kernels and variables
 // merely by being included.
 var libraries = []string{"cub", "thrust", "cuda", "cooperative_groups", "nv"}
+
+// localOrSpecial matches the mangled names of what is local to a function, of virtual tables and type information, and of guards.
+var localOrSpecial = regexp.MustCompile(`^_Z[ZTG]`)
 
 // converter builds the model from entries.
 type converter struct {
@@ -53,7 +57,7 @@ func Unit(entries []*Entry, outline *syntax.Outline) (*cxx.Unit, error) {
 		if a.File != b.File {
 			return strings.Compare(a.File, b.File)
 		}
-		return c.symbols[a.Symbol].Line - c.symbols[b.Symbol].Line
+		return a.Line - b.Line
 	})
 	for _, v := range outline.Variables {
 		if e := c.symbols[v.Name]; e != nil && (v.Space == "global" || v.Space == "const") && isUserVariable(e) {
@@ -78,10 +82,11 @@ func inLibrary(symbol string) bool {
 	return nested && slices.Contains(libraries, outermost)
 }
 
-// isUserVariable reports whether a variable is neither a function's own nor the toolkit's.
+// isUserVariable reports whether a variable is neither a function's own, nor the toolkit's,
+// nor one that the compiler makes, such as a virtual table.
 func isUserVariable(e *Entry) bool {
 	_, err := os.Stat(filepath.Join(filepath.Dir(e.File), "cuda_runtime.h"))
-	return err != nil && !strings.HasPrefix(e.Symbol, "_ZZ") && !inLibrary(e.Symbol)
+	return err != nil && !localOrSpecial.MatchString(e.Symbol) && !inLibrary(e.Symbol)
 }
 
 func (c *converter) kernel(signature syntax.Signature) (cxx.Kernel, error) {
@@ -102,7 +107,8 @@ func (c *converter) kernel(signature syntax.Signature) (cxx.Kernel, error) {
 		}
 	}
 	if len(kernel.Params) != len(signature.Params) {
-		return kernel, fmt.Errorf("it has %d parameters in the PTX and %d in the debug build", len(signature.Params), len(kernel.Params))
+		return kernel, fmt.Errorf("it has %d parameters in the PTX and %d in the debug build, where nvcc 13 leaves out a large one that is never used",
+			len(signature.Params), len(kernel.Params))
 	}
 	for i, p := range kernel.Params {
 		if want := signature.Params[i].Size; p.Type.Size != want && p.Type.Underlying().Kind != cxx.Unsupported {
@@ -114,7 +120,7 @@ func (c *converter) kernel(signature syntax.Signature) (cxx.Kernel, error) {
 
 func (c *converter) decl(e *Entry, name string) cxx.Decl {
 	_, base, _ := cxx.SplitName(name)
-	return cxx.Decl{Name: name, File: baseName(e.File), Doc: c.source(e.File).Doc(e.Line, base)}
+	return cxx.Decl{Name: name, File: baseName(e.File), Line: e.Line, Doc: c.source(e.File).Doc(e.Line, base)}
 }
 
 func baseName(file string) string { return path.Base(filepath.ToSlash(file)) }

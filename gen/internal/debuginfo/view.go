@@ -14,26 +14,29 @@ func viewOf(t *cxx.Type) *cxx.View {
 	data := t.Fields[0].Type.Underlying()
 	switch _, name, _ := cxx.SplitName(t.Name); name {
 	case "Vector", "Matrix", "PtrAndStride", "Wrapping", "Planar", "Array":
-		return &cxx.View{Name: name, Elem: data.Elem}
+		return &cxx.View{Name: name, Elem: data.Elem, Instance: t}
 	case "Tagged":
 		// data is a union of the pointer and of the list of member types.
 		if len(data.Fields) == 2 {
-			return &cxx.View{Name: name, Elem: data.Fields[0].Type.Elem, Members: memberSizes(data.Fields[1].Type)}
+			view := &cxx.View{Name: name, Elem: data.Fields[0].Type.Elem, Instance: t}
+			addMembers(view, data.Fields[1].Type)
+			return view
 		}
 	}
 	return nil
 }
 
-// memberSizes walks the header's detail::Members, each link of which points to
-// as many bytes as one member type has.
-func memberSizes(list *cxx.Type) []int {
-	var sizes []int
+// addMembers walks the header's detail::Members, each link of which points to
+// as many bytes as one member type has, and to as many as it is aligned to.
+func addMembers(view *cxx.View, list *cxx.Type) {
 	for _, f := range list.Underlying().Fields {
-		if t := f.Type.Underlying(); t.Kind == cxx.Pointer {
-			sizes = append(sizes, t.Elem.Size)
-		} else {
-			sizes = append(sizes, memberSizes(t)...)
+		switch t := f.Type.Underlying(); f.Name {
+		case "first":
+			view.Members = append(view.Members, t.Elem.Size)
+		case "align":
+			view.Align = max(view.Align, t.Elem.Size)
+		default:
+			addMembers(view, t)
 		}
 	}
-	return sizes
 }

@@ -40,6 +40,7 @@ func SpellOut(
 	devmem.AddArg(args, out, driver.Write)
 	driver.AddValue(args, value)
 	devmem.AddArg(args, array, driver.Read)
+	args.RequireAlign(32)
 	return args.Launch(cfg)
 }
 

@@ -181,6 +181,7 @@ func AddLimb(
 ) error {
 	args := addLimbKernel.Args(s)
 	devmem.AddArg(args, elements, driver.Write)
+	args.RequireAlign(8)
 	driver.AddValue(args, settings)
 	driver.AddValue(args, extra)
 	return args.Launch(cfg)

@@ -3,7 +3,6 @@ package kerneltest
 import (
 	"bytes"
 	"compress/gzip"
-	"debug/elf"
 	"flag"
 	"io"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"github.com/purecuda/purecuda/gen/internal/command"
 	"github.com/purecuda/purecuda/gen/internal/nvcc"
 	"github.com/purecuda/purecuda/gen/internal/nvcctest"
+	"github.com/purecuda/purecuda/ptx/include"
 )
 
 // These tests run gen without nvcc, on what two versions of it once wrote. After
@@ -26,11 +26,14 @@ var record = flag.Bool("record", false, "compile the recordings in testdata anew
 
 var (
 	versions = []string{"12.1", "13.0"}
-	recorded = []string{"layout.cu", "params.cu", "views.cu", "testdata/refused.cu"}
+	recorded = []string{"layout.cu", "params.cu", "views.cu", "typedefs.cu", "aligned.cu", "testdata/refused.cu"}
 )
 
+// separator stands between the files of a recording.
+const separator = "\f"
+
 func recording(source, version string) string {
-	return "testdata/" + strings.TrimSuffix(filepath.Base(source), ".cu") + "-" + version + ".cubin.gz"
+	return "testdata/" + strings.TrimSuffix(filepath.Base(source), ".cu") + "-" + version + ".gz"
 }
 
 // replay moves to a copy of this package, where nvcc plays back the recordings.
@@ -42,10 +45,13 @@ func replay(t *testing.T, version string) {
 	for _, source := range recorded {
 		unzipped, err := gzip.NewReader(strings.NewReader(readFile(t, recording(source, version))))
 		require.NoError(t, err)
-		cubin, err := io.ReadAll(unzipped)
+		text, err := io.ReadAll(unzipped)
 		require.NoError(t, err)
+		parts := strings.Split(string(text), separator)
 		ptx := readFile(t, strings.TrimSuffix(source, ".cu")+".ptx")
-		nvcctest.WriteFiles(t, ".", map[string]string{source + "-cubin": string(cubin), source + "-ptx": ptx})
+		nvcctest.WriteFiles(t, ".", map[string]string{
+			source + "-ptx": ptx, source + "-debug.ptx": parts[0], source + "-debug.gpu": parts[1], source + "-debug.ii": parts[2],
+		})
 	}
 }
 
@@ -70,6 +76,7 @@ func TestGenWritesTheCommittedLaunchers(t *testing.T) {
 			replay(t, version)
 			for _, args := range [][]string{
 				{"layout.cu"}, {"-type", "Fp=Element", "-type", "Ticks=time.Duration", "params.cu"}, {"views.cu"}, {"-preload", "bare.ptx"},
+				{"-type", "felt=Felt", "typedefs.cu"}, {"-half", "aligned.cu"},
 			} {
 				name, _, _ := strings.Cut(args[len(args)-1], ".")
 				name += "_gen.go"
@@ -100,6 +107,10 @@ func TestGenNamesWhatGoCannotExpress(t *testing.T) {
 			}
 			assert.NoFileExists(t, "refused.ptx")
 
+			_, stderr = gen(t, "-type", "word=Felt", "testdata/refused.cu")
+			assert.Regexp(t, "kernel unknown: parameter v: word is a typedef.* cannot tell", stderr)
+			assert.Regexp(t, "kernel twice: parameter b: word is a typedef.* member first of Pair is used as both", stderr)
+
 			_, stderr = gen(t, "-type", "Bits=uint32", "-type", "Packed=FiveBytes", "testdata/refused.cu")
 			assert.NotRegexp(t, "kernel (bits|packed)", stderr)
 		})
@@ -129,35 +140,44 @@ func recordAll(t *testing.T, version string) {
 	for _, source := range recorded {
 		build, err := nvcc.Compiler(wrapper).NewBuild(source, nvcc.Options{Arch: "75"})
 		require.NoError(t, err)
-		cubin, err := build.DebugCubin(t.Context())
+		debug, err := build.Debug(t.Context())
 		build.Close()
 		require.NoError(t, err)
 		var compressed bytes.Buffer
 		w := gzip.NewWriter(&compressed)
-		_, err = w.Write(debugSections(t, cubin))
+		_, err = io.WriteString(w, trimmed(debug))
 		require.NoError(t, err)
 		require.NoError(t, w.Close())
 		require.NoError(t, os.WriteFile(recording(source, version), compressed.Bytes(), 0o644))
 	}
 }
 
-var absoluteFolder = regexp.MustCompile(`/[\w.]{3,}/[ -~]+\x00`)
+var (
+	absoluteFolder = regexp.MustCompile(`"/[^"\n]*/`)
+	compileFolder  = regexp.MustCompile(`(?m)^\.b8 47,[\d,]+\n(\.b8 [1-9][\d,]*\n)*`)
+	marker         = regexp.MustCompile(`^# \d+ "(.*)"`)
+	numberTypedef  = regexp.MustCompile(`^\s*typedef [\w ]+ (__)?(u?int\d+_t|size_t|cu\w*Complex);`)
+)
 
-// debugSections blanks the rest of a cubin, so that it compresses well, and
-// spells each folder as ././. so that it holds no path of this machine.
-func debugSections(t *testing.T, cubin []byte) []byte {
-	patched := bytes.Clone(cubin)
-	copy(patched[20:], []byte{1, 0, 0, 0})
-	file, err := elf.NewFile(bytes.NewReader(patched))
-	require.NoError(t, err)
-	for _, s := range file.Sections {
-		needed := s.Name == ".debug_info" || s.Name == ".debug_abbrev" || s.Name == ".debug_line" || s.Name == ".debug_str"
-		structural := s.Name == ".shstrtab" || s.Type == elf.SHT_SYMTAB || s.Type == elf.SHT_NOBITS
-		if !needed && !structural && s.Offset+s.Size <= uint64(len(cubin)) {
-			clear(cubin[s.Offset:][:s.Size])
+// trimmed leaves out the code and most of the system's headers, and has no path of this machine.
+func trimmed(d nvcc.Debug) string {
+	sections := compileFolder.ReplaceAllStringFunc(d.PTX[strings.Index(d.PTX, "\t.file"):], func(folder string) string {
+		return strings.Repeat(".b8 46\n", strings.Count(folder, ",")+strings.Count(folder, "\n"))
+	})
+	var lowered, preprocessed strings.Builder
+	for line := range strings.Lines(d.Lowered) {
+		if !marker.MatchString(line) {
+			lowered.WriteString(line)
 		}
 	}
-	return absoluteFolder.ReplaceAllFunc(cubin, func(path []byte) []byte {
-		return append(bytes.Repeat([]byte("./"), len(path))[:len(path)-1], 0)
-	})
+	isOwn := false
+	for line := range strings.Lines(d.Preprocessed) {
+		if m := marker.FindStringSubmatch(line); m != nil {
+			isOwn = !filepath.IsAbs(m[1]) || filepath.Base(m[1]) == include.Name
+		}
+		if isOwn || numberTypedef.MatchString(line) {
+			preprocessed.WriteString(line)
+		}
+	}
+	return absoluteFolder.ReplaceAllString(sections+separator+lowered.String()+separator+preprocessed.String(), `"./`)
 }

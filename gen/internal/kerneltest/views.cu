@@ -22,6 +22,18 @@ extern "C" __global__ void count(Vector<int> grid, Vector<int> block) {
   for (Index i : block_stride(block.size())) atomicAdd(&block(i), 1);
 }
 
+// count_cells adds one to each element of an array of three axes.
+extern "C" __global__ void count_cells(Array<int> a) {
+  for (Index k : grid_stride_z(a.dim(2)))
+    for (Index j : grid_stride_y(a.dim(1)))
+      for (Index i : grid_stride_x(a.dim(0))) atomicAdd(&a(i, j, k), 1);
+}
+
+// count_columns does so for a matrix, with one row of blocks for each column.
+extern "C" __global__ void count_columns(Matrix<int> m) {
+  for (Index i : grid_stride_x(m.rows)) atomicAdd(&m(i, blockIdx.y), 1);
+}
+
 struct Rgb {
   unsigned char r, g, b;
 };

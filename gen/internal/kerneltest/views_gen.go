@@ -17,6 +17,8 @@ var viewsPTX string
 var (
 	viewsModule          = driver.NewLazyModule(viewsPTX)
 	countKernel          = viewsModule.Kernel("count", "grid", "block")
+	countCellsKernel     = viewsModule.Kernel("count_cells", "a")
+	countColumnsKernel   = viewsModule.Kernel("count_columns", "m")
 	reverseRgbKernel     = viewsModule.Kernel("_Z7reverseI3RgbEvN8purecuda6VectorIT_EENS2_IKS3_EE", "dst", "src")
 	reverseInt16Kernel   = viewsModule.Kernel("_Z7reverseIsEvN8purecuda6VectorIT_EENS1_IKS2_EE", "dst", "src")
 	reverseFloat32Kernel = viewsModule.Kernel("_Z7reverseIfEvN8purecuda6VectorIT_EENS1_IKS2_EE", "dst", "src")
@@ -44,6 +46,24 @@ func Count(s *driver.Stream, cfg driver.LaunchConfig, grid, block views.Vector[i
 	args := countKernel.Args(s)
 	grid.AddTo(args, driver.Write)
 	block.AddTo(args, driver.Write)
+	return args.Launch(cfg)
+}
+
+// CountCells adds one to each element of an array of three axes.
+//
+// It launches count_cells in views.cu.
+func CountCells(s *driver.Stream, cfg driver.LaunchConfig, a views.Array[int32]) error {
+	args := countCellsKernel.Args(s)
+	a.AddTo(args, driver.Write)
+	return args.Launch(cfg)
+}
+
+// CountColumns does so for a matrix, with one row of blocks for each column.
+//
+// It launches count_columns in views.cu.
+func CountColumns(s *driver.Stream, cfg driver.LaunchConfig, m views.Matrix[int32]) error {
+	args := countColumnsKernel.Args(s)
+	m.AddTo(args, driver.Write)
 	return args.Launch(cfg)
 }
 
@@ -93,7 +113,9 @@ func ReverseFloat64(s *driver.Stream, cfg driver.LaunchConfig, dst, src views.Ve
 func ReverseWide(s *driver.Stream, cfg driver.LaunchConfig, dst, src views.Vector[Wide]) error {
 	args := reverseWideKernel.Args(s)
 	dst.AddTo(args, driver.Write)
+	args.RequireAlign(32)
 	src.AddTo(args, driver.Read)
+	args.RequireAlign(32)
 	return args.Launch(cfg)
 }
 
@@ -192,6 +214,7 @@ func ReadPlanar(s *driver.Stream, cfg driver.LaunchConfig, out devmem.Mem[int32]
 func TagByIndex(s *driver.Stream, cfg driver.LaunchConfig, t views.Tagged) error {
 	args := tagByIndexKernel.Args(s)
 	t.Expect(2, 8, 12).AddTo(args, driver.Write)
+	args.RequireAlign(8)
 	return args.Launch(cfg)
 }
 
@@ -200,6 +223,7 @@ func ReadTagged(s *driver.Stream, cfg driver.LaunchConfig, out devmem.Mem[int32]
 	args := readTaggedKernel.Args(s)
 	devmem.AddArg(args, out, driver.Write)
 	t.Expect(2, 8, 12).AddTo(args, driver.Read)
+	args.RequireAlign(8)
 	return args.Launch(cfg)
 }
 

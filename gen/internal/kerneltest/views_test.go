@@ -47,6 +47,22 @@ func TestStridesCoverEachIndexOnce(t *testing.T) {
 	})
 }
 
+func TestStridesAlongOneAxis(t *testing.T) {
+	onEach(t, func(t *testing.T, s *driver.Stream) {
+		ones := slices.Repeat([]int32{1}, 37*5*3)
+		small := driver.LaunchConfig{Grid: driver.Dim3{X: 2, Y: 2, Z: 2}, Block: driver.Dim3{X: 3, Y: 2}}
+		for _, cfg := range []driver.LaunchConfig{small, driver.Cover3D(37, 5, 3), driver.Cover2D(37, 5)} {
+			cells := testkit.Alloc[int32](t, s, len(ones))
+			require.NoError(t, CountCells(s, cfg, testkit.Must(views.NewArray(cells, views.ColMajor, 37, 5, 3))))
+			assertHolds(t, s, cells, ones...)
+		}
+		cells := testkit.Alloc[int32](t, s, len(ones))
+		perColumn := driver.LaunchConfig{Grid: driver.Dim3{X: 2, Y: 15}, Block: driver.Dim3{X: 8}}
+		require.NoError(t, CountColumns(s, perColumn, testkit.Must(views.NewMatrix(cells, 37, 15))))
+		assertHolds(t, s, cells, ones...)
+	})
+}
+
 type reverser[T any] func(s *driver.Stream, cfg driver.LaunchConfig, dst, src views.Vector[T]) error
 
 func assertReverses[T any](t *testing.T, s *driver.Stream, reverse reverser[T], a, b, c T) {

@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/purecuda/purecuda/ptx/include"
@@ -74,38 +76,96 @@ func (b *Build) Close() { _ = os.RemoveAll(b.scratch) }
 
 // PTX compiles the source to reproducible PTX. It also returns nvcc's warnings.
 func (b *Build) PTX(ctx context.Context) (text []byte, warnings string, err error) {
-	text, warnings, err = b.run(ctx, "out.ptx", "-ptx", "-arch=compute_"+b.arch)
-	if err != nil {
+	if warnings, err = b.run(ctx, "out.ptx", "-ptx", "-arch=compute_"+b.arch); err != nil {
 		return nil, "", err
+	}
+	if text, err = os.ReadFile(filepath.Join(b.scratch, "out.ptx")); err != nil {
+		return nil, "", fmt.Errorf("nvcc -ptx wrote no output: %w", err)
 	}
 	return []byte(reproducible(string(text), b.shortPath)), warnings, nil
 }
 
-// DebugCubin compiles the source to a cubin that has debug information.
-func (b *Build) DebugCubin(ctx context.Context) ([]byte, error) {
-	args := []string{"-cubin", "-G", "-w", "-arch=sm_" + b.arch}
-	// Without this option a struct that kernels only point to has no members.
-	// NVIDIA does not document it, so a compiler may refuse it.
-	cubin, _, err := b.run(ctx, "out.cubin", append(args, "-Xcicc", "--no_remove_unneeded_entities")...)
-	if err != nil {
-		cubin, _, err = b.run(ctx, "out.cubin", args...)
-	}
-	return cubin, err
+// Debug is the intermediate files of a build with -G.
+type Debug struct {
+	PTX          string // has the debug information
+	Lowered      string // the device code as C; empty if nvcc has left none
+	Preprocessed string
 }
 
-func (b *Build) run(ctx context.Context, output string, mode ...string) (data []byte, log string, err error) {
+// Debug builds the source with debug information.
+func (b *Build) Debug(ctx context.Context) (Debug, error) {
+	kept := filepath.Join(b.scratch, "debug")
+	if err := os.Mkdir(kept, 0o700); err != nil {
+		return Debug{}, err
+	}
+	args := []string{"-cubin", "-G", "-w", "-arch=sm_" + b.arch, "--keep", "--keep-dir", kept}
+	// Given a virtual architecture, ptxas checks the PTX and makes no code, which would take most of the time.
+	checkOnly := []string{"-Xptxas", "-arch=compute_" + b.arch}
+	// Without this option a struct that kernels only point to has no members.
+	allMembers := []string{"-Xcicc", "--no_remove_unneeded_entities"}
+	// A compiler may refuse either: the first makes it warn, and NVIDIA does not document the second.
+	var err error
+	for _, options := range [][]string{slices.Concat(checkOnly, allMembers), allMembers, nil} {
+		if _, err = b.run(ctx, "out.cubin", slices.Concat(args, options)...); err == nil {
+			return readDebug(kept)
+		}
+	}
+	return Debug{}, err
+}
+
+func readDebug(dir string) (Debug, error) {
+	var d Debug
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return d, err
+	}
+	byExtension := map[string]*string{".ptx": &d.PTX, ".gpu": &d.Lowered, ".ii": &d.Preprocessed}
+	for _, file := range files {
+		if to := byExtension[filepath.Ext(file.Name())]; to != nil {
+			text, err := os.ReadFile(filepath.Join(dir, file.Name()))
+			if err != nil {
+				return d, err
+			}
+			*to = string(text)
+		}
+	}
+	d.Lowered = StableNames(d.Lowered)
+	return d, nil
+}
+
+// run has nvcc write a file in the scratch folder, and returns what it has printed.
+func (b *Build) run(ctx context.Context, output string, mode ...string) (log string, err error) {
 	output = filepath.Join(b.scratch, output)
 	cmd := exec.CommandContext(ctx, string(b.compiler), slices.Concat(mode, b.args, []string{"-o", output, b.source})...)
 	cmd.Dir = b.dir
 	printed, err := cmd.CombinedOutput()
 	log = strings.ReplaceAll(string(bytes.TrimSpace(printed)), b.scratch+string(filepath.Separator), "")
 	if err != nil {
-		return nil, "", fmt.Errorf("nvcc %s: %w\n%s", mode[0], err, log)
+		return "", fmt.Errorf("nvcc %s: %w\n%s%s", mode[0], err, log, archHint(log, b.arch))
 	}
-	if data, err = os.ReadFile(output); err != nil {
-		return nil, "", fmt.Errorf("nvcc %s wrote no output: %w", mode[0], err)
+	return log, nil
+}
+
+var (
+	namesWMMA      = regexp.MustCompile(`\b(wmma|nvcuda)\b`)
+	namesNewerType = regexp.MustCompile(`bfloat16|tf32|double`)
+	requiredTarget = regexp.MustCompile(`requires \.target (sm_\w+)`)
+)
+
+// archHint explains errors that come of an architecture that is too old. For one, mma.h just declares less.
+func archHint(log, arch string) string {
+	const format = "\nThis is compiled for sm_%s, and %s needs more: try gen -arch %s"
+	number, _ := strconv.Atoi(strings.TrimRight(arch, "af"))
+	switch m := requiredTarget.FindStringSubmatch(log); {
+	case m != nil:
+		return fmt.Sprintf(format, arch, "an instruction", m[1])
+	case !namesWMMA.MatchString(log):
+	case number < 80 && namesNewerType.MatchString(log):
+		return fmt.Sprintf(format, arch, "wmma of that type", "sm_80")
+	case number < 70:
+		return fmt.Sprintf(format, arch, "wmma", "sm_70")
 	}
-	return data, log, nil
+	return ""
 }
 
 // shortPath names a file that nvcc read in a way that holds on any machine: by

@@ -16,14 +16,19 @@ if [ "$mode" = --list-gpu-arch ]; then
 	exit
 fi
 printf '%s\n' "$@" >"nvcc$mode.args"
-while [ $# -gt 2 ]; do shift; done
+while [ $# -gt 2 ]; do
+	if [ "$1" = --keep-dir ]; then kept=$2; fi
+	shift
+done
 if [ -f "$2.log" ]; then cat "$2.log"; fi
+if [ "$mode" = -cubin ]; then exec cp "$2"-debug.* "$kept"; fi
 exec cp "$2$mode" "$1"
 `
 
-// Fake sets $NVCC to a script that compiles x.cu by copying x.cu-ptx or
-// x.cu-cubin, and fails if that is missing. It prints x.cu.log if there is one,
-// and leaves its arguments in nvcc-ptx.args or nvcc-cubin.args beside x.cu.
+// Fake sets $NVCC to a script that compiles x.cu by copying x.cu-ptx, or for
+// the debug build x.cu-debug.ptx, .gpu and .ii, and fails if there is none. It
+// prints x.cu.log if there is one, and leaves its arguments in nvcc-ptx.args or
+// nvcc-cubin.args beside x.cu.
 // Fake returns the script's path, which ends in bin/nvcc.
 func Fake(t *testing.T) string {
 	t.Helper()
@@ -41,7 +46,7 @@ func Fake(t *testing.T) string {
 }
 
 // Real skips the test unless $NVCC names a compiler or $PATH has one.
-func Real(t *testing.T) {
+func Real(t testing.TB) {
 	t.Helper()
 	if _, err := exec.LookPath("nvcc"); err != nil && os.Getenv("NVCC") == "" {
 		t.Skip("needs nvcc: put it on PATH, or set NVCC to the absolute path of one, such as tools/nvcc.sh")

@@ -12,37 +12,37 @@ import (
 
 // Unit describes the kernels in the text of the named file.
 func Unit(file string, text []byte) (*cxx.Unit, error) {
-	outline, err := syntax.Scan(text)
-	if err != nil {
-		return nil, err
-	}
-	// A driver may take what Parse does not. Pointers then show as integers.
-	pointers := map[string]map[string]bool{}
-	if module, err := syntax.Parse(text); err == nil {
-		for _, f := range module.Functions {
-			if f.Entry && f.Body != nil {
-				pointers[f.Name] = pointerParams(f)
-			}
+	module, err := syntax.Parse(text)
+	if err != nil { // a driver may take what Parse does not; a pointer then shows as one only if it is declared so
+		if module, err = syntax.Skim(text); err != nil {
+			return nil, err
 		}
 	}
 	unit := &cxx.Unit{}
-	for _, signature := range outline.Kernels {
-		kernel := cxx.Kernel{Decl: cxx.Decl{Name: demangle.Name(signature.Name), File: file}, Symbol: signature.Name}
-		for _, p := range signature.Params {
-			kernel.Params = append(kernel.Params, cxx.Param{Type: paramType(p, pointers[signature.Name][p.Name])})
+	for _, f := range module.Functions {
+		if !f.Entry || f.Body == nil {
+			continue
+		}
+		kernel := cxx.Kernel{Decl: cxx.Decl{Name: demangle.Name(f.Name), File: file}, Symbol: f.Name}
+		pointers := pointerParams(f)
+		for i, p := range f.Signature().Params {
+			pointee := f.Params[i].Pointee
+			isPointer := pointers[p.Name] || pointee > 0 && p.Size == 8
+			kernel.Params = append(kernel.Params, cxx.Param{Type: paramType(p, isPointer, pointee)})
 		}
 		unit.Kernels = append(unit.Kernels, kernel)
 	}
 	return unit, nil
 }
 
-func paramType(p syntax.Param, pointer bool) *cxx.Type {
+// paramType returns the type of p. If that is a pointer, align is what it states for its memory, or 0.
+func paramType(p syntax.Param, pointer bool, align int) *cxx.Type {
 	switch {
 	case p.Array || p.Size > 8:
 		char := &cxx.Type{Kind: cxx.Unsigned, Decl: cxx.Decl{Name: "char"}, Size: 1}
 		return &cxx.Type{Kind: cxx.Array, Elem: char, Len: p.Size, Size: p.Size}
 	case pointer:
-		return &cxx.Type{Kind: cxx.Pointer, Elem: &cxx.Type{Kind: cxx.Unknown}, Size: p.Size}
+		return &cxx.Type{Kind: cxx.Pointer, Elem: &cxx.Type{Kind: cxx.Unknown, Align: align}, Size: p.Size}
 	}
 	kind, name := cxx.Unsigned, "uint"
 	if p.Type == "f32" || p.Type == "f64" {

@@ -29,6 +29,15 @@ func TestWidths(t *testing.T) {
 	assert.Equal(t, 12, k.Params[5].Type.Len)
 }
 
+func TestDeclaredPointers(t *testing.T) {
+	const params = ".param .u64 .ptr .global .align 16 a, .param .u64 .ptr b, .param .u64 .ptr .shared .align 8 c"
+	for _, body := range []string{"", "what only a driver knows"} {
+		k := kernel(t, params, body)
+		assert.Equal(t, []cxx.Kind{cxx.Pointer, cxx.Pointer, cxx.Unsigned}, []cxx.Kind{k.Params[0].Type.Kind, k.Params[1].Type.Kind, k.Params[2].Type.Kind})
+		assert.Equal(t, []int{16, 1}, []int{k.Params[0].Type.Elem.Alignment(), k.Params[1].Type.Elem.Alignment()})
+	}
+}
+
 func TestPointers(t *testing.T) {
 	const load = ".reg .b64 %rd<9>; .reg .b32 %r; .reg .pred %p; ld.param.u64 %rd1, [a]; ld.param.u64 %rd2, [b];\n"
 	for _, tt := range []struct {

@@ -2,7 +2,6 @@ package translate
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
@@ -37,7 +36,13 @@ var toolkitTypes = map[string]goType{
 	"cuFloatComplex": {"complex64", 4}, "cuDoubleComplex": {"complex128", 8},
 }
 
-var vectorType = regexp.MustCompile(`^(u?(char|short|int|long|longlong)|float|double)[1-4](_16a|_32a)?$|^dim3$`)
+// halfTypes are the types of package half that Config.Half gives instead.
+var halfTypes = map[string]struct{ axes, name string }{
+	"__half": {"", "Float16"}, "__half2": {"[2]", "Float16"},
+	"__nv_bfloat16": {"", "BFloat16"}, "__nv_bfloat162": {"[2]", "BFloat16"},
+}
+
+const halfPackage = "github.com/purecuda/purecuda/half"
 
 // goType returns the Go type for t, declaring it if need be. An unnamed struct,
 // union or enum is named after hint, which is where it is used.
@@ -45,10 +50,13 @@ func (tr *translator) goType(t *cxx.Type, r role, hint string) (goType, error) {
 	if s, ok := tr.substitution(t); ok {
 		return tr.substitute(s, t), nil
 	}
+	if half, ok := halfTypes[t.Name]; ok && tr.Half {
+		return goType{half.axes + tr.file.Qualifier(halfPackage) + "." + half.name, 2}, nil
+	}
 	if known, ok := toolkitTypes[t.Name]; ok {
 		return known, nil
 	}
-	if t.Kind == cxx.Struct && t.File == "vector_types.h" && vectorType.MatchString(t.Name) {
+	if t.IsVector() {
 		t = &cxx.Type{Kind: cxx.Array, Elem: t.Fields[0].Type, Len: len(t.Fields)}
 	}
 	switch t.Kind {
@@ -65,8 +73,11 @@ func (tr *translator) goType(t *cxx.Type, r role, hint string) (goType, error) {
 		}
 		return tr.generic("devmem", "Mem", t.Elem, hint)
 	case cxx.Struct, cxx.Union, cxx.Enum:
-		if t.View == nil || r == inMemory {
+		if t.View == nil {
 			return tr.declare(t, r, hint)
+		}
+		if r == inMemory {
+			return tr.declare(t.View.Instance, r, hint)
 		}
 		if t.View.Name == "Tagged" {
 			return goType{expr: "views.Tagged"}, nil

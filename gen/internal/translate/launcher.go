@@ -3,7 +3,6 @@ package translate
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/purecuda/purecuda/gen/internal/cxx"
@@ -28,7 +27,7 @@ func (tr *translator) launcher(name string, k cxx.Kernel) error {
 	for i, name := range l.Kernel.ParamNames(names) {
 		param, err := tr.param(name, k.Params[i].Type)
 		if err != nil {
-			return paramError(k.Params[i], i, err)
+			return paramError(k.ParamName(i), err)
 		}
 		l.Params = append(l.Params, param)
 	}
@@ -36,14 +35,11 @@ func (tr *translator) launcher(name string, k cxx.Kernel) error {
 	return nil
 }
 
-func paramError(p cxx.Param, index int, err error) error {
-	if p.Name == "" {
-		p.Name = strconv.Itoa(index + 1)
-	}
+func paramError(name string, err error) error {
 	if strings.HasPrefix(err.Error(), "member ") {
-		return fmt.Errorf("parameter %s: %w; -type can put a Go type of the same size in the struct's place", p.Name, err)
+		return fmt.Errorf("parameter %s: %w; -type can put a Go type of the same size in the struct's place", name, err)
 	}
-	return fmt.Errorf("parameter %s: %w", p.Name, err)
+	return fmt.Errorf("parameter %s: %w", name, err)
 }
 
 // param describes the launcher's parameter for one of type t.
@@ -94,15 +90,28 @@ func (tr *translator) arg(t *cxx.Type) (bindgen.Arg, error) {
 	}
 	switch t = t.Underlying(); {
 	case t.View != nil:
-		return bindgen.Arg{Kind: bindgen.View, Writes: !t.View.Elem.IsConst(), MemberSizes: t.View.Members}, nil
+		align := tr.alignToCheck(t.View.Elem)
+		if t.View.Align > 1 { // the Go types in a Tagged are not known here
+			align = t.View.Align
+		}
+		return bindgen.Arg{Kind: bindgen.View, Writes: !t.View.Elem.IsConst(), Align: align, MemberSizes: t.View.Members}, nil
 	case t.Kind == cxx.Array:
 		elem, err := tr.arg(t.Elem)
 		return bindgen.Arg{Kind: bindgen.Array, Elem: &elem, ElemSize: t.Elem.Size}, err
 	case t.Kind == cxx.Struct:
 		return tr.structArg(t)
 	default:
-		return bindgen.Arg{Kind: bindgen.Mem, Writes: !t.Elem.IsConst()}, nil
+		return bindgen.Arg{Kind: bindgen.Mem, Writes: !t.Elem.IsConst(), Align: tr.alignToCheck(t.Elem)}, nil
 	}
+}
+
+// alignToCheck returns the alignment of elements of type t, or 0 if memory of their Go type is sure to have that.
+func (tr *translator) alignToCheck(t *cxx.Type) int {
+	inGo, _ := tr.goType(t, inMemory, "") // it has been declared, or else bare PTX does not know it
+	if align := t.Alignment(); align > max(inGo.align, 1) {
+		return align
+	}
+	return 0
 }
 
 func (tr *translator) structArg(t *cxx.Type) (bindgen.Arg, error) {

@@ -38,13 +38,13 @@ func ParseSubstitution(text string) (Substitution, error) {
 
 // substitution finds what the user gave for t. A template's name alone stands
 // for all of its instances, and namespaces count only where both sides have one.
-func (tr *translator) substitution(t *cxx.Type) (Substitution, bool) {
+func (c *Config) substitution(t *cxx.Type) (Substitution, bool) {
 	if t.Name == "" || t.Kind == cxx.Unsupported {
 		return Substitution{}, false
 	}
 	scope, base, _ := cxx.SplitName(t.Name)
 	for _, name := range []string{cxx.BareName(t.Name), base} {
-		for _, s := range tr.Types {
+		for _, s := range c.Types {
 			wanted, _, _ := cxx.SplitName(s.CType)
 			if cxx.BareName(s.CType) == name && (wanted == "" || scope == "" || strings.HasSuffix("::"+scope, "::"+wanted)) {
 				return s, true
@@ -52,6 +52,13 @@ func (tr *translator) substitution(t *cxx.Type) (Substitution, bool) {
 		}
 	}
 	return Substitution{}, false
+}
+
+// IsReplaced reports whether t's name decides its Go type.
+func (c *Config) IsReplaced(t *cxx.Type) bool {
+	_, substituted := c.substitution(t)
+	_, known := toolkitTypes[t.Name]
+	return substituted || known
 }
 
 func (tr *translator) isLocal(s Substitution) bool {

@@ -23,7 +23,19 @@ type Config struct {
 	Package bindgen.Package
 	Prefix  string // starts each name
 	Types   []Substitution
+	Half    bool // use the types of package half
 	Preload bool // write a function that loads the module
+
+	// Of sources that are linked, the first declares the module and the others share it.
+	Linked []string // for the first: the stems of the others
+	Module string   // for the others: the first's Result.Module
+}
+
+// Result is a translated source.
+type Result struct {
+	Source []byte         // the formatted Go file
+	Module string         // the variable there that holds the module
+	Unused []Substitution // those that matched none of the source's types
 }
 
 // translator holds the state of one source's translation.
@@ -38,12 +50,8 @@ type translator struct {
 	sizeChecks []string // those of them that matter only with a substitution
 }
 
-// Go returns the formatted Go file for unit, and the substitutions that matched
-// none of its types.
-func Go(unit *cxx.Unit, cfg Config) (source []byte, unused []Substitution, err error) {
-	if len(unit.Kernels)+len(unit.Variables) == 0 {
-		return nil, nil, errors.New("it defines no kernel; a template needs an explicit instantiation, such as: template __global__ void fill<float>(float*);")
-	}
+// Go returns the Go file for unit.
+func Go(unit *cxx.Unit, cfg Config) (Result, error) {
 	tr := &translator{
 		Config: cfg, file: bindgen.NewFile(Generator, cfg.Source, cfg.Package),
 		declared: map[form]goType{}, substituted: map[Substitution]bool{},
@@ -55,9 +63,9 @@ func Go(unit *cxx.Unit, cfg Config) (source []byte, unused []Substitution, err e
 	}
 	launchers, err := tr.launcherNames(unit.Kernels)
 	if err != nil {
-		return nil, nil, err
+		return Result{}, err
 	}
-	tr.module = tr.file.AddModule(tr.Stem)
+	tr.addModule()
 	var refused []error
 	for i, kernel := range unit.Kernels {
 		if err := tr.launcher(launchers[i], kernel); err != nil {
@@ -65,22 +73,34 @@ func Go(unit *cxx.Unit, cfg Config) (source []byte, unused []Substitution, err e
 		}
 	}
 	if len(refused) > 0 {
-		return nil, nil, errors.Join(refused...)
+		return Result{}, errors.Join(refused...)
 	}
 	for _, v := range unit.Variables {
 		tr.variable(v)
 	}
 	if tr.Preload {
 		if err := tr.preload(); err != nil {
-			return nil, nil, err
+			return Result{}, err
 		}
 	}
 	tr.writeChecks()
-	if source, err = tr.file.Format(); err != nil {
-		return nil, nil, err
+	source, err := tr.file.Format()
+	if err != nil {
+		return Result{}, err
 	}
-	unused = slices.DeleteFunc(slices.Clone(tr.Types), func(s Substitution) bool { return tr.substituted[s] })
-	return source, unused, nil
+	unused := slices.DeleteFunc(slices.Clone(tr.Types), func(s Substitution) bool { return tr.substituted[s] })
+	return Result{source, tr.module.Var, unused}, nil
+}
+
+func (tr *translator) addModule() {
+	if tr.Module != "" {
+		tr.module = tr.file.AddSharedModule(tr.Stem, tr.Module)
+		return
+	}
+	tr.module = tr.file.AddModule(tr.Stem)
+	for _, stem := range tr.Linked {
+		tr.module.Link(stem)
+	}
 }
 
 // preload adds the function that loads the module. It is named after the file, since a package may have several.

@@ -44,11 +44,11 @@ func emit(t *testing.T, dir, stem string, cfg Config, unit cxx.Unit) string {
 	cfg.Package, err = bindgen.ReadPackage(Generator, filepath.Join(dir, stem+"_gen.go"))
 	require.NoError(t, err)
 	cfg.Package.Name, cfg.Source, cfg.Stem = "p", stem+".cu", stem
-	source, unused, err := Go(&unit, cfg)
+	result, err := Go(&unit, cfg)
 	require.NoError(t, err)
-	assert.Empty(t, unused)
-	nvcctest.WriteFiles(t, dir, map[string]string{stem + "_gen.go": string(source)})
-	return strings.Join(strings.Fields(string(source)), " ")
+	assert.Empty(t, result.Unused)
+	nvcctest.WriteFiles(t, dir, map[string]string{stem + "_gen.go": string(result.Source)})
+	return strings.Join(strings.Fields(string(result.Source)), " ")
 }
 
 func kernels(k ...cxx.Kernel) cxx.Unit { return cxx.Unit{Kernels: k} }
@@ -78,9 +78,9 @@ func TestSubstitutions(t *testing.T) {
 	}
 
 	elsewhere := []Substitution{{CType: "other::Fp", Name: "E"}, {CType: "Fp<Bls381,8>", Name: "E"}}
-	_, unused, err := Go(&cxx.Unit{Kernels: []cxx.Kernel{kernel("k", fp)}}, Config{Stem: "k", Package: bindgen.Package{Name: "p"}, Types: elsewhere})
+	result, err := Go(&cxx.Unit{Kernels: []cxx.Kernel{kernel("k", fp)}}, Config{Stem: "k", Package: bindgen.Package{Name: "p"}, Types: elsewhere})
 	require.NoError(t, err)
-	assert.Equal(t, elsewhere, unused)
+	assert.Equal(t, elsewhere, result.Unused)
 }
 
 func TestFilesOfOnePackage(t *testing.T) {
@@ -114,8 +114,19 @@ func TestPreload(t *testing.T) {
 
 	pkg, err := bindgen.ReadPackage(Generator, filepath.Join(dir, "edge_gen.go"))
 	require.NoError(t, err)
-	_, _, err = Go(&cxx.Unit{Kernels: []cxx.Kernel{k}}, Config{Stem: "edge", Package: pkg, Preload: true})
+	_, err = Go(&cxx.Unit{Kernels: []cxx.Kernel{k}}, Config{Stem: "edge", Package: pkg, Preload: true})
 	assert.ErrorContains(t, err, "-preload: own.go already declares PreloadEdge")
+}
+
+func TestHalfTypes(t *testing.T) {
+	unit := kernels(kernel("k", record("__half", "cuda_fp16.hpp"), record("__nv_bfloat162", "cuda_bf16.hpp")))
+	assert.Contains(t, emit(t, t.TempDir(), "k", Config{}, unit), "a uint16, b [2]uint16)")
+
+	dir := t.TempDir()
+	nvcctest.WriteFiles(t, dir, map[string]string{"own.go": "package p\nconst half = 0.5"})
+	got := emit(t, dir, "k", Config{Half: true}, unit)
+	assert.Contains(t, got, `halfpkg "github.com/purecuda/purecuda/half"`)
+	assert.Contains(t, got, "a halfpkg.Float16, b [2]halfpkg.BFloat16)")
 }
 
 func TestOverloads(t *testing.T) {

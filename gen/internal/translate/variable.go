@@ -20,6 +20,10 @@ func (tr *translator) variable(v cxx.Variable) {
 	}
 	name := tr.file.Names.Claim(tr.Prefix + naming.Function(v.Name) + "Var")
 	// The comment describes the variable, so its first word is not the function's name.
-	doc := docComment(name, cxx.Decl{Doc: v.Doc}, "returns dev's copy of "+v.Name+" in "+bindgen.Printable(v.File))
-	tr.module.AddGlobal(bindgen.Global{Name: name, Doc: doc, Symbol: v.Symbol, Elem: typ.expr})
+	does := "returns dev's copy of " + v.Name + " in " + bindgen.Printable(v.File)
+	if v.Type.IsConst() {
+		does += ", which is read-only"
+	}
+	doc := docComment(name, cxx.Decl{Doc: v.Doc}, does)
+	tr.module.AddGlobal(bindgen.Global{Name: name, Doc: doc, Symbol: v.Symbol, Elem: typ.expr, ReadOnly: v.Type.IsConst()})
 }

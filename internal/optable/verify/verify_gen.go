@@ -41,6 +41,7 @@ func kernelSearch(
 	args := kernelSearchKernel.Args(s)
 	driver.AddValue(args, job)
 	devmem.AddArg(args, axes, driver.Read)
+	args.RequireAlign(8)
 	devmem.AddArg(args, indices, driver.Read)
 	devmem.AddArg(args, mem, driver.Read)
 	devmem.AddArg(args, wrong, driver.Write)

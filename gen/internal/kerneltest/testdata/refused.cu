@@ -19,3 +19,11 @@ __global__ void callback(void (*)(int)) {}
 __global__ void bits(const Outer* outer) {}
 __global__ void packed(Packed p) {}
 __global__ void virtuals(Shape* shape) { shape->area(); }
+
+// These two are refused only with -type word.
+typedef unsigned word;
+template <class T> struct Pair {
+  T first, second;
+};
+__global__ void unknown(Pair<decltype(word() + 1)> v) {}
+__global__ void twice(Pair<word> a, Pair<unsigned> b) {}

@@ -41,7 +41,7 @@ var functions = map[string]map[string]any{
 		"AddValue": driver.AddValue[word], "CPU": driver.CPU, "Default": driver.Default, "Devices": driver.Devices,
 		"LineInfo": driver.LineInfo, "Linear": driver.Linear, "LinkWith": driver.LinkWith, "MaxRegisters": driver.MaxRegisters,
 		"NewLazyModule": driver.NewLazyModule, "Open": driver.Open, "Priority": driver.Priority, "Writes": driver.Writes,
-		"NewLinkedModule": driver.NewLinkedModule,
+		"NewLinkedModule": driver.NewLinkedModule, "Cover2D": driver.Cover2D, "Cover3D": driver.Cover3D,
 	},
 	"devmem": {
 		"AddArg": devmem.AddArg[word], "Advise": devmem.Advise[word], "Alloc": devmem.Alloc[word], "AllocManaged": devmem.AllocManaged[word],

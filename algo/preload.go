@@ -3,10 +3,12 @@ package algo
 import (
 	"context"
 
+	"github.com/purecuda/purecuda/algo/internal/compact"
 	"github.com/purecuda/purecuda/algo/internal/convert"
 	"github.com/purecuda/purecuda/algo/internal/histogram"
 	"github.com/purecuda/purecuda/algo/internal/radix"
 	"github.com/purecuda/purecuda/algo/internal/reduce"
+	"github.com/purecuda/purecuda/algo/internal/scan"
 	"github.com/purecuda/purecuda/algo/internal/topk"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -24,6 +26,7 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	for _, preload := range []func(context.Context, *driver.Device) error{
 		reduce.Preload,
 		// One for each family.
+		scan.Preload, compact.Preload,
 		convert.Preload, topk.Preload,
 		histogram.Preload,
 		radix.Preload,

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"math"
 	"math/bits"
 	"sync"
 )
@@ -11,7 +12,9 @@ type Scratch struct {
 	mu  sync.Mutex
 	mem *Alloc
 
-	zeros, zerosBefore int // the leading bytes that this lock's work leaves zero, and that the last one's did
+	zeros, zerosBefore   int    // the leading bytes that this lock's work leaves zero, and that the last one's did
+	tagged, taggedBefore int    // the same for those that hold only zeros and tags
+	tag                  uint32 // the latest
 }
 
 const minScratchBytes = 16 << 10
@@ -37,7 +40,24 @@ func LockScratch(s *Stream, size int) (*Scratch, Window, error) {
 		sc.replace(mem)
 	}
 	sc.zerosBefore, sc.zeros = sc.zeros, 0
+	sc.taggedBefore, sc.tagged = sc.tagged, 0
 	return sc, sc.mem.Window(), nil
+}
+
+// NextTag is for a kernel that marks what it writes with a tag, so that it need not start with cleared memory.
+// It returns a tag that is not zero, and sees to it that the first size bytes hold only zeros and what
+// the callers with smaller tags left there. The caller has locked sc on s.
+func (sc *Scratch) NextTag(s *Stream, size int) (uint32, error) {
+	// A graph repeats its tags, so it clears the memory each time.
+	if size > sc.taggedBefore || sc.tag == math.MaxUint32 || s.recording() != nil {
+		if err := Zero(s, sc.mem.Window().Sub(0, size)); err != nil {
+			return 0, err
+		}
+		sc.taggedBefore, sc.tag = size, 0
+	}
+	sc.tagged = sc.taggedBefore
+	sc.tag++
+	return sc.tag, nil
 }
 
 // Unlock ends the use that LockScratch began.
@@ -62,7 +82,7 @@ func (sc *Scratch) replace(mem *Alloc) {
 	if sc.mem != nil {
 		_, _ = sc.mem.r.close() // a fault will show in the next call
 	}
-	sc.mem, sc.zeros = mem, 0
+	sc.mem, sc.zeros, sc.tagged = mem, 0, 0
 }
 
 // free is for a stream that no call holds any more, and so needs no lock.

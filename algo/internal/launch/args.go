@@ -39,11 +39,21 @@ func (a *Args) ReadMatrix(m *core.Matrix) {
 	abi.View(&a.launch, "src", core.Seal[views.Matrix[byte]](*m), driver.Read) // m knows the size of its elements
 }
 
+// WriteMatrix is ReadMatrix for a matrix that the kernel writes.
+func (a *Args) WriteMatrix(m *core.Matrix) {
+	abi.View(&a.launch, "dst", core.Seal[views.Matrix[byte]](*m), driver.Write)
+}
+
 // Int gives an int.
 func (a *Args) Int(n int) { abi.Value(&a.launch, n) }
 
 // Value gives a pointer-free value.
 func Value[T any](a *Args, v T) { abi.Value(&a.launch, v) }
+
+// RunBlocks is Run for a kernel whose block is not fixed.
+func (a *Args) RunBlocks(blocks, threads, sharedBytes int) error {
+	return a.launch.RunThreads(driver.LaunchConfig{Grid: driver.Dim3{X: blocks}, Block: driver.Dim3{X: threads}, SharedBytes: sharedBytes}, nil)
+}
 
 // Run enqueues that many blocks, each with sharedBytes of dynamic shared memory.
 func (a *Args) Run(blocks, sharedBytes int) error {

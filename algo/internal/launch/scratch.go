@@ -32,6 +32,17 @@ func NewScratch(s *core.Stream, size int) (sc Scratch, err error) {
 	return sc, errs.In("scratch memory", err)
 }
 
+// NextTag is [core.Scratch.NextTag] for all of the memory.
+func (sc *Scratch) NextTag(s *core.Stream) (tag uint32, err error) {
+	switch {
+	case sc.kept != nil:
+		tag, err = sc.kept.NextTag(s, sc.Mem.Size())
+	case sc.pooled != nil:
+		tag, err = 1, core.Zero(s, sc.Mem)
+	}
+	return tag, errs.In("scratch memory", err)
+}
+
 // Release gives the memory back, behind the work that has been enqueued.
 func (sc *Scratch) Release() {
 	if sc.kept != nil {

@@ -18,6 +18,9 @@ var mulReduceRowsPTX string
 //go:embed goptx_mul_reduce_tile.ptx
 var mulReduceTilePTX string
 
+//go:embed goptx_mul_scan_tiles.ptx
+var mulScanTilesPTX string
+
 // Mul multiplies two elements.
 //
 // It is mul in babybear.go, for package algo.
@@ -31,6 +34,7 @@ var Mul = algo.Op[Element](abi.NewOp(abi.Operator[Element]{
 		"reduceColumns": mulReduceColumnsKernel,
 		"reduceRows":    mulReduceRowsKernel,
 		"reduceTile":    mulReduceTileKernel,
+		"scanTiles":     mulScanTilesKernel,
 	},
 }))
 
@@ -56,4 +60,14 @@ var mulReduceTileKernel = &abi.Kernel{PTX: &mulReduceTilePTX, Spec: abi.Spec{
 	Block:        [3]int{256, 1, 1},
 	SharedBytes:  20480,
 	Synchronizes: true,
+}}
+
+var mulScanTilesKernel = &abi.Kernel{PTX: &mulScanTilesPTX, Spec: abi.Spec{
+	Name:         "MulScanTiles",
+	Entry:        "MulScanTiles",
+	SharedBytes:  136,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+	},
 }}

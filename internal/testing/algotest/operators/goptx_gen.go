@@ -18,6 +18,9 @@ var thenOpReduceRowsPTX string
 //go:embed goptx_then_op_reduce_tile.ptx
 var thenOpReduceTilePTX string
 
+//go:embed goptx_then_op_scan_tiles.ptx
+var thenOpScanTilesPTX string
+
 //go:embed goptx_join_op_reduce_columns.ptx
 var joinOpReduceColumnsPTX string
 
@@ -26,6 +29,9 @@ var joinOpReduceRowsPTX string
 
 //go:embed goptx_join_op_reduce_tile.ptx
 var joinOpReduceTilePTX string
+
+//go:embed goptx_join_op_scan_tiles.ptx
+var joinOpScanTilesPTX string
 
 //go:embed goptx_times_op_reduce_columns.ptx
 var timesOpReduceColumnsPTX string
@@ -36,6 +42,9 @@ var timesOpReduceRowsPTX string
 //go:embed goptx_times_op_reduce_tile.ptx
 var timesOpReduceTilePTX string
 
+//go:embed goptx_times_op_scan_tiles.ptx
+var timesOpScanTilesPTX string
+
 //go:embed goptx_add_counts_op_reduce_columns.ptx
 var addCountsOpReduceColumnsPTX string
 
@@ -45,6 +54,9 @@ var addCountsOpReduceRowsPTX string
 //go:embed goptx_add_counts_op_reduce_tile.ptx
 var addCountsOpReduceTilePTX string
 
+//go:embed goptx_add_counts_op_scan_tiles.ptx
+var addCountsOpScanTilesPTX string
+
 //go:embed goptx_add_checked_op_reduce_columns.ptx
 var addCheckedOpReduceColumnsPTX string
 
@@ -53,6 +65,9 @@ var addCheckedOpReduceRowsPTX string
 
 //go:embed goptx_add_checked_op_reduce_tile.ptx
 var addCheckedOpReduceTilePTX string
+
+//go:embed goptx_add_checked_op_scan_tiles.ptx
+var addCheckedOpScanTilesPTX string
 
 // ThenOp applies a and then b. It does not commute. Only odd scales keep a long product from forgetting its start.
 //
@@ -66,6 +81,7 @@ var ThenOp = algo.Op[Affine](abi.NewOp(abi.Operator[Affine]{
 		"reduceColumns": thenOpReduceColumnsKernel,
 		"reduceRows":    thenOpReduceRowsKernel,
 		"reduceTile":    thenOpReduceTileKernel,
+		"scanTiles":     thenOpScanTilesKernel,
 	},
 }))
 
@@ -93,6 +109,16 @@ var thenOpReduceTileKernel = &abi.Kernel{PTX: &thenOpReduceTilePTX, Spec: abi.Sp
 	Synchronizes: true,
 }}
 
+var thenOpScanTilesKernel = &abi.Kernel{PTX: &thenOpScanTilesPTX, Spec: abi.Spec{
+	Name:         "ThenOpScanTiles",
+	Entry:        "ThenOpScanTiles",
+	SharedBytes:  224,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+	},
+}}
+
 // JoinOp joins two runs. It has no identity, and does not commute.
 //
 // It is Join in operators.go, for package algo.
@@ -104,6 +130,7 @@ var JoinOp = algo.Op[Run](abi.NewOp(abi.Operator[Run]{
 		"reduceColumns": joinOpReduceColumnsKernel,
 		"reduceRows":    joinOpReduceRowsKernel,
 		"reduceTile":    joinOpReduceTileKernel,
+		"scanTiles":     joinOpScanTilesKernel,
 	},
 }))
 
@@ -131,6 +158,16 @@ var joinOpReduceTileKernel = &abi.Kernel{PTX: &joinOpReduceTilePTX, Spec: abi.Sp
 	Synchronizes: true,
 }}
 
+var joinOpScanTilesKernel = &abi.Kernel{PTX: &joinOpScanTilesPTX, Spec: abi.Spec{
+	Name:         "JoinOpScanTiles",
+	Entry:        "JoinOpScanTiles",
+	SharedBytes:  112,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+	},
+}}
+
 // TimesOp multiplies matrices.
 //
 // It is Times in operators.go, for package algo.
@@ -143,6 +180,7 @@ var TimesOp = algo.Op[Matrix](abi.NewOp(abi.Operator[Matrix]{
 		"reduceColumns": timesOpReduceColumnsKernel,
 		"reduceRows":    timesOpReduceRowsKernel,
 		"reduceTile":    timesOpReduceTileKernel,
+		"scanTiles":     timesOpScanTilesKernel,
 	},
 }))
 
@@ -168,6 +206,16 @@ var timesOpReduceTileKernel = &abi.Kernel{PTX: &timesOpReduceTilePTX, Spec: abi.
 	Block: [3]int{256, 1, 1},
 }}
 
+var timesOpScanTilesKernel = &abi.Kernel{PTX: &timesOpScanTilesPTX, Spec: abi.Spec{
+	Name:         "TimesOpScanTiles",
+	Entry:        "TimesOpScanTiles",
+	SharedBytes:  776,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+	},
+}}
+
 // AddCountsOp adds each count.
 //
 // It is AddCounts in operators.go, for package algo.
@@ -180,6 +228,7 @@ var AddCountsOp = algo.Op[Counts](abi.NewOp(abi.Operator[Counts]{
 		"reduceColumns": addCountsOpReduceColumnsKernel,
 		"reduceRows":    addCountsOpReduceRowsKernel,
 		"reduceTile":    addCountsOpReduceTileKernel,
+		"scanTiles":     addCountsOpScanTilesKernel,
 	},
 }))
 
@@ -205,6 +254,16 @@ var addCountsOpReduceTileKernel = &abi.Kernel{PTX: &addCountsOpReduceTilePTX, Sp
 	Block: [3]int{256, 1, 1},
 }}
 
+var addCountsOpScanTilesKernel = &abi.Kernel{PTX: &addCountsOpScanTilesPTX, Spec: abi.Spec{
+	Name:         "AddCountsOpScanTiles",
+	Entry:        "AddCountsOpScanTiles",
+	SharedBytes:  6944,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+	},
+}}
+
 // AddCheckedOp adds numbers, and panics if one is negative. It has no identity.
 //
 // It is AddChecked in operators.go, for package algo.
@@ -217,6 +276,7 @@ var AddCheckedOp = algo.Op[int32](abi.NewOp(abi.Operator[int32]{
 		"reduceColumns": addCheckedOpReduceColumnsKernel,
 		"reduceRows":    addCheckedOpReduceRowsKernel,
 		"reduceTile":    addCheckedOpReduceTileKernel,
+		"scanTiles":     addCheckedOpScanTilesKernel,
 	},
 }))
 
@@ -247,6 +307,16 @@ var addCheckedOpReduceTileKernel = &abi.Kernel{PTX: &addCheckedOpReduceTilePTX, 
 	Entry:        "AddCheckedOpReduceTile",
 	Block:        [3]int{256, 1, 1},
 	SharedBytes:  20480,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/testing/algotest/operators/operators.go", Line: 56, Format: "a negative number"},
+	},
+}}
+
+var addCheckedOpScanTilesKernel = &abi.Kernel{PTX: &addCheckedOpScanTilesPTX, Spec: abi.Spec{
+	Name:         "AddCheckedOpScanTiles",
+	Entry:        "AddCheckedOpScanTiles",
+	SharedBytes:  136,
 	Synchronizes: true,
 	Sites: []abi.Site{
 		{File: "github.com/purecuda/purecuda/internal/testing/algotest/operators/operators.go", Line: 56, Format: "a negative number"},

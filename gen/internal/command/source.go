@@ -108,7 +108,11 @@ func describe(opts *options, text []byte, debug nvcc.Debug) (*cxx.Unit, error) {
 	// The debug information has no alignments, and not always the right typedefs.
 	preprocessed := lexer.Scan(debug.Preprocessed)
 	alignment.Annotate(unit, lexer.Scan(debug.Lowered), preprocessed)
-	return unit, spelling.Correct(unit, preprocessed, (&translate.Config{Types: opts.types}).IsReplaced)
+	// Without -type, all that can be in doubt is whether a pair of floats is a complex number, which is not worth refusing.
+	if err := spelling.Correct(unit, preprocessed, (&translate.Config{Types: opts.types}).IsReplaced); err != nil && opts.types != nil {
+		return nil, err
+	}
+	return unit, nil
 }
 
 func newBuild(ctx context.Context, opts *options, source string) (*nvcc.Build, error) {

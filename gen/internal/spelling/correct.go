@@ -194,7 +194,7 @@ func (c *corrector) correct(t *cxx.Type, candidates []candidate, b bindings, inT
 			return t, nil
 		}
 		if link.Elem == nil {
-			return t, c.members(link, c.bind(spelled{name: baseName(link.Name), scope: anyScope}, b, map[*typeName]bool{}))
+			return t, c.members(link, nil, c.bind(spelled{name: baseName(link.Name), scope: anyScope}, b, map[*typeName]bool{}))
 		}
 	}
 	return agreed(c, candidates, func(one candidate) (*cxx.Type, error) { return c.respell(t, one.spelled, one.bindings) })

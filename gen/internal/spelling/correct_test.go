@@ -14,6 +14,8 @@ import (
 
 const prelude = "template <class T> struct Vector { T* data; }; typedef unsigned int u32; typedef u32 felt;\n"
 
+func isFelt(t *cxx.Type) bool { return t.Name == "felt" }
+
 // element returns that of the only parameter of a kernel k on the last line, which is a Vector of felt or of unsigned.
 // The debug information has felt if feltFirst says so.
 func element(source string, feltFirst bool) string {
@@ -23,7 +25,7 @@ func element(source string, feltFirst bool) string {
 	}
 	vector := &cxx.Type{Kind: cxx.Struct, Decl: cxx.Decl{Name: "Vector<unsigned int>"}, View: &cxx.View{Elem: elem}}
 	k := cxx.Kernel{Decl: cxx.Decl{Name: "k", Line: 2 + strings.Count(source, "\n")}, Params: []cxx.Param{{Type: vector}}}
-	if Correct(&cxx.Unit{Kernels: []cxx.Kernel{k}}, lexer.Scan(prelude+source), func(t *cxx.Type) bool { return t.Name == "felt" }) != nil {
+	if Correct(&cxx.Unit{Kernels: []cxx.Kernel{k}}, lexer.Scan(prelude+source), isFelt) != nil {
 		return "refused"
 	}
 	return k.Params[0].Type.View.Elem.Name
@@ -55,6 +57,20 @@ var spellings = map[string]string{
 func TestTheDeclarationDecides(t *testing.T) {
 	for source, want := range spellings {
 		assert.Equal(t, []string{want, want}, []string{element(source, true), element(source, false)}, source)
+	}
+}
+
+func TestMemberBeyondTheParserMustFitTheArguments(t *testing.T) {
+	number := &cxx.Type{Kind: cxx.Unsigned, Decl: cxx.Decl{Name: plain}}
+	for _, recorded := range []*cxx.Type{number, {Kind: cxx.Typedef, Decl: cxx.Decl{Name: "felt"}, Elem: number}} {
+		for _, arg := range []string{plain, "felt"} {
+			few := &cxx.Type{Kind: cxx.Struct, Decl: cxx.Decl{Name: "Few<unsigned int,2>"}, Fields: []cxx.Field{{Name: "v", Line: 2, Type: recorded}}}
+			k := cxx.Kernel{Decl: cxx.Decl{Name: "k", Line: 2}, Params: []cxx.Param{{Type: few}}}
+			source := prelude + "template <class T, int N> struct Few { decltype(T()) v; }; void k(Few<" + arg + ", 2>);"
+			err := Correct(&cxx.Unit{Kernels: []cxx.Kernel{k}}, lexer.Scan(source), isFelt)
+			assert.Equal(t, recorded.Name == arg, err == nil, "%s as %s: %v", arg, recorded.Name, err)
+			assert.Same(t, recorded, few.Fields[0].Type)
+		}
 	}
 }
 

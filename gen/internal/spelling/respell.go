@@ -1,6 +1,7 @@
 package spelling
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ func (c *corrector) named(t *cxx.Type, sp spelled, b bindings) (*cxx.Type, error
 	case t.Elem != nil || t.Name != "" && rootOf(t) != lastPart(sp.name):
 		return nil, errMismatch
 	case t.View == nil || c.isReplaced(t):
-		return t, c.members(t, c.bind(sp, b, map[*typeName]bool{}))
+		return t, c.members(t, sp.args, c.bind(sp, b, map[*typeName]bool{}))
 	case len(sp.args) == 0:
 		return nil, errUnknown
 	}
@@ -101,8 +102,8 @@ func (c *corrector) bind(sp spelled, b bindings, seen map[*typeName]bool) bindin
 	return b
 }
 
-// members corrects those of a record. It has one Go type, so all its spellings must agree.
-func (c *corrector) members(t *cxx.Type, b bindings) error {
+// members corrects those of a record with these template arguments. It has one Go type, so all its spellings must agree.
+func (c *corrector) members(t *cxx.Type, args []spelled, b bindings) error {
 	if c.within[t] || c.isReplaced(t) || t.IsVector() {
 		return nil
 	}
@@ -117,9 +118,12 @@ func (c *corrector) members(t *cxx.Type, b bindings) error {
 		f := &fields[i]
 		var err error
 		if f.Name == "" {
-			err = c.members(f.Type, b)
+			err = c.members(f.Type, args, b)
 		} else {
 			f.Type, err = c.declared(f.Type, site{f.Line, f.Name}, b, strings.Contains(t.Name, "<"))
+		}
+		if (errors.Is(err, errUnknown) || errors.Is(err, errMismatch)) && c.fitsArguments(original[i].Type, args, b) {
+			f.Type, err = original[i].Type, nil
 		}
 		if err != nil {
 			return err
@@ -130,4 +134,19 @@ func (c *corrector) members(t *cxx.Type, b bindings) error {
 	}
 	c.original[t], t.Fields = original, fields
 	return nil
+}
+
+// fitsArguments reports whether the debug information spells a member as its record's template arguments do.
+// That settles one whose own declaration is beyond the parser, such as that of std::array's elements.
+func (c *corrector) fitsArguments(member *cxx.Type, args []spelled, b bindings) bool {
+	have, found := strings.TrimLeft(c.replacements(member), "*"), false
+	for _, arg := range args {
+		arg.levels = 0
+		if t, err := c.respell(member.Innermost(), arg, b); err == nil {
+			if found = c.replacements(t) == have; !found {
+				return false
+			}
+		}
+	}
+	return found
 }

@@ -73,7 +73,7 @@ func BenchmarkTopK(b *testing.B) {
 				shapes = append(shapes, [][2]int{{50257, 40}, {10_000, 100}, {2000, 5}, {256, 8}, {64, 4}, {8, 2}, {n, 500}, {n, 5000}}...)
 			}
 			for _, shape := range shapes {
-				benchmarkTopK(b, f, data, Must(views.NewMatrix(src, shape[0], n/shape[0])), shape[1])
+				benchmarkTopK(b, f, data, Must(views.NewMatrixStride(src, shape[0], n/shape[0], shape[0])), shape[1])
 			}
 		}
 		if data == "random" {
@@ -128,7 +128,7 @@ func benchmarkConvert[D, S algo.Number](b *testing.B, f copyFloor, allShapes boo
 	dst, src := Must(devmem.Reinterpret[D](f.dst)), Must(devmem.Reinterpret[S](f.src))
 	run := func(rows, cols, gap, offset int) {
 		b.Run(fmt.Sprintf("%T_to_%T/%dx%d,gap=%d,offset=%d", *new(S), *new(D), rows, cols, gap, offset), func(b *testing.B) {
-			to, from := Must(views.NewMatrix(dst, rows, cols)), Must(views.NewMatrixStride(src.Range(offset, src.Len()), rows, cols, rows+gap))
+			to, from := Must(views.NewMatrixStride(dst, rows, cols, rows)), Must(views.NewMatrixStride(src.Range(offset, src.Len()), rows, cols, rows+gap))
 			f.report(b, rows*cols*(elem.Size[D]()+elem.Size[S]()), func() error { return algo.Convert(f.s, to, from) })
 		})
 	}

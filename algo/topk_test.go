@@ -238,7 +238,7 @@ func TestTopKPast32Bits(t *testing.T) {
 
 	const rows, cols = 1000, n / 1000
 	values, index := Must(views.NewMatrix(Alloc[uint8](t, s, cols), 1, cols)), Alloc[uint32](t, s, cols).Slice()
-	require.NoError(t, algo.TopK(s, values, Must(views.NewMatrix(index, 1, cols)), Must(views.NewMatrix(src, rows, cols))))
+	require.NoError(t, algo.TopK(s, values, Must(views.NewMatrix(index, 1, cols)), Must(views.NewMatrix(src.Range(0, rows*cols), rows, cols))))
 	assert.EqualValues(t, want[2]%rows, Must(index.At(s, int(want[2]/rows))))
 }
 

@@ -49,7 +49,7 @@ func bindRawHandle(b *testing.B, s *driver.Stream) {
 func BenchmarkGemm(b *testing.B) {
 	const r32F, r16F = 0, 2
 	for _, shape := range []struct{ m, n, k, calls int }{
-		{64, 64, 64, 200}, {4096, 4096, 4096, 2}, {512, 512, 512, 100}, {32, 32, 1 << 16, 50}, {4096, 8, 4096, 50},
+		{64, 64, 64, 200}, {4096, 4096, 4096, 2}, {512, 512, 512, 100}, {16, 16, 4096, 100}, {4096, 8, 4096, 50},
 	} {
 		name := fmt.Sprintf("%dx%dx%d", shape.m, shape.n, shape.k)
 		b.Run("float32/"+name, func(b *testing.B) { benchmarkGemm[float32](b, r32F, shape.m, shape.n, shape.k, shape.calls) })

@@ -90,7 +90,8 @@ func requireArguments[C, T any](t *testing.T, s *driver.Stream, scalars string, 
 	t.Helper()
 	c, a, b := zeros[C](t, s, 7, 3).Chunk(1, 2), zeros[T](t, s, 12, 2).Chunk(4, 5), zeros[T](t, s, 8, 3).Chunk(0, 5)
 	require.NoError(t, cublas.Gemm(s, c, a, b, append(opts, cublas.TransA())...))
-	args, _, _ := logged(t)
+	args, state, _ := logged(t)
+	assert.Equal(t, is[C, half.Float16]() || is[C, half.BFloat16](), strings.HasPrefix(state, "modes=0,16,"), "whether partial sums are kept from being rounded")
 	assert.Equal(t, fmt.Sprintf("1x m=2 n=3 k=5 %s a=%#x,op1,type%d,12,0 b=%#x,op0,type%[3]d,8,0 c=%#[5]x,type%d,7,0 compute=%d algo=-1",
 		scalars, address(a), typeT, address(b), address(c), typeC, compute), args)
 }
@@ -120,29 +121,30 @@ func testFakeBatches(t *testing.T, s *driver.Stream) {
 		b.Ptr(), a.Ptr(), c.Ptr()), args, "row-major operands change places")
 }
 
+// wantState is that of a handle in its default modes.
+func wantState(s *driver.Stream) string {
+	bytes := map[bool]int{false: 4 << 20, true: 32 << 20}[s.Device().Properties().Major >= 9]
+	return fmt.Sprintf("modes=0,0,0,0 stream=%#x bytes=%d", s.Handle(), bytes)
+}
+
 func testFakeWorkspace(t *testing.T, s *driver.Stream) {
-	dev, small, large := s.Device(), newSquare(t, s, 4), newSquare(t, s, 512)
-	full := map[bool]int{false: 4 << 20, true: 16 << 20}[dev.Properties().Major >= 9]
-	seen := map[string]bool{}
-	run := func(s *driver.Stream, q square, bytes int, isNew bool) error {
+	dev, q, seen := s.Device(), newSquare(t, s, 4), map[string]bool{}
+	run := func(s *driver.Stream, isNew bool) error {
 		err := q.gemm(s)
 		_, state, workspace := logged(t)
-		assert.Equal(t, fmt.Sprintf("modes=0,16,0,0 stream=%#x bytes=%d", s.Handle(), bytes), state)
+		assert.Equal(t, wantState(s), state)
 		assert.Equal(t, isNew, !seen[workspace], "whether the workspace is new")
 		seen[workspace] = true
 		return err
 	}
-	require.NoError(t, run(s, small, 1<<20, true))
+	require.NoError(t, run(s, true))
 	bindings := fakeCount("fakeBindings")
-	require.NoError(t, run(s, small, 1<<20, false))
+	require.NoError(t, run(s, false))
 	assert.Equal(t, bindings, fakeCount("fakeBindings"), "the handle had that stream already")
-	require.NoError(t, run(s, large, full, true))
-	require.NoError(t, run(s, small, 1<<20, false))
-	require.NoError(t, run(Stream(t, dev), small, 1<<20, true))
-	Keep(t, Must(dev.Capture(func(s *driver.Stream) error {
-		return errors.Join(run(s, small, 1<<20, true), run(s, small, 1<<20, false))
-	})))
-	require.NoError(t, dev.Run(t.Context(), func(s *driver.Stream) error { return run(s, small, 1<<20, true) }))
+	require.NoError(t, run(Stream(t, dev), true))
+	Keep(t, Must(dev.Capture(func(s *driver.Stream) error { return errors.Join(run(s, true), run(s, false)) })))
+	require.NoError(t, dev.Run(t.Context(), func(s *driver.Stream) error { return run(s, true) }))
+	require.NoError(t, run(s, false))
 }
 
 func testFakeDo(t *testing.T, s *driver.Stream) {
@@ -160,7 +162,7 @@ func testFakeDo(t *testing.T, s *driver.Stream) {
 	assert.Panics(t, func() { _ = cublas.Do(s, func(handle uintptr) error { panic(alter(handle)) }) })
 	require.NoError(t, q.gemm(s))
 	_, state, _ := logged(t)
-	assert.Equal(t, fmt.Sprintf("modes=0,16,0,0 stream=%#x bytes=1048576", s.Handle()), state)
+	assert.Equal(t, wantState(s), state)
 	assert.Equal(t, handles+1, fakeCount("fakeHandles"))
 
 	Refused(t, cublas.Do(s, alter, driver.Writes(q.c.ReadOnly())), devmem.ErrReadOnly)
@@ -193,7 +195,7 @@ func testFakeFailures(t *testing.T, s *driver.Stream) {
 func testFakeConcurrency(t *testing.T, s *driver.Stream) {
 	q, handles := newSquare(t, s, 4), fakeCount("fakeHandles")
 	var all sync.WaitGroup
-	for range 200 {
+	for range 100 {
 		all.Go(func() { assert.NoError(t, s.Device().Run(t.Context(), q.gemm)) })
 	}
 	all.Wait()

@@ -13,7 +13,7 @@ import (
 // and a workspace, and takes scalars from the host. The memory in uses outlives the work; wrap what is written in [driver.Writes].
 //
 // f may change the handle's pointer, math and atomics modes and its SM count target, which are put back afterwards.
-// It must not keep the handle, and must make no call of purecuda on s, which could wait for the workspace that f has.
+// It must not keep the handle, nor call this package with s, which would wait for the workspace that f has.
 //
 // The CPU and emulated GPUs have no handles, so there Do returns [driver.ErrUnsupported] without calling f.
 func Do(s *driver.Stream, f func(handle uintptr) error, uses ...driver.Arg) error {

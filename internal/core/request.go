@@ -106,7 +106,7 @@ func freeMade(r *resource) error {
 		_ = a.Free() // a fault shows in the wait that follows
 	}
 	q.made = nil
-	r.stream.scratch.free()
+	r.stream.freeScratch()
 	close(q.drained)
 	return nil
 }

@@ -42,6 +42,7 @@ type stream struct {
 	staged      atomic.Pointer[backlog]  // nil until it has taken a staging buffer
 	pending     pendingSet
 	scratch     Scratch
+	workspace   Scratch
 }
 
 var (
@@ -105,7 +106,7 @@ func destroyStream(r *resource) error {
 	defer r.finish()
 	st := r.stream
 	defer st.closeErrorLog()
-	st.scratch.free()
+	st.freeScratch()
 	if st.borrowed || st.capture != nil { // a recording ends its capture first
 		return nil
 	}

@@ -26,7 +26,21 @@ func LockScratch(s *Stream, size int) (*Scratch, Window, error) {
 		return nil, Window{}, err
 	}
 	defer st.leave()
-	sc := &st.scratch
+	return st.scratch.lock(s, st, size)
+}
+
+// LockWorkspace is LockScratch for other memory of the stream, in which another library works.
+// So that library spoils no counters or tags.
+func LockWorkspace(s *Stream, size int) (*Scratch, Window, error) {
+	st, err := s.enter()
+	if err != nil {
+		return nil, Window{}, err
+	}
+	defer st.leave()
+	return st.workspace.lock(s, st, size)
+}
+
+func (sc *Scratch) lock(s *Stream, st *stream, size int) (*Scratch, Window, error) {
 	sc.mu.Lock()
 	if sc.mem == nil || sc.mem.size < size {
 		mem, err := Allocate(s, Request{Size: max(1<<bits.Len(uint(size-1)), minScratchBytes), internal: true})
@@ -85,5 +99,8 @@ func (sc *Scratch) replace(mem *Alloc) {
 	sc.mem, sc.zeros, sc.tagged = mem, 0, 0
 }
 
-// free is for a stream that no call holds any more, and so needs no lock.
-func (sc *Scratch) free() { sc.replace(nil) }
+// freeScratch is for a stream that no call holds any more, and so needs no lock.
+func (st *stream) freeScratch() {
+	st.scratch.replace(nil)
+	st.workspace.replace(nil)
+}

@@ -27,6 +27,7 @@ const (
 
 	pointerModeHost   = 0
 	atomicsNotAllowed = 0
+	defaultMath       = 0
 	// disallowReducedPrecisionReduction is the math mode in which partial sums are not rounded to a half type.
 	disallowReducedPrecisionReduction = 16
 

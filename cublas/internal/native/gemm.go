@@ -3,12 +3,10 @@ package native
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"unsafe"
 
 	"github.com/purecuda/purecuda/cublas/internal/product"
 	"github.com/purecuda/purecuda/internal/base/errs"
-	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
 
@@ -39,26 +37,18 @@ func (x *scalar) set(t product.Type, v complex128) {
 // Gemm gives s, which the caller holds, a product that has been checked and whose C is not empty.
 func Gemm(s *core.Stream, p *product.Product) error {
 	var l loan
-	if err := l.begin(s, workspaceFor(s.Device(), p)); err != nil {
+	if err := l.begin(s); err != nil {
 		return err
 	}
 	defer l.end()
-	l.gemm.set(p)
+	if l.gemm.set(p); p.C.Type != p.A.Type.Sums() {
+		l.want.mathMode = disallowReducedPrecisionReduction
+	}
 	err := core.Enter(s, l.runGemm, p.C.Use(core.Write), p.A.Use(core.Read), p.B.Use(core.Read), l.workspace)
 	if err != nil {
 		return explain(s.Device(), p, err)
 	}
 	return nil
-}
-
-// workspaceFor returns the workspace that p can use, so that a stream or a graph of small products takes little memory.
-// cuBLAS keeps partial sums there: at the most, whole tiles of C for each short piece of k.
-func workspaceFor(dev *core.Device, p *product.Product) int {
-	const tileSide, shortestPiece, least = 128, 32, 1 << 20
-	tiles := float64(intmath.CeilDiv(p.C.Rows, tileSide)) * float64(intmath.CeilDiv(p.C.Cols, tileSide)) * float64(p.C.Batch)
-	partialSums := tiles * tileSide * tileSide * float64(p.A.Type.Sums().Size()*intmath.CeilDiv(p.K, shortestPiece))
-	bytes := int(min(max(partialSums, least), float64(fullWorkspace(dev))))
-	return 1 << bits.Len(uint(bytes-1))
 }
 
 func (g *gemmCall) set(p *product.Product) {

@@ -23,11 +23,12 @@ type handle struct {
 	runGemm func() error // h.callGemm, made once
 }
 
-// A binding is where a handle's work goes. Work on two streams may run at once, and so needs two workspaces.
+// A binding is what a call needs of its handle. Work on two streams may run at once, and so needs two workspaces.
 type binding struct {
 	stream    uintptr
 	workspace uint64
 	bytes     int
+	mathMode  uintptr
 }
 
 func newHandle(ctx context.Context, dev *core.Device) (*handle, error) {
@@ -61,7 +62,6 @@ func (h *handle) prepare() error {
 		h.has = binding{}
 		err := cmp.Or(
 			check(&procSetPointerMode)(procSetPointerMode.Call3(h.raw, pointerModeHost, 0)),
-			check(&procSetMathMode)(procSetMathMode.Call3(h.raw, disallowReducedPrecisionReduction, 0)),
 			check(&procSetAtomicsMode)(procSetAtomicsMode.Call3(h.raw, atomicsNotAllowed, 0)),
 			check(&procSetSmCountTarget)(procSetSmCountTarget.Call3(h.raw, 0, 0)),
 		)
@@ -74,15 +74,15 @@ func (h *handle) prepare() error {
 		return nil
 	}
 	h.has = binding{}
-	// Setting the stream drops the workspace, so it comes first.
-	if err := check(&procSetStream)(procSetStream.Call3(h.raw, h.want.stream, 0)); err != nil {
-		return err
+	err := cmp.Or(
+		check(&procSetMathMode)(procSetMathMode.Call3(h.raw, h.want.mathMode, 0)),
+		check(&procSetStream)(procSetStream.Call3(h.raw, h.want.stream, 0)), // this drops the workspace
+		check(&procSetWorkspace)(procSetWorkspace.Call3(h.raw, uintptr(h.want.workspace), uintptr(h.want.bytes))),
+	)
+	if err == nil {
+		h.has = h.want
 	}
-	if err := check(&procSetWorkspace)(procSetWorkspace.Call3(h.raw, uintptr(h.want.workspace), uintptr(h.want.bytes))); err != nil {
-		return err
-	}
-	h.has = h.want
-	return nil
+	return err
 }
 
 // A loan is a handle and a stream's workspace, which one call has until end.
@@ -94,12 +94,13 @@ type loan struct {
 }
 
 // begin borrows them for s, which the caller holds.
-func (l *loan) begin(s *core.Stream, workspaceBytes int) (err error) {
+func (l *loan) begin(s *core.Stream) (err error) {
 	if _, err := Load(); err != nil {
 		return err
 	}
 	var mem core.Window
-	if l.scratch, mem, err = core.LockScratch(s, workspaceBytes); err != nil {
+	workspaceBytes := workspaceSize(s.Device())
+	if l.scratch, mem, err = core.LockWorkspace(s, workspaceBytes); err != nil {
 		return errs.In("cuBLAS's workspace", err)
 	}
 	l.pool = poolOf(s.Device())
@@ -107,8 +108,7 @@ func (l *loan) begin(s *core.Stream, workspaceBytes int) (err error) {
 		l.scratch.Unlock()
 		return err
 	}
-	// cuBLAS chooses kernels by the size of the workspace. Were it told of more, results would depend on earlier calls.
-	l.want, l.workspace = binding{uintptr(s.Handle()), mem.Addr(), workspaceBytes}, core.Use{Mem: mem, Access: core.Write}
+	l.want, l.workspace = binding{uintptr(s.Handle()), mem.Addr(), workspaceBytes, defaultMath}, core.Use{Mem: mem, Access: core.Write}
 	return nil
 }
 
@@ -117,8 +117,8 @@ func (l *loan) end() {
 	l.scratch.Unlock()
 }
 
-// fullWorkspace returns the size that NVIDIA recommends for the device.
-func fullWorkspace(dev *core.Device) int {
+// workspaceSize returns what NVIDIA recommends for the device.
+func workspaceSize(dev *core.Device) int {
 	if dev.Properties().Major >= 9 {
 		return 32 << 20
 	}
@@ -128,7 +128,7 @@ func fullWorkspace(dev *core.Device) int {
 // Do calls f with a handle for s, which the caller holds.
 func Do(s *core.Stream, f func(handle uintptr) error) error {
 	var l loan
-	if err := l.begin(s, fullWorkspace(s.Device())); err != nil {
+	if err := l.begin(s); err != nil {
 		return err
 	}
 	defer l.end()

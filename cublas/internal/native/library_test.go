@@ -28,7 +28,7 @@ func TestConstantsMatchTheHeader(t *testing.T) {
 		"MAJOR_VERSION": majorVersion, "MINOR_VERSION": minorVersion, "PATCH_LEVEL": patchLevel,
 		"CUBLAS_OP_N": opN, "CUBLAS_OP_T": opT, "CUBLAS_GEMM_DEFAULT": int(algorithm),
 		"CUBLAS_POINTER_MODE_HOST": pointerModeHost, "CUBLAS_ATOMICS_NOT_ALLOWED": atomicsNotAllowed,
-		"CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION": disallowReducedPrecisionReduction,
+		"CUBLAS_DEFAULT_MATH": defaultMath, "CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION": disallowReducedPrecisionReduction,
 
 		"CUBLAS_COMPUTE_32F": compute32F, "CUBLAS_COMPUTE_32F_FAST_TF32": compute32FFastTF32, "CUBLAS_COMPUTE_64F": compute64F, "CUBLAS_COMPUTE_32I": compute32I,
 		"_Alignof(cuComplex)": product.Complex64.Size(), "_Alignof(cuDoubleComplex)": product.Complex128.Size(),

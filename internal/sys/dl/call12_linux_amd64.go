@@ -5,7 +5,7 @@ package dl
 import "unsafe"
 
 // These are the addresses of the functions in the assembly file.
-var trampolineAddr, storeResultAddr uintptr
+var trampolineAddr, trampoline24Addr, storeResultAddr uintptr
 
 //go:linkname cgocall runtime.cgocall
 //go:noescape
@@ -20,3 +20,5 @@ func (c *call12) runWide() uintptr {
 	cgocall(storeResultAddr, unsafe.Pointer(c))
 	return c[0]
 }
+
+func (c *call24) run() uintptr { return uintptr(uint32(cgocall(trampoline24Addr, unsafe.Pointer(c)))) }

@@ -44,3 +44,34 @@ TEXT storeResult<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ AX, 0(DI)
 	ADDQ $8, SP
 	RET
+
+GLOBL ·trampoline24Addr(SB), NOPTR|RODATA, $8
+DATA ·trampoline24Addr(SB)/8, $trampoline24<>(SB)
+
+// PASS puts two arguments on the stack, which starts with the seventh.
+#define PASS(n) \
+	MOVUPS (8*n)(DI), X0; \
+	MOVUPS X0, (8*(n-7))(SP)
+
+// trampoline24 is trampoline for a call24.
+TEXT trampoline24<>(SB), NOSPLIT|NOFRAME, $0
+	SUBQ $152, SP // 18 words, and one to align the stack
+	PASS(7)
+	PASS(9)
+	PASS(11)
+	PASS(13)
+	PASS(15)
+	PASS(17)
+	PASS(19)
+	PASS(21)
+	PASS(23)
+	MOVQ 0(DI), R11
+	MOVQ 16(DI), SI
+	MOVQ 24(DI), DX
+	MOVQ 32(DI), CX
+	MOVQ 40(DI), R8
+	MOVQ 48(DI), R9
+	MOVQ 8(DI), DI
+	CALL R11
+	ADDQ $152, SP
+	RET

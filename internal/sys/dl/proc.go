@@ -116,11 +116,18 @@ func (p *Proc) Call18(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a1
 	return p.call(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18)
 }
 
-// Call24 calls a function of up to 24 arguments.
+// A call24 is the address of a function, and then its arguments.
+type call24 [25]uintptr
+
+// Call24 calls a function of up to 24 arguments whose result has 32 bits.
 //
 //go:uintptrescapes
 func (p *Proc) Call24(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24 uintptr) (uintptr, error) {
-	return p.call(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24)
+	addr, err := p.resolve()
+	if err != nil {
+		return 0, err
+	}
+	return (&call24{addr, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24}).run(), nil
 }
 
 // CallAt calls the function at addr, which a library has handed out. It takes one argument, or none.

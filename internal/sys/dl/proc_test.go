@@ -18,6 +18,12 @@ typedef long long word;
 typedef struct { unsigned char bytes[128]; } big;
 
 word digits(word a, word b, word c) { return 100*a + 10*b + c; }
+word weigh(word a1, word a2, word a3, word a4, word a5, word a6, word a7, word a8, word a9, word a10, word a11, word a12,
+	word a13, word a14, word a15, word a16, word a17, word a18, word a19, word a20, word a21, word a22, word a23, word a24) {
+	word all[] = {a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, a17, a18, a19, a20, a21, a22, a23, a24}, sum = 0;
+	for (int i = 0; i < 24; i++) sum += (i + 1) * all[i];
+	return (word)__builtin_frame_address(0) % 16 ? -1 : sum;
+}
 const char *greeting(void) { return "hello"; }
 void store_after(void (*callback)(void *), void *arg, word *out) { callback(arg); *out = 42; }
 word around(word a, word b, big value, word c) {
@@ -61,6 +67,14 @@ func TestConcurrentCallsKeepTheirArguments(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestManyArgumentsArriveInOrderOnAnAlignedStack(t *testing.T) {
+	weigh := dl.Proc{Lib: procLibrary(t), Name: "weigh"}
+	r, err := weigh.Call24(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24)
+	require.NoError(t, err)
+	const sumOfSquares = 24 * 25 * 49 / 6 // any other order gives less
+	assert.EqualValues(t, sumOfSquares, r)
 }
 
 func TestCallStruct(t *testing.T) {

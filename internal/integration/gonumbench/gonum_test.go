@@ -2,6 +2,7 @@ package gonumbench
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 	"time"
 
@@ -17,10 +18,17 @@ func dense(values []float64, rows, cols int) cpu.Matrix {
 }
 
 // BenchmarkTransposeAgainstGonum reports how many times as fast Transpose is as gonum, timed in turns.
+// gonum always uses one core.
 func BenchmarkTransposeAgainstGonum(b *testing.B) {
+	b.Run("all-cores", func(b *testing.B) { transposeAgainstGonum(b, runtime.NumCPU()) })
+	b.Run("one-core", func(b *testing.B) { transposeAgainstGonum(b, 1) })
+}
+
+func transposeAgainstGonum(b *testing.B, cores int) {
 	for _, shape := range [][2]int{{4096, 4096}, {4001, 4999}, {500000, 37}} {
 		rows, cols := shape[0], shape[1]
 		b.Run(fmt.Sprintf("%dx%d", rows, cols), func(b *testing.B) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
 			values, result := make([]float64, rows*cols), make([]float64, rows*cols)
 			for i := range values {
 				values[i] = float64(i)

@@ -28,6 +28,8 @@ linters:
             - github.com/purecuda/purecuda/devmem
             - github.com/purecuda/purecuda/views
             - github.com/purecuda/purecuda/ops
+            - github.com/purecuda/purecuda/algo$
+            - github.com/purecuda/purecuda/half
             - github.com/purecuda/purecuda/cmd/purecuda/
             - github.com/purecuda/purecuda/internal/optable
             - github.com/purecuda/purecuda/internal/core$

@@ -53,8 +53,8 @@ func (l Layout) below(row int) Layout {
 	return l
 }
 
-// touched returns the bytes that a pass over the matrix moves: with gaps, those of every burst that holds a part of it.
-func (l Layout) touched() int {
+// Touched returns the bytes that a pass over the matrix moves: with gaps, those of every burst that holds a part of it.
+func (l Layout) Touched() int {
 	column, pitch := l.Rows*l.Elem, l.Stride*l.Elem
 	if column == 0 {
 		return 0
@@ -76,7 +76,7 @@ func (l Layout) touched() int {
 func (l Layout) sampled(n, step int) int {
 	places := l.Start | step*l.Elem | l.Stride*l.Elem | burst
 	aligned := places & -places
-	return min(l.touched(), product(n, burst+(l.Elem-1)/aligned*aligned))
+	return min(l.Touched(), product(n, burst+(l.Elem-1)/aligned*aligned))
 }
 
 // columnBursts returns the bytes that memory moves to read one column, on average.

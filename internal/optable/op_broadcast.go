@@ -21,7 +21,7 @@ var Broadcast = register(Operation{
 	EdgeCases: func(rows, cols int) []Case { return []Case{{Rows: rows/2 + 1, Cols: 2, A: rows, B: cols}} },
 
 	plan: func(p *planner) {
-		p.floor = p.dst.touched() + p.src.part(p.A, p.B).touched()
+		p.floor = p.dst.Touched() + p.src.part(p.A, p.B).Touched()
 		p.mapMatrix(verify.Axis{Src: 1, Period: p.Rows}, verify.Axis{Src: p.src.Stride, Period: p.Cols})
 	},
 	scale: func(c *Case, s scaling) { // dst has the bytes, so it is what grows or shrinks

@@ -30,7 +30,7 @@ var Lift = register(Operation{
 	},
 	plan: func(p *planner) {
 		p.dst = p.dst.part(p.B, p.Cols)
-		p.floor = p.dst.part(p.A, p.Cols).touched() + p.dst.below(p.A).touched()
+		p.floor = p.dst.part(p.A, p.Cols).Touched() + p.dst.below(p.A).Touched()
 		p.mapRows(verify.Axis{Src: 1, Period: p.A})
 	},
 	scale: func(c *Case, s scaling) {

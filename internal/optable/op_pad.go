@@ -85,7 +85,7 @@ var PadInPlace = register(Operation{
 	plan: func(p *planner) {
 		beside := p.dst.part(p.Rows, p.Cols-p.B)
 		beside.Start += p.B * p.dst.Stride * p.Elem
-		p.floor = p.dst.part(p.Rows, p.B).below(p.A).touched() + beside.touched()
+		p.floor = p.dst.part(p.Rows, p.B).below(p.A).Touched() + beside.Touched()
 		p.mapMatrix(verify.Axis{Src: 1, Block: p.Rows, Kept: p.A}, verify.Axis{Src: p.dst.Stride, Block: p.Cols, Kept: p.B})
 	},
 	scale: func(c *Case, s scaling) {

@@ -57,7 +57,7 @@ var SelectCols = register(Operation{
 	Note:  selectionNote,
 	check: checkChoices,
 	plan: func(p *planner) {
-		p.floor = p.dst.touched() + min(p.src.touched(), product(p.A, p.src.columnBursts()))
+		p.floor = p.dst.Touched() + min(p.src.Touched(), product(p.A, p.src.columnBursts()))
 		p.mapMatrix(verify.Axis{Src: 1}, verify.Axis{Src: p.src.Stride, Indexed: 1})
 	},
 	scale: func(c *Case, s scaling) { c.Cols, c.A = min(c.Cols, math.MaxUint32), resize(c.A, s.across) },

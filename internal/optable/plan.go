@@ -48,7 +48,7 @@ func (c Case) Plan() (Plan, error) {
 	if !dstFits || !srcFits {
 		return Plan{}, fmt.Errorf("a matrix of this case has more than the limit of %d bytes", MaxBytes)
 	}
-	p.floor = p.src.touched() + p.dst.touched()
+	p.floor = p.src.Touched() + p.dst.Touched()
 	op.plan(&p)
 
 	plan := Plan{
@@ -87,5 +87,5 @@ func (p *planner) mapRows(rows verify.Axis) { p.mapMatrix(rows, verify.Axis{Src:
 
 // sparseFloor sets the floor of an operation that reads only the elements that it writes, from rows a multiple of step apart.
 func (p *planner) sparseFloor(step int) {
-	p.floor = p.dst.touched() + p.src.sampled(p.dst.Rows*p.dst.Cols, step)
+	p.floor = p.dst.Touched() + p.src.sampled(p.dst.Rows*p.dst.Cols, step)
 }

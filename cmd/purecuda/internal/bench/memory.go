@@ -44,10 +44,21 @@ func release(b **devmem.Buffer[byte]) (err error) {
 	return err
 }
 
+// plainMemory returns a Go slice of size bytes.
+func (r *Runner) plainMemory(size int) (_ []byte, err error) {
+	if len(r.plain) < size {
+		r.plain = nil // so that the collector can take it first
+		if r.plain, err = hostmem.Make[byte](size); err != nil {
+			return nil, err
+		}
+	}
+	return r.plain[:size], nil
+}
+
 // hostMemory returns size bytes of a plain Go slice, or of pinned memory.
 func (r *Runner) hostMemory(size int, pageable bool) (none devmem.Host[byte], err error) {
 	if pageable {
-		host, err := hostmem.Make[byte](size)
+		host, err := r.plainMemory(size)
 		return devmem.HostOf(host), err
 	}
 	if r.pinned != nil && r.pinned.Len() < size {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
@@ -29,6 +30,7 @@ type Runner struct {
 	calls    int
 	src, dst *devmem.Buffer[byte]
 	pinned   *devmem.Pinned[byte]
+	plain    []byte
 }
 
 // NewRunner returns a runner that makes that many calls in a round.
@@ -46,8 +48,17 @@ func (r *Runner) Close() error {
 }
 
 // Run times a case whose result is right. Otherwise the error matches verify.ErrWrong.
-func (r *Runner) Run(ctx context.Context, c optable.Case) (t results.Result, err error) {
+func (r *Runner) Run(ctx context.Context, c cases.Case) (t results.Result, err error) {
+	if c.IsAlgorithm() {
+		t, err = r.runAlgorithm(ctx, c)
+	} else {
+		t, err = r.runOperation(ctx, c.Case)
+	}
 	t.Name = c.Name
+	return t, err
+}
+
+func (r *Runner) runOperation(ctx context.Context, c optable.Case) (t results.Result, err error) {
 	plan, err := c.Plan()
 	if err != nil {
 		return t, err
@@ -67,7 +78,12 @@ func (r *Runner) Run(ctx context.Context, c optable.Case) (t results.Result, err
 	if err := j.check(ctx, call); err != nil {
 		return t, err
 	}
-	floor, err := r.time(ctx, j.floor())
+	return r.timeBoth(ctx, call, j.floor())
+}
+
+// timeBoth times the floor's copy, and then the call.
+func (r *Runner) timeBoth(ctx context.Context, call, floorCopy func() error) (t results.Result, err error) {
+	floor, err := r.time(ctx, floorCopy)
 	if err != nil {
 		return t, err
 	}

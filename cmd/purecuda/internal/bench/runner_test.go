@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -22,11 +23,11 @@ func newRunner(t *testing.T, dev *driver.Device, calls int) *Runner {
 	return r
 }
 
-// The plans and package ops were written apart, so each tests the other.
+// The plans and packages ops and algo were written apart, so each tests the other.
 func TestEveryCaseIsRight(t *testing.T) {
 	all, err := cases.Builtin()
 	require.NoError(t, err)
-	all = append(all, optable.Large.Sweep(60, 1)...)
+	all = slices.Concat(all, cases.OfLayout(optable.Large.Sweep(60, 1)), cases.AlgorithmSweep(40, 1, optable.Large))
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		scale := map[driver.Kind]float64{driver.KindEmulated: 2e-6, driver.KindCPU: 1e-4, driver.KindCUDA: 1e-2}[dev.Kind()]
 		r := newRunner(t, dev, 1)
@@ -72,16 +73,16 @@ func TestMemoryIsGivenUpWhenShort(t *testing.T) {
 	require.NoError(t, r.reserve(10_000, 70_000))
 	require.NoError(t, r.reserve(70_000, 10_000))
 
-	result, err := r.Run(t.Context(), square.Scaled(1000))
+	result, err := r.Run(t.Context(), cases.Case{Case: square.Scaled(1000)})
 	assert.ErrorIs(t, err, driver.ErrOutOfMemory)
 	assert.False(t, result.Measured())
-	_, err = r.Run(t.Context(), square)
+	_, err = r.Run(t.Context(), cases.Case{Case: square})
 	assert.NoError(t, err)
 }
 
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := newRunner(t, drivertest.NewGPU(t), 1).Run(ctx, square)
+	_, err := newRunner(t, drivertest.NewGPU(t), 1).Run(ctx, cases.Case{Case: square})
 	assert.ErrorIs(t, err, context.Canceled)
 }

@@ -14,24 +14,33 @@ var (
 	layoutCases string // the table that the peers run too
 	//go:embed more.csv
 	moreCases string // the operations and element sizes that it leaves out
+	//go:embed algo.csv
+	algorithmCases string
 )
 
 // Table returns the layout table: shapes that provers, models and image pipelines use.
-func Table() ([]optable.Case, error) { return embedded(layoutCases) }
+func Table() ([]Case, error) { return embedded(layoutCases) }
 
-// Builtin returns the layout table, and then more cases, so that every operation is among them.
-func Builtin() ([]optable.Case, error) {
+// Algorithms returns the cases of package algo.
+func Algorithms() ([]Case, error) { return embedded(algorithmCases) }
+
+// Builtin returns the layout table, more cases so that every operation is among them, and the algorithms' cases.
+func Builtin() ([]Case, error) {
 	all, err := embedded(layoutCases, moreCases)
 	if err != nil {
 		return nil, err
 	}
-	return withEveryOperation(all)
+	if all, err = withEveryOperation(all); err != nil {
+		return nil, err
+	}
+	algorithms, err := Algorithms()
+	return append(all, algorithms...), err
 }
 
 // withEveryOperation appends, for each operation that has no case, its first example scaled to a floor of about 2 GiB.
-func withEveryOperation(all []optable.Case) ([]optable.Case, error) {
+func withEveryOperation(all []Case) ([]Case, error) {
 	for _, op := range optable.Benchmarked() {
-		if slices.ContainsFunc(all, func(c optable.Case) bool { return c.Op == op.Op }) {
+		if slices.ContainsFunc(all, func(c Case) bool { return c.Op == op.Op }) {
 			continue
 		}
 		c := op.Example(0)
@@ -40,13 +49,13 @@ func withEveryOperation(all []optable.Case) ([]optable.Case, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.Name, err)
 		}
-		all = append(all, c.Scaled(2<<30/float64(plan.Floor)))
+		all = append(all, Case{Case: c.Scaled(2 << 30 / float64(plan.Floor))})
 	}
 	return all, nil
 }
 
-func embedded(texts ...string) ([]optable.Case, error) {
-	var all []optable.Case
+func embedded(texts ...string) ([]Case, error) {
+	var all []Case
 	for _, text := range texts {
 		file, err := Read(strings.NewReader(text))
 		if err != nil {

@@ -10,13 +10,14 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/purecuda/purecuda/cmd/purecuda/internal/algotable"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/sheet"
 	"github.com/purecuda/purecuda/internal/optable"
 )
 
 // A File is what a cases file holds.
 type File struct {
-	Cases   []optable.Case
+	Cases   []Case
 	Ignored []string // the columns that mean nothing here
 }
 
@@ -24,15 +25,17 @@ type File struct {
 type field struct {
 	column string
 	text   *string
+	word   *string // a keyword, in any letter case
 	number *int
 	list   *[]int
 	joiner string // between the numbers of a list
 }
 
-func fields(c *optable.Case) []field {
-	return []field{
+// fields returns those that c has. Only an algorithm has the last two, and a type in the place of a size.
+func fields(c *Case) []field {
+	all := []field{
 		{column: "name", text: &c.Name},
-		{column: "op", text: (*string)(&c.Op)},
+		{column: "op", word: (*string)(&c.Op)},
 		{column: "elem", number: &c.Elem},
 		{column: "rows", number: &c.Rows},
 		{column: "cols", number: &c.Cols},
@@ -45,11 +48,21 @@ func fields(c *optable.Case) []field {
 		{column: "dims", list: &c.Dims, joiner: "x"},
 		{column: "axes", list: &c.Axes, joiner: " "},
 	}
+	if !c.IsAlgorithm() {
+		return all
+	}
+	all[2] = field{column: "elem", word: &c.Type}
+	return append(all, field{column: "with", word: &c.With}, field{column: "data", word: &c.Data})
 }
 
-func columns() []string {
+// columns returns the names of the fields that any of the cases has.
+func columns(all []Case) []string {
+	var widest Case
+	if i := slices.IndexFunc(all, Case.IsAlgorithm); i >= 0 {
+		widest = all[i]
+	}
 	var names []string
-	for _, f := range fields(new(optable.Case)) {
+	for _, f := range fields(&widest) {
 		names = append(names, f.column)
 	}
 	return names
@@ -63,9 +76,7 @@ func Read(r io.Reader) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	file := File{Ignored: slices.DeleteFunc(slices.Clone(table.Columns), func(name string) bool {
-		return name == "" || slices.Contains(columns(), name)
-	})}
+	var file File
 	lines := map[string]int{}
 	for _, row := range table.Rows {
 		c, err := parse(row)
@@ -80,42 +91,54 @@ func Read(r io.Reader) (File, error) {
 	if len(file.Cases) == 0 {
 		return File{}, fmt.Errorf("no case follows the header on line %d", table.HeaderLine)
 	}
+	known := append(columns(file.Cases), "")
+	file.Ignored = slices.DeleteFunc(slices.Clone(table.Columns), func(name string) bool { return slices.Contains(known, name) })
 	return file, nil
 }
 
 // parseOp takes an operation's own name, or that of its function in package ops.
-func parseOp(cell string) optable.Op {
-	name := sheet.Key(cell)
-	if optable.Op(name).Operation() == nil {
-		for _, op := range optable.Benchmarked() {
-			if sheet.Key(op.Name) == name {
-				return op.Op
-			}
+func parseOp(cell string) (optable.Op, error) {
+	name := optable.Op(sheet.Key(cell))
+	var known []string
+	for _, op := range optable.Benchmarked() {
+		if name.Operation() == nil && sheet.Key(op.Name) == string(name) {
+			name = op.Op
 		}
+		known = append(known, string(op.Op))
 	}
-	return optable.Op(name)
+	for _, algorithm := range algotable.All() {
+		known = append(known, string(algorithm.Op))
+	}
+	if !slices.Contains(known, string(name)) {
+		return "", fmt.Errorf("op %q is not one of %s", name, strings.Join(known, ", "))
+	}
+	return name, nil
 }
 
-func parse(row sheet.Row) (optable.Case, error) {
-	var c optable.Case
+func parse(row sheet.Row) (c Case, err error) {
 	for _, column := range required {
 		if row.Cell(column) == "" {
-			return optable.Case{}, fmt.Errorf("the %s is missing", column)
+			return Case{}, fmt.Errorf("the %s is missing", column)
 		}
 	}
+	if c.Op, err = parseOp(row.Cell("op")); err != nil {
+		return Case{}, err
+	}
 	for _, f := range fields(&c) {
+		if f.column == "op" {
+			continue
+		}
 		if err := f.set(row.Cell(f.column)); err != nil {
-			return optable.Case{}, fmt.Errorf("%s: %w", f.column, err)
+			return Case{}, fmt.Errorf("%s: %w", f.column, err)
 		}
 	}
 	switch {
 	case strings.ContainsFunc(c.Name, unicode.IsControl):
-		return optable.Case{}, fmt.Errorf("the name %q holds a line break or another control character", c.Name)
+		return Case{}, fmt.Errorf("the name %q holds a line break or another control character", c.Name)
 	case sheet.IsComment(c.Name):
-		return optable.Case{}, fmt.Errorf("the name %q starts as a comment does", c.Name)
+		return Case{}, fmt.Errorf("the name %q starts as a comment does", c.Name)
 	}
-	c.Op = parseOp(string(c.Op))
-	_, err := c.Plan()
+	_, err = c.Floor()
 	return c, err
 }
 
@@ -124,6 +147,8 @@ func (f field) set(cell string) (err error) {
 	case cell == "":
 	case f.text != nil:
 		*f.text = cell
+	case f.word != nil:
+		*f.word = sheet.Key(cell)
 	case f.number != nil:
 		*f.number, err = sheet.Whole(cell)
 	default:
@@ -141,7 +166,9 @@ func (f field) set(cell string) (err error) {
 func (f field) String() string {
 	switch {
 	case f.text != nil:
-		return *f.text
+		return sheet.Text(*f.text)
+	case f.word != nil:
+		return *f.word
 	case f.list != nil:
 		return strings.ReplaceAll(strings.Trim(fmt.Sprint(*f.list), "[]"), " ", f.joiner)
 	case *f.number == 0:
@@ -151,12 +178,12 @@ func (f field) String() string {
 }
 
 // Write writes a cases file.
-func Write(w io.Writer, all []optable.Case) error {
-	records := [][]string{columns()}
+func Write(w io.Writer, all []Case) error {
+	records := [][]string{columns(all)}
 	for _, c := range all {
-		var record []string
-		for _, f := range fields(&c) {
-			record = append(record, f.String())
+		record := make([]string, len(records[0]))
+		for i, f := range fields(&c) {
+			record[i] = f.String()
 		}
 		records = append(records, record)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,12 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/purecuda/purecuda/cmd/purecuda/internal/algotable"
+	"github.com/purecuda/purecuda/cmd/purecuda/internal/sheet"
 	"github.com/purecuda/purecuda/internal/optable"
 )
 
 const header = "name,op,elem,rows,cols,a,b,srcoffset,srcgap,dstoffset,dstgap,dims,axes\n"
 
-func builtin(t testing.TB) []optable.Case {
+func builtin(t testing.TB) []Case {
 	all, err := Builtin()
 	require.NoError(t, err)
 	return all
@@ -27,33 +28,58 @@ func TestBuiltinHasEveryOperation(t *testing.T) {
 	fromExamples, err := withEveryOperation(nil)
 	require.NoError(t, err)
 	for _, c := range fromExamples {
-		assert.InEpsilon(t, 2<<30, planOf(t, c).Floor, 0.55, c.Name)
+		assert.InEpsilon(t, 2<<30, floorOf(t, c), 0.55, c.Name)
 	}
-	for _, all := range [][]optable.Case{builtin(t), fromExamples} {
+	for _, all := range [][]Case{builtin(t), fromExamples} {
 		for _, op := range optable.Benchmarked() {
-			assert.True(t, slices.ContainsFunc(all, func(c optable.Case) bool { return c.Op == op.Op }), op.Op)
+			assert.True(t, slices.ContainsFunc(all, func(c Case) bool { return c.Op == op.Op }), op.Op)
 		}
 	}
 }
 
 // Users name a random case by its seed and number, as the committed results do.
 func TestSweepDrawsTheCommittedCases(t *testing.T) {
-	want, err := os.ReadFile(filepath.Join("..", "..", "..", "..", "bench", "results", "sweep-cases.csv"))
-	require.NoError(t, err)
-	var got strings.Builder
-	require.NoError(t, Write(&got, optable.Large.Sweep(200, 1)))
-	selections := regexp.MustCompile(`.*,(select|gather),.*`) // the committed ones have fewer indices
-	assert.Equal(t, selections.ReplaceAllString(string(want), ""), selections.ReplaceAllString(got.String(), ""))
+	for part, all := range map[string][]Case{
+		"sweep-large-101": OfLayout(optable.Large.Sweep(300, 101)),
+		"sweep-small":     OfLayout(optable.Small.Sweep(300, 101)),
+		"sweep-algo":      AlgorithmSweep(100, 101, optable.Large),
+	} {
+		want, err := os.ReadFile(filepath.Join("..", "..", "..", "..", "bench", "results", part+".cases.csv"))
+		require.NoError(t, err)
+		var got strings.Builder
+		require.NoError(t, Write(&got, all))
+		assert.Equal(t, string(want), got.String())
+	}
 }
 
 func TestRead(t *testing.T) {
 	file, err := Read(strings.NewReader("Our shapes\r\n\r\nName;Op;Elem;Rows;Cols;A;Src Gap;dst_offset;Dims;Axes;Owner\r\n" +
 		"Open;SelectRowsTransposed;4;1.048.576;256;100;3;1;;;us\r\n;;;\r\nheads;PERMUTE;2;;;;;;8 x 16 x 4;0 2 1\r\n"))
 	require.NoError(t, err)
-	assert.Equal(t, File{Ignored: []string{"owner"}, Cases: []optable.Case{
+	assert.Equal(t, File{Ignored: []string{"owner"}, Cases: OfLayout([]optable.Case{
 		{Name: "Open", Op: optable.Gather, Elem: 4, Rows: 1 << 20, Cols: 256, A: 100, Src: optable.Placement{Gap: 3}, Dst: optable.Placement{Offset: 1}},
 		{Name: "heads", Op: optable.Permute, Elem: 2, Dims: []int{8, 16, 4}, Axes: []int{0, 2, 1}},
+	})}, file)
+}
+
+func TestReadAlgorithms(t *testing.T) {
+	file, err := Read(strings.NewReader("name,op,elem,rows,cols,a,With,data\nt,transpose,4,2,3,,Ann,old\nk,TopK,Float32,9,2,3,,Sorted\ns,scan,uint8,5,1,,MAX\n"))
+	require.NoError(t, err)
+	assert.Equal(t, File{Ignored: []string{}, Cases: []Case{
+		{Case: optable.Case{Name: "t", Op: optable.Transpose, Elem: 4, Rows: 2, Cols: 3}},
+		{optable.Case{Name: "k", Op: "topk", Rows: 9, Cols: 2, A: 3}, algotable.Variant{Type: "float32", Data: "sorted"}},
+		{optable.Case{Name: "s", Op: "scan", Rows: 5, Cols: 1}, algotable.Variant{Type: "uint8", With: "max"}},
 	}}, file)
+}
+
+// Version 1 of the format has no such columns, so its files may use them for notes.
+func TestColumnsOfAlgorithmsAreIgnoredWithoutOne(t *testing.T) {
+	file, err := Read(strings.NewReader("name,op,elem,rows,cols,with,data\nt,transpose,4,2,3,Ann,old\n"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"with", "data"}, file.Ignored)
+	var written strings.Builder
+	require.NoError(t, Write(&written, file.Cases))
+	assert.Equal(t, header+"t,transpose,4,2,3,,,,,,,,\n", written.String())
 }
 
 var refusals = map[string]string{
@@ -81,6 +107,10 @@ var refusals = map[string]string{
 	"x,split,16,8,2,3":                    "3 limbs (a) do not divide an element of 16 bytes",
 	"x,bitreverse,4,12,2":                 "rows is 12, want a power of two",
 	"x,uploadrows,4,2,2,2":                "a is 2, want 1 for a plain Go slice",
+	"x,sort,4,8,1":                        `elem is "4", but sort takes float32, `,
+	"x,sort,uint8,8,2":                    "cols is 2, but sort takes 1 to 1",
+	"x,topk,uint8,8,2,9":                  "a is 9, but topk takes 1 to 8",
+	"x,scan,uint8,4294967295,4294967295":  "more than the limit of",
 	"x,permute,4":                         "dims is [], want 1 to 8 sizes",
 	"x,permute,4,,,,,,,,,2x3x4,0 1 1":     "axes is [0 1 1], want each of 0 to 2 once",
 	"x,permute,4,,,,,,,,,\"2,3\",\"1,0\"": `dims: "2,3" is not a list of whole numbers such as "2x3x1"`,
@@ -99,8 +129,8 @@ func TestReadNamesLineAndCause(t *testing.T) {
 // FuzzRead checks that a file is either refused, or has cases that survive writing and scaling.
 func FuzzRead(f *testing.F) {
 	var sweep bytes.Buffer
-	require.NoError(f, Write(&sweep, optable.Large.Sweep(30, 1)))
-	for _, seed := range []string{layoutCases, moreCases, sweep.String()} {
+	require.NoError(f, Write(&sweep, append(OfLayout(optable.Large.Sweep(30, 1)), AlgorithmSweep(30, 1, optable.Small)...)))
+	for _, seed := range []string{layoutCases, moreCases, algorithmCases, sweep.String()} {
 		f.Add(seed)
 	}
 	for line := range refusals {
@@ -111,15 +141,16 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
+		if slices.ContainsFunc(file.Cases, func(c Case) bool { return sheet.Text(c.Name) != c.Name }) {
+			return // such a name gains an apostrophe
+		}
 		var written bytes.Buffer
 		require.NoError(t, Write(&written, file.Cases))
 		again, err := Read(&written)
 		require.NoError(t, err)
 		require.Equal(t, file.Cases, again.Cases)
 		for _, c := range file.Cases {
-			plan, err := c.Scaled(1e-3).Plan()
-			require.NoError(t, err)
-			require.Positive(t, plan.Floor)
+			require.Positive(t, floorOf(t, c.Scaled(1e-3)))
 		}
 	})
 }

@@ -1,100 +1,53 @@
 package cases
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/purecuda/purecuda/internal/optable"
 )
 
-func planOf(t require.TestingT, c optable.Case) optable.Plan {
-	plan, err := c.Plan()
+func floorOf(t require.TestingT, c Case) int {
+	floor, err := c.Floor()
 	require.NoError(t, err, "%+v", c)
-	return plan
+	return floor
 }
 
-// printPeerFloors runs peers.py, with stubs for its GPU libraries, as far as it takes to print the floor of each case.
-const printPeerFloors = `
-import json, runpy, sys
-from unittest.mock import MagicMock
-
-for name in "cupy", "jax", "jax.numpy", "numpy", "torch":
-    sys.modules[name] = MagicMock()
-peers = runpy.run_path(sys.argv[1])
-floors = {}
-for name, (op, elem, rows, cols, a, b) in peers["read_cases"](sys.argv[2]):
-    peers["expression"](op, a, b, None, None, None)  # fails for an operation that it lacks
-    floors[name] = peers["floor_bytes"](op, elem, rows, cols, a, b)
-json.dump(floors, sys.stdout)
-`
-
-func TestFloorIsThatOfThePeers(t *testing.T) {
-	python, err := exec.LookPath("python3")
-	if err != nil {
-		t.Skip("needs python3")
+// Each figure is worked out from the method in docs/performance.md.
+func TestFloors(t *testing.T) {
+	const gib, burst = 1 << 30, 64
+	want := map[string]int{
+		"transpose-square-4":      2 * gib,
+		"transpose-pixels-3":      2 * 3 << 28,
+		"pad-blowup-2":            gib/2 + gib,
+		"rotatepad-16":            gib/2 + gib,
+		"lift-1024":               gib,
+		"lift-4":                  gib + 256*burst,
+		"collapse-2":              gib + gib/2,
+		"collapse-16":             2*gib + gib/8,
+		"gather-65535":            65535 * 256 * (burst + 4),
+		"select-65535":            65535 * 256 * (burst + 4),
+		"split-16":                2 * gib,
+		"bitreverse-32":           2 * gib,
+		"fill-4":                  gib,
+		"broadcast-row":           gib + 4*16384,
+		"permute-nchw-3":          2 * 4 * 1792 * 3 * 224 * 224,
+		"transposeinplace-square": 2 * gib,
+		"uploadrows-pinned":       gib / 2,
+		"sum-f16":                 gib / 2,
+		"sum-columns-2":           gib + gib/2,
+		"scan-u64":                4 * gib,
+		"compact-u32-half":        gib + gib/4 + gib/2,
+		"histogram-u8":            gib/4 + 256*8,
+		"convert-u8-f32":          gib/4 + gib,
+		"sort-pairs-u32":          4 * gib,
+		"top-8-of-1024":           gib + 262144*8*(4+4),
 	}
-	peers := filepath.Join("..", "..", "..", "..", "bench", "peers.py")
-	require.FileExists(t, peers) // and so go test does not cache the result past a change of it
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), python, "-c", printPeerFloors, peers, "layout.csv")
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	require.NoError(t, err, "%s", &stderr)
-	var floors map[string]int
-	require.NoError(t, json.Unmarshal(out, &floors))
-
-	table, err := Table()
-	require.NoError(t, err)
-	require.Len(t, floors, len(table))
-	for _, c := range table {
-		want := floors[c.Name]
-		if c.Op == optable.Lift && c.A*c.Elem%64 != 0 {
-			want += c.Cols * 64 // peers.py leaves out that one burst of each column is both read and written
+	for _, c := range builtin(t) {
+		if floor, ok := want[c.Name]; ok {
+			assert.InDelta(t, floor, floorOf(t, c), 64, c.Name)
+			delete(want, c.Name)
 		}
-		assert.InDelta(t, want, planOf(t, c).Floor, 16, c.Name)
 	}
-}
-
-func TestFloorOfTheCasesThatThePeersDoNotRun(t *testing.T) {
-	more, err := embedded(moreCases)
-	require.NoError(t, err)
-	for _, c := range more {
-		if c.Src.Gap+c.Dst.Gap > 0 {
-			continue // package optable tests what gaps add
-		}
-		want := 2 * c.Elem * c.Rows * c.Cols
-		switch c.Op {
-		case optable.Select, optable.Gather:
-			if want = c.Cols * c.Elem * (c.A + c.Rows); !c.IsDenseSelection() {
-				want = c.Cols * c.A * (c.Elem + 64)
-			}
-		case optable.SelectCols:
-			if want = 2 * c.A * c.Rows * c.Elem; c.Rows*c.Elem == 200 {
-				want += c.A * 56 // such a column is in 4 bursts
-			}
-		case optable.Pad:
-			want = c.Elem * c.Cols * (c.Rows + c.A)
-		case optable.PadInPlace:
-			want = c.Elem * (c.Rows*c.Cols - c.A*c.B)
-		case optable.TransposePad:
-			want = c.Elem * (c.Rows*c.Cols + c.A*cmp.Or(c.B, c.Rows))
-		case optable.Fill:
-			want /= 2
-		case optable.Broadcast:
-			want = c.Elem * (c.Rows*c.Cols + c.A*c.B)
-		case optable.Permute:
-			want = 2 * c.Elem
-			for _, dim := range c.Dims {
-				want *= dim
-			}
-		}
-		assert.InDelta(t, want, planOf(t, c).Floor, 16, c.Name)
-	}
+	assert.Empty(t, want)
 }

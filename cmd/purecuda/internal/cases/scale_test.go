@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,15 +12,15 @@ import (
 func TestScaledHasThatManyBytes(t *testing.T) {
 	for _, factor := range []float64{0.1, 1, 10} {
 		for _, c := range builtin(t) {
-			assert.InEpsilon(t, factor, float64(planOf(t, c.Scaled(factor)).Floor)/float64(planOf(t, c).Floor), 0.3, c.Name)
+			assert.InEpsilon(t, factor, float64(floorOf(t, c.Scaled(factor)))/float64(floorOf(t, c)), 0.3, c.Name)
 		}
 	}
 }
 
 func TestScaledStaysValid(t *testing.T) {
 	for _, factor := range []float64{1e-9, 1e-6, 1e-3, 0.999, 3, 100} {
-		for _, c := range append(builtin(t), optable.Large.Sweep(300, 2)...) {
-			assert.Positive(t, planOf(t, c.Scaled(factor)).Floor)
+		for _, c := range slices.Concat(builtin(t), OfLayout(optable.Large.Sweep(300, 2)), AlgorithmSweep(300, 2, optable.Small)) {
+			assert.Positive(t, floorOf(t, c.Scaled(factor)))
 		}
 	}
 }

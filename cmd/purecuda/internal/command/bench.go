@@ -11,7 +11,6 @@ import (
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/optable/verify"
 )
 
@@ -68,7 +67,7 @@ func describe(dev *driver.Device) string {
 }
 
 // measure runs the printer's cases. It goes on after one that fails, unless the device has faulted.
-func measure(ctx context.Context, run func(context.Context, optable.Case) (results.Result, error), out *printer) error {
+func measure(ctx context.Context, run func(context.Context, cases.Case) (results.Result, error), out *printer) error {
 	failed, code := 0, exitFailed
 	for i, c := range out.cases {
 		out.starting(i)

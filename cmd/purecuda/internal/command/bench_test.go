@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/optable/verify"
 )
 
@@ -63,6 +63,28 @@ func TestWorstOfSweepCanBeRunAgain(t *testing.T) {
 	assert.Contains(t, run(t, worst, "bench -device cpu -calls 1 -cases -").out, "10 measured, 0 failed")
 }
 
+func TestAlgorithmsAreSummedUpApart(t *testing.T) {
+	got := run(t, "", "bench -device cpu -scale 1e-5 -calls 1 -run ^(lift-[14]|sort-u32)")
+	assert.Zero(t, got.code, got.err)
+	assert.Regexp(t, `\n2 measured, 0 failed; .*\(lift.*\nand of the algorithms, 3 measured, 0 failed; .*\(sort`, got.out)
+	assert.NotContains(t, run(t, "", "bench -algo -list").out, "transpose")
+}
+
+func TestNamesStayText(t *testing.T) {
+	const file = "name,op,elem,rows,cols\n=1+1,copy,4,2,2\na;-b,copy,4,2,2\n"
+	for _, output := range []string{"-csv", "-list"} {
+		assert.Regexp(t, `\n'=1\+1,.*\na;'-b,`, run(t, file, "bench -device cpu -cases - "+output).out)
+	}
+}
+
+func named(names ...string) []cases.Case {
+	all := make([]cases.Case, len(names))
+	for i, name := range names {
+		all[i].Name = name
+	}
+	return all
+}
+
 func TestSecondCaseFails(t *testing.T) {
 	for _, tc := range []struct {
 		err          error
@@ -76,7 +98,7 @@ func TestSecondCaseFails(t *testing.T) {
 	} {
 		var out, stderr strings.Builder
 		ctx, cancel := context.WithCancel(t.Context())
-		err := measure(ctx, func(_ context.Context, c optable.Case) (results.Result, error) {
+		err := measure(ctx, func(_ context.Context, c cases.Case) (results.Result, error) {
 			if c.Name != "b" {
 				return results.Result{Name: c.Name, Micros: 3, Floor: 2}, nil
 			}
@@ -84,7 +106,7 @@ func TestSecondCaseFails(t *testing.T) {
 				cancel()
 			}
 			return results.Result{Name: c.Name}, tc.err
-		}, newPrinter(Streams{Out: &out, Err: &stderr}, true, []optable.Case{{Name: "a"}, {Name: "b"}, {Name: "c"}}))
+		}, newPrinter(Streams{Out: &out, Err: &stderr}, true, named("a", "b", "c")))
 		cancel()
 		assert.Equal(t, tc.code, exitCode(err), tc.err)
 		assert.Equal(t, "a,3.0,2.0,1.500\n"+tc.rows, out.String())
@@ -94,7 +116,7 @@ func TestSecondCaseFails(t *testing.T) {
 
 func TestProgress(t *testing.T) {
 	var stderr strings.Builder
-	p := newPrinter(Streams{Out: io.Discard, Err: &stderr}, false, []optable.Case{{Name: "a"}, {Name: "b"}})
+	p := newPrinter(Streams{Out: io.Discard, Err: &stderr}, false, named("a", "b"))
 	p.lastProgress = time.Now().Add(time.Hour)
 	p.starting(0)
 	p.lastProgress = time.Time{}

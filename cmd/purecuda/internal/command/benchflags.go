@@ -22,7 +22,8 @@ Usage:
 Flags:
   -device NAME  auto, cuda, cuda:N, cpu or emu (default: $PURECUDA_DEVICE, or auto)
   -cases FILE   a CSV file of cases, or - for standard input (default: the
-                built-in table, which has every operation)
+                built-in table, which has every operation and algorithm)
+  -algo         only the algorithms: their built-in cases, or a sweep of them
   -sweep N      N random cases of at least 256 MiB each, instead of a table
   -small        the sweep's cases have 1 to 256 MiB
   -seed S       the seed of the sweep (default 1)
@@ -33,7 +34,7 @@ Flags:
   -list         print the cases as a cases file, and run nothing
 
 A cases file has the columns name,op,elem,rows,cols,a,b and may add srcoffset,
-srcgap,dstoffset,dstgap,dims,axes. See -list, and docs/command.md.
+srcgap,dstoffset,dstgap,dims,axes,with,data. See -list, and docs/command.md.
 
 Examples:
   purecuda bench -run '^transpose-trace'
@@ -52,7 +53,7 @@ type benchFlags struct {
 	device, file string
 	sweep, calls int
 	seed         uint64
-	small        bool
+	small, algo  bool
 	filter       *regexp.Regexp
 	scale        float64
 	csv, list    bool
@@ -65,6 +66,7 @@ func parseBenchFlags(args []string) (*benchFlags, error) {
 		f.StringVar(&b.file, "cases", "", "")
 		f.IntVar(&b.sweep, "sweep", 0, "")
 		f.BoolVar(&b.small, "small", false, "")
+		f.BoolVar(&b.algo, "algo", false, "")
 		f.Uint64Var(&b.seed, "seed", 1, "")
 		f.TextVar(b.filter, "run", b.filter, "")
 		f.Float64Var(&b.scale, "scale", 1, "")
@@ -85,6 +87,8 @@ func (b *benchFlags) check(given map[string]bool) error {
 	switch {
 	case given["cases"] && given["sweep"]:
 		return usageError("give -cases or -sweep, not both")
+	case given["cases"] && b.algo:
+		return usageError("give -cases or -algo, not both")
 	case given["cases"] && b.file == "":
 		return usageError("-cases is empty, want a file")
 	case given["seed"] && !given["sweep"]:
@@ -102,32 +106,37 @@ func (b *benchFlags) check(given map[string]bool) error {
 }
 
 // cases returns the cases that the flags choose, scaled.
-func (b *benchFlags) cases(std Streams) ([]optable.Case, error) {
+func (b *benchFlags) cases(std Streams) ([]cases.Case, error) {
 	all, err := b.source(std)
 	if err != nil {
 		return nil, exitError{exitUsage, err}
 	}
 	example := all[0].Name
-	all = slices.DeleteFunc(all, func(c optable.Case) bool { return !b.filter.MatchString(c.Name) })
+	all = slices.DeleteFunc(all, func(c cases.Case) bool { return !b.filter.MatchString(c.Name) })
 	if len(all) == 0 {
 		return nil, usageError("-run %q matches no case; the first is %q, and -list prints them all", b.filter, example)
 	}
 	for i, c := range all {
 		all[i] = c.Scaled(b.scale)
-		if _, err := all[i].Plan(); err != nil {
+		if _, err := all[i].Floor(); err != nil {
 			return nil, usageError("%s at -scale %g: %w", c.Name, b.scale, err)
 		}
 	}
 	return all, nil
 }
 
-func (b *benchFlags) source(std Streams) ([]optable.Case, error) {
-	name, in := b.file, std.In
+func (b *benchFlags) source(std Streams) ([]cases.Case, error) {
+	name, in, sizes := b.file, std.In, optable.Large
+	if b.small {
+		sizes = optable.Small
+	}
 	switch {
-	case b.sweep > 0 && b.small:
-		return optable.Small.Sweep(b.sweep, b.seed), nil
+	case b.sweep > 0 && b.algo:
+		return cases.AlgorithmSweep(b.sweep, b.seed, sizes), nil
 	case b.sweep > 0:
-		return optable.Large.Sweep(b.sweep, b.seed), nil
+		return cases.OfLayout(sizes.Sweep(b.sweep, b.seed)), nil
+	case b.algo:
+		return cases.Algorithms()
 	case name == "":
 		return cases.Builtin()
 	case name == "-":

@@ -42,6 +42,7 @@ func TestBadUsage(t *testing.T) {
 		"info -xml":               "purecuda info: flag provided but not defined: -xml; -h lists the flags",
 		"version 2":               `"2" is not a flag`,
 		"bench -sweep 0":          "-sweep is 0, want 1 to 100000",
+		"bench -algo -cases x":    "give -cases or -algo, not both",
 		"bench -small":            "-small needs -sweep",
 		"bench -seed 3":           "-seed needs -sweep",
 		"bench -sweep 1 -cases x": "not both",

@@ -12,7 +12,7 @@ import (
 
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
-	"github.com/purecuda/purecuda/internal/optable"
+	"github.com/purecuda/purecuda/cmd/purecuda/internal/sheet"
 )
 
 const (
@@ -25,7 +25,7 @@ type printer struct {
 	Streams
 	csv       bool
 	notes     io.Writer // for all that is not a result
-	cases     []optable.Case
+	cases     []cases.Case
 	results   []results.Result
 	nameWidth int
 	err       error // of writing a result
@@ -35,7 +35,7 @@ type printer struct {
 	lastProgress time.Time
 }
 
-func newPrinter(std Streams, asCSV bool, all []optable.Case) *printer {
+func newPrinter(std Streams, asCSV bool, all []cases.Case) *printer {
 	p := &printer{Streams: std, csv: asCSV, notes: std.Out, cases: all, terminal: isTerminal(std.Err), lastProgress: time.Now()}
 	if asCSV {
 		p.notes = std.Err
@@ -63,6 +63,7 @@ func (p *printer) begin(title string) {
 func (p *printer) row(cells []string) {
 	var err error
 	if p.csv {
+		cells[0] = sheet.Text(cells[0])
 		err = csv.NewWriter(p.Out).WriteAll([][]string{cells})
 	} else {
 		_, err = fmt.Fprintf(p.Out, "%-*s %10s %10s %7s\n", p.nameWidth, cells[0], cells[1], cells[2], cmp.Or(cells[3], "failed"))
@@ -103,11 +104,23 @@ func (p *printer) add(r results.Result, failure error) {
 func (p *printer) end(listWorst bool) {
 	p.eraseProgress()
 	summary := results.Summarize(p.results)
-	fmt.Fprintf(p.notes, "\n%v\n", summary)
+	var operations, algorithms []results.Result
+	for i, r := range p.results {
+		if p.cases[i].IsAlgorithm() {
+			algorithms = append(algorithms, r)
+		} else {
+			operations = append(operations, r)
+		}
+	}
+	if len(operations) > 0 && len(algorithms) > 0 { // a sort's ratio would hide a transpose's
+		fmt.Fprintf(p.notes, "\n%v\nand of the algorithms, %v\n", results.Summarize(operations), results.Summarize(algorithms))
+	} else {
+		fmt.Fprintf(p.notes, "\n%v\n", summary)
+	}
 	if !listWorst || len(p.results) == 0 {
 		return
 	}
-	var worst []optable.Case
+	var worst []cases.Case
 	for i, r := range p.results {
 		if !r.Measured() {
 			worst = append(worst, p.cases[i])

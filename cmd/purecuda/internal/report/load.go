@@ -4,46 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/cases"
-	"github.com/purecuda/purecuda/cmd/purecuda/internal/results"
 	"github.com/purecuda/purecuda/cmd/purecuda/internal/sheet"
-	"github.com/purecuda/purecuda/internal/optable"
 )
-
-// A peer is a column of peers.csv.
-type peer struct{ column, title, colour string }
-
-var peers = []peer{
-	{"torch", "PyTorch", "#999999"},
-	{"compile", "torch.compile", "#e69f00"},
-	{"jax", "JAX", "#cc79a7"},
-	{"cublas", "cuBLAS", "#009e73"},
-}
 
 // figures holds a file's numbers by case and column. What was not measured is 0.
 type figures map[string]map[string]float64
 
-// of returns the results of those cases.
-func (f figures) of(all []optable.Case) []results.Result {
-	list := make([]results.Result, len(all))
-	for i, c := range all {
-		list[i] = f.result(c.Name)
-	}
-	return list
-}
-
-func (f figures) result(name string) results.Result {
-	return results.Result{Name: name, Micros: f[name]["micros"], Floor: f[name]["floor"]}
-}
-
-// A run is all that bench/run.sh measured.
+// A run is all that bench/run.sh measured. Its maps have the parts of that script as keys.
 type run struct {
 	machine struct {
 		Go     string
@@ -51,74 +25,57 @@ type run struct {
 		GPUs   []struct{ Name string }
 		Cores  int `json:"cpu_cores"`
 	}
-	table, more, random                    []optable.Case
-	gpu, sweep, tenth, tenfold, cpu, peers figures
-	goBenches                              map[string]goBench
+	builtin, layoutTable []cases.Case
+	sweeps               map[string][]cases.Case
+	figures              map[string]figures
+	goBenches            map[string]goBench
 }
 
 func (r *run) card() string { return r.machine.GPUs[0].Name }
 
 // load reads a run. A file of figures may be missing or incomplete.
 func load(dir string) (*run, error) {
-	r := &run{goBenches: map[string]goBench{}}
-	if err := cmp.Or(r.loadMachine(filepath.Join(dir, "info.json")), r.loadCases(filepath.Join(dir, "sweep-cases.csv"))); err != nil {
+	r := &run{sweeps: map[string][]cases.Case{}, figures: map[string]figures{}, goBenches: map[string]goBench{}}
+	var builtinErr, tableErr error
+	r.builtin, builtinErr = cases.Builtin()
+	r.layoutTable, tableErr = cases.Table()
+	files, err := os.ReadDir(dir)
+	if err := cmp.Or(builtinErr, tableErr, err); err != nil {
 		return nil, err
 	}
-	for name, into := range map[string]*figures{
-		"table": &r.gpu, "sweep": &r.sweep, "tenth": &r.tenth, "tenfold": &r.tenfold, "cpu": &r.cpu, "peers": &r.peers,
-	} {
-		var err error
-		path := filepath.Join(dir, name+".csv")
-		if *into, err = loadFigures(path); err != nil {
+	for _, file := range files {
+		path := filepath.Join(dir, file.Name())
+		data, err := os.ReadFile(path)
+		if err == nil && len(data) > 0 {
+			err = r.add(file.Name(), data)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	for _, part := range goParts {
-		var err error
-		if r.goBenches[part], err = loadGoBench(filepath.Join(dir, part+".txt")); err != nil {
-			return nil, err
-		}
+	if len(r.machine.GPUs) == 0 {
+		return nil, fmt.Errorf("%s: info.json names no GPU", dir)
 	}
 	return r, nil
 }
 
-func (r *run) loadMachine(path string) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
+func (r *run) add(name string, data []byte) (err error) {
+	switch part, kind, _ := strings.Cut(name, "."); kind {
+	case "json":
+		err = json.Unmarshal(data, &r.machine)
+	case "cases.csv":
+		var file cases.File
+		file, err = cases.Read(bytes.NewReader(data))
+		r.sweeps[part] = file.Cases
+	case "csv":
+		r.figures[part], err = parseFigures(data)
+	case "txt":
+		r.goBenches[part], err = parseGoBench(string(data))
 	}
-	if err := json.Unmarshal(data, &r.machine); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	if len(r.machine.GPUs) == 0 {
-		return fmt.Errorf("%s: the machine had no GPU", path)
-	}
-	return nil
+	return err
 }
 
-func (r *run) loadCases(sweepPath string) error {
-	table, tableErr := cases.Table()
-	all, allErr := cases.Builtin()
-	data, err := os.ReadFile(sweepPath)
-	if err := cmp.Or(tableErr, allErr, err); err != nil {
-		return err
-	}
-	sweep, err := cases.Read(bytes.NewReader(data))
-	if err != nil {
-		return fmt.Errorf("%s: %w", sweepPath, err)
-	}
-	r.table, r.more, r.random = table, all[len(table):], sweep.Cases
-	return nil
-}
-
-func loadFigures(path string) (figures, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
-		return figures{}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
+func parseFigures(data []byte) (figures, error) {
 	table, err := sheet.Read(bytes.NewReader(data), "name")
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
-// Report turns the files that bench/run.sh writes into the tables and the chart of docs/performance.md.
+// Report turns the files that bench/run.sh writes into the tables and the charts of docs/performance.md.
 //
 // It rewrites what stands between the lines <!-- report: NAME --> and <!-- end -->, there, in the README, and in
-// docs/command.md, whose list of operations comes from package optable.
+// docs/command.md, whose lists of operations and algorithms come from packages optable and algotable.
 // Run it from the repository's root:
 //
 //	go run ./cmd/purecuda/internal/report
@@ -18,7 +18,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) > 1 {
-		log.Fatal("report takes no arguments: it rewrites the generated tables of the docs and the README, and the chart")
+		log.Fatal("report takes no arguments: it rewrites the generated tables of the docs and the README, and the charts")
 	}
 	files, err := render(".")
 	if err != nil {
@@ -37,9 +37,12 @@ func render(root string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]string{filepath.Join(root, "docs", "performance.svg"): r.chart()}
-	readme, _ := filepath.Glob(filepath.Join(root, "README.md"))
-	for _, path := range append(readme, filepath.Join(root, "docs", "performance.md"), filepath.Join(root, "docs", "command.md")) {
+	files := map[string]string{}
+	for name, chart := range r.charts() {
+		files[filepath.Join(root, "docs", "charts", name)] = chart.svg()
+	}
+	for _, name := range []string{"README.md", "docs/performance.md", "docs/command.md"} {
+		path := filepath.Join(root, name)
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err

@@ -15,14 +15,20 @@ import (
 func partial(t *testing.T) *run {
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
-		"info.json":       {Data: []byte(`{"gpus": [{"name": "A & B"}]}`)},
-		"table.csv":       {Data: []byte("name,micros,floor,ratio\npad-odd,200,100,2\nlift-4,50,100,0.5\nsplit-16,,,\ntransposeinplace-square,120,100,1.2\n")},
-		"peers.csv":       {Data: []byte("name,copy,torch,compile,jax,cublas\npad-odd,90,800,160,400,\n")},
-		"sweep-cases.csv": {Data: []byte("name,op,elem,rows,cols,dstgap\nx,copy,3,5,7,1\ny,copy,1,1,1\nz,fill,1,1,1\n")},
-		"sweep.csv":       {Data: []byte("name,micros,floor,ratio\nx,30,10,3\ny,10,10,1\nz,,,\n")},
-		"gonum.txt":       {Data: []byte("cpu: C\nBenchmarkT/2x2-16 \t3\t7 x-gonum\nBenchmarkT/3x3-16 3 2.5 x-gonum\nBenchmarkU 1 9 ms\nPASS\n")},
-		"memory.txt":      {Data: []byte("BenchmarkPlainCopy 1 0.9 up/pinned\n")},
-		"cpu.csv":         {},
+		"info.json": {Data: []byte(`{"gpus": [{"name": "A & B"}]}`)},
+		"table.csv": {Data: []byte("name,micros,floor,ratio\npad-odd,200,100,2\nlift-4,50,100,0.5\nsplit-16,,,\nbitreverse-4,100,100,1\n" +
+			"uploadrows-pinned,900,100,9\nsort-u32,600,50,12\n")},
+		"peers.csv":               {Data: []byte("name,torch,compile,jax,cublas\npad-odd,800,160,400,\nbitreverse-4,1000,,,\n")},
+		"cub.csv":                 {Data: []byte("name,cub\nsort-u32,500\n")},
+		"table-16.csv":            {Data: []byte("name,micros,floor,ratio\nsort-u32,30,5,6\n")},
+		"cub-16.csv":              {Data: []byte("name,cub\nsort-u32,60\n")},
+		"sweep-large-1.cases.csv": {Data: []byte("name,op,elem,rows,cols,dstgap\nx,copy,3,5,7,1\nz,fill,1,1,1\n")},
+		"sweep-large-1.csv":       {Data: []byte("name,micros,floor,ratio\nx,40,10,4\nz,,,\n")},
+		"sweep-large-2.cases.csv": {Data: []byte("name,op,elem,rows,cols\nx,copy,1,1,1\n")},
+		"sweep-large-2.csv":       {Data: []byte("name,micros,floor,ratio\nx,10,10,1\n")},
+		"gonum.txt":               {Data: []byte("cpu: C\nBenchmarkT/all-cores/2x2-16 \t3\t7 x-gonum\nBenchmarkT/all-cores/3x3-16 3 2.5 x-gonum\nPASS\n")},
+		"launch.txt":              {Data: []byte("BenchmarkGenerated 1 1.122 Go/C\nBenchmarkEightStreams 1 1.014 Go/C\n")},
+		"cpu.csv":                 {},
 	}))
 	r, err := load(dir)
 	require.NoError(t, err)
@@ -32,22 +38,25 @@ func partial(t *testing.T) *run {
 func TestSections(t *testing.T) {
 	sections := partial(t).sections()
 	for name, lines := range map[string][]string{
-		"headline": {"**1.00 times** as long as a plain device copy (geometric mean of 2 of 31 cases; worst 2.00).\nOver 2 of 3 random shapes"},
-		"table":    {"| pad-odd | 1000003x256, 4 B, a=1048576 | 2.00 | 200 | 100 | 800 | 160 | 400 | – |", "| split-16 | 4194304x16, 16 B, a=4 | – | – | – |"},
-		"sweep":    {"--:|\n| z | 1x1, 1 B | failed | – | – |\n| x | 5x7, 3 B, dstgap=1 | 3.00 | 30 | 10 |\n| y |"},
-		"scaling":  {"| a tenth | – | 0 | – | – | – |", "| the table's | pad-odd | 2 | 1.00 | 1.25 | 2.00 |"},
-		"gonum":    {"| T/2x2 | 7 |\n| T/3x3 | 2.5 |\n\n| benchmark | ms |\n|---|--:|\n| U | 9 |\n\nMeasured on: C.\n"},
-		"nccl":     {"Not measured."},
-		"goals": {
-			"| Layout table, geometric mean | open: 29 without a figure | ≤ 1.05 | 1.000 |",
-			"| Time over that of the fastest peer, worst (pad-odd) | **missed** | ≤ 1.02 | 1.250 |",
-			"| `TransposeInPlace`, square, worst (transposeinplace-square) | open: 2 without a figure | ≤ 1.3 | 1.200 |",
-			"| Random shapes, worst (x) | **missed** | ≤ 2 | 3.000 |",
-			"speed over pinned | met | ≥ 0.8 | 0.9 |",
-			"| Layout table on the CPU | open: 31 without a figure | ≤ 3 | – |",
-			"gonum's, worst | **missed** | ≥ 3 | 2.5 |",
-			"eight C threads' | open: 1 without a figure | ≤ 1.11 | – |",
+		"headline": {
+			"**1.20 times** as long as CUB's (1 cases;", "**1.00 times** as long as a plain device copy (3 of ",
+			"**2.00 times** (2 of 3 cases; median 2.50, worst 4.00)",
 		},
+		"layout": {
+			"| those that a peer has | 2 | 1.41 | 1.50 | 2.00 |\n| the fastest peer on each of them | 2 | 4.00 | 5.80 | 10.00 |",
+			"| those without bit reversal | 1 | 2.00 | 2.00 | 2.00 |\n| the fastest peer on each of them | 1 | 1.60 |",
+			"| at a tenth of the size | 0 of 31 | – | – | – |",
+		},
+		"layout-goals": {
+			"| Time over the fastest peer's | pad-odd | ≤ 1.02 | **1.25** |",
+			"| The layout table, geometric mean |  | ≤ 1.05 | 1, 28 without a figure |",
+			"| Random shapes, percent within 1.5 |  | ≥ 95 | **50**, 1 without a figure |",
+			"| The layout table on the CPU |  | ≤ 3 | – |",
+		},
+		"algorithm-goals": {"| `Sort`, `SortPairs` | CUB | ≤ 1.1 | 0.5 | – | **1.2** |"},
+		"cpu-goals":       {"gonum's | all-cores/3x3 | ≥ 3 | **2.5** |"},
+		"call-goals":      {"C's launch |  | ≤ 1.12 | **1.122** |", "eight C threads |  | ≤ 1.11 | 1.01 |"},
+		"search":          {"not measured"},
 	} {
 		for _, line := range lines {
 			assert.Contains(t, sections[name], line)
@@ -61,10 +70,10 @@ func TestChart(t *testing.T) {
 			X float64 `xml:"cx,attr"`
 		} `xml:"circle"`
 	}
-	require.NoError(t, xml.Unmarshal([]byte(partial(t).chart()), &svg))
+	require.NoError(t, xml.Unmarshal([]byte(partial(t).charts()["layout.svg"].svg()), &svg))
 	const legend, doubling = 5, (chartWidth - left - right) / 6.0
-	require.Len(t, svg.Marks, legend+5)
-	for i, doublings := range []float64{4, 1.678, 3, 2, 0} { // from 0.5 to 8, 1.6, 4, 2 and 0.5
+	require.Len(t, svg.Marks, legend+7)
+	for i, doublings := range []float64{3, 1.678, 4, 2, 0, 4.322, 1} { // from 0.5 to 4, 1.6, 8, 2, 0.5, 10 and 1
 		assert.InDelta(t, left+doublings*doubling, svg.Marks[legend+i].X, 0.1)
 	}
 }

@@ -111,3 +111,12 @@ func TestWhole(t *testing.T) {
 		assert.ErrorContains(t, err, want, cell)
 	}
 }
+
+func TestText(t *testing.T) {
+	for cell, want := range map[string]string{
+		"pad-odd": "pad-odd", "a=b": "a=b", "=1+1": "'=1+1", "+1": "'+1", "-x": "'-x", "@SUM(A1)": "'@SUM(A1)", `a; "=1"`: `a;' "=1"`,
+	} {
+		assert.Equal(t, want, Text(cell))
+		assert.Equal(t, want, Text(want))
+	}
+}

@@ -196,6 +196,8 @@ var calls = map[string]func(*fixture) error{
 		_, b, err := views.AllocMatrix[uint32](c.s, 3, 3)
 		return release(b, err)
 	},
+	"Reduce":          withLong(reduceLong),
+	"Scan":            withLong(scanLong),
 	"Gemm":            (*fixture).gemm,
 	"Matrix.CopyFrom": func(c *fixture) error { return c.dst.Chunk(0, 2).CopyFrom(c.s, Ramp(0, 2*side)) },
 	"Matrix.At":       func(c *fixture) error { return Err(c.src.At(c.s, 1, 1)) },

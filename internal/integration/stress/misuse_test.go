@@ -72,6 +72,7 @@ var functions = map[string]map[string]any{
 		"ReduceScatter": nccl.ReduceScatter[word], "Send": nccl.Send[word], "Shard": nccl.Shard, "Transpose": nccl.Transpose[word],
 		"TransposeUneven": nccl.TransposeUneven[word], "Version": nccl.Version,
 	},
+	"algo":   algoFunctions,
 	"cublas": cublasFunctions,
 	"nvtx":   {"Do": nvtx.Do, "Enabled": nvtx.Enabled, "Mark": nvtx.Mark, "Start": nvtx.Start},
 	"nvrtc": {
@@ -116,7 +117,7 @@ func handles(t *testing.T, s *driver.Stream) (all []any, closeAll func()) {
 		Must(views.Reinterpret[uint64](m())), m().PtrAndStride(), m().Wrapping(), union, Must(views.NewTagged(bytes, union, 2)),
 		Must(nccl.JoinAll(t.Context(), []*driver.Device{dev}))[0], Must(dev.NewStreamPool(1)),
 	}
-	all = slices.Concat(all, gemmOperands(m), gemmBatchedOperands(m))
+	all = slices.Concat(all, gemmOperands(m), gemmBatchedOperands(m), algoOperands(m))
 	return all, func() {
 		for _, v := range slices.Concat(all, buffers) {
 			switch v.(type) {

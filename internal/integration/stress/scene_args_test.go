@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/purecuda/purecuda/algo"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
@@ -22,7 +23,7 @@ import (
 
 // eachSceneCall is eachCall for the packages that have scenes.
 func eachSceneCall(t *testing.T, dev *driver.Device, test func(t *testing.T, name string, f reflect.Value)) {
-	eachCall(t, []string{"driver", "devmem", "views", "ops", "nccl", "cublas"}, func(t *testing.T, name string, f reflect.Value) {
+	eachCall(t, []string{"driver", "devmem", "views", "ops", "algo", "nccl", "cublas"}, func(t *testing.T, name string, f reflect.Value) {
 		if strings.HasPrefix(name, "nccl.") && dev.Kind() == driver.KindCUDA {
 			if _, _, _, err := nccl.Version(); errors.Is(err, nccl.ErrNotFound) {
 				t.Skip("needs NCCL: ", err)
@@ -42,7 +43,8 @@ func eachSceneCall(t *testing.T, dev *driver.Device, test func(t *testing.T, nam
 var wrappers = map[string]any{
 	"nccl.Send": sendToSelf, "nccl.Recv": sendToSelf, "nccl.Group": sendToSelf,
 	// It is Device.Preload of every kernel, which takes too long on any other device.
-	"ops.Preload": func(ctx context.Context) error { return ops.Preload(ctx, driver.CPU()) },
+	"ops.Preload":  func(ctx context.Context) error { return ops.Preload(ctx, driver.CPU()) },
+	"algo.Preload": func(ctx context.Context) error { return algo.Preload(ctx, driver.CPU()) },
 }
 
 func sendToSelf(ctx context.Context, s *driver.Stream, c *nccl.Comm, dst, src devmem.Mem[word]) error {
@@ -126,6 +128,12 @@ var special = map[string]func(*scene) []any{
 	"ops.SelectRows":           rowList,
 	"ops.SelectRowsTransposed": rowList,
 	"ops.TransposeInPlace":     func(sc *scene) []any { return []any{sc.matrix(3, 5)} }, // which takes scratch memory and several steps
+
+	"algo.ArgMax":     perLine,
+	"algo.ArgMin":     perLine,
+	"algo.Reduce":     perLine,
+	"algo.ReduceRows": perLine,
+	"algo.Histogram":  values(0.0, 4000.0),
 
 	"cublas.Gemm":        func(sc *scene) []any { return gemmOperands(sc.square) },
 	"cublas.GemmBatched": func(sc *scene) []any { return gemmBatchedOperands(sc.square) },
@@ -239,6 +247,9 @@ var byType = makers(
 	func(*scene) views.Order { return views.ColMajor },
 	func(*scene) any { return int32(5) },
 	func(*scene) []any { return []any{int32(5), word(6), int32(7), word(8)} },
+
+	func(*scene) algo.Op[word] { return algo.Sum[word]() },
+	(*scene).counts, (*scene).flags,
 
 	func(sc *scene) nccl.ID { return Must(nccl.NewID(sc.dev)) },
 	func(*scene) nccl.Op { return nccl.Sum },

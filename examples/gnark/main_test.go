@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/consensys/gnark-crypto/ecc/bn254"
 	"github.com/consensys/gnark-crypto/ecc/bn254/fr"
@@ -21,7 +24,7 @@ func Example() {
 	// Output: 9 1208925819614629174706176
 }
 
-func upload[T any](t *testing.T, s *driver.Stream, host []T) *devmem.Buffer[T] {
+func upload[T any](t testing.TB, s *driver.Stream, host []T) *devmem.Buffer[T] {
 	t.Helper()
 	x, err := devmem.Upload(s, host)
 	if err != nil {
@@ -134,4 +137,25 @@ func BenchmarkLoad(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+// BenchmarkProduct times algo.Reduce of field elements, over the loop with reduce= that does the same.
+func BenchmarkProduct(b *testing.B) {
+	const n = 1 << 24
+	s := drivertest.RealGPU(b).Stream()
+	x, result := upload(b, s, slices.Repeat(elements(n>>10, 1), 1<<10)), upload(b, s, elements(2, 1)[:1])
+	seconds := func(call func() error) float64 {
+		start := time.Now()
+		if err := errors.Join(call(), s.Sync()); err != nil {
+			b.Fatal(err)
+		}
+		return time.Since(start).Seconds()
+	}
+	reduce, loop := math.Inf(1), math.Inf(1)
+	for b.Loop() {
+		reduce = min(reduce, seconds(func() error { return algo.Reduce(s, result, x.Slice(), Mul) }))
+		loop = min(loop, seconds(func() error { return Product(s, result, n, x) }))
+	}
+	b.ReportMetric(reduce*1e9, "ns/op")
+	b.ReportMetric(reduce/loop, "algo/loop")
 }

@@ -39,7 +39,7 @@ func eachReduceTrial(t *testing.T, test func(reduceTrial)) {
 		}
 		saved := tuning.Reduce
 		defer func() { tuning.Reduce = saved }()
-		tuning.Reduce.LaneLoads, tuning.Reduce.PieceBytes, tuning.Reduce.PieceTiles, tuning.Reduce.FanIn, tuning.Reduce.CPUPiece = 1, 1, 1, 2, 100
+		tuning.Reduce.LaneLoads, tuning.Reduce.PieceTiles, tuning.Reduce.FanIn, tuning.Reduce.CPUPiece = 1, 1, 2, 100
 		test(trial)
 		require.NoError(t, trial.s.Sync())
 	})
@@ -227,7 +227,7 @@ func TestReduceOperators(t *testing.T) {
 func TestReduceShapes(t *testing.T) {
 	eachReduceTrial(t, func(c reduceTrial) {
 		for _, l := range []algotest.Layout{
-			{Rows: 1, Cols: 1}, {Rows: 9000, Cols: 2, Offset: 1}, {Rows: 200, Cols: 170}, {Rows: 301, Cols: 70, Gap: 2},
+			{Rows: 1, Cols: 1}, {Rows: 9000, Cols: 2, Offset: 1}, {Rows: 200, Cols: 170}, {Rows: 290, Cols: 30, Offset: 1}, {Rows: 301, Cols: 70, Gap: 2},
 			{Rows: 3, Cols: 4000, Offset: 3}, {Rows: 8, Cols: 700}, {Rows: 5, Cols: 900, Gap: 30},
 		} {
 			floatModels[float32]()[0].checkLayout(c.T, c.s, l, algotest.Numbers[float32](c.r, l.Rows*l.Cols))

@@ -16,10 +16,13 @@ type job[P any] struct {
 	dst, src        *core.Matrix
 	param           P
 	accumulatorSize int
+	commutative     bool
 }
 
 // maxPiece is the most elements of a column or a row that one block takes, so that it can count them in 32 bits.
 const maxPiece = 1 << 30
+
+const cacheLine = 128
 
 // scratchShare is how many bytes of src a piece reads, at least, for each byte of its results.
 const scratchShare = 32
@@ -62,11 +65,7 @@ func (j *job[P]) columnsInOneRun() int {
 
 // reduceColumns launches one of the two kernels.
 func (j *job[P]) reduceColumns(columns, tile *abi.Kernel) error {
-	bytes, limit := j.src.Rows*j.src.Elem, tuning.Reduce.UnalignedBytes
-	if (int(j.src.Mem.Addr())|j.strideBytes()|bytes)%vectorBytes == 0 {
-		limit = tuning.Reduce.AlignedBytes
-	}
-	if bytes > 0 && bytes < limit && j.src.Elem <= maxStagedSize {
+	if bytes := j.src.Rows * j.src.Elem; bytes > 0 && bytes < tuning.Reduce.ShortBytes && j.src.Elem <= maxStagedSize {
 		return j.launchTile(tile, j.planShortColumns())
 	}
 	args := j.planColumns()
@@ -76,22 +75,32 @@ func (j *job[P]) reduceColumns(columns, tile *abi.Kernel) error {
 	return args.run(j.s, &a, columns, intmath.CeilDiv(j.src.Cols, threads>>args.laneShift), j.accumulatorSize)
 }
 
+func (j *job[P]) multiprocessors() int { return j.s.Device().Properties().Multiprocessors }
+
 func (j *job[P]) planColumns() columnsArgs {
-	rows, size, width := j.src.Rows, j.src.Elem, perChunk(j.src.Elem)
-	lanes := min(max(rows/width/tuning.Reduce.LaneLoads, 1), threads)
-	args := columnsArgs{pieces: pieces{count: 1}, laneShift: uint32(bits.Len(uint(lanes)) - 1), pieceRows: uint32(rows)}
-	if lanes == threads {
-		want := intmath.CeilDiv(j.s.Device().Properties().Multiprocessors*tuning.Reduce.ColumnBlocks, j.src.Cols)
-		turn := threads * tuning.Reduce.LaneLoads * width
-		pieceRows := min(intmath.RoundUp(max(intmath.CeilDiv(rows, want), tuning.Reduce.PieceBytes/size), turn), maxPiece)
-		args.pieces, args.pieceRows = newPieces(intmath.CeilDiv(rows, pieceRows), 1, threads), uint32(pieceRows)
+	tuned, rows, width := &tuning.Reduce, j.src.Rows, perChunk(j.src.Elem)
+	lanes := min(max(rows/width/tuned.LaneLoads, 1), threads)
+	if lanes < threads {
+		return columnsArgs{pieces: pieces{count: 1}, laneShift: uint32(bits.Len(uint(lanes)) - 1), pieceRows: uint32(rows)}
 	}
-	return args
+	most := threads * max(tuned.PieceLoads*width, tuned.PieceElements)
+	if !j.commutative {
+		most = threads * tuned.OrderedElements
+	} else if j.src.Cols >= tuned.ManyColumns*j.multiprocessors() {
+		most = maxPiece
+	}
+	turn := threads * tuned.LaneLoads * width
+	count := intmath.CeilDiv(rows, intmath.RoundUp(min(intmath.CeilDiv(rows*j.src.Cols, tuned.FewBlocks*j.multiprocessors()), most), turn))
+	pieceRows := intmath.RoundUp(intmath.CeilDiv(rows, count), turn)
+	return columnsArgs{newPieces(intmath.CeilDiv(rows, pieceRows), 1, threads), uint32(bits.Len(threads) - 1), uint32(pieceRows)}
 }
 
 func (j *job[P]) planShortColumns() tileArgs {
 	stride, bytes := j.strideBytes(), j.src.Rows*j.src.Elem
 	args := tileArgs{results: j.src.Cols, n: uint32(j.src.Rows), elementStep: uint32(j.src.Elem)}
+	if words := (bytes - j.src.Elem) / wordBytes; words > 1 {
+		args.words = uint32(words)
+	}
 	n := j.columnsInOneRun()
 	if n > 0 && stride%(2*vectorBytes) != 0 { // other strides need padding, or a warp's threads would use few banks
 		args.staging, args.resultStep = oneRun(j.readable()), uint32(stride)
@@ -112,24 +121,24 @@ func (j *job[P]) launchTile(k *abi.Kernel, args tileArgs) error {
 }
 
 // reduceRows launches one of the two kernels. src is not empty.
-func (j *job[P]) reduceRows(rows, tile *abi.Kernel, commutative bool) error {
+func (j *job[P]) reduceRows(rows, tile *abi.Kernel) error {
 	if args, ok := j.planShortRows(); ok {
 		return j.launchTile(tile, args)
 	}
-	args := j.planRows(stagesRows(j.src.Elem, commutative))
+	args := j.planRows()
 	var a launch.Args
 	j.begin(&a, rows)
 	launch.Value(&a, args)
 	return args.run(j.s, &a, rows, int(args.bands), j.accumulatorSize)
 }
 
-// planShortRows is for rows so short that a tile holds at least one for each thread.
+// planShortRows is for rows so short that a tile holds many whole ones.
 func (j *job[P]) planShortRows() (args tileArgs, ok bool) {
 	size, stride := j.src.Elem, j.strideBytes()
 	// Each column leaves two vectors of shared memory for padding, and a band starts a whole number of vectors after the last.
-	vectors := min(tileVectors/j.src.Cols, (tuning.ReduceSharedBytes/vectorBytes-1)/j.src.Cols-2)
+	vectors := min(tileVectors/j.src.Cols, (tuning.ReduceSharedBytes/vectorBytes-2)/j.src.Cols-2)
 	n := (vectors*vectorBytes - worstOffset(j.src.Mem.Addr(), stride)) / size / vectorBytes * vectorBytes
-	if size > maxStagedSize || n < threads-vectorBytes || j.src.Rows < threads {
+	if size > maxStagedSize || n*size < tuning.Reduce.RunBytes || j.src.Rows < threads {
 		return args, false
 	}
 	args.staging, _ = newStaging(j.src.Mem.Addr(), n*size, stride, j.readable())
@@ -139,7 +148,8 @@ func (j *job[P]) planShortRows() (args tileArgs, ok bool) {
 	return args, true
 }
 
-func (j *job[P]) planRows(staged bool) rowsArgs {
+func (j *job[P]) planRows() rowsArgs {
+	staged := stagesRows(j.src.Elem, j.commutative)
 	size, stride, bandRows := j.src.Elem, j.strideBytes(), j.src.Rows
 	if bandRows > threads {
 		bandRows = intmath.RoundUp(intmath.CeilDiv(bandRows, intmath.CeilDiv(bandRows, threads)), 2*vectorBytes)
@@ -156,11 +166,24 @@ func (j *job[P]) planRows(staged bool) rowsArgs {
 		args.staging, tileCols = newStaging(j.src.Mem.Addr(), bandRows*size, stride, j.readable())
 		args.runs, args.columnStep = linear{1, 1}, args.pitch
 	}
-	want := intmath.CeilDiv(j.s.Device().Properties().Multiprocessors*tuning.Reduce.RowBlocks, bands)
-	pieceCols := max(intmath.CeilDiv(j.src.Cols, want), tuning.Reduce.PieceTiles*tileCols, scratchShare*j.accumulatorSize/size)
+	pieceCols := j.src.Cols / fullWaves(bands, j.multiprocessors()*tuning.Reduce.RowBlocks)
+	if !j.commutative && bandRows*size < cacheLine {
+		pieceCols = lanes * tuning.Reduce.OrderedElements
+	}
+	pieceCols = max(pieceCols, tuning.Reduce.PieceTiles*tileCols, scratchShare*j.accumulatorSize/size)
 	count := max(j.src.Cols/pieceCols, 1) // rounded down, so that no piece is shorter
 	pieceCols = min(intmath.RoundUp(intmath.CeilDiv(j.src.Cols, count), tileCols), maxPiece)
 	args.tileCols, args.pieceCols = uint32(tileCols), uint32(pieceCols)
 	args.pieces = newPieces(intmath.CeilDiv(j.src.Cols, pieceCols), bandRows, lanes)
 	return args
+}
+
+// fullWaves returns into how many pieces to cut each of the bands, so that the last wave of blocks nearly fills the device.
+func fullWaves(bands, resident int) int {
+	const mostWaves = 8
+	for waves := 1; ; waves++ {
+		if count := waves * resident / bands; count*bands*10 >= waves*resident*9 || waves == mostWaves {
+			return max(count, 1)
+		}
+	}
 }

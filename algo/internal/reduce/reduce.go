@@ -16,7 +16,7 @@ func Columns[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[T]) e
 	if s.Device().RunsGo() {
 		return reduceOnCPU(s, dst, src, *op, false)
 	}
-	j := job[uint64]{s, dst, src, op.Flip, op.AccumulatorSize}
+	j := job[uint64]{s, dst, src, op.Flip, op.AccumulatorSize, op.Commutative}
 	return j.reduceColumns(reduceColumnsKernel(op), reduceTileKernel(op))
 }
 
@@ -28,8 +28,8 @@ func Rows[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[T]) erro
 	case s.Device().RunsGo():
 		return reduceOnCPU(s, dst, src, *op, true)
 	}
-	j := job[uint64]{s, dst, src, op.Flip, op.AccumulatorSize}
-	return j.reduceRows(reduceRowsKernel(op), reduceTileKernel(op), op.Commutative)
+	j := job[uint64]{s, dst, src, op.Flip, op.AccumulatorSize, op.Commutative}
+	return j.reduceRows(reduceRowsKernel(op), reduceTileKernel(op))
 }
 
 // ArgMax sets index to the row of the first largest, or else smallest, number in each column of src, which has rows.
@@ -38,7 +38,7 @@ func ArgMax[T any](s *core.Stream, index, src *core.Matrix, smallest bool) error
 	if s.Device().RunsGo() {
 		return argMaxOnCPU[T](s, index, src, arg)
 	}
-	j := job[argArgs]{s, index, src, arg, foundSize}
+	j := job[argArgs]{s, index, src, arg, foundSize, true}
 	return j.reduceColumns(argKernels[T](arg.order.IsFloat()))
 }
 

@@ -123,8 +123,12 @@ func divide(a, b uint32) uint32 {
 
 // foldRun returns the result of n elements that are step bytes apart. n is not 0.
 func foldRun[T, A any, R reducer[T, A]](r R, at *byte, n uint32, step int) A {
-	a := r.lift(*intrinsic.Cast[T](at), 0)
-	for i := uint32(1); i < n; i++ {
+	return foldRest[T](r, r.lift(*intrinsic.Cast[T](at), 0), at, 1, n, step)
+}
+
+// foldRest is foldRun for an a that has the elements before i, the last of which is at at.
+func foldRest[T, A any, R reducer[T, A]](r R, a A, at *byte, i, n uint32, step int) A {
+	for ; i < n; i++ {
 		at = intrinsic.Advance(at, step)
 		a = r.next(a, *intrinsic.Cast[T](at), int(i))
 	}

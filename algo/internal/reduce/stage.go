@@ -39,7 +39,7 @@ func newStaging(base uint64, runBytes, stride, readable int) (staging, int) {
 		pitch += vectorBytes // or threads that each read a run would use few banks
 	}
 	g := staging{stride, readable, uint32(pitch), uint32(vectors), uint32(intmath.CeilDiv(1<<reciprocalShift, vectors))}
-	return g, min(tileVectors/vectors, (tuning.ReduceSharedBytes-vectorBytes)/pitch)
+	return g, min(tileVectors/vectors, (tuning.ReduceSharedBytes-2*vectorBytes)/pitch)
 }
 
 // oneRun is the staging of a tile that is a single run.

@@ -23,6 +23,7 @@ type tileArgs struct {
 	runs, runBytes      linear
 	// In shared memory, the first elements of two results are resultStep bytes apart, and the n of one elementStep.
 	n, resultStep, elementStep uint32
+	words                      uint32 // that adjacent elements fill after the first, or 0 to load each by itself
 }
 
 //purecuda:kernel operators block=256 shared=sh unchecked oneentry
@@ -39,6 +40,32 @@ func foldTile[T, A any, R reducer[T, A]](t gpu.Thread, sh *tile, r R, dst *byte,
 	x := stage(t, sh, intrinsic.Cast[byte](src.Ptr(0, 0)), block*args.blockBytes, args.runs.of(results), args.runBytes.of(results), args.staging)
 	for i := uint32(t.ThreadIndex().X); i < results; i += threads {
 		intrinsic.KeepRolled()
-		r.store(dst, first+int(i), foldRun[T, A](r, intrinsic.Advance(x, int(i*args.resultStep)), args.n, int(args.elementStep)))
+		at := intrinsic.Advance(x, int(i*args.resultStep))
+		a, done := r.lift(*intrinsic.Cast[T](at), 0), uint32(1)
+		if size := unsafe.Sizeof(*new(T)); (size == 1 || size == 2) && args.words > 0 {
+			a, done = foldWords[T](r, a, intrinsic.Advance(at, int(size)), args.words)
+			at = intrinsic.Advance(at, int(args.words*wordBytes))
+		}
+		r.store(dst, first+int(i), foldRest[T](r, a, at, done, args.n, int(args.elementStep)))
 	}
+}
+
+const wordBytes = 4
+
+// foldWords adds the adjacent small elements at at, which follow a result's first, and returns how many a then has.
+// It loads whole words, up to one too many, since a load for each element would wait for the banks of shared memory.
+func foldWords[T, A any, R reducer[T, A]](r R, a A, at *byte, words uint32) (A, uint32) {
+	skew, done := address(at)%wordBytes, uint32(1)
+	p := intrinsic.Cast[uint32](intrinsic.Advance(at, -int(skew)))
+	low := *p
+	for range words {
+		p = intrinsic.Advance(p, 1)
+		high := *p
+		v := intrinsic.Vector{intrinsic.Permute(low, high, 0x3210+0x1111*skew)}
+		for i := range wordBytes / sizeOf[T]() {
+			a, done = r.next(a, element[T](v, i), int(done)), done+1
+		}
+		low = high
+	}
+	return a, done
 }

@@ -9,21 +9,29 @@ const (
 
 // Reduce says how those functions share out their work. Tests shrink it, to reach every path with small matrices.
 var Reduce = struct {
-	// Columns below these sizes go through shared memory, if all of them start on a vector and if not.
-	AlignedBytes, UnalignedBytes int
+	// Columns of fewer bytes go through shared memory.
+	ShortBytes int
+	// So do rows of which a tile holds this many bytes of each column.
+	RunBytes int
 	// GapBytes is the largest gap between columns that is read with them.
 	GapBytes int
 	// LaneLoads is how many loads a thread should have before more threads share its column.
 	LaneLoads int
-	// Long columns and rows are cut into pieces, until there are this many blocks for each multiprocessor.
-	ColumnBlocks, RowBlocks int
-	// The least that a block takes of such a column, and the tiles that it takes of such rows.
-	PieceBytes, PieceTiles int
+
+	// Columns are cut into pieces unless there are ManyColumns for each multiprocessor. A thread takes PieceLoads vectors,
+	// or PieceElements if that is more, but less if that leaves a multiprocessor fewer than FewBlocks.
+	ManyColumns, PieceLoads, PieceElements, FewBlocks int
+	// If the order must be kept, a thread takes adjacent elements, and so few that their cache lines stay.
+	OrderedElements int
+	// Rows are cut into pieces of at least PieceTiles, to fill each multiprocessor with RowBlocks.
+	PieceTiles, RowBlocks int
 	// FanIn is how many pieces' results a thread combines at a time.
 	FanIn int
+
 	// CPUPiece is how many elements of a column or a row make a task on the CPU.
 	CPUPiece int
 }{
-	AlignedBytes: 64, UnalignedBytes: 512, GapBytes: 48, LaneLoads: 4,
-	ColumnBlocks: 32, RowBlocks: 16, PieceBytes: 16 << 10, PieceTiles: 2, FanIn: 16, CPUPiece: 4096,
+	ShortBytes: 512, RunBytes: 224, GapBytes: 48, LaneLoads: 4,
+	ManyColumns: 32, PieceLoads: 16, PieceElements: 64, FewBlocks: 2, OrderedElements: 8, PieceTiles: 4, RowBlocks: 6, FanIn: 16,
+	CPUPiece: 4096,
 }

@@ -34,6 +34,9 @@ var mulReduceRowsPTX string
 //go:embed goptx_mul_reduce_tile.ptx
 var mulReduceTilePTX string
 
+//go:embed goptx_mul_scan_tiles.ptx
+var mulScanTilesPTX string
+
 //go:embed goptx_plus_reduce_columns.ptx
 var plusReduceColumnsPTX string
 
@@ -42,6 +45,9 @@ var plusReduceRowsPTX string
 
 //go:embed goptx_plus_reduce_tile.ptx
 var plusReduceTilePTX string
+
+//go:embed goptx_plus_scan_tiles.ptx
+var plusScanTilesPTX string
 
 // Multiply sets dst to the products of a and b.
 //
@@ -230,6 +236,7 @@ var Mul = algo.Op[fr.Element](abi.NewOp(abi.Operator[fr.Element]{
 		"reduceColumns": mulReduceColumnsKernel,
 		"reduceRows":    mulReduceRowsKernel,
 		"reduceTile":    mulReduceTileKernel,
+		"scanTiles":     mulScanTilesKernel,
 	},
 }))
 
@@ -255,6 +262,16 @@ var mulReduceTileKernel = &abi.Kernel{PTX: &mulReduceTilePTX, Spec: abi.Spec{
 	Block: [3]int{256, 1, 1},
 }}
 
+var mulScanTilesKernel = &abi.Kernel{PTX: &mulScanTilesPTX, Spec: abi.Spec{
+	Name:         "MulScanTiles",
+	Entry:        "MulScanTiles",
+	SharedBytes:  776,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+	},
+}}
+
 // Plus adds two points. Its Op, like that of mul, serves algo.Reduce and algo.Scan.
 //
 // It is plus in kernels.go, for package algo.
@@ -267,6 +284,7 @@ var Plus = algo.Op[bn254.G1Jac](abi.NewOp(abi.Operator[bn254.G1Jac]{
 		"reduceColumns": plusReduceColumnsKernel,
 		"reduceRows":    plusReduceRowsKernel,
 		"reduceTile":    plusReduceTileKernel,
+		"scanTiles":     plusScanTilesKernel,
 	},
 }))
 
@@ -300,4 +318,14 @@ var plusReduceTileKernel = &abi.Kernel{PTX: &plusReduceTilePTX, Spec: abi.Spec{
 	Name:  "PlusReduceTile",
 	Entry: "PlusReduceTile",
 	Block: [3]int{256, 1, 1},
+}}
+
+var plusScanTilesKernel = &abi.Kernel{PTX: &plusScanTilesPTX, Spec: abi.Spec{
+	Name:         "PlusScanTiles",
+	Entry:        "PlusScanTiles",
+	SharedBytes:  2248,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/examples/gnark/kernels.go", Line: 23, Format: "runtime error: invalid memory address or nil pointer dereference"},
+	},
 }}

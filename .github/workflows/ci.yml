@@ -14,6 +14,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # tools/check-release.sh reads the released commit
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"

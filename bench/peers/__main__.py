@@ -48,9 +48,11 @@ def micros(form, calls):
 
 def fastest(forms):
     """The median of 5 rounds of 10 calls, for the form that wins a short trial. A slow one gets fewer calls."""
-    trials = [min(micros(form, 2), micros(form, 2)) for form in forms]
-    form, calls = forms[trials.index(min(trials))], 10 if min(trials) < 5000 else 1
-    return statistics.median(micros(form, calls) for _ in range(5))
+    trials = [min(micros(form, 1), micros(form, 1)) for form in forms]
+    best = min(trials)
+    if best > 100_000:
+        return best
+    return statistics.median(micros(forms[trials.index(best)], 10 if best < 5000 else 1) for _ in range(5))
 
 
 def is_layout(case):

@@ -25,7 +25,6 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	}
 	for _, preload := range []func(context.Context, *driver.Device) error{
 		reduce.Preload,
-		// One for each family.
 		scan.Preload, compact.Preload,
 		convert.Preload, topk.Preload,
 		histogram.Preload,

@@ -364,7 +364,7 @@ linters:
         source: '^\s*defer .*\.(Free|Close)\(\)'
       # The first error on the stream of a Run sticks: see docs/servers.md.
       - linters: [errcheck]
-        path: prover\.go$
+        path: (prover|search/index|(cublas|nvtx)/example_test)\.go$
         source: '^\s*[\w.\[\]]+\(s[,)]'
       # Tests read better without the package's name before every Must.
       - linters: [revive, staticcheck]

@@ -3,6 +3,8 @@
 package cublas_test
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"log"
 	"testing"
@@ -38,16 +40,12 @@ func ExampleDo() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	s := dev.Stream()
-	x, err := devmem.Upload(s, []float32{1, 2, 3})
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer x.Free()
-	if err := scal(s, x.Slice(), 10); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(x.Download(s))
+	var x [3]float32
+	err = dev.Run(context.Background(), func(s *driver.Stream) error {
+		onDevice := devmem.MakeFrom(s, []float32{1, 2, 3})
+		return cmp.Or(scal(s, onDevice, 10), onDevice.CopyTo(s, x[:]))
+	})
+	fmt.Println(x, err)
 }
 
 func ExampleSymbol() {

@@ -60,8 +60,8 @@ func logged(t *testing.T) (args, state, workspace string) {
 // A square is a product that needs no more than a stream.
 type square struct{ c, a views.Matrix[float32] }
 
-func newSquare(t *testing.T, s *driver.Stream, n int) square {
-	return square{zeros[float32](t, s, n, n), zeros[float32](t, s, n, n)}
+func newSquare(t *testing.T, s *driver.Stream) square {
+	return square{zeros[float32](t, s, 4, 4), zeros[float32](t, s, 4, 4)}
 }
 
 func (q square) gemm(s *driver.Stream) error { return cublas.Gemm(s, q.c, q.a, q.a) }
@@ -128,7 +128,7 @@ func wantState(s *driver.Stream) string {
 }
 
 func testFakeWorkspace(t *testing.T, s *driver.Stream) {
-	dev, q, seen := s.Device(), newSquare(t, s, 4), map[string]bool{}
+	dev, q, seen := s.Device(), newSquare(t, s), map[string]bool{}
 	run := func(s *driver.Stream, isNew bool) error {
 		err := q.gemm(s)
 		_, state, workspace := logged(t)
@@ -148,7 +148,7 @@ func testFakeWorkspace(t *testing.T, s *driver.Stream) {
 }
 
 func testFakeDo(t *testing.T, s *driver.Stream) {
-	q, failure := newSquare(t, s, 4), errors.New("f has failed")
+	q, failure := newSquare(t, s), errors.New("f has failed")
 	alter := func(handle uintptr) error {
 		assert.Equal(t, s.Handle(), fake("fakeStream", handle))
 		assert.GreaterOrEqual(t, int(fake("fakeWorkspaceBytes", handle)), 4<<20)
@@ -174,7 +174,7 @@ func testFakeDo(t *testing.T, s *driver.Stream) {
 
 func testFakeFailures(t *testing.T, s *driver.Stream) {
 	defer fake("fakeFail")
-	q := newSquare(t, s, 4)
+	q := newSquare(t, s)
 	fake("fakeFail", 1)
 	Refused(t, q.gemm(s), driver.ErrOutOfMemory, "cublas.Gemm: cublasCreate_v2: CUBLAS_STATUS_NOT_INITIALIZED (1), which usually means")
 	fake("fakeFail", 0, 15)
@@ -193,7 +193,7 @@ func testFakeFailures(t *testing.T, s *driver.Stream) {
 }
 
 func testFakeConcurrency(t *testing.T, s *driver.Stream) {
-	q, handles := newSquare(t, s, 4), fakeCount("fakeHandles")
+	q, handles := newSquare(t, s), fakeCount("fakeHandles")
 	var all sync.WaitGroup
 	for range 100 {
 		all.Go(func() { assert.NoError(t, s.Device().Run(t.Context(), q.gemm)) })
@@ -205,7 +205,7 @@ func testFakeConcurrency(t *testing.T, s *driver.Stream) {
 // A call blocks in cuBLAS when its stream's queue is full. However many do, other streams go on.
 func testFakeBlockedCalls(t *testing.T, s *driver.Stream) {
 	const blocked = 6
-	dev, q := s.Device(), newSquare(t, s, 4)
+	dev, q := s.Device(), newSquare(t, s)
 	var all sync.WaitGroup
 	defer all.Wait()
 	defer fake("fakeBlock")
@@ -229,7 +229,7 @@ func testFakeAllocations(t *testing.T, s *driver.Stream) {
 	if dltest.Race() {
 		t.Skip("calls allocate under the race detector")
 	}
-	q := newSquare(t, s, 4)
+	q := newSquare(t, s)
 	c, a := q.c.Array(views.RowMajor).Reshape(4, 2, 2), q.a.Array(views.RowMajor).Reshape(4, 2, 2)
 	assert.Zero(t, testing.AllocsPerRun(20, func() {
 		if cublas.Gemm(s, q.c, q.a, q.a, cublas.TransB(), cublas.Scale(0.5, 2)) != nil || cublas.GemmBatched(s, c, a, a) != nil {
@@ -241,13 +241,13 @@ func testFakeAllocations(t *testing.T, s *driver.Stream) {
 func TestOldLibraryIsRefused(t *testing.T) {
 	if withFake(t, "-DMAJOR=11") {
 		s := drivertest.NewGPU(t).Stream()
-		Refused(t, newSquare(t, s, 4).gemm(s), driver.ErrUnsupported, "libcublas.so is cuBLAS 11.4.5, but 12.0.0 or later is needed")
+		Refused(t, newSquare(t, s).gemm(s), driver.ErrUnsupported, "libcublas.so is cuBLAS 11.4.5, but 12.0.0 or later is needed")
 	}
 }
 
 func TestIncompleteLibraryIsRefused(t *testing.T) {
 	if withFake(t, "-DMAJOR=13", "-DINCOMPLETE") {
 		s := drivertest.NewGPU(t).Stream()
-		Refused(t, newSquare(t, s, 4).gemm(s), driver.ErrUnsupported, "says that it is cuBLAS 13.4.5, but lacks cublasSetSmCountTarget")
+		Refused(t, newSquare(t, s).gemm(s), driver.ErrUnsupported, "says that it is cuBLAS 13.4.5, but lacks cublasSetSmCountTarget")
 	}
 }

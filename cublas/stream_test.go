@@ -40,8 +40,9 @@ func TestManyGoroutinesAndStreams(t *testing.T) {
 				for range rounds {
 					assert.NoError(t, cublas.Gemm(s, c, ones, b, cublas.TransA(), cublas.Scale(1.0/float64(k), 1)))
 				}
-				assert.Equal(t, slices.Repeat([]float32{float32(g * rounds)}, n*n), Must(c.Download(s)))
-				return nil
+				got, err := c.Download(s)
+				assert.Equal(t, slices.Repeat([]float32{float32(g * rounds)}, n*n), got)
+				return err
 			}
 			all.Go(func() {
 				switch g % 3 {

@@ -62,11 +62,10 @@ func (r Range) End() {
 }
 
 // call calls a function of the profiler, if it has given one.
-func (p *profiler) call(function int, arg uintptr) uintptr {
+func (p *profiler) call(function int, arg uintptr) {
 	if addr := p.core[function].Load(); addr != 0 {
-		return dl.CallAt(addr, arg)
+		dl.CallAt(addr, arg)
 	}
-	return 0
 }
 
 func (p *profiler) callWithName(function int, name string) uintptr {

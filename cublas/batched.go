@@ -13,22 +13,23 @@ import (
 // The batch axis is the slowest, unless [BatchAxis] names another. The other two are a matrix's rows and columns,
 // as the array indexes them: row-major arrays multiply as in NumPy. If a or b has a batch of one, that is repeated.
 func GemmBatched[C, T any](s *driver.Stream, c views.Array[C], a, b views.Array[T], opts ...Option) error {
-	r := request{options: combine(opts), typeErr: checkTypes[C, T]()}
-	r.C.Name, r.A.Name, r.B.Name = "c", "a", "b"
-	r.C.Type, r.A.Type, r.B.Type = typeOf[C](), typeOf[T](), typeOf[T]()
-	r.layoutErr = r.openArrays(core.Peek(&c), core.Peek(&a), core.Peek(&b))
-	return core.Result((*core.Stream)(s), "cublas.GemmBatched", r.enqueue((*core.Stream)(s)))
+	var r request
+	r.setOptions(opts)
+	r.setTypes(typeOf[C](), typeOf[T]())
+	err := r.openArrays(core.Peek(&c), core.Peek(&a), core.Peek(&b))
+	if !r.A.Type.MultipliesInto(r.C.Type) {
+		err = errTypes[C, T]()
+	}
+	return core.Result((*core.Stream)(s), "cublas.GemmBatched", r.enqueue(s, err))
 }
 
 const rank = 3
 
-var errNoBatch = errs.New(errs.Argument, "BatchAxis is for GemmBatched")
-
 func (r *request) openArrays(c, a, b *core.Array) error {
 	r.C.Mem, r.A.Mem, r.B.Mem, r.rowMajor = c.Mem, a.Mem, b.Mem, !c.ColMajor
 	axis := c.Axis(rank - 1)
-	if r.options.has(batchAxis) {
-		axis = r.options.axis
+	if r.hasBatchAxis {
+		axis = r.batchAxis
 	}
 	switch {
 	case c.Rank != rank || a.Rank != rank || b.Rank != rank:

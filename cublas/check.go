@@ -36,10 +36,7 @@ func typeOf[T any]() product.Type {
 	return 0
 }
 
-func checkTypes[C, T any]() error {
-	if typeOf[T]().MultipliesInto(typeOf[C]()) {
-		return nil
-	}
+func errTypes[C, T any]() error {
 	return errs.New(errs.ElemType, "cuBLAS cannot multiply %s into %s; it takes float32, float64, complex64 and complex128 into themselves, "+
 		"half.Float16 and half.BFloat16 into themselves or float32, and int8 into int32", elem.Name[T](), elem.Name[C]())
 }
@@ -67,9 +64,6 @@ func describe(x *product.Operand) string {
 }
 
 func checkScale(p *product.Product) error {
-	if p.Alpha == 1 && p.Beta == 0 {
-		return nil
-	}
 	for i, v := range [...]complex128{p.Alpha, p.Beta} {
 		name := [...]string{"alpha", "beta"}[i]
 		switch sums, x := p.A.Type.Sums(), real(v); {
@@ -84,11 +78,11 @@ func checkScale(p *product.Product) error {
 	return nil
 }
 
-// int8Alignment divides the addresses and strides of matrices of int8.
-const int8Alignment = 4
-
-// checkMemory takes a column-major product whose C is not empty.
+// checkMemory takes a column-major product.
 func checkMemory(p *product.Product) error {
+	if p.C.Mem.Size() == 0 {
+		return nil
+	}
 	if err := checkLayout(&p.C); err != nil {
 		return err
 	}
@@ -106,22 +100,34 @@ func checkMemory(p *product.Product) error {
 	return nil
 }
 
+// int8Group is how many neighbouring elements of int8 cuBLAS's kernels take at once.
+const int8Group = 4
+
 func checkLayout(x *product.Operand) error {
 	if most := max(x.Rows, x.Cols, x.Stride, x.Batch); most > math.MaxInt32 {
 		return errs.New(ErrShape, "%s has a size or a stride of %d, but cuBLAS takes at most %d; multiply it in parts", x.Name, most, math.MaxInt32)
 	}
 	alignment := x.Type.Size() // Go aligns a complex number only as its parts
 	if x.Type == product.Int8 {
-		if alignment = int8Alignment; x.Stride%alignment != 0 {
-			return errs.New(ErrShape, "%s has a stride of %d, but for int8 cuBLAS needs a multiple of %d", x.Name, x.Stride, alignment)
-		} else if x.BatchStride%alignment != 0 {
-			return errs.New(ErrShape, "the matrices of %s are %d apart, but for int8 cuBLAS needs a multiple of %d", x.Name, x.BatchStride, alignment)
+		if alignment = int8Group; (x.Rows|x.Stride|x.BatchStride)%int8Group != 0 {
+			return errInt8(x)
 		}
 	}
 	if past := x.Mem.Addr() & uint64(alignment-1); past != 0 {
 		return errs.New(errs.Argument, "%s starts %d bytes past a multiple of %d, which cuBLAS cannot take for its type", x.Name, past, alignment)
 	}
 	return nil
+}
+
+func errInt8(x *product.Operand) error {
+	const need = "but for int8 cuBLAS needs a multiple of"
+	switch {
+	case x.Rows%int8Group != 0:
+		return errs.New(ErrShape, "%s has %d elements along its fastest axis, %s %d; pad it with zeros", x.Name, x.Rows, need, int8Group)
+	case x.Stride%int8Group != 0:
+		return errs.New(ErrShape, "%s has a stride of %d, %s %d", x.Name, x.Stride, need, int8Group)
+	}
+	return errs.New(ErrShape, "the matrices of %s are %d apart, %s %d", x.Name, x.BatchStride, need, int8Group)
 }
 
 func layoutOf(x *product.Operand) overlap.Layout {

@@ -88,11 +88,11 @@ func TestThroughFakeLibrary(t *testing.T) {
 
 func requireArguments[C, T any](t *testing.T, s *driver.Stream, scalars string, typeC, typeT, compute int, opts ...cublas.Option) {
 	t.Helper()
-	c, a, b := zeros[C](t, s, 7, 3).Chunk(1, 2), zeros[T](t, s, 12, 2).Chunk(4, 5), zeros[T](t, s, 8, 3).Chunk(0, 5)
+	c, a, b := zeros[C](t, s, 7, 3).Chunk(1, 2), zeros[T](t, s, 12, 2).Chunk(4, 4), zeros[T](t, s, 8, 3).Chunk(0, 4)
 	require.NoError(t, cublas.Gemm(s, c, a, b, append(opts, cublas.TransA())...))
 	args, state, _ := logged(t)
 	assert.Equal(t, is[C, half.Float16]() || is[C, half.BFloat16](), strings.HasPrefix(state, "modes=0,16,"), "whether partial sums are kept from being rounded")
-	assert.Equal(t, fmt.Sprintf("1x m=2 n=3 k=5 %s a=%#x,op1,type%d,12,0 b=%#x,op0,type%[3]d,8,0 c=%#[5]x,type%d,7,0 compute=%d algo=-1",
+	assert.Equal(t, fmt.Sprintf("1x m=2 n=3 k=4 %s a=%#x,op1,type%d,12,0 b=%#x,op0,type%[3]d,8,0 c=%#[5]x,type%d,7,0 compute=%d algo=-1",
 		scalars, address(a), typeT, address(b), address(c), typeC, compute), args)
 }
 

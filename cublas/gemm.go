@@ -7,6 +7,7 @@ import (
 	"github.com/purecuda/purecuda/cublas/internal/native"
 	"github.com/purecuda/purecuda/cublas/internal/product"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/views"
 )
@@ -14,66 +15,84 @@ import (
 // Gemm sets c = a·b, where a is m×k, b is k×n and c is m×n. Any of them may be a part of a larger matrix,
 // or a vector, which is one column. c shares no element with a or b. If k is 0, the product is zero.
 //
-// Rows, columns and strides are below 2^31. Matrices of int8 start at a multiple of 4 bytes, and their strides
-// are multiples of 4 too.
+// Rows, columns and strides are below 2^31. For int8, the rows, strides and addresses of a and b are multiples of 4.
 func Gemm[C, T any](s *driver.Stream, c views.View[C], a, b views.View[T], opts ...Option) error {
-	r := request{options: combine(opts), typeErr: checkTypes[C, T]()}
-	openView(&r.C, "c", c)
-	openView(&r.A, "a", a)
-	openView(&r.B, "b", b)
-	if r.options.has(batchAxis) {
-		r.layoutErr = errNoBatch
+	var r request
+	r.setOptions(opts)
+	r.setTypes(typeOf[C](), typeOf[T]())
+	openView(&r.C, c)
+	openView(&r.A, a)
+	openView(&r.B, b)
+	var err error
+	switch {
+	case !r.A.Type.MultipliesInto(r.C.Type):
+		err = errTypes[C, T]()
+	case r.hasBatchAxis:
+		err = errs.New(errs.Argument, "BatchAxis is for GemmBatched")
 	}
-	return core.Result((*core.Stream)(s), "cublas.Gemm", r.enqueue((*core.Stream)(s)))
+	return core.Result((*core.Stream)(s), "cublas.Gemm", r.enqueue(s, err))
 }
 
-func openView[T any](x *product.Operand, name string, v views.View[T]) {
-	m := core.Open(views.MatrixOf(v))
-	x.Name, x.Mem, x.Type = name, m.Mem, typeOf[T]()
-	x.Rows, x.Cols, x.Stride, x.Batch = m.Rows, m.Cols, m.Stride, 1
+func openView[T any](x *product.Operand, v views.View[T]) {
+	matrix, ok := v.(views.Matrix[T])
+	if !ok {
+		matrix = views.MatrixOf(v)
+	}
+	m := core.Peek(&matrix)
+	x.Mem, x.Rows, x.Cols, x.Stride, x.Batch = m.Mem, m.Rows, m.Cols, m.Stride, 1
 }
 
 // A request is a product as the caller gave it.
 type request struct {
 	product.Product
-	options Option
 	// rowMajor says that the rows, and not the columns, of each operand are contiguous and Stride apart.
-	rowMajor bool
-	// These wait until the stream and the memory have been checked, since a view that carries an error has no shape.
-	typeErr, layoutErr error
+	rowMajor     bool
+	hasBatchAxis bool
+	batchAxis    int
+}
+
+func (r *request) setTypes(c, t product.Type) {
+	r.C.Name, r.A.Name, r.B.Name = "c", "a", "b"
+	r.C.Type, r.A.Type, r.B.Type = c, t, t
 }
 
 // usesLibrary reports whether cuBLAS does the device's work. Tests with a stand-in for cuBLAS replace it.
 var usesLibrary = func(dev *driver.Device) bool { return dev.Kind() == driver.KindCUDA }
 
-func (r *request) enqueue(s *core.Stream) error {
-	s, err := core.Begin(s, r.C.Use(core.Write), r.A.Use(core.Read), r.B.Use(core.Read))
-	if err != nil {
-		return err
+// enqueue checks the request, unless it has been refused already with err, and gives it to the stream.
+func (r *request) enqueue(stream *driver.Stream, err error) error {
+	s, p := (*core.Stream)(stream), &r.Product
+	if err == nil {
+		err = r.check()
 	}
-	defer s.End()
-	o := &r.options
-	r.A.Trans, r.B.Trans, r.Alpha, r.Beta, r.TF32 = o.has(transA), o.has(transB), o.alpha, o.beta, o.has(tf32)
-	if err := cmp.Or(r.typeErr, r.layoutErr); err != nil {
-		return err
-	}
-	p := &r.Product
-	if err := cmp.Or(checkShapes(p), checkScale(p)); err != nil || p.C.Mem.Size() == 0 {
-		return err
-	}
-	r.normalize()
-	if err := checkMemory(p); err != nil {
-		return err
-	}
-	if usesLibrary((*driver.Device)(s.Device())) {
+	switch {
+	case err != nil || p.C.Rows == 0 || p.C.Cols == 0 || p.C.Batch == 0:
+		// The stream and the memory come first, since a view that carries an error has no shape.
+		return cmp.Or(core.Check(s, p.C.Use(core.Write), p.A.Use(core.Read), p.B.Use(core.Read)), err)
+	case usesLibrary(stream.Device()):
 		err = native.Gemm(s, p)
-	} else {
+	default:
 		err = host.Enqueue(s, *p)
 	}
 	if err == nil && p.Beta == 0 {
 		noteOverwritten(s, &p.C)
 	}
 	return err
+}
+
+// check refuses what cuBLAS cannot do, and leaves the request normalized.
+func (r *request) check() error {
+	p := &r.Product
+	if err := checkShapes(p); err != nil {
+		return err
+	}
+	if p.Alpha != 1 || p.Beta != 0 {
+		if err := checkScale(p); err != nil {
+			return err
+		}
+	}
+	r.normalize()
+	return checkMemory(p)
 }
 
 // normalize turns the request into the column-major product that has the same result in memory.
@@ -92,9 +111,6 @@ func (r *request) normalize() {
 		// A stride that leads to no further element may be any number, which cuBLAS would check all the same.
 		if x.Cols == 1 {
 			x.Stride = x.Rows
-			if x.Type == product.Int8 {
-				x.Stride += -x.Rows & (int8Alignment - 1)
-			}
 		}
 		if x.Batch == 1 {
 			x.BatchStride = 0

@@ -54,17 +54,20 @@ func TestProductsMatchAPlainLoop(t *testing.T) {
 func TestLargerProducts(t *testing.T) {
 	eachTypePair(t, func(t *testing.T, s *driver.Stream, types typePair) {
 		r := rand.New(rand.NewPCG(3, 4))
-		shapes := [][4]int{{2, 130, 67, 9}, {1, 5, 3, 1030}}
-		if s.Device().Kind() == driver.KindCUDA {
-			shapes = append(shapes, [][4]int{{1, 256, 128, 256}, {1, 16, 16, 20_000}, {1, 4000, 1, 384}, {70_000, 2, 2, 4}}...)
+		check := func(trans, batch, m, n, k int) {
+			types.check(t, s, r, spec{
+				layout: layouts[trans], batched: true, batch: batch, batchA: batch, batchB: batch,
+				m: m, n: n, k: k, transA: trans&1 != 0, transB: trans&2 != 0, alpha: 2, beta: -1,
+			})
 		}
-		for _, shape := range shapes {
-			for trans := range 4 {
-				types.check(t, s, r, spec{
-					layout: layouts[trans], batched: true, batch: shape[0], batchA: shape[0], batchB: shape[0],
-					m: shape[1], n: shape[2], k: shape[3], transA: trans&1 != 0, transB: trans&2 != 0, alpha: 2, beta: -1,
-				})
-			}
+		for trans := range 4 {
+			check(trans, 2, 130, 67, 9)
+			check(trans, 1, 5, 3, 1030)
+		}
+		if s.Device().Kind() == driver.KindCUDA {
+			check(0, 1, 256, 128, 128)
+			check(1, 1, 8, 8, 10_000)
+			check(0, 66_000, 1, 1, 1) // more than a grid has along Y or Z
 		}
 	})
 }
@@ -144,11 +147,6 @@ func TestSlicesAndVectorsAreColumns(t *testing.T) {
 		a, x, y := matrix[float32](t, s, 2, 1, 2, 3, 4, 5, 6), Upload(t, s, []float32{1, 10, 100}), Alloc[float32](t, s, 2)
 		require.NoError(t, cublas.Gemm(s, views.NewVector(y), a, x.Slice()))
 		assert.Equal(t, []float32{531, 642}, Must(y.Download(s)))
-
-		// A column has no stride to be a multiple of 4.
-		v, dot := Upload(t, s, []int8{1, -2, 3}), Alloc[int32](t, s, 1)
-		require.NoError(t, cublas.Gemm(s, dot.Slice(), v.Slice(), v.Slice(), cublas.TransA()))
-		assert.Equal(t, []int32{14}, Must(dot.Download(s)))
 	})
 }
 

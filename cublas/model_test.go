@@ -168,8 +168,23 @@ type spec struct {
 	alpha, beta           complex128
 }
 
+// padForInt8 rounds the size of a and of b along the fastest axis up to a multiple of 4.
+func (p *spec) padForInt8() {
+	fastestA, fastestB, rowMajor := &p.m, &p.k, p.order == views.RowMajor
+	if p.transA != rowMajor {
+		fastestA = &p.k
+	}
+	if p.transB != rowMajor {
+		fastestB = &p.n
+	}
+	*fastestA, *fastestB = (*fastestA+3)&^3, (*fastestB+3)&^3
+}
+
 // check makes the call, and compares all of c's array, gaps included, with what a plain loop gives.
 func check[C, T comparable](t require.TestingT, s *driver.Stream, r *rand.Rand, p spec) {
+	if is[T, int8]() {
+		p.padForInt8()
+	}
 	opts := []cublas.Option{cublas.Scale(p.alpha, p.beta)}
 	dimsA, dimsB := [2]int{p.m, p.k}, [2]int{p.k, p.n}
 	if p.transA {

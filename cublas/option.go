@@ -10,7 +10,7 @@ type Option struct {
 type optionKind uint8
 
 const (
-	transA optionKind = 1 << iota
+	transA optionKind = iota + 1
 	transB
 	scale
 	tf32
@@ -54,19 +54,20 @@ func TF32() Option { return Option{kind: tf32} }
 // BatchAxis names the axis along which the arrays of [GemmBatched] hold their matrices. It cannot be the fastest.
 func BatchAxis(n int) Option { return Option{kind: batchAxis, axis: n} }
 
-// combine returns one Option that has the kinds of all.
-func combine(opts []Option) Option {
-	all := Option{alpha: 1}
+func (r *request) setOptions(opts []Option) {
+	r.Alpha = 1
 	for i := range opts {
-		o := &opts[i]
-		switch all.kind |= o.kind; o.kind {
+		switch o := &opts[i]; o.kind {
+		case transA:
+			r.A.Trans = true
+		case transB:
+			r.B.Trans = true
 		case scale:
-			all.alpha, all.beta = o.alpha, o.beta
+			r.Alpha, r.Beta = o.alpha, o.beta
+		case tf32:
+			r.TF32 = true
 		case batchAxis:
-			all.axis = o.axis
+			r.hasBatchAxis, r.batchAxis = true, o.axis
 		}
 	}
-	return all
 }
-
-func (o *Option) has(kind optionKind) bool { return o.kind&kind != 0 }

@@ -1,11 +1,7 @@
 package core
 
 import (
-	"context"
-	"errors"
-
 	"github.com/purecuda/purecuda/internal/backend"
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core/overlap"
 )
 
@@ -78,52 +74,4 @@ func (uses *ForeignUses) Add(u Use, run int, levels ...Level) {
 	}
 	uses.layouts[len(uses.all)] = overlap.New(0, run, levels...)
 	uses.all = append(uses.all, u)
-}
-
-// Enter is [Do] for a library that has been given the stream's handle. It counts as one launch.
-// It allocates nothing, and tells an emulator nothing.
-func Enter(s *Stream, f func() error, uses ...Use) error {
-	c, err := beginWith(s, uses)
-	if err != nil {
-		return err
-	}
-	defer c.end()
-	return c.st.launched(c.st.dev.be.Enter(f))
-}
-
-// RunInPlaceOfLibrary is [RunGo] for code that does on the CPU or an emulator what a library does on a GPU.
-// An emulator checks its uses as it does a kernel's, and calls it what in a report.
-func RunInPlaceOfLibrary(s *Stream, what string, f func(mem [][]byte), uses ForeignUses) error {
-	c, err := beginWith(s, uses.all)
-	if err != nil {
-		return err
-	}
-	defer c.end()
-	dev := c.st.dev
-	host, ok := dev.be.(backend.GoRunner)
-	if !ok {
-		return errs.New(errs.Unsupported, "%s does not run Go code", dev.name)
-	}
-	mem, err := bytesOf(host, uses.all)
-	if err != nil {
-		return err
-	}
-	run := func() { f(mem) }
-	if dev.watchesAccesses() {
-		return c.st.launched(dev.be.(backend.AccessWatcher).RunWatched(c.st.handle, what, uses.forBackend(), run))
-	}
-	return c.st.launched(host.Run(c.st.handle, run))
-}
-
-// Fault returns the fault that the device has had, if any. It is for explaining another library's failure.
-func (d *Device) Fault() error {
-	if _, err := d.be.StreamDone(d.side.st.handle, backend.Probe); errors.Is(err, errs.Fault) {
-		return err
-	}
-	return nil
-}
-
-// MakeRoomFor calls try, in which another library allocates, and again with more memory given back while it runs out.
-func (d *Device) MakeRoomFor(ctx context.Context, try func() error) error {
-	return d.retryOnOutOfMemory(ctx, try)
 }

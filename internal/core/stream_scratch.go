@@ -26,36 +26,31 @@ func LockScratch(s *Stream, size int) (*Scratch, Window, error) {
 		return nil, Window{}, err
 	}
 	defer st.leave()
-	return st.scratch.lock(s, st, size)
-}
-
-// LockWorkspace is LockScratch for other memory of the stream, in which another library works.
-// So that library spoils no counters or tags.
-func LockWorkspace(s *Stream, size int) (*Scratch, Window, error) {
-	st, err := s.enter()
-	if err != nil {
-		return nil, Window{}, err
-	}
-	defer st.leave()
-	return st.workspace.lock(s, st, size)
-}
-
-func (sc *Scratch) lock(s *Stream, st *stream, size int) (*Scratch, Window, error) {
+	sc := &st.scratch
 	sc.mu.Lock()
-	if sc.mem == nil || sc.mem.size < size {
-		mem, err := Allocate(s, Request{Size: max(1<<bits.Len(uint(size-1)), minScratchBytes), internal: true})
-		if err != nil {
-			sc.mu.Unlock()
-			return nil, Window{}, err
-		}
-		if st.permanent {
-			mem.keepUntilExit()
-		}
-		sc.replace(mem)
+	if err := sc.grow(s, size); err != nil {
+		sc.mu.Unlock()
+		return nil, Window{}, err
 	}
 	sc.zerosBefore, sc.zeros = sc.zeros, 0
 	sc.taggedBefore, sc.tagged = sc.tagged, 0
 	return sc, sc.mem.Window(), nil
+}
+
+// grow sees to it that there are at least size bytes. The caller has entered s, and has the lock.
+func (sc *Scratch) grow(s *Stream, size int) error {
+	if sc.mem != nil && sc.mem.size >= size {
+		return nil
+	}
+	mem, err := Allocate(s, Request{Size: max(1<<bits.Len(uint(size-1)), minScratchBytes), internal: true})
+	if err != nil {
+		return err
+	}
+	if s.st.permanent {
+		mem.keepUntilExit()
+	}
+	sc.replace(mem)
+	return nil
 }
 
 // NextTag is for a kernel that marks what it writes with a tag, so that it need not start with cleared memory.

@@ -9,8 +9,13 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// Enqueue gives s a product that has been checked, and whose C is not empty.
+// Enqueue gives s a product whose shapes have been checked, and whose C is not empty.
 func Enqueue(s *core.Stream, p product.Product) error {
+	s, err := core.Begin(s, p.C.Use(core.Write), p.A.Use(core.Read), p.B.Use(core.Read)) // checks a and b even if they are not read
+	if err != nil {
+		return err
+	}
+	defer s.End()
 	var uses core.ForeignUses
 	add := func(x *product.Operand, access core.Access) {
 		run, columns, matrices := x.Bytes()

@@ -34,18 +34,17 @@ func (x *scalar) set(t product.Type, v complex128) {
 	}
 }
 
-// Gemm gives s, which the caller holds, a product that has been checked and whose C is not empty.
+// Gemm gives s a product whose shapes have been checked, and whose C is not empty.
 func Gemm(s *core.Stream, p *product.Product) error {
 	var l loan
-	if err := l.begin(s); err != nil {
+	if err := l.begin(s, p.C.Use(core.Write), p.A.Use(core.Read), p.B.Use(core.Read)); err != nil {
 		return err
 	}
 	defer l.end()
 	if l.gemm.set(p); p.C.Type != p.A.Type.Sums() {
 		l.want.mathMode = disallowReducedPrecisionReduction
 	}
-	err := core.Enter(s, l.runGemm, p.C.Use(core.Write), p.A.Use(core.Read), p.B.Use(core.Read), l.workspace)
-	if err != nil {
+	if err := l.call.Enter(l.runGemm); err != nil {
 		return explain(s.Device(), p, err)
 	}
 	return nil

@@ -58,8 +58,11 @@ func newHandle(ctx context.Context, dev *core.Device) (*handle, error) {
 
 // prepare gives the handle its modes and its binding. The device's context is current.
 func (h *handle) prepare() error {
+	if h.has == h.want {
+		return nil
+	}
+	h.has = binding{}
 	if h.altered {
-		h.has = binding{}
 		err := cmp.Or(
 			check(&procSetPointerMode)(procSetPointerMode.Call3(h.raw, pointerModeHost, 0)),
 			check(&procSetAtomicsMode)(procSetAtomicsMode.Call3(h.raw, atomicsNotAllowed, 0)),
@@ -70,10 +73,6 @@ func (h *handle) prepare() error {
 		}
 		h.altered = false
 	}
-	if h.has == h.want {
-		return nil
-	}
-	h.has = binding{}
 	err := cmp.Or(
 		check(&procSetMathMode)(procSetMathMode.Call3(h.raw, h.want.mathMode, 0)),
 		check(&procSetStream)(procSetStream.Call3(h.raw, h.want.stream, 0)), // this drops the workspace
@@ -88,33 +87,29 @@ func (h *handle) prepare() error {
 // A loan is a handle and a stream's workspace, which one call has until end.
 type loan struct {
 	*handle
-	pool      *pool
-	scratch   *core.Scratch
-	workspace core.Use
+	call core.LibraryCall
+	pool *pool
 }
 
-// begin borrows them for s, which the caller holds.
-func (l *loan) begin(s *core.Stream) (err error) {
-	if _, err := Load(); err != nil {
+// begin borrows them for s, and holds the memory.
+func (l *loan) begin(s *core.Stream, uses ...core.Use) (err error) {
+	dev := s.Device()
+	bytes := workspaceSize(dev)
+	if l.call, err = core.BeginLibraryCall(s, bytes, uses...); err != nil {
 		return err
 	}
-	var mem core.Window
-	workspaceBytes := workspaceSize(s.Device())
-	if l.scratch, mem, err = core.LockWorkspace(s, workspaceBytes); err != nil {
-		return errs.In("cuBLAS's workspace", err)
-	}
-	l.pool = poolOf(s.Device())
-	if l.handle, err = l.pool.take(s.Context()); err != nil {
-		l.scratch.Unlock()
+	l.pool = poolOf(dev)
+	if l.handle, err = l.pool.take(s); err != nil {
+		l.call.End()
 		return err
 	}
-	l.want, l.workspace = binding{uintptr(s.Handle()), mem.Addr(), workspaceBytes, defaultMath}, core.Use{Mem: mem, Access: core.Write}
+	l.want = binding{uintptr(l.call.Stream()), l.call.Workspace(), bytes, defaultMath}
 	return nil
 }
 
 func (l *loan) end() {
 	l.pool.put(l.handle)
-	l.scratch.Unlock()
+	l.call.End()
 }
 
 // workspaceSize returns what NVIDIA recommends for the device.
@@ -125,18 +120,18 @@ func workspaceSize(dev *core.Device) int {
 	return 4 << 20
 }
 
-// Do calls f with a handle for s, which the caller holds.
+// Do calls f with a handle for s.
 func Do(s *core.Stream, f func(handle uintptr) error) error {
 	var l loan
 	if err := l.begin(s); err != nil {
 		return err
 	}
 	defer l.end()
-	return core.Enter(s, func() error {
+	return l.call.Enter(func() error {
 		if err := l.prepare(); err != nil {
 			return err
 		}
-		l.altered = true
+		l.has, l.altered = binding{}, true
 		return f(l.raw)
-	}, l.workspace)
+	})
 }

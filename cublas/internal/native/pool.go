@@ -3,6 +3,7 @@ package native
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/purecuda/purecuda/internal/base/errs"
@@ -12,7 +13,7 @@ import (
 // A pool has the handles of one device. A call takes one only while it enqueues, so a few serve any number of streams.
 // None is ever destroyed: that would wait for the whole device.
 //
-// Each takes device memory, so a burst of calls must not make one apiece. But a call may keep its handle for long, if
+// Each takes tens of MiB of device memory, so a burst of calls must not make one apiece. But a call may keep its handle for long, if
 // its stream's queue is full. So past the first few, a call waits a little for a handle, and only then makes another.
 type pool struct {
 	dev    *core.Device
@@ -27,23 +28,31 @@ const (
 	patience    = 5 * time.Millisecond // for each handle that has been made
 )
 
-var pools sync.Map // *core.Device to *pool
+var (
+	pools      sync.Map // *core.Device to *pool
+	latestPool atomic.Pointer[pool]
+)
 
 func poolOf(dev *core.Device) *pool {
+	if p := latestPool.Load(); p != nil && p.dev == dev {
+		return p
+	}
 	p, ok := pools.Load(dev)
 	if !ok {
 		p, _ = pools.LoadOrStore(dev, &pool{dev: dev, idle: make(chan *handle, mostHandles), making: make(chan struct{}, 1)})
 	}
+	latestPool.Store(p.(*pool))
 	return p.(*pool)
 }
 
-// take returns a handle that is the caller's until put.
-func (p *pool) take(ctx context.Context) (*handle, error) {
+// take returns a handle that is the caller's until put. A wait for one ends with the context of s.
+func (p *pool) take(s *core.Stream) (*handle, error) {
 	select {
 	case h := <-p.idle:
 		return h, nil
 	default:
 	}
+	ctx := s.Context()
 	select {
 	case h := <-p.idle:
 		return h, nil

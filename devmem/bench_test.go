@@ -21,31 +21,6 @@ func raw(r cu.Result) error {
 	return nil
 }
 
-// BenchmarkPlainCopy sets 1 GiB copies with a plain slice against pinned ones, and against the driver's own.
-func BenchmarkPlainCopy(b *testing.B) {
-	const size = 1 << 30
-	dev := drivertest.RealGPU(b)
-	s, host := Stream(b, dev), Must(devmem.HostFilled(size, byte(1)))
-	x, pinned := Alloc[byte](b, s, size), Keep(b, Must(devmem.AllocPinned[byte](dev, size)))
-	times := Compare(b, s,
-		func() error { return x.CopyFrom(s, host) },
-		func() error { return x.CopyTo(s, host) },
-		func() error { return devmem.Copy[byte](s, x, pinned) },
-		func() error { return devmem.Copy[byte](s, pinned, x) },
-		func() error {
-			return s.Do(func(stream uintptr) error {
-				return raw(cu.MemcpyHtoDAsyncV2(cu.DevicePtr(x.Ptr()), unsafe.Pointer(&host[0]), size, cu.Stream(stream)))
-			})
-		})
-	up, down, pinnedUp, pinnedDown, pageable := times[0], times[1], times[2], times[3], times[4]
-	for unit, value := range map[string]float64{
-		"up-GB/s": size / 1e9 / up, "down-GB/s": size / 1e9 / down, "up/pinned": pinnedUp / up, "down/pinned": pinnedDown / down,
-		"up/pageable": pageable / up, "down/pageable": pageable / down,
-	} {
-		b.ReportMetric(value, unit)
-	}
-}
-
 // BenchmarkAllocFree sets a warm AllocUninit and Free against the driver's asynchronous pair.
 func BenchmarkAllocFree(b *testing.B) {
 	const pairs = 1000

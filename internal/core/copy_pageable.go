@@ -1,6 +1,8 @@
 package core
 
 import (
+	"cmp"
+
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
@@ -15,12 +17,14 @@ func (st *stream) copyPageable(t backend.Transfer, upload bool) error {
 	switch size := t.Width * t.Height; {
 	case t.Dst.Host != nil && t.Src.Host != nil: // with pinned memory on the other side, staging would only add a copy
 		return st.copyUnstaged(t, upload)
+	case size <= smallCopyBytes && upload:
+		return st.uploadSmall(t)
 	case size <= smallCopyBytes:
-		return st.copySmall(t, upload)
+		return st.downloadSmall(t)
 	case !st.gainsFromStaging(upload):
 		return st.copyUnstaged(t, upload)
 	}
-	pieces := splitBySize(t, st.dev.PieceBytes(t.Width*t.Height))
+	pieces := splitBySize(t, st.dev.PieceBytes(t.Width*t.Height, upload))
 	return runPipeline(st, pieces, upload, func(p piece, b *stagingBuffer) error {
 		if b == nil {
 			return st.copyUnstaged(p.Transfer, upload)
@@ -42,28 +46,39 @@ func (st *stream) gainsFromStaging(upload bool) bool {
 	return upload && !idle
 }
 
-// copySmall is a pipeline of one piece, without helpers.
-func (st *stream) copySmall(t backend.Transfer, upload bool) error {
-	pool := &st.dev.staging
-	b, err := pool.take(st, t.Width*t.Height, 0)
+// uploadSmall is a pipeline of one piece, without helpers.
+func (st *stream) uploadSmall(t backend.Transfer) error {
+	if tried, err := st.uploadInBatch(t); tried {
+		return err
+	}
+	b, err := st.dev.staging.take(st, t.Width*t.Height, 0)
 	if err != nil {
 		return err
 	} else if b == nil {
-		return st.copyUnstaged(t, upload)
+		return st.copyUnstaged(t, true)
 	}
-	defer pool.put(b)
+	defer st.dev.staging.put(b)
 	in, out := through(t, b.Side)
-	if upload {
-		copyOnHost(in)
-		return b.enqueue(st, out)
-	}
-	if err := b.enqueue(st, in); err != nil {
+	copyOnHost(in)
+	return b.enqueue(st, out)
+}
+
+// downloadSmall is uploadSmall's inverse. Its buffer needs an event only if the wait is cut short.
+func (st *stream) downloadSmall(t backend.Transfer) error {
+	b, err := st.dev.staging.take(st, t.Width*t.Height, 0)
+	if err != nil {
 		return err
+	} else if b == nil {
+		return st.copyUnstaged(t, false)
 	}
-	if err := st.dev.waitEvent(st.ctx, b.event, backend.Program); err != nil {
-		return err
+	defer st.dev.staging.put(b)
+	in, out := through(t, b.Side)
+	if err = st.copy(in); err == nil {
+		err = st.sync(st.ctx, backend.Program)
 	}
-	pool.landed(b)
+	if err != nil {
+		return cmp.Or(err, b.follow(st))
+	}
 	copyOnHost(out)
 	return nil
 }

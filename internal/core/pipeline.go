@@ -6,22 +6,25 @@ import (
 )
 
 const (
-	smallCopyBytes  = 128 << 10 // up to here a copy is one piece
+	smallCopyBytes  = 32 << 10  // up to here a copy needs no pipeline
 	leastPieces     = 8         // so that the first and the last, which nothing overlaps, are short
 	leastPieceBytes = 256 << 10 // smaller ones take the bus less time than the driver calls that move them
-	mostPieceBytes  = 2 << 20
-	pipelineDepth   = 6 // pieces that one copy works on at a time
-	crowd           = 4 // with more copies than this at once, they overlap each other and need not overlap their own pieces
-	crowdDepth      = 2
+	crowd           = 4         // with more copies than this at once, they overlap each other and need not overlap their own pieces
+
+	// The depth is how many pieces one copy works on at a time. The buffers of an upload should stay in the cache.
+	// Those of a download should not, since a GPU is slow to overwrite what a core has just read.
+	uploadDepth, downloadDepth, crowdDepth = 4, 8, 2
 )
 
 // PieceBytes returns the size of the pieces in which that many bytes of pageable memory are best copied now.
-func (d *Device) PieceBytes(bytes int) int {
-	pool := &d.staging
-	if pool.crowded() {
-		return pool.slabBytes / 4
+func (d *Device) PieceBytes(bytes int, upload bool) int {
+	most := d.staging.slabBytes
+	if d.staging.crowded() {
+		return most / 4
+	} else if upload {
+		most /= 2
 	}
-	return min(max(bytes/leastPieces, leastPieceBytes), mostPieceBytes, pool.slabBytes)
+	return min(max(bytes/leastPieces, leastPieceBytes), most)
 }
 
 // A pipeline copies between pageable memory and a device, in pieces that pass through pinned staging buffers.
@@ -50,14 +53,16 @@ type stagedPiece struct {
 
 // runPipeline copies all pieces. However it ends, nothing touches the pageable memory afterwards.
 func runPipeline(st *stream, pieces *pieceGrid, upload bool, enqueue func(piece, *stagingBuffer) error) error {
-	p := pipeline{st: st, pool: &st.dev.staging, pieces: pieces, depth: pipelineDepth, enqueue: enqueue}
+	p := pipeline{st: st, pool: &st.dev.staging, pieces: pieces, enqueue: enqueue}
 	p.pool.pipelines.Add(1)
 	defer p.pool.pipelines.Add(-1)
 	defer p.retireAll()
 	p.recruit()
 	if upload {
+		p.depth = uploadDepth
 		return p.upload()
 	}
+	p.depth = downloadDepth
 	return p.download()
 }
 
@@ -73,7 +78,7 @@ func (p *pipeline) upload() error {
 			return err
 		case s != nil:
 			in, _ := through(s.Transfer, s.buffer.Side)
-			p.startOnHost(s, in)
+			p.startOnHost(s, hostmem.Stage, in)
 		case len(p.queue) > 0:
 			s = p.queue[0]
 			s.onHost.Finish()
@@ -126,7 +131,7 @@ func (p *pipeline) beginUnloading(s *stagedPiece, wait bool) (done bool, err err
 	}
 	p.pool.landed(s.buffer)
 	_, out := through(s.Transfer, s.buffer.Side)
-	p.startOnHost(s, out)
+	p.startOnHost(s, hostmem.Unstage, out)
 	return true, nil
 }
 
@@ -152,9 +157,9 @@ func (p *pipeline) stageNext() (*stagedPiece, error) {
 	return s, nil
 }
 
-func (p *pipeline) startOnHost(s *stagedPiece, t backend.Transfer) {
+func (p *pipeline) startOnHost(s *stagedPiece, f hostmem.CopyFunc, t backend.Transfer) {
 	p.recruit() // helpers end while the stream keeps the copy waiting
-	s.onHost = hostmem.StartCopy(t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
+	s.onHost = hostmem.StartCopy(f, t.Dst.Host, t.Dst.Pitch, t.Src.Host, t.Src.Pitch, t.Width, t.Height)
 }
 
 func (p *pipeline) retireAll() {

@@ -133,6 +133,7 @@ func (st *stream) retire(reuse bool) {
 	st.life.Lock()
 	st.destroyed = true
 	st.life.Unlock()
+	st.closeBatch(true)
 	st.closeErrorLog()
 	st.poll(backend.Probe)
 	if reuse {

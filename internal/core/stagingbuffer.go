@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -41,12 +42,14 @@ type stagingBuffer struct {
 }
 
 // enqueue enqueues a copy into or out of the buffer.
-func (b *stagingBuffer) enqueue(st *stream, t backend.Transfer) (err error) {
-	if err = st.copy(t); err == nil {
-		b.on = st
-		b.event, err = st.record()
-	}
-	if err != nil {
+func (b *stagingBuffer) enqueue(st *stream, t backend.Transfer) error {
+	return cmp.Or(st.copy(t), b.follow(st)) // part of a failed copy may be under way
+}
+
+// follow keeps the buffer from being reused until the stream's work so far has ended.
+func (b *stagingBuffer) follow(st *stream) (err error) {
+	b.on = st
+	if b.event, err = st.record(); err != nil {
 		_ = st.waitIdle(backend.Library) // no event tells when the buffer is free; the first error is the one to tell
 	}
 	return err
@@ -83,6 +86,9 @@ func (q *backlog) popFront() *stagingBuffer {
 	if b != nil {
 		q.first, b.next = b.next, nil
 		q.bytes -= len(b.Host)
+	}
+	if q.first == nil {
+		q.last = nil // or it would keep a slab alive
 	}
 	return b
 }

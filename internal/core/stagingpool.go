@@ -26,6 +26,7 @@ type stagingPool struct {
 	dev       *Device
 	slabBytes int
 	pipelines atomic.Int32 // that are running
+	batches   atomic.Int32 // that streams have
 
 	mu       sync.Mutex
 	slabs    []*slab
@@ -216,6 +217,9 @@ func (p *stagingPool) sweep(urgent bool) {
 
 // trim gives back the slabs that are not in use.
 func (p *stagingPool) trim() (err error) {
+	for _, r := range p.dev.streams.all() {
+		r.stream.trimBatch()
+	}
 	p.sweep(true)
 	var unused []*slab
 	p.mu.Lock()

@@ -40,6 +40,7 @@ type stream struct {
 	completions completionQueue
 	log         atomic.Pointer[errorLog] // nil until it is given work that may report an error
 	staged      atomic.Pointer[backlog]  // nil until it has taken a staging buffer
+	batch       uploadBatch
 	pending     pendingSet
 	scratch     Scratch
 	workspace   Scratch
@@ -107,6 +108,7 @@ func destroyStream(r *resource) error {
 	st := r.stream
 	defer st.closeErrorLog()
 	st.freeScratch()
+	st.closeBatch(false)
 	if st.borrowed || st.capture != nil { // a recording ends its capture first
 		return nil
 	}

@@ -16,6 +16,11 @@ func (d *device) Copy(s backend.Stream, t backend.Transfer) error {
 	if t.Height > 1 && max(t.Dst.Pitch, t.Src.Pitch) <= d.maxPitch {
 		return d.copy2D(cu.Stream(s), t)
 	}
+	if t.Height == 1 && t.Dst.Addr != 0 && t.Src.Addr != 0 && (t.Dst.Host == nil) != (t.Src.Host == nil) {
+		// Between pinned memory and the stream's own device the call only enqueues, as a launch does.
+		dst, src := unified(t.Dst), unified(t.Src)
+		return d.callOn(uintptr(s), "cuMemcpyAsync", func() cu.Result { return cu.MemcpyAsync(dst, src, uint64(t.Width), cu.Stream(s)) })
+	}
 	// Runs that lie further apart than the largest pitch are few.
 	for i := range t.Height {
 		dst, src := unified(t.Dst.Skip(i*t.Dst.Pitch)), unified(t.Src.Skip(i*t.Src.Pitch))

@@ -18,14 +18,14 @@ func sizeName(bytes int) string {
 }
 
 // contenders returns a copy with a plain slice, and the two that it is set against.
-// Rows are set against copies that transpose nothing.
+// For rows, the pinned copy transposes nothing.
 func (r *rig) contenders(layout string, up bool) (plain, pinned, byDriver copier) {
 	plain, pinned, byDriver = r.dense(up, false), r.dense(up, true), r.byDriver(up, layout == "strided")
 	switch layout {
 	case "strided":
 		plain, pinned = r.strided(up, false), r.strided(up, true)
 	case "rows":
-		plain = r.rows(up)
+		plain, byDriver = r.rows(up), r.rowsByDriver(up)
 	}
 	if !up {
 		pinned = thenSync(pinned)

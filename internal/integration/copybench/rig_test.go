@@ -34,6 +34,7 @@ type rig struct {
 	plain   []word
 	pinned  *devmem.Pinned[word]
 	device  *devmem.Buffer[word]
+	scratch *devmem.Buffer[word] // for the rows that the driver copies
 	streams []*driver.Stream
 	next    int
 }
@@ -45,6 +46,7 @@ func newRig(b *testing.B, dev *driver.Device, mostBytes, streams int) *rig {
 		r.streams = append(r.streams, Stream(b, dev))
 	}
 	r.device = Upload(b, r.streams[0], r.plain)
+	r.scratch = Alloc[word](b, r.streams[0], n)
 	require.NoError(b, r.streams[0].Sync())
 	return r
 }
@@ -117,6 +119,19 @@ func (r *rig) byDriver(up, strided bool) copier {
 	}
 }
 
+// rowsByDriver is what a program would do without UploadRows and DownloadRows.
+func (r *rig) rowsByDriver(up bool) copier {
+	move := r.byDriver(up, false)
+	return func(s *driver.Stream, at, n int) error {
+		rows := Must(views.NewMatrix[word](r.device.Range(at, at+n), rowWords, n/rowWords))
+		m := Must(views.NewMatrix[word](r.scratch.Range(at, at+n), n/rowWords, rowWords))
+		if up {
+			return errors.Join(move(s, at, n), ops.Transpose[word](s, m, rows))
+		}
+		return errors.Join(ops.Transpose[word](s, rows, m), move(s, at, n))
+	}
+}
+
 // thenSync makes a copy wait for its end, as a download to a plain slice does by itself.
 func thenSync(c copier) copier {
 	return func(s *driver.Stream, at, n int) error { return errors.Join(c(s, at, n), s.Sync()) }
@@ -128,7 +143,8 @@ type load struct {
 	pause      time.Duration // before each copy, and not timed; zero is back to back
 }
 
-// speed returns the median GB/s of a few bursts of copies of that size, after one to warm up. Slow bursts are fewer.
+// speed returns the median GB/s of a few bursts of copies of that size, after one to warm up. Slow bursts are fewer,
+// and one that is very slow stands alone.
 func (r *rig) speed(b *testing.B, c copier, bytes int, l load) float64 {
 	const burstBytes, mostCopies, mostBursts, enough = 64 << 20, 256, 8, 40 * time.Millisecond
 	copies := min(max(burstBytes/bytes, 1), mostCopies)
@@ -139,11 +155,11 @@ func (r *rig) speed(b *testing.B, c copier, bytes int, l load) float64 {
 		copies = min(max(4*burstBytes/bytes/l.goroutines, 1), mostCopies/8)
 	}
 	var times []time.Duration
-	for start := time.Now(); len(times) < 2 || len(times) < mostBursts && time.Since(start) < enough; {
+	for start := time.Now(); len(times) < 2 && time.Since(start) < 5*enough || len(times) < mostBursts && time.Since(start) < enough; {
 		time.Sleep(l.pause)
 		times = append(times, r.burst(b, c, bytes/wordBytes, copies, l.goroutines))
 	}
-	times = times[1:]
+	times = times[min(1, len(times)-1):]
 	slices.Sort(times)
 	return float64(bytes*copies*l.goroutines) / float64(times[len(times)/2].Nanoseconds())
 }

@@ -68,7 +68,7 @@ func (c rowsCopy) pieceShape(dev *core.Device) (rows, cols int) {
 	const minPieces = 8 // so that the first copy and the last transpose, which nothing overlaps, are short
 	bytes := min(size/minPieces, MaxPieceBytes)
 	if c.host.Mem.IsPageable() {
-		bytes = min(bytes, dev.PieceBytes(size))
+		bytes = min(bytes, dev.PieceBytes(size, c.up))
 	}
 	count := max(1, bytes/c.m.Elem)
 	line := min(intmath.CeilDiv(lineBytes, c.m.Elem), c.host.Cols, count)

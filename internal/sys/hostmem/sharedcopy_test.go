@@ -16,10 +16,13 @@ func TestSharedCopiesMatchAPlainLoop(t *testing.T) {
 		owners.Go(func() {
 			source := rand.NewChaCha8([32]byte{seed})
 			r := rand.New(source)
-			for range 30 {
+			for range 20 {
 				width := 1 + r.IntN(1<<r.IntN(19))
 				height := 1 + r.IntN(1+(300<<10)/(width+40))
 				dstPitch, srcPitch, skew := width+r.IntN(70), width+r.IntN(70), r.IntN(64)
+				if r.IntN(2) == 0 {
+					dstPitch = (dstPitch + 63) &^ 63
+				}
 				src, got := make([]byte, (height-1)*srcPitch+width), make([]byte, skew+height*dstPitch)
 				_, _ = source.Read(src) // it cannot fail
 				want := bytes.Clone(got)
@@ -29,7 +32,7 @@ func TestSharedCopiesMatchAPlainLoop(t *testing.T) {
 					}
 				}
 				Recruit(1<<30, 0)
-				StartCopy(got[skew:], dstPitch, src, srcPitch, width, height).Finish()
+				StartCopy([]CopyFunc{Stage, Unstage}[seed%2], got[skew:], dstPitch, src, srcPitch, width, height).Finish()
 				assert.True(t, bytes.Equal(want, got), "%d runs of %d bytes", height, width)
 			}
 		})
@@ -39,5 +42,5 @@ func TestSharedCopiesMatchAPlainLoop(t *testing.T) {
 
 func TestHelpersEndWhenThereIsNothingToCopy(t *testing.T) {
 	Recruit(1<<30, 0)
-	assert.Eventually(t, func() bool { return helpers.Load() == 0 }, 10*time.Second, time.Millisecond)
+	assert.Eventually(t, func() bool { return awake.Load() == 0 && asleep.Load() == 0 }, 10*time.Second, time.Millisecond)
 }

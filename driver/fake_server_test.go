@@ -14,6 +14,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/cu"
+	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/sys/dl"
 	. "github.com/purecuda/purecuda/internal/testing/testkit"
 )
@@ -44,6 +45,27 @@ func TestFakeDriverSparesAnotherLibrarysCapture(t *testing.T) {
 	require.NoError(t, devmem.Trim(dev))
 	assert.Zero(t, fake("end_global_capture"))
 	assert.Zero(t, fake("thread_mode"), "the thread has its own mode back")
+}
+
+func TestFakeDriverHasTheContextForABatch(t *testing.T) {
+	if !withFake(t) {
+		return
+	}
+	dev := Must(driver.Default())
+	s, b := Stream(t, dev), new(dl.Batch)
+	library := &dl.Library{Candidates: func() ([]string, string) { return []string{cu.Path()}, "" }}
+	require.NoError(t, library.Load())
+	sync := &dl.Proc{Lib: library, Name: "cuStreamSynchronize"} // which needs the context and the relaxed mode
+
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	fake("begin_global_capture")
+	require.NoError(t, (*core.Device)(dev).Backend().EnterBatch(b, func() { b.Add(sync, s.Handle(), 0, 0, 0, 0, 0, 0, 0) }))
+	failed, status, _ := b.Failure()
+	assert.Nil(t, failed, "status %d", status)
+	current := new(cu.Context)
+	cu.CtxGetCurrent(current)
+	assert.Equal(t, []int{0, 0, 0}, []int{fake("end_global_capture"), fake("thread_mode"), int(*current)}, "the thread is as it was")
 }
 
 func TestFakeDriverIsNotStalledByFrees(t *testing.T) {

@@ -4,7 +4,11 @@
 // Every method is safe for concurrent use.
 package backend
 
-import "time"
+import (
+	"time"
+
+	"github.com/purecuda/purecuda/internal/sys/dl"
+)
 
 type (
 	// Stream is a handle to a queue of work. Zero is the legacy null stream; for the other handles it means none.
@@ -30,6 +34,9 @@ type Device interface {
 	Context() uintptr
 	// Enter runs f with the device's context current on a locked thread.
 	Enter(f func() error) error
+	// EnterBatch is Enter for the calls that add appends to b, which it empties first, and costs much less.
+	// Its error is about the context: if it is nil, b has the outcome of those calls.
+	EnterBatch(b *dl.Batch, add func()) error
 
 	Streams
 	Memory

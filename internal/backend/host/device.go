@@ -17,6 +17,7 @@ import (
 
 	"github.com/purecuda/purecuda/driver/cu"
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
@@ -159,6 +160,13 @@ func (d *Device) Enter(f func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	return f()
+}
+
+func (d *Device) EnterBatch(b *dl.Batch, add func()) error {
+	b.Reset()
+	add()
+	b.Run()
+	return nil
 }
 
 // Launched returns the names of the kernels that have run, sorted.

@@ -5,7 +5,7 @@ package dl
 import "unsafe"
 
 // These are the addresses of the functions in the assembly file.
-var trampolineAddr, trampoline24Addr, storeResultAddr uintptr
+var trampolineAddr, trampoline24Addr, storeResultAddr, runBatchAddr uintptr
 
 //go:linkname cgocall runtime.cgocall
 //go:noescape
@@ -22,3 +22,6 @@ func (c *call12) runWide() uintptr {
 }
 
 func (c *call24) run() uintptr { return uintptr(uint32(cgocall(trampoline24Addr, unsafe.Pointer(c)))) }
+
+// run enters C once. b is on the heap, as that of a Batch is.
+func (b *batch) run() { cgocall(runBatchAddr, unsafe.Pointer(b)) }

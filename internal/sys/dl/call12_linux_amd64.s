@@ -1,5 +1,6 @@
 //go:build !nocuda && !android && !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 GLOBL ·trampolineAddr(SB), NOPTR|RODATA, $8
@@ -74,4 +75,56 @@ TEXT trampoline24<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ 8(DI), DI
 	CALL R11
 	ADDQ $152, SP
+	RET
+
+GLOBL ·runBatchAddr(SB), NOPTR|RODATA, $8
+DATA ·runBatchAddr(SB)/8, $runBatch<>(SB)
+
+// runBatch is a C function whose one argument points to a batch. It is batch.run of call12_other.go.
+// BX holds the batch, R12 the step and R13 its index; C functions keep all three, so this one must too.
+TEXT runBatch<>(SB), NOSPLIT|NOFRAME, $0
+	SUBQ $40, SP // two arguments and three registers, which aligns the stack
+	MOVQ BX, 16(SP)
+	MOVQ R12, 24(SP)
+	MOVQ R13, 32(SP)
+	MOVQ DI, BX
+	MOVQ batch_steps(BX), R12
+	XORL R13, R13
+
+loop:
+	CMPQ R13, (batch_steps+8)(BX)
+	JGE  done
+	MOVQ step_after(R12), AX
+	CMPQ AX, batch_failed(BX)
+	JGT  next
+	MOVQ (step_args+48)(R12), AX
+	MOVQ AX, 0(SP)
+	MOVQ (step_args+56)(R12), AX
+	MOVQ AX, 8(SP)
+	MOVQ (step_args+0)(R12), DI
+	MOVQ (step_args+8)(R12), SI
+	MOVQ (step_args+16)(R12), DX
+	MOVQ (step_args+24)(R12), CX
+	MOVQ (step_args+32)(R12), R8
+	MOVQ (step_args+40)(R12), R9
+	MOVQ step_addr(R12), R11
+	CALL R11
+	TESTL AX, AX
+	JEQ  next
+	CMPQ R13, batch_failed(BX)
+	JGE  next
+	MOVL AX, AX
+	MOVQ R13, batch_failed(BX)
+	MOVQ AX, batch_status(BX)
+
+next:
+	ADDQ $step__size, R12
+	INCQ R13
+	JMP  loop
+
+done:
+	MOVQ 16(SP), BX
+	MOVQ 24(SP), R12
+	MOVQ 32(SP), R13
+	ADDQ $40, SP
 	RET

@@ -91,33 +91,38 @@ func (b *batch) submit(ctx context.Context) error {
 	if err := ctx.Err(); err != nil || len(b.calls) == 0 {
 		return err
 	}
-	if err := b.checkConflicts(); err != nil {
-		return err
+	if len(b.calls) > 1 {
+		if err := b.checkConflicts(); err != nil {
+			return err
+		}
 	}
 	if err := b.checkSelfSends(); err != nil {
 		return err
 	}
-	for i := range b.held {
+	return b.submitWithRuns(ctx, 0)
+}
+
+// submitWithRuns submits the batch with a context that also ends with the Runs of its calls, from the first on.
+func (b *batch) submitWithRuns(ctx context.Context, first int) error {
+	for i := first; i < len(b.held); i++ {
 		if s := b.held[i].stream; (i == 0 || s != b.held[i-1].stream) && endsSeparately(ctx, s) {
-			var stop func()
-			ctx, stop = withRun(ctx, s)
-			defer stop()
+			ctx, stop := withRun(ctx, s)
+			err := b.submitWithRuns(ctx, i+1)
+			stop()
+			return err
 		}
 	}
-	locked, err := b.lockComms(ctx)
-	defer func() {
-		for _, c := range locked {
-			c.unlock()
-		}
-	}()
-	if err != nil {
-		return err
+	comms, err := b.lockComms(ctx)
+	if err == nil {
+		err = comms[0].transport.Submit(ctx, b.links, b.calls)
 	}
-	if err := locked[0].transport.Submit(ctx, b.links, b.calls); err != nil {
-		return err
+	if err == nil {
+		b.attachPendingErrors()
 	}
-	b.attachPendingErrors()
-	return nil
+	for _, c := range comms {
+		c.mutex.unlock()
+	}
+	return err
 }
 
 func (b *batch) attachPendingErrors() {
@@ -143,7 +148,7 @@ func (b *batch) lockComms(ctx context.Context) ([]*Comm, error) {
 		slices.SortFunc(b.comms, func(x, y *Comm) int { return cmp.Compare(x.serial, y.serial) })
 	}
 	for i, c := range b.comms {
-		if err := c.lock(ctx); err != nil {
+		if err := c.mutex.lock(ctx); err != nil {
 			return b.comms[:i], err
 		}
 		b.links[i] = c.link

@@ -27,9 +27,7 @@ type Comm struct {
 	opsLoaded atomic.Bool  // see preloadOps
 	closing   sync.RWMutex // read-locked by each call of several steps, so that Close cannot come between them
 
-	// mutex is full while a goroutine submits calls, and guards unsynced.
-	// It is a channel so that a context can end the wait for it.
-	mutex    chan struct{}
+	mutex    *mutex         // held while a goroutine submits calls; it guards unsynced
 	unsynced *pendingErrors // on the work since the last Sync; nil if there is none
 	recorded *pendingErrors // on the work in graphs, which may run at any time
 }
@@ -49,7 +47,7 @@ func newComm(dev *driver.Device, transport link.Transport, l link.Link, rank, si
 		dev: dev, rank: rank, size: size, transport: transport, link: l,
 		external: (*core.Device)(dev).NewExternal("communicator", l.Close),
 		serial:   serials.Add(1),
-		mutex:    make(chan struct{}, 1),
+		mutex:    newMutex(),
 		recorded: newPendingErrors(l),
 	}
 }
@@ -132,9 +130,9 @@ func (c *Comm) Sync(ctx context.Context) error {
 // sync also reports whether there was work to wait for.
 func (c *Comm) sync(ctx context.Context) (busy bool, err error) {
 	var work *pendingErrors
-	if err = c.lock(ctx); err == nil {
+	if err = c.mutex.lock(ctx); err == nil {
 		work, c.unsynced = c.unsynced, nil
-		c.unlock()
+		c.mutex.unlock()
 		err = c.external.Await(ctx)
 	}
 	if err = c.outcome(ctx, err); work != nil {
@@ -153,22 +151,6 @@ func (c *Comm) outcome(ctx context.Context, err error) error {
 	}
 	return cmp.Or(c.link.Err(), err)
 }
-
-func (c *Comm) lock(ctx context.Context) error {
-	select {
-	case c.mutex <- struct{}{}:
-		return nil
-	default:
-	}
-	select {
-	case c.mutex <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (c *Comm) unlock() { <-c.mutex }
 
 // pendingErrorsFor returns the pending errors for new work on s. The caller holds the lock.
 func (c *Comm) pendingErrorsFor(s *core.Stream) *pendingErrors {

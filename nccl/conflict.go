@@ -20,9 +20,6 @@ type access struct {
 
 // checkConflicts refuses a batch in which one call writes what another uses, since they run in no order.
 func (b *batch) checkConflicts() error {
-	if len(b.calls) < 2 {
-		return nil
-	}
 	defer func() {
 		clear(b.accesses)
 		b.accesses = b.accesses[:0]

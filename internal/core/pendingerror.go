@@ -59,15 +59,16 @@ func (s *pendingSet) add(p *PendingError) {
 		s.used.Store(true)
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	at := tick()
 	for i := range s.entries {
 		if s.entries[i].PendingError == p {
 			s.entries[i].last = at
+			s.mu.Unlock()
 			return
 		}
 	}
 	s.entries = append(slices.DeleteFunc(s.entries, func(e pendingEntry) bool { return e.cleared.Load() }), pendingEntry{p, at, at})
+	s.mu.Unlock()
 }
 
 // take returns the first failure of the work that a wait that began at the ticket has waited for.

@@ -104,61 +104,43 @@ func (h handle) status(cell *result) error {
 func (h handle) abort()   { _, _ = procCommAbort.Call3(uintptr(h), 0, 0) }
 func (h handle) destroy() { _, _ = procCommDestroy.Call3(uintptr(h), 0, 0) }
 
-// grouped runs f, on a locked thread, as one of NCCL's groups. It ends the group even if f fails,
+// addGroup adds one of NCCL's groups, of the calls that add does. It ends the group even if one of them fails,
 // or the group would stay open and take in the calls of whichever goroutine next runs on the thread.
-func grouped(f func() error) error {
-	if err := invoke(&procGroupStart, 0, 0, 0, 0, 0, 0, 0, 0); err != nil {
-		return err
-	}
-	err := f()
-	if endErr := invoke(&procGroupEnd, 0, 0, 0, 0, 0, 0, 0, 0); err == nil {
-		return endErr
-	}
-	return err
+func addGroup(b *dl.Batch, add func()) {
+	started := b.Add(&procGroupStart, 0, 0, 0, 0, 0, 0, 0, 0)
+	add()
+	b.AddUndo(started, &procGroupEnd, 0)
 }
 
-// enqueue makes the call on h, which has size ranks.
-func (h handle) enqueue(c *link.Call, size int) error {
+// addCall adds the call on h, which has size ranks.
+func (h handle) addCall(b *dl.Batch, c *link.Call, size int) {
 	count, comm, stream := uintptr(c.Bytes()/c.Type.Size()), uintptr(h), uintptr(c.Stream)
 	dst, src, kind, op, peer := uintptr(c.Dst), uintptr(c.Src), uintptr(c.Type), uintptr(c.Op), uintptr(c.Peer)
-	if count == 0 {
-		return nil
-	}
-	switch c.Kind {
-	case link.AllReduce:
-		return invoke(&procAllReduce, src, dst, count, kind, op, comm, stream, 0)
-	case link.Reduce:
-		return invoke(&procReduce, src, dst, count, kind, op, peer, comm, stream)
-	case link.ReduceScatter:
-		return invoke(&procReduceScatter, src, dst, count, kind, op, comm, stream, 0)
-	case link.Broadcast:
-		return invoke(&procBroadcast, src, dst, count, kind, peer, comm, stream, 0)
-	case link.AllGather:
-		return invoke(&procAllGather, src, dst, count, kind, comm, stream, 0, 0)
-	case link.Send:
-		return invoke(&procSend, src, count, kind, peer, comm, stream, 0, 0)
-	case link.Recv:
-		return invoke(&procRecv, dst, count, kind, peer, comm, stream, 0, 0)
-	}
-	if hasAllToAll {
-		return invoke(&procAllToAll, src, dst, count, kind, comm, stream, 0, 0)
-	}
-	return grouped(func() (err error) {
-		for peer := uintptr(0); peer < uintptr(size) && err == nil; peer++ {
-			offset := peer * uintptr(c.Bytes())
-			if err = invoke(&procSend, src+offset, count, kind, peer, comm, stream, 0, 0); err == nil {
-				err = invoke(&procRecv, dst+offset, count, kind, peer, comm, stream, 0, 0)
+	switch {
+	case count == 0:
+	case c.Kind == link.AllReduce:
+		b.Add(&procAllReduce, src, dst, count, kind, op, comm, stream, 0)
+	case c.Kind == link.Reduce:
+		b.Add(&procReduce, src, dst, count, kind, op, peer, comm, stream)
+	case c.Kind == link.ReduceScatter:
+		b.Add(&procReduceScatter, src, dst, count, kind, op, comm, stream, 0)
+	case c.Kind == link.Broadcast:
+		b.Add(&procBroadcast, src, dst, count, kind, peer, comm, stream, 0)
+	case c.Kind == link.AllGather:
+		b.Add(&procAllGather, src, dst, count, kind, comm, stream, 0, 0)
+	case c.Kind == link.Send:
+		b.Add(&procSend, src, count, kind, peer, comm, stream, 0, 0)
+	case c.Kind == link.Recv:
+		b.Add(&procRecv, dst, count, kind, peer, comm, stream, 0, 0)
+	case hasAllToAll:
+		b.Add(&procAllToAll, src, dst, count, kind, comm, stream, 0, 0)
+	default:
+		addGroup(b, func() {
+			for peer := range uintptr(size) {
+				offset := peer * uintptr(c.Bytes())
+				b.Add(&procSend, src+offset, count, kind, peer, comm, stream, 0, 0)
+				b.Add(&procRecv, dst+offset, count, kind, peer, comm, stream, 0, 0)
 			}
-		}
-		return err
-	})
-}
-
-// invoke calls p with arguments of which none points to Go memory. Those that it does not take are 0.
-func invoke(p *dl.Proc, a1, a2, a3, a4, a5, a6, a7, a8 uintptr) error {
-	r, err := p.Call12(a1, a2, a3, a4, a5, a6, a7, a8, 0, 0, 0, 0)
-	if err == nil && result(r) == success {
-		return nil
+		})
 	}
-	return check(p)(r, err)
 }

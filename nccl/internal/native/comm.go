@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/sys/dl"
 	"github.com/purecuda/purecuda/nccl/internal/link"
 )
 
@@ -22,9 +23,10 @@ type comm struct {
 	handles
 	released chan struct{} // closed when both are gone
 
-	// Enter gets a function that was made once, since making one for each submission would allocate.
-	calls      []link.Call
-	issueCalls func() error
+	// EnterBatch gets a function that was made once, since making one for each submission would allocate.
+	calls    []link.Call
+	batch    dl.Batch
+	addCalls func()
 
 	mu      sync.Mutex
 	caller  context.Context // of the submission under way, or nil
@@ -40,21 +42,23 @@ type handles struct{ guard, work handle }
 func (Transport) Submit(ctx context.Context, links []link.Link, calls []link.Call) error {
 	var failure, err error
 	for _, l := range links {
-		failure = cmp.Or(failure, l.(*comm).begin(ctx))
+		if ended := l.(*comm).begin(ctx); failure == nil {
+			failure = ended
+		}
 	}
-	if first := links[0].(*comm); failure == nil {
-		first.calls = calls
-		err = first.dev.Enter(first.issueCalls)
-		first.calls = nil
+	if failure == nil {
+		err = links[0].(*comm).issue(calls)
 	}
 	for _, l := range links {
-		failure = cmp.Or(failure, l.(*comm).end())
+		if ended := l.(*comm).end(); failure == nil {
+			failure = ended
+		}
+	}
+	if failure == nil && err == nil {
+		return nil
 	}
 	// A call that an abort has ended fails in some arbitrary way, or not at all.
 	cause := cmp.Or(failure, err)
-	if cause == nil {
-		return nil
-	}
 	for _, l := range links {
 		l.Abort(cause)
 	}
@@ -63,38 +67,49 @@ func (Transport) Submit(ctx context.Context, links []link.Link, calls []link.Cal
 
 func (c *comm) begin(ctx context.Context) error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.failure == nil {
+	failure := c.failure
+	if failure == nil {
 		c.caller = ctx
 	}
-	return c.failure
+	c.mu.Unlock()
+	return failure
 }
 
 func (c *comm) end() error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
+	failure := c.failure
 	c.caller = nil
 	if c.ended { // only an abort waits
 		c.idle.Broadcast()
 	}
-	return c.failure
+	c.mu.Unlock()
+	return failure
 }
 
-func (c *comm) issue() error {
+func (c *comm) issue(calls []link.Call) error {
+	c.calls = calls
+	err := c.dev.EnterBatch(&c.batch, c.addCalls)
+	c.calls = nil
+	if p, status, missing := c.batch.Failure(); err == nil && p != nil {
+		return check(p)(status, missing)
+	}
+	return err
+}
+
+// addAll adds c.calls to c.batch, as a group if there are several.
+func (c *comm) addAll() {
 	if len(c.calls) == 1 {
-		return enqueueAll(c.calls)
+		c.addEach()
+	} else {
+		addGroup(&c.batch, c.addEach)
 	}
-	return grouped(func() error { return enqueueAll(c.calls) })
 }
 
-func enqueueAll(calls []link.Call) error {
-	for i := range calls {
-		c := calls[i].Link.(*comm)
-		if err := c.work.enqueue(&calls[i], c.size); err != nil {
-			return err
-		}
+func (c *comm) addEach() {
+	for i := range c.calls {
+		on := c.calls[i].Link.(*comm)
+		on.work.addCall(&c.batch, &c.calls[i], on.size)
 	}
-	return nil
 }
 
 // watch aborts the link when NCCL reports a failure, which would leave its kernels spinning,

@@ -42,7 +42,7 @@ func (Transport) Join(ctx context.Context, dev backend.Device, id link.ID, rank,
 		return nil, err
 	}
 	c := &comm{dev: dev, size: size, released: make(chan struct{})}
-	c.idle.L, c.issueCalls = &c.mu, c.issue
+	c.idle.L, c.addCalls = &c.mu, c.addAll
 	if err := c.connect(ctx, id, rank); err != nil {
 		return nil, err
 	}

@@ -26,10 +26,10 @@ type frame struct {
 	source     *ErrorSource // not nil if the kernel reports errors
 	err        error
 
-	given    int  // arguments begun so far
-	direct   int  // the arguments before this one may take the fast path; 0 within a struct and after UsesOnly
-	field    int  // the offset within a struct that is given piece by piece, or -1
-	usesOnly bool // arguments are only looked at for their memory
+	given    int    // arguments begun so far
+	words    []word // the kernel's, for the fast path; nil within a struct and after UsesOnly
+	field    int    // the offset within a struct that is given piece by piece, or -1
+	usesOnly bool   // arguments are only looked at for their memory
 	uses     []argUse
 	layouts  map[int]overlap.Layout // by index in uses; not nil within CollectUses
 	launch   backend.Launch
@@ -68,7 +68,7 @@ func (k *Kernel) Args(s *Stream) Args {
 func (k *Kernel) args(s *Stream, names *[]string) Args {
 	f := frames.Get().(*frame)
 	f.kernel, f.stream, f.names = k, s, names
-	f.field, f.direct = -1, len(k.words)
+	f.field, f.words = -1, k.words
 	if cap(f.launch.Params) < k.paramBytes+wordBytes {
 		f.launch.Params = make([]byte, k.paramBytes+wordBytes)
 	}
@@ -81,8 +81,8 @@ func (f *frame) recycle() {
 	for i := len(f.uses) - 1; i >= 0; i-- { // clear would be several calls
 		f.uses[i].Use = Use{}
 	}
-	f.kernel, f.stream, f.names, f.source, f.err = nil, nil, nil, nil, nil
-	f.given, f.direct, f.usesOnly, f.uses = 0, 0, false, f.uses[:0]
+	f.kernel, f.stream, f.names, f.source, f.err, f.words = nil, nil, nil, nil, nil, nil
+	f.given, f.usesOnly, f.uses = 0, false, f.uses[:0]
 	frames.Put(f)
 }
 
@@ -189,7 +189,7 @@ func (a Args) Use(u Use) {
 // UsesOnly makes the arguments that follow count only for their memory.
 func (a Args) UsesOnly() {
 	if f := a.open(); f != nil {
-		f.usesOnly, f.direct = true, 0
+		f.usesOnly, f.words = true, nil
 	}
 }
 
@@ -201,7 +201,7 @@ func (a Args) BeginStruct() {
 		if _, p := a.next(); p != nil {
 			clear(f.launch.Params[p.Offset:][:p.Size])
 		}
-		f.field, f.direct = 0, 0
+		f.field, f.words = 0, nil
 	}
 }
 
@@ -222,7 +222,7 @@ func (a Args) Field(offset int) {
 func (a Args) EndStruct() {
 	if f := a.open(); f != nil && f.field >= 0 {
 		if f.field = -1; !f.usesOnly {
-			f.direct = len(f.kernel.words)
+			f.words = f.kernel.words
 		}
 	}
 }
@@ -318,7 +318,7 @@ func (f *frame) enqueue(st *stream) error {
 	l := &f.launch
 	l.Function, l.Layout = f.kernel.handle, f.kernel.signature.Params
 	if f.source != nil {
-		if err := f.putErrorArgs(); err != nil {
+		if err := f.putErrorArgs(st); err != nil {
 			return err
 		}
 	}
@@ -326,8 +326,12 @@ func (f *frame) enqueue(st *stream) error {
 }
 
 // putErrorArgs fills in the two hidden arguments of a kernel that reports errors.
-func (f *frame) putErrorArgs() error {
+func (f *frame) putErrorArgs(st *stream) error {
 	c, l := &f.call, &f.launch
+	if c.st == nil { // on the fast path, whose streams make the call hold nothing
+		c.st = st
+		defer func() { c.st = nil }()
+	}
 	slot, launch, err := c.errorArgs(f.source)
 	if err != nil {
 		return err

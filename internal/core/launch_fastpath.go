@@ -13,12 +13,13 @@ import (
 // that it runs through. The functions here recognise the usual cases in few instructions. They refuse nothing:
 // what they do not recognise takes the general path, which has the last word and the messages.
 
-// A word is a parameter that is a number or an address. For any other, size is 0.
-type word struct {
-	offset uint16
-	size   uint8
-	class  class
-}
+// A word is a parameter that is a number or an address: its offset, its size and its class, in 16, 8 and 8 bits.
+// Any other is 0. As a struct it would take twice the instructions.
+type word uint32
+
+func (w word) is(c class, size int) bool { return uint16(w) == uint16(size)<<8|uint16(c) }
+
+func (w word) size() int { return int(uint8(w >> 8)) }
 
 const wordBytes = 8
 
@@ -26,7 +27,7 @@ func wordsOf(params []syntax.Param) []word {
 	words := make([]word, len(params))
 	for i := range params {
 		if p := &params[i]; classOf(p) != opaque && p.Size <= wordBytes && int(uint16(p.Offset)) == p.Offset {
-			words[i] = word{uint16(p.Offset), uint8(p.Size), classOf(p)}
+			words[i] = word(p.Offset)<<16 | word(p.Size)<<8 | word(classOf(p))
 		}
 	}
 	return words
@@ -51,15 +52,15 @@ func (k *Kernel) prepareFastPath() {
 // nextWord describes the parameter that the next argument is for. An earlier error need not be looked at:
 // what is written after one is never launched.
 func (a Args) nextWord() word {
-	if f := a.f; f != nil && f.given < f.direct && f.generation.Load() == a.generation {
-		return f.kernel.words[f.given]
+	if f := a.f; f != nil && f.generation.Load() == a.generation && uint(f.given) < uint(len(f.words)) {
+		return f.words[f.given]
 	}
-	return word{}
+	return 0
 }
 
 // putWord gives the argument for w. What it writes past w is padding, or is for later arguments to overwrite.
 func (f *frame) putWord(w word, bits uint64) {
-	at := unsafe.Add(unsafe.Pointer(unsafe.SliceData(f.launch.Params)), w.offset) // Params has room for a word past its end
+	at := unsafe.Add(unsafe.Pointer(unsafe.SliceData(f.launch.Params)), w>>16) // Params has room for a word past its end
 	binary.LittleEndian.PutUint64((*[wordBytes]byte)(at)[:], bits)
 	f.given++
 }
@@ -77,39 +78,50 @@ func (f *frame) runFastPath() (done bool, err error) {
 	}
 	outer := s.steps
 	entered := !st.permanent && (outer == nil || outer.st != st)
-	if entered {
+	switch {
+	case !entered:
+	case outer == nil && st.request == nil: // all that enter would do
+		if !s.hold() {
+			return false, nil
+		}
+	default:
 		if _, err := s.enter(); err != nil {
 			return false, nil
 		}
 	}
-	uses, n := f.uses, 0
-	for ; n < len(uses); n++ {
-		u := &uses[n]
-		if !u.isFastPath(st.dev) {
-			break
-		}
-		r := u.Mem.alloc.r
-		if r.latest.Load() != st || r.eventPerUse {
-			break
-		}
-		if u.held = !outer.holds(r); u.held && !r.hold() {
-			break
-		}
-	}
-	if done = n == len(uses); done {
-		f.call.st = st
+	if done = holdAllAgain(f.uses, st, outer); done {
 		err = f.enqueue(st)
-		f.call.st = nil
-	}
-	for i := range uses[:n] {
-		if u := &uses[i]; u.held {
-			u.Mem.alloc.r.release()
-		}
+		releaseAll(f.uses)
 	}
 	if entered {
 		st.release()
 	}
 	return done, err
+}
+
+// holdAllAgain holds memory that st was the last to use, unless outer does. If there is other memory, it holds none.
+func holdAllAgain(uses []argUse, st *stream, outer *call) bool {
+	for i := range uses {
+		u := &uses[i]
+		if u.isFastPath(st.dev) {
+			if r := u.Mem.alloc.r; r.latest.Load() == st && !r.eventPerUse {
+				if u.held = outer == nil || !outer.holds(r); !u.held || r.hold() {
+					continue
+				}
+			}
+		}
+		releaseAll(uses[:i])
+		return false
+	}
+	return true
+}
+
+func releaseAll(uses []argUse) {
+	for i := range uses {
+		if u := &uses[i]; u.held {
+			u.Mem.alloc.r.release()
+		}
+	}
 }
 
 // isFastPath reports whether u is dev's own memory, under no lease, and allows the access.

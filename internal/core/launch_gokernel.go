@@ -14,7 +14,7 @@ import (
 // Word gives the bits of a number of that many bytes, if the next parameter is one, and reports whether it did.
 func (a Args) Word(bits uint64, size int) bool {
 	w := a.nextWord()
-	if w.size == 0 || int(w.size) != size {
+	if w == 0 || w.size() != size {
 		return false
 	}
 	a.f.putWord(w, bits)

@@ -88,7 +88,7 @@ const (
 
 // Int gives an int to an integer parameter of any width that holds its value.
 func (a Args) Int(v int, sign Sign) {
-	if w := a.nextWord(); w.class == integer && w.size >= 4 && v>>31 == 0 {
+	if w := a.nextWord(); (w.is(integer, 4) || w.is(integer, 8)) && v>>31 == 0 {
 		a.f.putWord(w, uint64(v))
 	} else {
 		a.putInt(v, sign)
@@ -119,13 +119,24 @@ func (a Args) putInt(v int, sign Sign) {
 
 // AddValue gives a pointer-free value as its bytes.
 func AddValue[T any](a Args, v T) {
-	if w := a.nextWord(); w.size != 0 && uintptr(w.size) == unsafe.Sizeof(v) && w.class == classOfKind(reflect.TypeFor[T]().Kind()) {
+	if size := int(unsafe.Sizeof(v)); size <= wordBytes {
 		var bits uint64
 		*(*T)(unsafe.Pointer(&bits)) = v
-		a.f.putWord(w, bits)
-	} else {
-		a.putValue(reflect.TypeFor[T](), elem.BytesOf(&v))
+		if a.number(bits, size, reflect.TypeFor[T]().Kind()) {
+			return
+		}
 	}
+	a.putValue(reflect.TypeFor[T](), elem.BytesOf(&v))
+}
+
+// number gives the bits of a value of that size and kind, if the next parameter is such a number, and reports whether it did.
+func (a Args) number(bits uint64, size int, kind reflect.Kind) bool {
+	w := a.nextWord()
+	if w == 0 || !w.is(classOfKind(kind), size) {
+		return false
+	}
+	a.f.putWord(w, bits)
+	return true
 }
 
 func (a Args) putValue(t reflect.Type, value []byte) {
@@ -172,7 +183,7 @@ func (a Args) Dynamic(arg any) {
 // Pointer gives the address of w.
 func (a Args) Pointer(w *Window, access Access) {
 	next, f := a.nextWord(), a.f
-	if next.class != integer || next.size != wordBytes || len(f.uses) == cap(f.uses) {
+	if !next.is(integer, wordBytes) || len(f.uses) == cap(f.uses) {
 		a.putPointer(w, access)
 		return
 	}

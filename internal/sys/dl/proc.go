@@ -99,7 +99,9 @@ func (p *Proc) Call6(a1, a2, a3, a4, a5, a6 uintptr) (uintptr, error) {
 //
 //go:uintptrescapes
 func (p *Proc) Call12(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12 uintptr) (uintptr, error) {
-	c := call12{p.addr.Load(), a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12}
+	var c call12 // a literal would be built and then copied
+	c[1], c[2], c[3], c[4], c[5], c[6], c[7], c[8], c[9], c[10], c[11], c[12] = a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12
+	c[0] = p.addr.Load()
 	if c[0] <= missing {
 		var err error
 		if c[0], err = p.resolve(); err != nil {

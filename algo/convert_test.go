@@ -265,6 +265,14 @@ func TestConvertPast32Bits(t *testing.T) {
 	require.NoError(t, algo.Convert(s, Must(views.Reinterpret[half.Float16](all.Chunk(1<<15, 1<<15))), all.Chunk(0, 1<<14)))
 	const place = 1<<32 + 1<<15 + 2*4000
 	assert.Equal(t, []int8{0, 0x3c, 0, -0x40, 0, 0x3c}, Must(x.Range(place-2, place+4).Download(s)))
+
+	// Rows of single elements, a few thousand of which span more than 2^32.
+	const stride = 1<<21 + 1
+	row, halves := Must(views.NewMatrixStride(x.Range(at%stride, n), 1, at/stride+1, stride)), Alloc[half.Float16](t, s, at/stride+1)
+	require.NoError(t, algo.Convert(s, Must(views.NewMatrix(halves, 1, row.Cols())), row))
+	for i, got := range Must(halves.Download(s)) {
+		require.EqualValues(t, Must(x.At(s, at%stride+i*stride)), got.Float32(), i)
+	}
 }
 
 func TestConvertRefusals(t *testing.T) {

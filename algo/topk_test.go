@@ -155,7 +155,7 @@ func TestTopKRandomShapes(t *testing.T) {
 
 // Each of these shapes takes another path, or is at the edge of one.
 var topKShapes = []struct{ rows, cols, k int }{
-	{1, 40, 1}, {32, 35, 32}, {1024, 5, 2}, {1025, 2, 8}, {512, 1, 512}, {8192, 1, 128}, {8193, 2, 128}, {17_000, 1, 512},
+	{1, 40, 1}, {32, 35, 32}, {1024, 5, 2}, {1025, 2, 8}, {512, 1, 512}, {12_288, 1, 128}, {12_289, 1, 128}, {4097, 2, 3}, {17_000, 1, 512},
 	{513, 2, 513}, {2049, 2, 600}, {4100, 1, 4097}, {66_000, 1, 513}, {132_000, 1, 10},
 }
 
@@ -206,7 +206,7 @@ func TestTopKInGraph(t *testing.T) {
 }
 
 func TestTopKDoesNotWaitAndTakesLittleScratch(t *testing.T) {
-	const rows, cols = 8193, 1000 // the shortest columns that have a tree, and too many for the stream's own scratch
+	const rows, cols = 4097, 2000 // the shortest columns that have a tree, and too many for the stream's own scratch
 	const outputs = 2 * 4 * cols
 	s := Stream(t, drivertest.NewGPU(t, drivertest.MemoryLimit((4*rows*cols+outputs)*105/100)))
 	src := Must(views.NewMatrix(Alloc[float32](t, s, rows*cols), rows, cols))

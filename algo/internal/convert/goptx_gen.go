@@ -85,10 +85,10 @@ func TileUint8Uint8(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.M
 	return l.RunThreads(cfg, tileUint8Uint8OnCPU)
 }
 
-func tileUint8Uint8OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call, 0)
-	src := abi.Arg[*uint8](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint8Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint8](call2, 0)
+	src := abi.Arg[*uint8](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint8, uint8](t, dst, src, p) }
 }
 
@@ -112,10 +112,10 @@ func TileUint8Uint16(
 	return l.RunThreads(cfg, tileUint8Uint16OnCPU)
 }
 
-func tileUint8Uint16OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint8Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint8](call2, 0)
+	src := abi.Arg[*uint16](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint8, uint16](t, dst, src, p) }
 }
 
@@ -139,10 +139,10 @@ func TileUint8Uint32(
 	return l.RunThreads(cfg, tileUint8Uint32OnCPU)
 }
 
-func tileUint8Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint8Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint8](call2, 0)
+	src := abi.Arg[*uint32](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint8, uint32](t, dst, src, p) }
 }
 
@@ -166,10 +166,10 @@ func TileUint8Uint64(
 	return l.RunThreads(cfg, tileUint8Uint64OnCPU)
 }
 
-func tileUint8Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint8Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint8](call2, 0)
+	src := abi.Arg[*uint64](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint8, uint64](t, dst, src, p) }
 }
 
@@ -193,10 +193,10 @@ func TileUint16Uint8(
 	return l.RunThreads(cfg, tileUint16Uint8OnCPU)
 }
 
-func tileUint16Uint8OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call, 0)
-	src := abi.Arg[*uint8](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint16Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint16](call2, 0)
+	src := abi.Arg[*uint8](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint16, uint8](t, dst, src, p) }
 }
 
@@ -218,10 +218,10 @@ func TileUint16Uint16(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem
 	return l.RunThreads(cfg, tileUint16Uint16OnCPU)
 }
 
-func tileUint16Uint16OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint16Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint16](call2, 0)
+	src := abi.Arg[*uint16](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint16, uint16](t, dst, src, p) }
 }
 
@@ -245,10 +245,10 @@ func TileUint16Uint32(
 	return l.RunThreads(cfg, tileUint16Uint32OnCPU)
 }
 
-func tileUint16Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint16Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint16](call2, 0)
+	src := abi.Arg[*uint32](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint16, uint32](t, dst, src, p) }
 }
 
@@ -272,10 +272,10 @@ func TileUint16Uint64(
 	return l.RunThreads(cfg, tileUint16Uint64OnCPU)
 }
 
-func tileUint16Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint16Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint16](call2, 0)
+	src := abi.Arg[*uint64](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint16, uint64](t, dst, src, p) }
 }
 
@@ -299,10 +299,10 @@ func TileUint32Uint8(
 	return l.RunThreads(cfg, tileUint32Uint8OnCPU)
 }
 
-func tileUint32Uint8OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call, 0)
-	src := abi.Arg[*uint8](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint32Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint32](call2, 0)
+	src := abi.Arg[*uint8](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint32, uint8](t, dst, src, p) }
 }
 
@@ -326,10 +326,10 @@ func TileUint32Uint16(
 	return l.RunThreads(cfg, tileUint32Uint16OnCPU)
 }
 
-func tileUint32Uint16OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint32Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint32](call2, 0)
+	src := abi.Arg[*uint16](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint32, uint16](t, dst, src, p) }
 }
 
@@ -351,10 +351,10 @@ func TileUint32Uint32(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem
 	return l.RunThreads(cfg, tileUint32Uint32OnCPU)
 }
 
-func tileUint32Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint32Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint32](call2, 0)
+	src := abi.Arg[*uint32](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint32, uint32](t, dst, src, p) }
 }
 
@@ -378,10 +378,10 @@ func TileUint32Uint64(
 	return l.RunThreads(cfg, tileUint32Uint64OnCPU)
 }
 
-func tileUint32Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint32Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint32](call2, 0)
+	src := abi.Arg[*uint64](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint32, uint64](t, dst, src, p) }
 }
 
@@ -405,10 +405,10 @@ func TileUint64Uint8(
 	return l.RunThreads(cfg, tileUint64Uint8OnCPU)
 }
 
-func tileUint64Uint8OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call, 0)
-	src := abi.Arg[*uint8](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint64Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint64](call2, 0)
+	src := abi.Arg[*uint8](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint64, uint8](t, dst, src, p) }
 }
 
@@ -432,10 +432,10 @@ func TileUint64Uint16(
 	return l.RunThreads(cfg, tileUint64Uint16OnCPU)
 }
 
-func tileUint64Uint16OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint64Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint64](call2, 0)
+	src := abi.Arg[*uint16](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint64, uint16](t, dst, src, p) }
 }
 
@@ -459,10 +459,10 @@ func TileUint64Uint32(
 	return l.RunThreads(cfg, tileUint64Uint32OnCPU)
 }
 
-func tileUint64Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint64Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint64](call2, 0)
+	src := abi.Arg[*uint32](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint64, uint32](t, dst, src, p) }
 }
 
@@ -484,10 +484,10 @@ func TileUint64Uint64(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem
 	return l.RunThreads(cfg, tileUint64Uint64OnCPU)
 }
 
-func tileUint64Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	p := abi.Arg[plan](call, 2)
+func tileUint64Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
+	dst := abi.Arg[*uint64](call2, 0)
+	src := abi.Arg[*uint64](call2, 1)
+	p := abi.Arg[plan](call2, 2)
 	return func(t gpu.Thread) { tile[uint64, uint64](t, dst, src, p) }
 }
 

@@ -17,13 +17,13 @@ const (
 // A plan lays tiles over the elements, which are numbered down each column in turn. A piece is the elements that make
 // a vector of the wider type. A thread moves whole pieces if they are aligned, and otherwise single elements.
 type plan struct {
-	n              int
-	skip           int                  // the first tile starts this far before the first element, which aligns the others
-	rows           int                  // 0 if there are no gaps
-	dstGap, srcGap int                  // between columns
-	byRows         intmath.SmallDivisor // of min(rows, a tile)
-	aligned        bool
-	to, from       kind
+	skip               uint32 // the first tile starts this far before the first element, which aligns the others
+	lastTile, lastSize uint32
+	rows               int                  // 0 if there are no gaps
+	dstGap, srcGap     uint32               // between columns; a tile with its gaps is shorter than 2^32
+	byRows             intmath.SmallDivisor // of min(rows, a tile)
+	aligned            bool
+	to, from           kind
 }
 
 // tile converts one tile for each block.
@@ -34,18 +34,24 @@ func tile[D, S word](t gpu.Thread, dst *D, src *S, p plan) {
 	const threads = tuning.ConvertBlock
 	wider := int(max(unsafe.Sizeof(*dst), unsafe.Sizeof(*src)))
 	items, piece := tuning.ConvertItems(wider), vectorBytes/wider
-	length, thread := threads*items, uint32(t.ThreadIndex().X)
-	first := t.BlockIndex().X*length - p.skip
-	from, to := uint32(max(-first, 0)), uint32(min(p.n-first, length))
+	length, block, thread := threads*items, uint32(t.BlockIndex().X), uint32(t.ThreadIndex().X)
+	first, from, to := int(block)*length, uint32(0), uint32(length)
+	if block == 0 {
+		from = p.skip
+	}
+	if block == p.lastTile {
+		to = p.lastSize
+	}
+	dst, src = intrinsic.Advance(dst, first-int(p.skip)), intrinsic.Advance(src, first-int(p.skip))
 
 	// Element i of the tile has (row+i)/min(rows, length) gaps before it, besides those before the tile.
-	col, row := 0, uint32(0)
+	row := uint32(0)
 	if p.rows > 0 {
-		col = int(uint(first) / uint(p.rows))
+		col := first / p.rows
 		row = uint32(max(min(p.rows, length)-((col+1)*p.rows-first), 0))
+		dst, src = intrinsic.Advance(dst, col*int(p.dstGap)), intrinsic.Advance(src, col*int(p.srcGap))
 	}
-	dst, src = intrinsic.Advance(dst, first+col*p.dstGap), intrinsic.Advance(src, first+col*p.srcGap)
-	offset := func(i uint32, gap int) int { return int(i) + int(p.byRows.Divide(row+i))*gap }
+	offset := func(i, gap uint32) int { return int(i + p.byRows.Divide(row+i)*gap) }
 
 	var (
 		in      [maxItems]S
@@ -53,14 +59,17 @@ func tile[D, S word](t gpu.Thread, dst *D, src *S, p plan) {
 		widened [maxItems]float32
 	)
 	inPieces := p.aligned && to-from == uint32(length)
+	// A thread has count single elements, of which the first may be before the start.
+	count, skipsFirst := (to+threads-1-thread)/threads, thread < from
+	has := func(i int) bool { return uint32(i) < count && (i > 0 || !skipsFirst) }
 	if inPieces {
 		for i := 0; i < items; i += piece {
 			loadPiece(&in[i], intrinsic.Advance(src, offset(thread*uint32(piece)+uint32(i*threads), p.srcGap)), piece)
 		}
 	} else {
 		for i := range items {
-			if at := thread + uint32(i*threads); at-from < to-from {
-				in[i] = *intrinsic.Advance(src, offset(at, p.srcGap))
+			if x := intrinsic.Advance(src, offset(thread+uint32(i*threads), p.srcGap)); has(i) {
+				in[i] = *x
 			}
 		}
 	}
@@ -72,8 +81,8 @@ func tile[D, S word](t gpu.Thread, dst *D, src *S, p plan) {
 		return
 	}
 	for i := range items {
-		if at := thread + uint32(i*threads); at-from < to-from {
-			*intrinsic.Advance(dst, offset(at, p.dstGap)) = out[i]
+		if x := intrinsic.Advance(dst, offset(thread+uint32(i*threads), p.dstGap)); has(i) {
+			*x = out[i]
 		}
 	}
 }

@@ -58,16 +58,10 @@ func convertAll[D, S word](dst []D, src []S, widened []float32, to, from kind) {
 	case unsafe.Sizeof(d) == unsafe.Sizeof(s) && to == from,
 		unsafe.Sizeof(d) <= unsafe.Sizeof(s) && (unsafe.Sizeof(s) == 1 || to.isInteger() && from.isInteger()):
 		wrap(dst, src)
-	case from == unsigned:
+	case unsafe.Sizeof(d) > 1 && from == unsigned:
 		fromInteger(dst, src, to)
-	case unsafe.Sizeof(s) == 1:
-		fromInteger(dst, as[int8](src), to)
-	case from == signed && unsafe.Sizeof(s) == 2:
-		fromInteger(dst, as[int16](src), to)
-	case from == signed && unsafe.Sizeof(s) == 4:
-		fromInteger(dst, as[int32](src), to)
-	case from == signed && unsafe.Sizeof(s) == 8:
-		fromInteger(dst, as[int64](src), to)
+	case unsafe.Sizeof(d) > 1 && (from == signed || unsafe.Sizeof(s) == 1):
+		fromSigned(dst, src, to)
 	case unsafe.Sizeof(s) == 2:
 		widenHalves(widened, as[uint16](src), from)
 		fromFloat(dst, widened, to)
@@ -96,10 +90,22 @@ func widenHalves(dst []float32, src []uint16, from kind) {
 	}
 }
 
-// fromInteger does not narrow to an integer.
+func fromSigned[D, S word](dst []D, src []S, to kind) {
+	switch unsafe.Sizeof(src[0]) {
+	case 1:
+		fromInteger(dst, as[int8](src), to)
+	case 2:
+		fromInteger(dst, as[int16](src), to)
+	case 4:
+		fromInteger(dst, as[int32](src), to)
+	default:
+		fromInteger(dst, as[int64](src), to)
+	}
+}
+
+// fromInteger gives a float, or an integer that is wider.
 func fromInteger[D word, N integer](dst []D, src []N, to kind) {
 	switch {
-	case unsafe.Sizeof(dst[0]) == 1:
 	case unsafe.Sizeof(dst[0]) > unsafe.Sizeof(src[0]) && to.isInteger():
 		wrap(dst, src)
 	case unsafe.Sizeof(dst[0]) == 8:
@@ -155,34 +161,35 @@ func fromFloat[D word, F float32 | float64](dst []D, src []F, to kind) {
 	}
 }
 
-func saturateUnsigned[D word, F float32 | float64](x F) (result D) {
-	if result = D(uint32(x)); unsafe.Sizeof(result) == 8 {
-		result = D(uint64(x))
+// A GPU's conversions saturate by themselves. On the host, one that is out of range gives any value.
+
+func saturateUnsigned[D word, F float32 | float64](x F) D {
+	switch {
+	case !(x > 0):
+		return 0
+	case !intrinsic.OnDevice() && x >= 2*F(^D(0)>>1+1):
+		return ^D(0)
 	}
-	if x >= 2*F(^D(0)>>1+1) {
-		result = ^D(0)
-	}
-	if !(x > 0) {
-		result = 0
-	}
-	return result
+	return D(x)
 }
 
-func saturateSigned[D word, F float32 | float64](x F) (result D) {
-	if result = D(int32(x)); unsafe.Sizeof(result) == 8 {
-		result = D(int64(x))
-	}
+func saturateSigned[D word, F float32 | float64](x F) D {
 	largest := ^D(0) >> 1
-	if x >= F(largest+1) {
-		result = largest
+	switch {
+	case x != x:
+		return 0
+	case !intrinsic.OnDevice() && x >= F(largest+1):
+		return largest
+	case !intrinsic.OnDevice() && x <= -F(largest+1):
+		return ^largest
+	case unsafe.Sizeof(largest) == 1:
+		return D(int8(x))
+	case unsafe.Sizeof(largest) == 2:
+		return D(int16(x))
+	case unsafe.Sizeof(largest) == 4:
+		return D(int32(x))
 	}
-	if x <= -F(largest+1) {
-		result = ^largest
-	}
-	if x != x {
-		result = 0
-	}
-	return result
+	return D(int64(x))
 }
 
 // Rounding to float32 and then to a half can give the wrong neighbour. It cannot if the first rounding is to odd,

@@ -26,10 +26,10 @@ const (
 
 // A descent is the plan of a block.
 type descent struct {
-	positions  int // of level 0, in the column that has most
-	top        int // the level to start from
-	topOffset  int // where it starts in a column's tree
+	last       int // the last position of level 0, in the column that has most
+	topOffset  int // where the level to start from is in a column's tree
 	treeStride int
+	top        uint32 // that level
 	room       uint32 // for candidates
 }
 
@@ -50,12 +50,12 @@ func descend[W keys.Word, K register](t gpu.Thread, m *descentMemory[K], values 
 	source := columnAt(intrinsic.Advance(src, col*p.srcStride), p.rows, p.order)
 	maxima := intrinsic.Advance(tree, col*d.treeStride+d.topOffset)
 	first, k := int(thread)*runLength, uint32(p.k)
-	crowded := levelLength(d.positions, d.top) > int(d.room) // known before any key is
+	crowded := d.last>>(logGroup*d.top) >= int(d.room) // known before any key is
 	var bound K
-	for level := d.top; ; level-- {
+	for level := d.top; ; {
 		c := source
 		if level > 0 {
-			c = column[W]{start: maxima, to: levelLength(d.positions, level)}
+			c = column[W]{start: maxima, to: d.last>>(logGroup*level) + 1}
 		}
 		elements, present := loadRun(c, first)
 		m.reset(t)
@@ -76,10 +76,11 @@ func descend[W keys.Word, K register](t gpu.Thread, m *descentMemory[K], values 
 			writeInOrder(t, m, resultAt(values, index, &p, col), source, count, k)
 			return
 		}
-		if first, crowded = d.positions+runLength, false; thread/runsPerGroup < count {
+		if first, crowded = d.last+1, false; thread/runsPerGroup < count {
 			first = m.candidates[thread/runsPerGroup]*groupSize + int(thread%runsPerGroup*runLength)
 		}
-		maxima = intrinsic.Advance(maxima, -levelSpace(d.positions, level-1))
+		level--
+		maxima = intrinsic.Advance(maxima, -(d.last>>(logGroup*(level+1))+1)*groupSize)
 	}
 }
 
@@ -199,14 +200,18 @@ func bitLength[K register](x K) int {
 	return bits.Len64(uint64(x))
 }
 
-// rankBatch is how many keys are compared at a time.
-const rankBatch = 8
+// Two lanes share a candidate, and take turns at batches of the keys that it is compared with.
+const (
+	rankBatch = 8
+	rankStep  = 2 * rankBatch // also the number of a warp's candidates
+)
 
 // writeInOrder writes the best k candidates. The place of each is the number of those that rank before it.
 func writeInOrder[W keys.Word, K register](t gpu.Thread, m *descentMemory[K], out result[W], source column[W], count, k uint32) {
 	thread, threads := uint32(t.ThreadIndex().X), uint32(t.BlockDim().X)
-	padded := (count + rankBatch - 1) &^ (rankBatch - 1)
+	padded := (count + rankStep - 1) &^ (rankStep - 1)
 	for i := thread; i < padded; i += threads {
+		intrinsic.KeepRolled()
 		var key K
 		if i < count {
 			key = K(keyOf(source.at(m.candidates[i]), source.order))
@@ -214,26 +219,31 @@ func writeInOrder[W keys.Word, K register](t gpu.Thread, m *descentMemory[K], ou
 		m.keys[i] = key
 	}
 	t.Sync()
-	for i := thread; i < count; i += threads {
-		// Only among the candidates of its own warp does a thread have to look at which comes first.
-		key, from, position := m.keys[i], i&^lastLane, m.candidates[i]
-		to, value := min(from+warp.Size, padded), source.at(position)
-		place := m.countKeys(0, from, func(_ uint32, other K) bool { return other >= key }) +
-			m.countKeys(from, to, func(j uint32, other K) bool { return other > key || other == key && j < i }) +
-			m.countKeys(to, padded, func(_ uint32, other K) bool { return other > key })
-		if place < k {
+	turn := thread % 2 * rankBatch
+	for i := thread / 2; i < padded; i += threads / 2 {
+		// Only among the candidates of its own warp does a lane have to look at which comes first.
+		key, own, position := m.keys[i], i&^(rankStep-1)+turn, m.candidates[min(i, count-1)]
+		value := source.at(position)
+		place := m.countBatch(own, func(j uint32, other K) bool { return other > key || other == key && j < i })
+		for from := turn; from < own; from += rankStep {
+			intrinsic.KeepRolled()
+			place += m.countBatch(from, func(_ uint32, other K) bool { return other >= key })
+		}
+		for from := own + rankStep; from < padded; from += rankStep {
+			intrinsic.KeepRolled()
+			place += m.countBatch(from, func(_ uint32, other K) bool { return other > key })
+		}
+		// Padding ranks after all candidates, of which there are at least k.
+		if place += warp.ShuffleXor(t, place, 1); place < k && turn == 0 {
 			out.set(int(place), value, position-source.from)
 		}
 	}
 }
 
-func (m *descentMemory[K]) countKeys(from, to uint32, counts func(j uint32, key K) bool) (n uint32) {
-	for ; from < to; from += rankBatch {
-		intrinsic.KeepRolled()
-		for j, key := range intrinsic.Load(intrinsic.Cast[[rankBatch]K](&m.keys[from])) {
-			if counts(from+uint32(j), key) {
-				n++
-			}
+func (m *descentMemory[K]) countBatch(from uint32, counts func(j uint32, key K) bool) (n uint32) {
+	for j, key := range intrinsic.Load(intrinsic.Cast[[rankBatch]K](&m.keys[from])) {
+		if counts(from+uint32(j), key) {
+			n++
 		}
 	}
 	return n

@@ -509,7 +509,7 @@ var selectByDigitsUint64Uint64Kernel = &abi.Kernel{PTX: &selectByDigitsUint64Uin
 	Synchronizes: true,
 }}
 
-// TakeShortUint8Uint32 writes the results of columns of at most shortRows.
+// TakeShortUint8Uint32 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
 //
 // It launches takeShort[uint8, uint32] in short.go.
 func TakeShortUint8Uint32(
@@ -544,7 +544,7 @@ var takeShortUint8Uint32Kernel = &abi.Kernel{PTX: &takeShortUint8Uint32PTX, Spec
 	Synchronizes: true,
 }}
 
-// TakeShortUint16Uint32 writes the results of columns of at most shortRows.
+// TakeShortUint16Uint32 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
 //
 // It launches takeShort[uint16, uint32] in short.go.
 func TakeShortUint16Uint32(
@@ -579,7 +579,7 @@ var takeShortUint16Uint32Kernel = &abi.Kernel{PTX: &takeShortUint16Uint32PTX, Sp
 	Synchronizes: true,
 }}
 
-// TakeShortUint32Uint32 writes the results of columns of at most shortRows.
+// TakeShortUint32Uint32 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
 //
 // It launches takeShort[uint32, uint32] in short.go.
 func TakeShortUint32Uint32(
@@ -614,7 +614,7 @@ var takeShortUint32Uint32Kernel = &abi.Kernel{PTX: &takeShortUint32Uint32PTX, Sp
 	Synchronizes: true,
 }}
 
-// TakeShortUint64Uint64 writes the results of columns of at most shortRows.
+// TakeShortUint64Uint64 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
 //
 // It launches takeShort[uint64, uint64] in short.go.
 func TakeShortUint64Uint64(

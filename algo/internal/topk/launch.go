@@ -62,7 +62,7 @@ func (c *call) run() error {
 	if c.k > maxCandidates {
 		return c.selectAndSort()
 	}
-	if c.rows <= shortRows {
+	if c.rows <= shortRows && max(c.srcStride, c.valuesStride, 2*c.indexStride) < 1<<32/warp.Size {
 		plan, cost := planShort(c.rows, c.k)
 		if cost <= tuning.TopKDirectCost(c.k, threadsFor(c.rows)/warp.Size) {
 			return c.takeShort(plan)
@@ -111,18 +111,19 @@ func threadsFor(n int) int { return intmath.RoundUp(intmath.CeilDiv(n, runLength
 func planDescent(positions, k int) (d descent, threads int) {
 	room := min(tuning.TopKCandidates(k), maxCandidates)
 	threads = threadsFor(room * groupSize)
-	d = descent{positions: positions, room: uint32(room)}
-	if positions <= max(tuning.TopKDirectRows, threads*runLength) {
+	d = descent{last: positions - 1, room: uint32(room)}
+	if positions <= max(tuning.TopKDirectRows(k), threads*runLength) {
 		return d, threadsFor(positions)
 	}
-	for d.top = 1; levelLength(positions, d.top) > max(tuning.TopKTopLevel, threads*runLength); d.top++ {
-		d.topOffset += levelSpace(positions, d.top)
+	top := 1
+	for ; levelLength(positions, top) > max(tuning.TopKTopLevel, threads*runLength); top++ {
+		d.topOffset += levelSpace(positions, top)
 	}
 	// Levels are written two at a time.
-	if d.treeStride = d.topOffset + levelSpace(positions, d.top); d.top%2 == 1 {
-		d.treeStride += levelSpace(positions, d.top+1)
+	if d.top, d.treeStride = uint32(top), d.topOffset+levelSpace(positions, top); top%2 == 1 {
+		d.treeStride += levelSpace(positions, top+1)
 	}
-	threads = max(threads, threadsFor(levelLength(positions, d.top)))
+	threads = max(threads, threadsFor(levelLength(positions, top)))
 	d.room = uint32(min(threads/runsPerGroup, 2*room))
 	return d, threads
 }
@@ -152,18 +153,18 @@ func (c *call) descend(d descent, threads int) error {
 func (c *call) buildTree(tree core.Window, d *descent) error {
 	src, args := c.src.Mem, maximaArgs{rows: c.rows, stride: c.srcStride, treeStride: d.treeStride, order: c.order}
 	after := func(w core.Window, level int) core.Window {
-		bytes := levelSpace(d.positions, level) * c.src.Elem
+		bytes := levelSpace(d.last+1, level) * c.src.Elem
 		return w.Sub(bytes, w.Size()-bytes)
 	}
 	for level := 0; ; level += 2 {
-		args.tiles = levelLength(d.positions, level+2)
+		args.tiles = levelLength(d.last+1, level+2)
 		args.warps = args.tiles * c.cols
 		var a launch.Args
 		a.Begin(c.kernels.findMaxima, c.s)
 		a.Write(tree)
 		a.Read(src)
 		launch.Value(&a, args)
-		if err := a.Run(intmath.CeilDiv(args.warps, tuning.TopKMaximaBlock/warp.Size), 0); err != nil || level+2 >= d.top {
+		if err := a.Run(intmath.CeilDiv(args.warps, tuning.TopKMaximaBlock/warp.Size), 0); err != nil || level+2 >= int(d.top) {
 			return err
 		}
 		src = after(tree, level+1)

@@ -1,6 +1,8 @@
 package topk
 
 import (
+	"math"
+
 	"github.com/purecuda/purecuda/algo/internal/keys"
 	"github.com/purecuda/purecuda/algo/internal/tuning"
 	"github.com/purecuda/purecuda/gpu"
@@ -17,7 +19,7 @@ const (
 )
 
 // levelLength returns the number of positions in a level, if level 0 has n.
-func levelLength(n, level int) int { return (n-1)>>(logGroup*level&63) + 1 }
+func levelLength(n, level int) int { return (n-1)>>(logGroup*level) + 1 }
 
 // levelSpace is levelLength with the padding.
 func levelSpace(n, level int) int { return levelLength(n, level+1) * groupSize }
@@ -45,11 +47,7 @@ func findMaxima[W keys.Word, K register](t gpu.Thread, levels, src *W, a maximaA
 	// A lane has as many vectors as a group has.
 	perVector := vectorBytes / sizeOf[W]()
 	vectors := groupSize / perVector
-	var all, largest [groupSize]K
-	toKeys(all[:], elements[:], a.order)
-	for i, key := range all {
-		largest[i/perVector] = max(largest[i/perVector], key)
-	}
+	largest := largestOfVectors[K](&elements, a.order)
 	// The lanes that share groups halve them between each other, until each is left with one whole group.
 	lane := t.Lane()
 	for half := vectors / 2; half > 0; half /= 2 {
@@ -71,6 +69,39 @@ func findMaxima[W keys.Word, K register](t gpu.Thread, levels, src *W, a maximaA
 	if lane == 0 {
 		*intrinsic.Advance(level, a.tiles*groupSize+tile) = W(key)
 	}
+}
+
+// largestOfVectors returns the largest key of each vector. Floats that fit a float32 are compared as such,
+// which takes far fewer instructions than making a key of each.
+func largestOfVectors[K register, W keys.Word](elements *[groupSize]W, o keys.Order) (largest [groupSize]K) {
+	perVector := vectorBytes / sizeOf[W]()
+	asFloats := func(widen func(W) float32, narrow func(float32) W) {
+		for first := 0; first < groupSize; first += perVector {
+			x := widen(elements[first])
+			for i := 1; i < perVector; i++ {
+				x = intrinsic.MaxNumber(x, widen(elements[first+i]))
+			}
+			largest[first/perVector] = K(keys.Float(narrow(x), keys.Order{Infinity: o.Infinity}))
+		}
+	}
+	const float16Infinity = 0x7c00
+	switch padding := 32 - 8*min(sizeOf[W](), 4); {
+	case !isFloat[W](o):
+		for i, bits := range elements {
+			largest[i/perVector] = max(largest[i/perVector], K(keys.Integer(bits, o)))
+		}
+	case sizeOf[W]() == 8:
+		for i, bits := range elements {
+			largest[i/perVector] = max(largest[i/perVector], K(keys.Float(bits, keys.Order{Infinity: o.Infinity})))
+		}
+	case sizeOf[W]() == 2 && o.Infinity == float16Infinity:
+		asFloats(func(bits W) float32 { return intrinsic.Float16ToFloat32(uint16(bits)) },
+			func(x float32) W { return W(intrinsic.Float32ToFloat16(x)) })
+	default: // a bfloat16 is the upper half of a float32
+		asFloats(func(bits W) float32 { return math.Float32frombits(uint32(bits) << padding) },
+			func(x float32) W { return W(math.Float32bits(x) >> padding) })
+	}
+	return largest
 }
 
 // loadTile returns every 32nd vector of the tile at the position first, starting with the lane's own.

@@ -1,8 +1,8 @@
 package topk
 
 // A warp copies the keys of one or several columns to shared memory. A team of lanes shares each column: a lane owns
-// a run of it, and knows the best key that is left in that run. For each result the team finds the best of those,
-// and then looks through the winner's run together for its next best.
+// a run of it, and knows the largest key that is left in that run. For each result the team looks through the first
+// run that has the largest of those, and replaces the winner by 0. Keys that were 0 from the start come last, by rows.
 
 import (
 	"math/bits"
@@ -27,22 +27,13 @@ type shortPlan struct {
 
 // shortMemory is a warp's shared memory. A position counts down each of its columns in turn.
 type shortMemory[K register] struct {
-	keys    [shortRows + warp.Size]K // with a gap after every 32, against bank conflicts
+	keys    [shortRows + warp.Size]K // with a 0 after every 32, against bank conflicts
 	winners [shortRows]uint16        // k positions for each column
 }
 
-func (m *shortMemory[K]) key(position uint32) *K { return &m.keys[position+position/warp.Size] }
+func slotOf(position uint32) uint32 { return position + position/warp.Size }
 
-// An entry is a key and its position.
-type entry[K register] struct {
-	key      K
-	position uint32
-}
-
-// nowhere is the position of an entry that stands for none. Its key is 0.
-const nowhere = ^uint32(0)
-
-// takeShort writes the results of columns of at most shortRows.
+// takeShort writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
 //
 //purecuda:kernel block=128 shared=all unchecked oneentry types=uint8:uint32,uint16:uint32,uint32:uint32,uint64:uint64
 func takeShort[W keys.Word, K register](t gpu.Thread, all *[tuning.TopKShortWarps]shortMemory[K], values *W, index *uint32, src *W, p problem, s shortPlan) {
@@ -53,49 +44,88 @@ func takeShort[W keys.Word, K register](t gpu.Thread, all *[tuning.TopKShortWarp
 	}
 	m, lane := &all[t.Warp()], uint32(t.Lane())
 	rows, cols, k := uint32(p.rows), uint32(min(int(teams), p.cols-firstCol)), uint32(p.k)
-	source := shortSource[W]{intrinsic.Advance(src, firstCol*p.srcStride), p.srcStride - p.rows, s.byRows}
+	source := shortSource[W]{intrinsic.Advance(src, firstCol*p.srcStride), uint32(p.srcStride - p.rows), s.byRows}
 	loadShort(t, m, source, rows*cols, cols == 1 || source.gap == 0, p.order)
+	m.keys[slotOf(lane*warp.Size)+warp.Size] = 0
 	t.SyncWarp()
 
 	g := newTeam(lane, s.logLanes)
-	start := g.number * rows
+	start, winners := g.number*rows, m.winners[g.number*k:]
 	end := min(start+rows, rows*cols) // a team without a column has no keys
-	from := start + g.member*s.run
-	head := m.best(from, min(from+s.run, end), func(entry[K]) bool { return true })
-	for i := uint32(0); ; {
-		winner, owner := bestOfTeam(t, g, head)
-		if g.member == 0 {
-			m.winners[g.number*k+i] = uint16(winner.position)
-		}
-		if i++; i == k {
-			break
-		}
-		runStart := start + (owner-g.firstLane)*s.run
-		from := runStart + g.member*s.part
-		next, _ := bestOfTeam(t, g, m.best(from, min(from+s.part, runStart+s.run, end), func(e entry[K]) bool {
-			return e.key < winner.key || e.key == winner.key && e.position > winner.position
-		}))
-		if lane == owner {
-			head = next
+	if found := m.takeLargest(t, g, s, start, end, winners[:k]); found < k && g.member == 0 {
+		for position := start; position < end && found < k; position++ {
+			if keyOf(source.at(position), p.order) == 0 {
+				winners[found] = uint16(position)
+				found++
+			}
 		}
 	}
 	t.SyncWarp()
 
+	first := resultAt(values, index, &p, firstCol)
 	for i := lane; i < cols*k; i += warp.Size {
-		col, position := s.byK.Divide(i), uint32(m.winners[i])
-		resultAt(values, index, &p, firstCol+int(col)).set(int(i-col*k), source.at(position), int(position-col*rows))
+		col, position, out := s.byK.Divide(i), uint32(m.winners[i]), first
+		out.values = intrinsic.Advance(out.values, int(col*uint32(p.valuesStride)))
+		out.index = intrinsic.Advance(out.index, int(col*uint32(p.indexStride*p.indexWords)))
+		out.set(int(i-col*k), source.at(position), int(position-col*rows))
 	}
+}
+
+// takeLargest fills winners from the team's positions, until only keys of 0 are left. It returns how many it has found.
+func (m *shortMemory[K]) takeLargest(t gpu.Thread, g team, s shortPlan, start, end uint32, winners []uint16) (found uint32) {
+	var head K
+	from := start + g.member*s.run
+	if to := min(from+s.run, end); from < to {
+		for _, key := range m.keys[slotOf(from) : slotOf(to-1)+1] {
+			head = max(head, key)
+		}
+	}
+	t.SyncWarp() // from here on, each key is touched by one lane only
+	largest, _ := largestOfTeam(t, g, head, 0)
+	for range uint32(len(winners)) {
+		owner := g.first(t, head == largest)
+		runStart := start + owner*s.run
+		from := runStart + g.member*s.part
+		best, second, position := m.topTwo(from, min(from+s.part, runStart+s.run, end))
+		if g.first(t, best == largest) == g.member && largest > 0 {
+			winners[found], m.keys[slotOf(position)], best = uint16(position), 0, second
+		}
+		if largest > 0 {
+			found++
+		}
+		if g.member == owner {
+			head = 0
+		}
+		others, next := largestOfTeam(t, g, head, best)
+		if largest = max(others, next); g.member == owner {
+			head = next
+		}
+	}
+	return found
+}
+
+// topTwo returns the two largest keys of a range of positions, and the first position of the largest unless that is 0.
+func (m *shortMemory[K]) topTwo(from, to uint32) (best, second K, position uint32) {
+	for ; from < to; from++ {
+		intrinsic.KeepRolled()
+		key := m.keys[slotOf(from)]
+		if key > best {
+			position = from
+		}
+		best, second = max(best, key), max(second, min(best, key))
+	}
+	return best, second, position
 }
 
 // A shortSource is the columns of a warp.
 type shortSource[W keys.Word] struct {
 	first  *W
-	gap    int // between columns
+	gap    uint32 // between columns
 	byRows intmath.SmallDivisor
 }
 
 func (s shortSource[W]) at(position uint32) W {
-	return intrinsic.LoadReadOnly(intrinsic.Advance(s.first, int(position)+int(s.byRows.Divide(position))*s.gap))
+	return intrinsic.LoadReadOnly(intrinsic.Advance(s.first, int(position+s.byRows.Divide(position)*s.gap)))
 }
 
 // loadShort stores the keys of n positions. It loads several elements before it uses the first.
@@ -110,7 +140,7 @@ func loadShort[W keys.Word, K register](t gpu.Thread, m *shortMemory[K], s short
 		}
 		toKeys(made[:], elements[:], o)
 		for i, key := range made {
-			*intrinsic.Advance(m.key(done+lane), i*step) = key
+			*intrinsic.Advance(&m.keys[slotOf(done+lane)], i*step) = key
 		}
 	}
 	for ; done < n; done += batch * warp.Size {
@@ -121,46 +151,32 @@ func loadShort[W keys.Word, K register](t gpu.Thread, m *shortMemory[K], s short
 		}
 		toKeys(made[:], elements[:], o)
 		for i, key := range made {
-			*intrinsic.Advance(m.key(done+lane), i*step) = key
+			*intrinsic.Advance(&m.keys[slotOf(done+lane)], i*step) = key
 		}
 	}
-}
-
-// best returns the entry that ranks first among the eligible ones of a range of positions.
-func (m *shortMemory[K]) best(from, to uint32, eligible func(entry[K]) bool) entry[K] {
-	best := entry[K]{0, nowhere}
-	for position := int32(to) - 1; position >= int32(from); position-- {
-		if e := (entry[K]{*m.key(uint32(position)), uint32(position)}); e.key >= best.key && eligible(e) {
-			best = e
-		}
-	}
-	return best
 }
 
 // A team is the adjacent lanes that share a column.
-type team struct {
-	number, member    uint32
-	firstLane, others uint32 // others is the number of lanes, less one
-	lanes             uint32 // as a mask
-}
+type team struct{ number, member, firstLane, size uint32 }
 
 func newTeam(lane, logLanes uint32) team {
-	others := uint32(1)<<logLanes - 1
-	first := lane &^ others
-	return team{lane >> logLanes, lane & others, first, others, (2<<others - 1) << first}
+	size := uint32(1) << logLanes
+	return team{lane >> logLanes, lane & (size - 1), lane &^ (size - 1), size}
 }
 
-// bestOfTeam returns the entry that ranks first, and its lane. The lanes' positions rise with their numbers.
-func bestOfTeam[K register](t gpu.Thread, g team, own entry[K]) (best entry[K], lane uint32) {
-	best.key = own.key
+// first returns the first member that votes true. One does.
+func (g team) first(t gpu.Thread, vote bool) uint32 {
+	return uint32(bits.TrailingZeros32(t.Ballot(vote) >> g.firstLane))
+}
+
+// largestOfTeam returns the largest a and the largest b. Two at once hide each other's latency.
+func largestOfTeam[K register](t gpu.Thread, g team, a, b K) (K, K) {
 	for step := range 5 {
-		if g.others < 1<<step {
+		if step == 2 && g.size <= 4 { // a test at each step would cost more than the steps that it saves
 			break
 		}
-		best.key = max(best.key, warp.ShuffleXor(t, best.key, 1<<step))
+		mask := int(1 << step & (g.size - 1))
+		a, b = max(a, warp.ShuffleXor(t, a, mask)), max(b, warp.ShuffleXor(t, b, mask))
 	}
-	holders := t.Ballot(own.key == best.key && own.position != nowhere) & g.lanes
-	lane = min(uint32(bits.TrailingZeros32(holders)), g.firstLane+g.others)
-	best.position = warp.Shuffle(t, own.position, int(lane))
-	return best, lane
+	return a, b
 }

@@ -4,4 +4,4 @@ package tuning
 const ConvertBlock = 256
 
 // ConvertItems returns the number of elements that a thread converts, if the wider type has that many bytes.
-func ConvertItems(size int) int { return max(8, 16/size) }
+func ConvertItems(size int) int { return min(32/size, 16) }

@@ -4,9 +4,6 @@ package tuning
 const (
 	// TopKShortWarps is the number of warps in a block that takes short columns.
 	TopKShortWarps = 4
-	// TopKDirectRows is the tallest column that one block takes without a tree of maxima.
-	// It also keeps the padding of that tree below 5% of the column.
-	TopKDirectRows = 8192
 	// TopKTopLevel is the most maxima in the level of the tree from which a block starts.
 	TopKTopLevel = 4096
 	// TopKMaximaBlock is the number of threads in a block that builds the tree.
@@ -24,14 +21,18 @@ const (
 	TopKSortTile, TopKSortBlock = 2048, 512
 )
 
+// TopKDirectRows returns the tallest column that one block takes without a tree of maxima.
+// The least also keeps the padding of that tree below 5% of the column.
+func TopKDirectRows(k int) int { return min(max(128*k, 4096), 12288) }
+
 // TopKCandidates returns how many candidates a block may keep for k results. Room for more saves rounds of counting.
 func TopKCandidates(k int) int { return k + max(k/4, 16) }
 
 // TopKShortCost estimates the instructions that a warp runs for its short columns, of which 2^logLanes lanes share
 // each. A lane looks at run keys once, and at part of them for each result.
 func TopKShortCost(k, logLanes, run, part int) int {
-	return 80 + 14*run + k*(30+4*logLanes+10*part)
+	return 150 + 11*run + k*(45+4*logLanes+11*part)
 }
 
 // TopKDirectCost is the same estimate for a block of that many warps, which takes one column.
-func TopKDirectCost(k, warps int) int { return 500*warps + k*k/10 }
+func TopKDirectCost(k, warps int) int { return 750*warps + k*k/10 }

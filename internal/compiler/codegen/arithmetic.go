@@ -168,7 +168,7 @@ func (e *function) choose(v *ir.Value) {
 // floatOps name their rounding, which also keeps the driver from fusing them.
 var floatOps = map[ir.Op]string{
 	ir.OpFAdd: "add.rn", ir.OpFSub: "sub.rn", ir.OpFMul: "mul.rn", ir.OpFDiv: "div.rn", ir.OpFMA: "fma.rn", ir.OpSqrt: "sqrt.rn",
-	ir.OpFNeg: "neg", ir.OpFAbs: "abs", ir.OpFMin: "min", ir.OpFMax: "max",
+	ir.OpFNeg: "neg", ir.OpFAbs: "abs", ir.OpFMin: "min", ir.OpFMax: "max", ir.OpFMaxNum: "max",
 	ir.OpFloor: "cvt.rmi", ir.OpCeil: "cvt.rpi", ir.OpFTrunc: "cvt.rzi", ir.OpRoundEven: "cvt.rni",
 	ir.OpExp2Approx: "ex2.approx.ftz", ir.OpLog2Approx: "lg2.approx", ir.OpSinApprox: "sin.approx", ir.OpCosApprox: "cos.approx",
 	ir.OpRsqrtApprox: "rsqrt.approx", ir.OpRcpApprox: "rcp.approx",

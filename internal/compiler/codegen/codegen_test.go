@@ -104,6 +104,10 @@ func operations() []operation {
 			func(x, y uint64) uint64 { return [2]uint64{x, 5}[bit(int64(y) >= int64(x))] },
 		},
 		onFloats("fmin f g", math.Min), onFloats("fmax f g", math.Max),
+		{"f:f64 = bitcast x; g:f64 = bitcast y; c = fmaxnum f g; p = feq c f; r:i64 = zeroext p", func(x, y uint64) uint64 {
+			f, g := math.Float64frombits(x), math.Float64frombits(y)
+			return bit(f >= g || !math.IsNaN(f) && math.IsNaN(g))
+		}},
 		onFloats("fma f g g", func(f, g float64) float64 { return math.FMA(f, g, g) }),
 		onFloats("floor g", func(_, g float64) float64 { return math.Floor(g) }),
 		onFloats("ceil g", func(_, g float64) float64 { return math.Ceil(g) }),

@@ -69,7 +69,7 @@ func defineMath() {
 		"math.RoundToEven": ir.OpRoundEven, "math.Abs": ir.OpFAbs, "math.FMA": ir.OpFMA,
 		"math.Float32bits": ir.OpBitcast, "math.Float32frombits": ir.OpBitcast, "math.Float64bits": ir.OpBitcast, "math.Float64frombits": ir.OpBitcast,
 		intrinsicPath + ".Sqrt": ir.OpSqrt, intrinsicPath + ".Rsqrt": ir.OpRsqrtApprox, intrinsicPath + ".Exp2": ir.OpExp2Approx,
-		intrinsicPath + ".FMA": ir.OpFMA, intrinsicPath + ".Float16ToFloat32": ir.OpFromHalf,
+		intrinsicPath + ".FMA": ir.OpFMA, intrinsicPath + ".MaxNumber": ir.OpFMaxNum, intrinsicPath + ".Float16ToFloat32": ir.OpFromHalf,
 		intrinsicPath + ".Float32ToFloat16": ir.OpToHalf, intrinsicPath + ".Float32ToBFloat16": ir.OpToBFloat,
 	} {
 		define(name, instruction(op))

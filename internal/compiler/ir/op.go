@@ -72,7 +72,8 @@ const (
 	OpFAbs // clears the sign bit; of a NaN, gives some NaN
 	OpFMin // as Go's min: NaN if either is, and -0 < +0
 	OpFMax
-	OpFMA // x*y + z, rounded once
+	OpFMaxNum // the larger, or if one is NaN the other; of two zeros, either
+	OpFMA     // x*y + z, rounded once
 	OpSqrt
 	OpFloor
 	OpCeil
@@ -294,6 +295,7 @@ var ops = [numOps]struct {
 	OpFAbs:              {"fabs", "ff", pure},
 	OpFMin:              {"fmin", "fff", pure | commutative},
 	OpFMax:              {"fmax", "fff", pure | commutative},
+	OpFMaxNum:           {"fmaxnum", "fff", pure | commutative},
 	OpFMA:               {"fma", "ffff", pure | commutative},
 	OpSqrt:              {"sqrt", "ff", pure},
 	OpFloor:             {"floor", "ff", pure},

@@ -16,6 +16,14 @@ func Exp2(x float32) float32 {
 	return float32(math.Exp2(float64(x)))
 }
 
+// MaxNumber is max.f32: the larger, or if one is NaN the other. Of two zeros it gives either.
+func MaxNumber(x, y float32) float32 {
+	if x < y || x != x {
+		return y
+	}
+	return x
+}
+
 // FMA is fma.rn.f32.
 func FMA(x, y, z float32) float32 {
 	product, addend := float64(x)*float64(y), float64(z) // both exact

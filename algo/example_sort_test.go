@@ -15,7 +15,9 @@ func ExampleSort() {
 	sorted := make([]float64, 5)
 	err := driver.CPU().Run(context.Background(), func(s *driver.Stream) error {
 		x := devmem.MakeFrom(s, []float64{2.5, math.Inf(-1), math.NaN(), -1, 0})
-		algo.Sort(s, x, x)
+		if err := algo.Sort(s, x, x); err != nil {
+			return err
+		}
 		return x.CopyTo(s, sorted)
 	})
 	if err != nil {
@@ -29,7 +31,9 @@ func ExampleDescending() {
 	sorted := make([]int8, 4)
 	err := driver.CPU().Run(context.Background(), func(s *driver.Stream) error {
 		x := devmem.MakeFrom(s, []int8{3, -7, 12, 0})
-		algo.Sort(s, x, x, algo.Descending())
+		if err := algo.Sort(s, x, x, algo.Descending()); err != nil {
+			return err
+		}
 		return x.CopyTo(s, sorted)
 	})
 	if err != nil {
@@ -45,7 +49,9 @@ func ExampleSortPairs() {
 	err := driver.CPU().Run(context.Background(), func(s *driver.Stream) error {
 		scores := devmem.MakeFrom(s, []float32{0.5, 0.9, 0.1, 0.9, 0.7})
 		index := devmem.MakeFrom(s, []uint32{0, 1, 2, 3, 4})
-		algo.SortPairs(s, scores, index, scores, index, algo.Descending())
+		if err := algo.SortPairs(s, scores, index, scores, index, algo.Descending()); err != nil {
+			return err
+		}
 		return index.CopyTo(s, order)
 	})
 	if err != nil {
@@ -60,7 +66,9 @@ func ExampleHistogram() {
 	err := driver.CPU().Run(context.Background(), func(s *driver.Stream) error {
 		pixels := devmem.MakeFrom(s, []uint8{0, 63, 64, 200, 255, 255})
 		counts := devmem.MakeUninit[int64](s, 4)
-		algo.Histogram(s, counts, pixels, 0, 256)
+		if err := algo.Histogram(s, counts, pixels, 0, 256); err != nil {
+			return err
+		}
 		return counts.CopyTo(s, result)
 	})
 	if err != nil {

@@ -23,7 +23,7 @@ func isDescending(opts []SortOption) bool {
 // Sort writes the numbers of src to dst in ascending order. dst has the length of src, and may be src.
 //
 // Floats order as [cmp.Compare] has them: NaNs come first, and -0 equals +0. Equal keys keep their order and their bits,
-// so the result is the same on every device. The scratch memory is one copy of src and 5% more.
+// so the result is the same on every device. From 2 MiB on, the scratch memory is one copy of src and at most 5% more.
 func Sort[K Number](s *driver.Stream, dst, src devmem.Mem[K], opts ...SortOption) error {
 	return result(s, "algo.Sort", sortKeys[K](stream(s), columnOf(dst), columnOf(src), isDescending(opts)))
 }

@@ -31,33 +31,27 @@ func countBytesOnCPU(j *job, counts []int64, src []byte) error {
 	})
 }
 
-// countOnCPU gives each worker its own counts, if together they take at most 5% of the bytes of src.
-// Otherwise the workers share counts.
+// countOnCPU gives each worker its own counts, and has no more workers than keep those within 5% of the bytes of src.
 func countOnCPU[W keys.Word, F format[W]](j *job, counts []int64, src []byte) error {
-	workers := parallel.Workers(len(src))
-	shared := workers > 1 && workers*len(counts)*8 > len(src)/20
+	workers := min(parallel.Workers(len(src)), len(src)/20/j.counts.Size())
+	if workers <= 1 {
+		countRun[W, F](j, counts, parallel.Elements[W](src))
+		return nil
+	}
 	return parallel.For(workers, func(worker int) {
-		var f F
-		own := counts
-		if workers > 1 && !shared {
-			own = make([]int64, len(counts))
-			defer addAll(counts, own)
-		}
-		for _, x := range part(parallel.Elements[W](src), worker, workers) {
-			switch bin, ok := find[uint64](&j.bins, f.value(x, W(j.sign))); {
-			case ok && shared:
-				atomic.AddInt64(&own[bin], 1)
-			case ok:
-				own[bin]++
-			}
+		own := make([]int64, len(counts))
+		countRun[W, F](j, own, part(parallel.Elements[W](src), worker, workers))
+		for bin, n := range own {
+			atomic.AddInt64(&counts[bin], n)
 		}
 	})
 }
 
-func addAll(counts, own []int64) {
-	for bin, n := range own {
-		if n != 0 {
-			atomic.AddInt64(&counts[bin], n)
+func countRun[W keys.Word, F format[W]](j *job, counts []int64, run []W) {
+	var f F
+	for _, x := range run {
+		if bin, ok := find[uint64](&j.bins, f.value(x, W(j.sign))); ok {
+			counts[bin]++
 		}
 	}
 }

@@ -20,6 +20,9 @@ type rowDigits [(maxRows + 3) / 4]uint32
 
 func (d *rowDigits) at(row int) uint32 { return intrinsic.Permute(d[row/4], 0, 0x4440+uint32(row%4)) }
 
+// atAgain is at in other instructions: see [rowRanks.atAgain].
+func (d *rowDigits) atAgain(row int) uint32 { return d.from(row) % digits }
+
 // from is at, with other bits above the digit.
 func (d *rowDigits) from(row int) uint32 { return d[row/4] >> (row % 4 * digitBits) }
 

@@ -12,11 +12,12 @@ import (
 // It has the value's index in the tile, above its key's digit.
 type origin uint32
 
-// setOrigins sets the origins of the elements that this thread has loaded. V is origin.
-func setOrigins[V any](b *tile, origins *[maxRows]V, d *rowDigits) {
+// origins returns those of the elements that this thread has loaded.
+func (b *tile) origins(d *rowDigits) (origins [maxRows]origin) {
 	for row := range b.rows {
-		origins[row] = intrinsic.BitCast[V](uint32(b.own()+int32(row*warp.Size))<<digitBits | d.at(row))
+		origins[row] = origin(uint32(b.own()+int32(row*warp.Size))<<digitBits | d.at(row))
 	}
+	return origins
 }
 
 // gather copies the tile's values from the input to the output, given their origins in sorted order.

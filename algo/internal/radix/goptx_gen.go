@@ -44,14 +44,14 @@ var scatterKeysUint64PTX string
 //go:embed goptx_scatter_pairs_uint8_uint32.ptx
 var scatterPairsUint8Uint32PTX string
 
-//go:embed goptx_scatter_pairs_uint8_origin.ptx
-var scatterPairsUint8OriginPTX string
+//go:embed goptx_scatter_pairs_uint8_gathered.ptx
+var scatterPairsUint8GatheredPTX string
 
 //go:embed goptx_scatter_pairs_uint16_uint32.ptx
 var scatterPairsUint16Uint32PTX string
 
-//go:embed goptx_scatter_pairs_uint16_origin.ptx
-var scatterPairsUint16OriginPTX string
+//go:embed goptx_scatter_pairs_uint16_gathered.ptx
+var scatterPairsUint16GatheredPTX string
 
 //go:embed goptx_scatter_pairs_uint32_uint32.ptx
 var scatterPairsUint32Uint32PTX string
@@ -59,8 +59,8 @@ var scatterPairsUint32Uint32PTX string
 //go:embed goptx_scatter_pairs_uint32_uint64.ptx
 var scatterPairsUint32Uint64PTX string
 
-//go:embed goptx_scatter_pairs_uint32_origin.ptx
-var scatterPairsUint32OriginPTX string
+//go:embed goptx_scatter_pairs_uint32_gathered.ptx
+var scatterPairsUint32GatheredPTX string
 
 //go:embed goptx_scatter_pairs_uint64_uint32.ptx
 var scatterPairsUint64Uint32PTX string
@@ -68,8 +68,8 @@ var scatterPairsUint64Uint32PTX string
 //go:embed goptx_scatter_pairs_uint64_uint64.ptx
 var scatterPairsUint64Uint64PTX string
 
-//go:embed goptx_scatter_pairs_uint64_origin.ptx
-var scatterPairsUint64OriginPTX string
+//go:embed goptx_scatter_pairs_uint64_gathered.ptx
+var scatterPairsUint64GatheredPTX string
 
 // Preload loads the kernels of package radix on dev, so that no launch has to.
 // A load holds up every stream of a GPU, so a server calls this when it starts.
@@ -78,11 +78,11 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 		ctx, countDigitsUint8Kernel.Module(), countDigitsUint16Kernel.Module(), countDigitsUint32Kernel.Module(),
 		countDigitsUint64Kernel.Module(), planPassesKernel.Module(), scatterKeysUint8Kernel.Module(),
 		scatterKeysUint16Kernel.Module(), scatterKeysUint32Kernel.Module(), scatterKeysUint64Kernel.Module(),
-		scatterPairsUint8Uint32Kernel.Module(), scatterPairsUint8OriginKernel.Module(),
-		scatterPairsUint16Uint32Kernel.Module(), scatterPairsUint16OriginKernel.Module(),
+		scatterPairsUint8Uint32Kernel.Module(), scatterPairsUint8GatheredKernel.Module(),
+		scatterPairsUint16Uint32Kernel.Module(), scatterPairsUint16GatheredKernel.Module(),
 		scatterPairsUint32Uint32Kernel.Module(), scatterPairsUint32Uint64Kernel.Module(),
-		scatterPairsUint32OriginKernel.Module(), scatterPairsUint64Uint32Kernel.Module(),
-		scatterPairsUint64Uint64Kernel.Module(), scatterPairsUint64OriginKernel.Module(),
+		scatterPairsUint32GatheredKernel.Module(), scatterPairsUint64Uint32Kernel.Module(),
+		scatterPairsUint64Uint64Kernel.Module(), scatterPairsUint64GatheredKernel.Module(),
 	)
 }
 
@@ -287,7 +287,7 @@ var scatterKeysUint8Kernel = &abi.Kernel{PTX: &scatterKeysUint8PTX, Spec: abi.Sp
 	Name:         "ScatterKeysUint8",
 	Entry:        "ScatterKeysUint8",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
@@ -328,7 +328,7 @@ var scatterKeysUint16Kernel = &abi.Kernel{PTX: &scatterKeysUint16PTX, Spec: abi.
 	Name:         "ScatterKeysUint16",
 	Entry:        "ScatterKeysUint16",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
@@ -369,7 +369,7 @@ var scatterKeysUint32Kernel = &abi.Kernel{PTX: &scatterKeysUint32PTX, Spec: abi.
 	Name:         "ScatterKeysUint32",
 	Entry:        "ScatterKeysUint32",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
@@ -410,11 +410,11 @@ var scatterKeysUint64Kernel = &abi.Kernel{PTX: &scatterKeysUint64PTX, Spec: abi.
 	Name:         "ScatterKeysUint64",
 	Entry:        "ScatterKeysUint64",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint8Uint32 is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint8Uint32 is scatter for values that are a word, or if V is gathered for any.
 //
 // It launches scatterPairs[uint8, uint32] in scatter.go.
 func ScatterPairsUint8Uint32(
@@ -460,20 +460,20 @@ var scatterPairsUint8Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint8Uint32PTX
 	Name:         "ScatterPairsUint8Uint32",
 	Entry:        "ScatterPairsUint8Uint32",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint8Origin is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint8Gathered is scatter for values that are a word, or if V is gathered for any.
 //
-// It launches scatterPairs[uint8, origin] in scatter.go.
-func ScatterPairsUint8Origin(
+// It launches scatterPairs[uint8, gathered] in scatter.go.
+func ScatterPairsUint8Gathered(
 	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint8],
-	dstValues, spareValues, values devmem.Mem[origin], c devmem.Mem[control], chains devmem.Mem[uint32],
+	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
 	starts, nextStarts devmem.Mem[int], p pass,
 ) error {
 	var l abi.Launch
-	l.Begin(scatterPairsUint8OriginKernel, s)
+	l.Begin(scatterPairsUint8GatheredKernel, s)
 	abi.Pointer(&l, "dst", dst, 1, driver.Write)
 	abi.Pointer(&l, "spare", spare, 1, driver.Write)
 	abi.Pointer(&l, "src", src, 1, driver.Read)
@@ -485,36 +485,36 @@ func ScatterPairsUint8Origin(
 	abi.Pointer(&l, "starts", starts, 256, driver.Read)
 	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
 	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint8OriginOnCPU)
+	return l.RunThreads(cfg, scatterPairsUint8GatheredOnCPU)
 }
 
-func scatterPairsUint8OriginOnCPU(call *abi.Call) func(gpu.Thread) {
+func scatterPairsUint8GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 	var mem tileMemory
 	dst := abi.Arg[*uint8](call, 0)
 	spare := abi.Arg[*uint8](call, 1)
 	src := abi.Arg[*uint8](call, 2)
-	dstValues := abi.Arg[*origin](call, 3)
-	spareValues := abi.Arg[*origin](call, 4)
-	values := abi.Arg[*origin](call, 5)
+	dstValues := abi.Arg[*gathered](call, 3)
+	spareValues := abi.Arg[*gathered](call, 4)
+	values := abi.Arg[*gathered](call, 5)
 	c := abi.Arg[*control](call, 6)
 	chains := abi.Arg[*uint32](call, 7)
 	starts := abi.Arg[*[256]int](call, 8)
 	nextStarts := abi.Arg[*[256]int](call, 9)
 	p := abi.Arg[pass](call, 10)
 	return func(t gpu.Thread) {
-		scatterPairs[uint8, origin](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
+		scatterPairs[uint8, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
 	}
 }
 
-var scatterPairsUint8OriginKernel = &abi.Kernel{PTX: &scatterPairsUint8OriginPTX, Spec: abi.Spec{
-	Name:         "ScatterPairsUint8Origin",
-	Entry:        "ScatterPairsUint8Origin",
+var scatterPairsUint8GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint8GatheredPTX, Spec: abi.Spec{
+	Name:         "ScatterPairsUint8Gathered",
+	Entry:        "ScatterPairsUint8Gathered",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint16Uint32 is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint16Uint32 is scatter for values that are a word, or if V is gathered for any.
 //
 // It launches scatterPairs[uint16, uint32] in scatter.go.
 func ScatterPairsUint16Uint32(
@@ -560,20 +560,20 @@ var scatterPairsUint16Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint16Uint32P
 	Name:         "ScatterPairsUint16Uint32",
 	Entry:        "ScatterPairsUint16Uint32",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint16Origin is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint16Gathered is scatter for values that are a word, or if V is gathered for any.
 //
-// It launches scatterPairs[uint16, origin] in scatter.go.
-func ScatterPairsUint16Origin(
+// It launches scatterPairs[uint16, gathered] in scatter.go.
+func ScatterPairsUint16Gathered(
 	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint16],
-	dstValues, spareValues, values devmem.Mem[origin], c devmem.Mem[control], chains devmem.Mem[uint32],
+	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
 	starts, nextStarts devmem.Mem[int], p pass,
 ) error {
 	var l abi.Launch
-	l.Begin(scatterPairsUint16OriginKernel, s)
+	l.Begin(scatterPairsUint16GatheredKernel, s)
 	abi.Pointer(&l, "dst", dst, 1, driver.Write)
 	abi.Pointer(&l, "spare", spare, 1, driver.Write)
 	abi.Pointer(&l, "src", src, 1, driver.Read)
@@ -585,36 +585,36 @@ func ScatterPairsUint16Origin(
 	abi.Pointer(&l, "starts", starts, 256, driver.Read)
 	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
 	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint16OriginOnCPU)
+	return l.RunThreads(cfg, scatterPairsUint16GatheredOnCPU)
 }
 
-func scatterPairsUint16OriginOnCPU(call *abi.Call) func(gpu.Thread) {
+func scatterPairsUint16GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 	var mem tileMemory
 	dst := abi.Arg[*uint16](call, 0)
 	spare := abi.Arg[*uint16](call, 1)
 	src := abi.Arg[*uint16](call, 2)
-	dstValues := abi.Arg[*origin](call, 3)
-	spareValues := abi.Arg[*origin](call, 4)
-	values := abi.Arg[*origin](call, 5)
+	dstValues := abi.Arg[*gathered](call, 3)
+	spareValues := abi.Arg[*gathered](call, 4)
+	values := abi.Arg[*gathered](call, 5)
 	c := abi.Arg[*control](call, 6)
 	chains := abi.Arg[*uint32](call, 7)
 	starts := abi.Arg[*[256]int](call, 8)
 	nextStarts := abi.Arg[*[256]int](call, 9)
 	p := abi.Arg[pass](call, 10)
 	return func(t gpu.Thread) {
-		scatterPairs[uint16, origin](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
+		scatterPairs[uint16, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
 	}
 }
 
-var scatterPairsUint16OriginKernel = &abi.Kernel{PTX: &scatterPairsUint16OriginPTX, Spec: abi.Spec{
-	Name:         "ScatterPairsUint16Origin",
-	Entry:        "ScatterPairsUint16Origin",
+var scatterPairsUint16GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint16GatheredPTX, Spec: abi.Spec{
+	Name:         "ScatterPairsUint16Gathered",
+	Entry:        "ScatterPairsUint16Gathered",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint32Uint32 is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint32Uint32 is scatter for values that are a word, or if V is gathered for any.
 //
 // It launches scatterPairs[uint32, uint32] in scatter.go.
 func ScatterPairsUint32Uint32(
@@ -660,11 +660,11 @@ var scatterPairsUint32Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint32P
 	Name:         "ScatterPairsUint32Uint32",
 	Entry:        "ScatterPairsUint32Uint32",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint32Uint64 is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint32Uint64 is scatter for values that are a word, or if V is gathered for any.
 //
 // It launches scatterPairs[uint32, uint64] in scatter.go.
 func ScatterPairsUint32Uint64(
@@ -710,20 +710,20 @@ var scatterPairsUint32Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint64P
 	Name:         "ScatterPairsUint32Uint64",
 	Entry:        "ScatterPairsUint32Uint64",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint32Origin is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint32Gathered is scatter for values that are a word, or if V is gathered for any.
 //
-// It launches scatterPairs[uint32, origin] in scatter.go.
-func ScatterPairsUint32Origin(
+// It launches scatterPairs[uint32, gathered] in scatter.go.
+func ScatterPairsUint32Gathered(
 	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint32],
-	dstValues, spareValues, values devmem.Mem[origin], c devmem.Mem[control], chains devmem.Mem[uint32],
+	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
 	starts, nextStarts devmem.Mem[int], p pass,
 ) error {
 	var l abi.Launch
-	l.Begin(scatterPairsUint32OriginKernel, s)
+	l.Begin(scatterPairsUint32GatheredKernel, s)
 	abi.Pointer(&l, "dst", dst, 1, driver.Write)
 	abi.Pointer(&l, "spare", spare, 1, driver.Write)
 	abi.Pointer(&l, "src", src, 1, driver.Read)
@@ -735,36 +735,36 @@ func ScatterPairsUint32Origin(
 	abi.Pointer(&l, "starts", starts, 256, driver.Read)
 	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
 	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint32OriginOnCPU)
+	return l.RunThreads(cfg, scatterPairsUint32GatheredOnCPU)
 }
 
-func scatterPairsUint32OriginOnCPU(call *abi.Call) func(gpu.Thread) {
+func scatterPairsUint32GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 	var mem tileMemory
 	dst := abi.Arg[*uint32](call, 0)
 	spare := abi.Arg[*uint32](call, 1)
 	src := abi.Arg[*uint32](call, 2)
-	dstValues := abi.Arg[*origin](call, 3)
-	spareValues := abi.Arg[*origin](call, 4)
-	values := abi.Arg[*origin](call, 5)
+	dstValues := abi.Arg[*gathered](call, 3)
+	spareValues := abi.Arg[*gathered](call, 4)
+	values := abi.Arg[*gathered](call, 5)
 	c := abi.Arg[*control](call, 6)
 	chains := abi.Arg[*uint32](call, 7)
 	starts := abi.Arg[*[256]int](call, 8)
 	nextStarts := abi.Arg[*[256]int](call, 9)
 	p := abi.Arg[pass](call, 10)
 	return func(t gpu.Thread) {
-		scatterPairs[uint32, origin](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
+		scatterPairs[uint32, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
 	}
 }
 
-var scatterPairsUint32OriginKernel = &abi.Kernel{PTX: &scatterPairsUint32OriginPTX, Spec: abi.Spec{
-	Name:         "ScatterPairsUint32Origin",
-	Entry:        "ScatterPairsUint32Origin",
+var scatterPairsUint32GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint32GatheredPTX, Spec: abi.Spec{
+	Name:         "ScatterPairsUint32Gathered",
+	Entry:        "ScatterPairsUint32Gathered",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Uint32 is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint64Uint32 is scatter for values that are a word, or if V is gathered for any.
 //
 // It launches scatterPairs[uint64, uint32] in scatter.go.
 func ScatterPairsUint64Uint32(
@@ -810,11 +810,11 @@ var scatterPairsUint64Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint32P
 	Name:         "ScatterPairsUint64Uint32",
 	Entry:        "ScatterPairsUint64Uint32",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Uint64 is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint64Uint64 is scatter for values that are a word, or if V is gathered for any.
 //
 // It launches scatterPairs[uint64, uint64] in scatter.go.
 func ScatterPairsUint64Uint64(
@@ -860,20 +860,20 @@ var scatterPairsUint64Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint64P
 	Name:         "ScatterPairsUint64Uint64",
 	Entry:        "ScatterPairsUint64Uint64",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Origin is scatter for values that are a word, or if V is origin for any.
+// ScatterPairsUint64Gathered is scatter for values that are a word, or if V is gathered for any.
 //
-// It launches scatterPairs[uint64, origin] in scatter.go.
-func ScatterPairsUint64Origin(
+// It launches scatterPairs[uint64, gathered] in scatter.go.
+func ScatterPairsUint64Gathered(
 	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint64],
-	dstValues, spareValues, values devmem.Mem[origin], c devmem.Mem[control], chains devmem.Mem[uint32],
+	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
 	starts, nextStarts devmem.Mem[int], p pass,
 ) error {
 	var l abi.Launch
-	l.Begin(scatterPairsUint64OriginKernel, s)
+	l.Begin(scatterPairsUint64GatheredKernel, s)
 	abi.Pointer(&l, "dst", dst, 1, driver.Write)
 	abi.Pointer(&l, "spare", spare, 1, driver.Write)
 	abi.Pointer(&l, "src", src, 1, driver.Read)
@@ -885,31 +885,31 @@ func ScatterPairsUint64Origin(
 	abi.Pointer(&l, "starts", starts, 256, driver.Read)
 	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
 	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint64OriginOnCPU)
+	return l.RunThreads(cfg, scatterPairsUint64GatheredOnCPU)
 }
 
-func scatterPairsUint64OriginOnCPU(call *abi.Call) func(gpu.Thread) {
+func scatterPairsUint64GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 	var mem tileMemory
 	dst := abi.Arg[*uint64](call, 0)
 	spare := abi.Arg[*uint64](call, 1)
 	src := abi.Arg[*uint64](call, 2)
-	dstValues := abi.Arg[*origin](call, 3)
-	spareValues := abi.Arg[*origin](call, 4)
-	values := abi.Arg[*origin](call, 5)
+	dstValues := abi.Arg[*gathered](call, 3)
+	spareValues := abi.Arg[*gathered](call, 4)
+	values := abi.Arg[*gathered](call, 5)
 	c := abi.Arg[*control](call, 6)
 	chains := abi.Arg[*uint32](call, 7)
 	starts := abi.Arg[*[256]int](call, 8)
 	nextStarts := abi.Arg[*[256]int](call, 9)
 	p := abi.Arg[pass](call, 10)
 	return func(t gpu.Thread) {
-		scatterPairs[uint64, origin](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
+		scatterPairs[uint64, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
 	}
 }
 
-var scatterPairsUint64OriginKernel = &abi.Kernel{PTX: &scatterPairsUint64OriginPTX, Spec: abi.Spec{
-	Name:         "ScatterPairsUint64Origin",
-	Entry:        "ScatterPairsUint64Origin",
+var scatterPairsUint64GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint64GatheredPTX, Spec: abi.Spec{
+	Name:         "ScatterPairsUint64Gathered",
+	Entry:        "ScatterPairsUint64Gathered",
 	Block:        [3]int{384, 1, 1},
-	SharedBytes:  45096,
+	SharedBytes:  48168,
 	Synchronizes: true,
 }}

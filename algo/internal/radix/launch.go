@@ -27,7 +27,7 @@ func tileSize(keySize, valueSize int) int {
 // portions returns into how many launches a pass is cut, and the tiles of each. A launch has few enough keys
 // for its counts to fit countBits, and few enough tiles for their words to be a small share of the input.
 func (j *job) portions(tile int) (portions, tiles int) {
-	limit := max(j.n*(j.keySize+j.valueSize)/tuning.SortStateShare/chainBytes, tuning.SortMinTiles)
+	limit := max(j.n*(j.keySize+j.valueSize)/tuning.SortCountsShare/chainBytes, tuning.SortMinTiles)
 	limit = min(limit, (1<<countBits-1)/tile)
 	tiles = intmath.CeilDiv(j.n, tile)
 	portions = intmath.CeilDiv(tiles, limit)

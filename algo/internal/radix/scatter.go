@@ -18,8 +18,11 @@ type pass struct {
 	words, wordBytes  uint32 // of a value that is gathered
 }
 
-// noValue is the V of a sort of keys alone.
-type noValue struct{}
+// These stand for V where no value passes through shared memory.
+type (
+	noValue  struct{}
+	gathered struct{} // the values are copied from where they are: see origin
+)
 
 // scatterKeys is scatter without values.
 //
@@ -28,10 +31,10 @@ func scatterKeys[W keys.Word](t gpu.Thread, mem *tileMemory, dst, spare, src *W,
 	scatter(t, mem, buffers[W]{dst, spare, src}, buffers[noValue]{}, c, chains, starts, nextStarts, &p)
 }
 
-// scatterPairs is scatter for values that are a word, or if V is origin for any.
+// scatterPairs is scatter for values that are a word, or if V is gathered for any.
 //
 //purecuda:kernel block=384 minblocks=2 shared=mem unchecked oneentry
-//purecuda:types=uint8:uint32,uint8:origin,uint16:uint32,uint16:origin,uint32:uint32,uint32:uint64,uint32:origin,uint64:uint32,uint64:uint64,uint64:origin
+//purecuda:types=uint8:uint32,uint8:gathered,uint16:uint32,uint16:gathered,uint32:uint32,uint32:uint64,uint32:gathered,uint64:uint32,uint64:uint64,uint64:gathered
 func scatterPairs[W keys.Word, V any](t gpu.Thread, mem *tileMemory, dst, spare, src *W, dstValues, spareValues, values *V,
 	c *control, chains *uint32, starts, nextStarts *[digits]int, p pass,
 ) {
@@ -48,17 +51,12 @@ func scatter[W keys.Word, V any](t gpu.Thread, mem *tileMemory, k buffers[W], v 
 	before, after := passesAround(places, p.place)
 	to, from := k.choose(before, after)
 	toValues, fromValues := v.choose(before, after)
-	_, gathers := any(*new(V)).(origin)
-	hasValues := unsafe.Sizeof(*toValues) > 0
+	_, gathers := any(*new(V)).(gathered)
+	valueSize := int(unsafe.Sizeof(*toValues))
 
-	b := tile{t: t, mem: mem, rows: tuning.SortRows(int(unsafe.Sizeof(*to)), int(unsafe.Sizeof(*toValues)))}
-	ahead := p.first + (t.BlockIndex().X+tuning.SortPrefetch)*b.size()
-	prefetch(t, from, ahead, min(p.n-ahead, b.size()))
+	b := tile{t: t, mem: mem, rows: tuning.SortRows(int(unsafe.Sizeof(*to)), valueSize)}
 	b.begin(c, p)
 	items := load(&b, from)
-	if hasValues && !gathers {
-		prefetch(t, fromValues, b.first, int(b.length))
-	}
 	itemDigits := digitsOf(&items, b.rows, p)
 	b.count(&itemDigits)
 
@@ -66,13 +64,8 @@ func scatter[W keys.Word, V any](t gpu.Thread, mem *tileMemory, k buffers[W], v 
 	digit := t.ThreadIndex().X
 	link := chain{intrinsic.Advance(chains, int(b.number)*digits+digit), b.number, (uint32(before)*p.portions + p.portion) << 31}
 	total, start := b.scanCounts(link)
-	ranks := rank(&b, &items, &itemDigits)
-	var values [maxRows]V
-	if gathers {
-		setOrigins(&b, &values, &itemDigits)
-	} else if hasValues {
-		values = load(&b, fromValues)
-	}
+	ranks := b.rank(&itemDigits)
+	putInSlots(&b, &items, ranks.at)
 	if digit < digits {
 		at := starts[digit]
 		at += int(link.lookBack(total))
@@ -84,28 +77,19 @@ func scatter[W keys.Word, V any](t gpu.Thread, mem *tileMemory, k buffers[W], v 
 	t.Sync()
 
 	items = sorted[W](&b)
-	itemDigits = digitsOf(&items, b.rows, p)
-	store(&b, to, &items, &itemDigits)
-	if !hasValues {
-		return
-	}
-	t.Sync()
-	for row := range b.rows {
-		*slot[V](&b, ranks.at(row)) = values[row]
-	}
-	t.Sync()
-	if gathers {
+	sortedDigits := digitsOf(&items, b.rows, p)
+	store(&b, to, &items, &sortedDigits)
+	switch {
+	case gathers:
+		origins := b.origins(&itemDigits)
+		putInSlots(&b, &origins, ranks.atAgain)
+		t.Sync()
 		b.gather(unsafe.Pointer(toValues), unsafe.Pointer(fromValues), p)
-	} else {
+	case valueSize > 0:
+		values := load(&b, fromValues)
+		putInSlots(&b, &values, ranks.atAgain)
+		t.Sync()
 		values = sorted[V](&b)
-		store(&b, toValues, &values, &itemDigits)
-	}
-}
-
-// prefetch asks the L2 cache for n elements from first on, which are at most a line for each thread.
-func prefetch[T any](t gpu.Thread, x *T, first, n int) {
-	const lineBytes = 128
-	if i := t.ThreadIndex().X * (lineBytes / int(unsafe.Sizeof(*x))); i < n {
-		intrinsic.Prefetch(intrinsic.Advance(x, first+i))
+		store(&b, toValues, &values, &sortedDigits)
 	}
 }

@@ -69,7 +69,7 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 4 && isWord:
 			scatter = scatterPairsUint8Uint32Kernel
 		default:
-			scatter, staged = scatterPairsUint8OriginKernel, elem.Size[origin]()
+			scatter, staged = scatterPairsUint8GatheredKernel, 0
 		}
 	case 2:
 		count = countDigitsUint16Kernel
@@ -79,7 +79,7 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 4 && isWord:
 			scatter = scatterPairsUint16Uint32Kernel
 		default:
-			scatter, staged = scatterPairsUint16OriginKernel, elem.Size[origin]()
+			scatter, staged = scatterPairsUint16GatheredKernel, 0
 		}
 	case 4:
 		count = countDigitsUint32Kernel
@@ -91,7 +91,7 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 8 && isWord:
 			scatter = scatterPairsUint32Uint64Kernel
 		default:
-			scatter, staged = scatterPairsUint32OriginKernel, elem.Size[origin]()
+			scatter, staged = scatterPairsUint32GatheredKernel, 0
 		}
 	default:
 		count = countDigitsUint64Kernel
@@ -103,7 +103,7 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 8 && isWord:
 			scatter = scatterPairsUint64Uint64Kernel
 		default:
-			scatter, staged = scatterPairsUint64OriginKernel, elem.Size[origin]()
+			scatter, staged = scatterPairsUint64GatheredKernel, 0
 		}
 	}
 	return j.launch(s, count, scatter, tileSize(j.keySize, staged))

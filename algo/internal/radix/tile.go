@@ -18,11 +18,15 @@ const (
 
 // tileMemory is a block's shared memory.
 type tileMemory struct {
-	slots    [tuning.SortTileBytes / 8]uint64 // the keys in their new order, and later the values
-	counters [warps][digits]uint32            // how many of a warp's keys have a digit, and later the rank of the next
-	offsets  [digits]int                      // what to add to a key's rank for its index in the output
-	sums     [digits / warp.Size]uint32
-	ticket   uint32
+	slots   [tuning.SortTileBytes / 8]uint64 // first the counters, then the keys in their new order, and then the values
+	offsets [digits]int                      // what to add to a key's rank for its index in the output
+	sums    [digits / warp.Size]uint32
+	ticket  uint32
+}
+
+// counters returns how many of each warp's keys have a digit, and later the rank of the next such key.
+func (m *tileMemory) counters() *[warps][digits]uint32 {
+	return intrinsic.Cast[[warps][digits]uint32](&m.slots)
 }
 
 // A tile is a block's elements, as one of its threads sees them. An element's rank is its index in the sorted tile.
@@ -78,7 +82,7 @@ func (b *tile) count(d *rowDigits) {
 		d.fillFrom(max(b.length-b.own()+warp.Size-1, 0)/warp.Size, b.rows)
 	}
 	const perLane = digits / warp.Size
-	counters := &b.mem.counters[b.t.Warp()]
+	counters := &b.mem.counters()[b.t.Warp()]
 	intrinsic.Store(intrinsic.Cast[[perLane]uint32](&counters[b.t.Lane()*perLane]), [perLane]uint32{})
 	b.t.SyncWarp()
 	for row := range b.rows {
@@ -93,7 +97,7 @@ func (b *tile) scanCounts(link chain) (total, start uint32) {
 	t, mem, digit := b.t, b.mem, b.t.ThreadIndex().X
 	if digit < digits {
 		for w := range warps {
-			total += mem.counters[w][digit]
+			total += mem.counters()[w][digit]
 		}
 		link.publish(total)
 		if start = tally.SumOfLanes(t, total); t.Lane() == warp.Size-1 {
@@ -110,7 +114,7 @@ func (b *tile) scanCounts(link chain) (total, start uint32) {
 		}
 		next := start
 		for w := range warps {
-			next, mem.counters[w][digit] = next+mem.counters[w][digit], next
+			next, mem.counters()[w][digit] = next+mem.counters()[w][digit], next
 		}
 	}
 	t.Sync()
@@ -120,14 +124,17 @@ func (b *tile) scanCounts(link chain) (total, start uint32) {
 // rowRanks are the ranks of a thread's elements, two to a register.
 type rowRanks [(maxRows + 1) / 2]uint32
 
-func (r *rowRanks) at(row int) uint32 { return r[row/2] >> (row % 2 * 16) & 0xffff }
+func (r *rowRanks) at(row int) uint32 { return intrinsic.Permute(r[row/2], 0, 0x4410+uint32(row%2)*0x22) }
 
-// rank puts the keys in their slots. The lanes that share a digit take the next ranks in order, and the last counts them all.
-func rank[W any](b *tile, items *[maxRows]W, d *rowDigits) (ranks rowRanks) {
+// atAgain is at in other instructions, so that the compiler does not hold each result in a register until its second use.
+func (r *rowRanks) atAgain(row int) uint32 { return r[row/2] >> (row % 2 * 16) & 0xffff }
+
+// rank returns the ranks. The lanes that share a digit take the next ranks in order, and the last counts them all.
+func (b *tile) rank(d *rowDigits) (ranks rowRanks) {
 	below := uint32(1)<<b.t.Lane() - 1
 	above := ^below << 1
 	for row := range b.rows {
-		counter := &b.mem.counters[b.t.Warp()][d.at(row)]
+		counter := &b.mem.counters()[b.t.Warp()][d.atAgain(row)]
 		peers := warp.Match(b.t, d.from(row), digitBits)
 		r := *counter + uint32(bits.OnesCount32(peers&below))
 		b.t.SyncWarp()
@@ -135,7 +142,6 @@ func rank[W any](b *tile, items *[maxRows]W, d *rowDigits) (ranks rowRanks) {
 			*counter = r + 1
 		}
 		b.t.SyncWarp()
-		*slot[W](b, r) = items[row]
 		ranks[row/2] |= r << (row % 2 * 16)
 	}
 	return ranks
@@ -143,6 +149,14 @@ func rank[W any](b *tile, items *[maxRows]W, d *rowDigits) (ranks rowRanks) {
 
 func slot[T any](b *tile, rank uint32) *T {
 	return intrinsic.Advance(intrinsic.Cast[T](&b.mem.slots), int(rank))
+}
+
+// putInSlots puts the elements in their slots, once the block is done with what those held.
+func putInSlots[T any](b *tile, items *[maxRows]T, rank func(row int) uint32) {
+	b.t.Sync()
+	for row := range b.rows {
+		*slot[T](b, rank(row)) = items[row]
+	}
 }
 
 // sorted returns the elements that this thread stores.

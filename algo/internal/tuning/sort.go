@@ -1,27 +1,31 @@
 package tuning
 
-// Sort and SortPairs. The kernels' directives repeat the numbers of threads.
+// Sort and SortPairs. The kernels' directives repeat the number of threads.
 const (
 	SortThreads   = 384
-	SortTileBytes = 30 << 10 // of shared memory, for a tile's keys and then for its values
-	SortMaxRows   = 20       // keys to a thread
+	SortTileBytes = 45 << 10 // of shared memory. The larger a tile, the longer the runs that it writes
+	SortMaxRows   = 28
 
-	SortPrefetch    = 200 // how many tiles ahead of its own a block asks the cache for
-	SortGatherLoads = 4   // words of large values in flight, to a thread
-	SortLookBack    = 4   // the earlier tiles whose counts a thread loads at once
+	SortLookBack    = 4 // the earlier tiles whose counts a thread loads at once
+	SortGatherLoads = 4 // words of large values in flight, to a thread
+
+	// A launch has as many tiles as keep their counts within 1/SortCountsShare of the input's bytes, and at least SortMinTiles.
+	SortCountsShare = 25
+	SortMinTiles    = 64
+
+	// The kernel that counts digits before the first pass.
+	SortCountBlocks = 1        // to a multiprocessor
+	SortCountBytes  = 16 << 10 // the least input for which there is another block
+	SortCountLoads  = 4        // vectors in flight, to a thread
 
 	SortInsertion = 32 // on the CPU, the longest bucket that is sorted by insertion
-
-	// A launch has as many tiles as keep their counts within a share of the input's bytes, and at least SortMinTiles.
-	SortStateShare = 25
-	SortMinTiles   = 64
-
-	SortCountBlocks = 1        // to a multiprocessor
-	SortCountBytes  = 16 << 10 // the least input for which countDigits has another block
-	SortCountLoads  = 4        // vectors in flight, to a thread
 )
 
-// SortRows returns the keys to a thread, given the bytes that a key and a value take in shared memory.
+// SortRows returns the keys to a thread, given the bytes of a key and of a value that passes through shared memory.
 func SortRows(key, value int) int {
-	return min(SortMaxRows, SortTileBytes/SortThreads/max(key, value))
+	rows := 20 // more would not fit the registers of three blocks
+	if value > 0 {
+		rows = SortMaxRows // a kernel for pairs has two
+	}
+	return min(rows, SortTileBytes/SortThreads/max(key, value))
 }

@@ -232,6 +232,7 @@ func TestReduceShapes(t *testing.T) {
 		} {
 			floatModels[float32]()[0].checkLayout(c.T, c.s, l, algotest.Numbers[float32](c.r, l.Rows*l.Cols))
 			affineModel.checkLayout(c.T, c.s, l, affineModel.random(c.r, l.Rows*l.Cols))
+			integerModels[uint8]()[0].checkLayout(c.T, c.s, l, algotest.Bits[uint8](c.r, l.Rows*l.Cols))
 		}
 	})
 }

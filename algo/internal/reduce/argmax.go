@@ -85,7 +85,7 @@ func (largest[W, K, N]) HasIdentity() bool  { return true }
 func (largest[W, K, N]) Commutative() bool  { return true }
 func (largest[W, K, N]) MayPanic() bool     { return false }
 
-//purecuda:kernel name=launchArgColumns block=256 shared=sh unchecked oneentry
+//purecuda:kernel name=launchArgColumns block=256 minblocks=6 shared=sh unchecked oneentry
 //purecuda:types=uint8:uint32:integer,uint16:uint32:integer,uint32:uint32:integer,uint64:uint64:integer,uint16:uint32:float,uint32:uint32:float,uint64:uint64:float
 func argColumns[W keys.Word, K uint32 | uint64, N any](t gpu.Thread, sh *columnsShared[found[K]], arg argArgs, dst *byte, src gpu.Matrix[W], args columnsArgs, counters *uint32, partials *found[K]) {
 	foldColumns(t, sh, largest[W, K, N](arg), dst, src, args, counters, partials)

@@ -95,16 +95,29 @@ func loadEach[C any](x *C, mine share, use func(chunk C, i uint32)) {
 		}
 		return
 	}
-	for i := mine.start; i < mine.end; i += loads * mine.step {
+	var chunks [loads]C
+	i := mine.start
+	for ; i+(loads-1)*mine.step < mine.end; i += loads * mine.step {
 		intrinsic.KeepRolled()
-		var chunks [loads]C
 		for k := range uint32(loads) {
-			chunks[k] = intrinsic.LoadReadOnly(intrinsic.Advance(x, int(min(i+k*mine.step, mine.end-1))))
+			chunks[k] = intrinsic.LoadReadOnly(intrinsic.Advance(x, int(i+k*mine.step)))
 		}
 		for k := range uint32(loads) {
-			if k == 0 || i+k*mine.step < mine.end {
-				use(chunks[k], i+k*mine.step)
-			}
+			use(chunks[k], i+k*mine.step)
+		}
+	}
+	if i >= mine.end {
+		return
+	}
+	// The last few move through the array. If each had a use of its own, the driver would move its load down to that.
+	for k := range uint32(loads - 1) {
+		chunks[k] = intrinsic.LoadReadOnly(intrinsic.Advance(x, int(min(i+k*mine.step, mine.end-1))))
+	}
+	for ; i < mine.end; i += mine.step {
+		intrinsic.KeepRolled()
+		use(chunks[0], i)
+		for k := range loads - 2 {
+			chunks[k] = chunks[k+1]
 		}
 	}
 }

@@ -19,7 +19,7 @@ type job[P any] struct {
 	commutative     bool
 }
 
-// maxPiece is the most elements of a column or a row that one block takes, so that it can count them in 32 bits.
+// maxPiece bounds the elements of a column or a row that one block takes, so that it can count twice as many in 32 bits.
 const maxPiece = 1 << 30
 
 const cacheLine = 128
@@ -89,8 +89,8 @@ func (j *job[P]) planColumns() columnsArgs {
 	} else if j.src.Cols >= tuned.ManyColumns*j.multiprocessors() {
 		most = maxPiece
 	}
-	turn := threads * tuned.LaneLoads * width
-	count := intmath.CeilDiv(rows, intmath.RoundUp(min(intmath.CeilDiv(rows*j.src.Cols, tuned.FewBlocks*j.multiprocessors()), most), turn))
+	turn := threads * min(tuned.LaneLoads, tuning.ReduceLoads) * width
+	count := max(rows/intmath.RoundUp(min(intmath.CeilDiv(rows*j.src.Cols, tuned.FewBlocks*j.multiprocessors()), most), turn), 1)
 	pieceRows := intmath.RoundUp(intmath.CeilDiv(rows, count), turn)
 	return columnsArgs{newPieces(intmath.CeilDiv(rows, pieceRows), 1, threads), uint32(bits.Len(threads) - 1), uint32(pieceRows)}
 }
@@ -98,7 +98,7 @@ func (j *job[P]) planColumns() columnsArgs {
 func (j *job[P]) planShortColumns() tileArgs {
 	stride, bytes := j.strideBytes(), j.src.Rows*j.src.Elem
 	args := tileArgs{results: j.src.Cols, n: uint32(j.src.Rows), elementStep: uint32(j.src.Elem)}
-	if words := (bytes - j.src.Elem) / wordBytes; words > 1 {
+	if words := (bytes - j.src.Elem) / wordBytes; words >= tuning.Reduce.FewestWords {
 		args.words = uint32(words)
 	}
 	n := j.columnsInOneRun()
@@ -137,8 +137,9 @@ func (j *job[P]) planShortRows() (args tileArgs, ok bool) {
 	size, stride := j.src.Elem, j.strideBytes()
 	// Each column leaves two vectors of shared memory for padding, and a band starts a whole number of vectors after the last.
 	vectors := min(tileVectors/j.src.Cols, (tuning.ReduceSharedBytes/vectorBytes-2)/j.src.Cols-2)
-	n := (vectors*vectorBytes - worstOffset(j.src.Mem.Addr(), stride)) / size / vectorBytes * vectorBytes
-	if size > maxStagedSize || n*size < tuning.Reduce.RunBytes || j.src.Rows < threads {
+	unit := vectorBytes / min(size&-size, vectorBytes)
+	n := (vectors*vectorBytes - worstOffset(j.src.Mem.Addr(), stride)) / size / unit * unit
+	if size > maxStagedSize || n*size < tuning.Reduce.RunBytes || n < tuning.Reduce.RunElements || j.src.Rows < threads {
 		return args, false
 	}
 	args.staging, _ = newStaging(j.src.Mem.Addr(), n*size, stride, j.readable())
@@ -170,7 +171,8 @@ func (j *job[P]) planRows() rowsArgs {
 	if !j.commutative && bandRows*size < cacheLine {
 		pieceCols = lanes * tuning.Reduce.OrderedElements
 	}
-	pieceCols = max(pieceCols, tuning.Reduce.PieceTiles*tileCols, scratchShare*j.accumulatorSize/size)
+	tiles := min(intmath.CeilDiv(bands*(j.src.Cols/tileCols+1), tuning.Reduce.FewBlocks*j.multiprocessors()), tuning.Reduce.PieceTiles)
+	pieceCols = max(pieceCols, tiles*tileCols, scratchShare*j.accumulatorSize/size)
 	count := max(j.src.Cols/pieceCols, 1) // rounded down, so that no piece is shorter
 	pieceCols = min(intmath.RoundUp(intmath.CeilDiv(j.src.Cols, count), tileCols), maxPiece)
 	args.tileCols, args.pieceCols = uint32(tileCols), uint32(pieceCols)

@@ -129,10 +129,12 @@ func foldRun[T, A any, R reducer[T, A]](r R, at *byte, n uint32, step int) A {
 // foldRest is foldRun for an a that has the elements before i, the last of which is at at.
 func foldRest[T, A any, R reducer[T, A]](r R, a A, at *byte, i, n uint32, step int) A {
 	for ; i < n; i++ {
-		at = intrinsic.Advance(at, step)
+		at = addBytes(at, step)
 		a = r.next(a, *intrinsic.Cast[T](at), int(i))
 	}
 	return a
 }
 
 func address[T any](p *T) uint32 { return uint32(uintptr(unsafe.Pointer(p))) }
+
+func addBytes(p *byte, n int) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(p), n)) }

@@ -44,7 +44,7 @@ func reduceRows[T, A any, O operator.Of[T, A]](t gpu.Thread, sh *rowsShared, op 
 	acc, size := emptyPartial[T](r), int(unsafe.Sizeof(*new(T)))
 	addShare := func(x *byte, cols uint32, columnStep int) {
 		if mine := shareOf(op.Commutative(), cols, at.lane, at.lanes, 1); at.active && mine.start < mine.end {
-			x = intrinsic.Advance(x, int(at.row)*size+int(mine.start)*columnStep)
+			x = addBytes(x, int(at.row)*size+int(mine.start)*columnStep)
 			add[T](r, &acc, foldRun[T, A](r, x, divide(mine.end-mine.start-1, mine.step)+1, int(mine.step)*columnStep))
 		}
 	}
@@ -53,8 +53,8 @@ func reduceRows[T, A any, O operator.Of[T, A]](t gpu.Thread, sh *rowsShared, op 
 		for done := uint32(0); done < cols; done += args.tileCols {
 			n, offset := min(cols-done, args.tileCols), (firstRow+(firstCol+int(done))*src.Stride())*size
 			addShare(stage(t, &sh.tile, intrinsic.Cast[byte](src.Ptr(0, 0)), offset, args.runs.of(n), args.runBytes.of(n), args.staging), n, int(args.columnStep))
-			t.Sync()
 		}
+		t.Sync()
 	} else {
 		addShare(intrinsic.Cast[byte](src.Ptr(firstRow, firstCol)), cols, src.Stride()*size)
 	}

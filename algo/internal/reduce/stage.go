@@ -21,10 +21,10 @@ type tile [tuning.ReduceSharedBytes / vectorBytes]intrinsic.Vector
 
 // A staging is the layout of a tile's runs.
 type staging struct {
-	stride     int    // bytes from one run to the next in global memory
+	skip       int    // how many more bytes it is from one run to the next in global memory than in shared
 	readable   int    // bytes from the start of src that may be read, gaps too
 	pitch      uint32 // bytes from one run to the next in shared memory
-	vectors    uint32 // the most that a run touches
+	vectors    uint32 // the most that a run touches, or 0 if a tile is one run
 	reciprocal uint32 // of vectors, times 1<<reciprocalShift
 }
 
@@ -38,14 +38,12 @@ func newStaging(base uint64, runBytes, stride, readable int) (staging, int) {
 	if pitch%(2*vectorBytes) == 0 {
 		pitch += vectorBytes // or threads that each read a run would use few banks
 	}
-	g := staging{stride, readable, uint32(pitch), uint32(vectors), uint32(intmath.CeilDiv(1<<reciprocalShift, vectors))}
+	g := staging{stride - pitch, readable, uint32(pitch), uint32(vectors), uint32(intmath.CeilDiv(1<<reciprocalShift, vectors))}
 	return g, min(tileVectors/vectors, (tuning.ReduceSharedBytes-2*vectorBytes)/pitch)
 }
 
 // oneRun is the staging of a tile that is a single run.
-func oneRun(readable int) staging {
-	return staging{readable: readable, vectors: tileVectors, reciprocal: 1 << reciprocalShift / tileVectors}
-}
+func oneRun(readable int) staging { return staging{readable: readable} }
 
 // worstOffset returns how far into a vector base plus a multiple of stride can be.
 func worstOffset(base uint64, stride int) int {
@@ -54,41 +52,55 @@ func worstOffset(base uint64, stride int) int {
 	return int(base)&(unit-1) + vectorBytes - unit
 }
 
-// stage copies the runs that start offset bytes into src, and returns the first one's place in sh. All threads call it.
+// stage copies the runs that start offset bytes into src, and returns the first one's place in sh.
+// All threads call it, and some may still be reading the last tile.
 func stage(t gpu.Thread, sh *tile, src *byte, offset int, runs, runBytes uint32, g staging) *byte {
-	thread, from := uint32(t.ThreadIndex().X), intrinsic.Advance(src, offset)
-	skew := address(from) % vectorBytes
-	to := intrinsic.Cast[byte](sh)
+	thread, skew := uint32(t.ThreadIndex().X), (address(src)+uint32(offset))%vectorBytes
+	offset -= int(skew)
+	from, to := addBytes(src, offset), intrinsic.Cast[byte](sh)
+	vectors := runs * g.vectors
+	if g.vectors == 0 {
+		vectors = (skew + runBytes + vectorBytes - 1) / vectorBytes
+	}
+	// locate returns the place of a vector in shared memory, and its run.
+	locate := func(i uint32) (at, run uint32) {
+		run = i * g.reciprocal >> reciprocalShift
+		return i*vectorBytes + (skew+run*(g.pitch-g.vectors*vectorBytes))&^(vectorBytes-1), run
+	}
+	load := func(at, run uint32) intrinsic.Vector {
+		return intrinsic.Load(intrinsic.Cast[intrinsic.Vector](addBytes(from, int(run)*g.skip+int(at))))
+	}
+	store := func(at uint32, v intrinsic.Vector) {
+		intrinsic.Store(intrinsic.Cast[intrinsic.Vector](addBytes(to, int(at))), v)
+	}
 
-	// A vector may reach past the ends of its run, unless that could leave what is readable.
-	margin := uint32(vectorBytes - 1)
-	if offset < vectorBytes || offset+int(runs-1)*g.stride+int(runBytes)+vectorBytes > g.readable {
-		margin = 0
-	}
-	var (
-		vectors [tuning.ReduceLoads]intrinsic.Vector
-		places  [tuning.ReduceLoads]int32
-	)
-	for k := range uint32(tuning.ReduceLoads) {
-		i := thread + k*threads
-		run := i * g.reciprocal >> reciprocalShift
-		start := skew + run*g.pitch
-		at := int32((i-run*g.vectors)*vectorBytes - start%vectorBytes) // in the run
-		if places[k] = -1; run < runs && at >= -int32(margin) && at+vectorBytes <= int32(runBytes+margin) {
-			places[k] = int32(start) + at
-			vectors[k] = intrinsic.LoadReadOnly(intrinsic.Cast[intrinsic.Vector](intrinsic.Advance(from, int(run)*g.stride+int(at))))
+	if last, lastRun := locate(vectors - 1); offset >= 0 && offset+int(lastRun)*g.skip+int(last)+vectorBytes <= g.readable {
+		var (
+			loaded [tuning.ReduceLoads]intrinsic.Vector
+			places [tuning.ReduceLoads]uint32
+		)
+		for k := range uint32(tuning.ReduceLoads) {
+			at, run := locate(min(thread+k*threads, vectors-1))
+			loaded[k], places[k] = load(at, run), at
 		}
-	}
-	for k := range tuning.ReduceLoads {
-		if places[k] >= 0 {
-			intrinsic.Store(intrinsic.Cast[intrinsic.Vector](intrinsic.Advance(to, int(places[k]))), vectors[k])
+		t.Sync() // also keeps the driver from moving a load down to its store
+		for k := range uint32(tuning.ReduceLoads) {
+			if thread+k*threads < vectors {
+				store(places[k], loaded[k])
+			}
 		}
-	}
-	if margin == 0 {
+	} else { // whole vectors would leave what is readable
+		t.Sync()
 		copyEnds(thread, to, from, skew, runs, runBytes, g)
+		for i := thread; i < vectors; i += threads {
+			intrinsic.KeepRolled()
+			if at, run := locate(i); at >= skew+run*g.pitch && at+vectorBytes <= skew+run*g.pitch+runBytes {
+				store(at, load(at, run))
+			}
+		}
 	}
 	t.Sync()
-	return intrinsic.Advance(to, int(skew))
+	return addBytes(to, int(skew))
 }
 
 // copyEnds copies the bytes of each run that are before its first whole vector or after its last.
@@ -102,7 +114,7 @@ func copyEnds(thread uint32, to, from *byte, skew, runs, runBytes uint32, g stag
 			at, end = at+head+(runBytes-head)/vectorBytes*vectorBytes, runBytes
 		}
 		if at < end {
-			*intrinsic.Advance(to, int(start+at)) = *intrinsic.Advance(from, int(run)*g.stride+int(at))
+			*addBytes(to, int(start+at)) = *addBytes(from, int(run)*g.skip+int(start+at))
 		}
 	}
 }

@@ -38,25 +38,52 @@ func foldTile[T, A any, R reducer[T, A]](t gpu.Thread, sh *tile, r R, dst *byte,
 	first := block * int(args.blockResults)
 	results := uint32(min(args.results-first, int(args.blockResults)))
 	x := stage(t, sh, intrinsic.Cast[byte](src.Ptr(0, 0)), block*args.blockBytes, args.runs.of(results), args.runBytes.of(results), args.staging)
-	for i := uint32(t.ThreadIndex().X); i < results; i += threads {
+	i := uint32(t.ThreadIndex().X)
+	if unsafe.Sizeof(*new(T)) < wordBytes && args.words == 0 {
+		for ; i+(together-1)*threads < results; i += together * threads {
+			intrinsic.KeepRolled()
+			foldTogether[T, A](r, dst, first+int(i), addBytes(x, int(i*args.resultStep)), args)
+		}
+	}
+	for ; i < results; i += threads {
 		intrinsic.KeepRolled()
-		at := intrinsic.Advance(x, int(i*args.resultStep))
+		at := addBytes(x, int(i*args.resultStep))
 		a, done := r.lift(*intrinsic.Cast[T](at), 0), uint32(1)
 		if size := unsafe.Sizeof(*new(T)); (size == 1 || size == 2) && args.words > 0 {
-			a, done = foldWords[T](r, a, intrinsic.Advance(at, int(size)), args.words)
-			at = intrinsic.Advance(at, int(args.words*wordBytes))
+			a, done = foldWords[T](r, a, addBytes(at, int(size)), args.words)
+			at = addBytes(at, int(args.words*wordBytes))
 		}
 		r.store(dst, first+int(i), foldRest[T](r, a, at, done, args.n, int(args.elementStep)))
 	}
 }
 
-const wordBytes = 4
+const wordBytes, together = 4, 4
+
+// foldTogether stores several results that are a block's threads apart. They share one loop,
+// which would otherwise take more instructions than their few small elements do.
+func foldTogether[T, A any, R reducer[T, A]](r R, dst *byte, result int, at *byte, args tileArgs) {
+	element := func(k int) T { return *intrinsic.Cast[T](addBytes(at, k*int(threads*args.resultStep))) }
+	var a [together]A
+	for k := range a {
+		a[k] = r.lift(element(k), 0)
+	}
+	for i := uint32(1); i < args.n; i++ {
+		intrinsic.KeepRolled()
+		at = addBytes(at, int(args.elementStep))
+		for k := range a {
+			a[k] = r.next(a[k], element(k), int(i))
+		}
+	}
+	for k := range a {
+		r.store(dst, result+k*threads, a[k])
+	}
+}
 
 // foldWords adds the adjacent small elements at at, which follow a result's first, and returns how many a then has.
 // It loads whole words, up to one too many, since a load for each element would wait for the banks of shared memory.
 func foldWords[T, A any, R reducer[T, A]](r R, a A, at *byte, words uint32) (A, uint32) {
 	skew, done := address(at)%wordBytes, uint32(1)
-	p := intrinsic.Cast[uint32](intrinsic.Advance(at, -int(skew)))
+	p := intrinsic.Cast[uint32](addBytes(at, -int(skew)))
 	low := *p
 	for range words {
 		p = intrinsic.Advance(p, 1)

@@ -11,8 +11,10 @@ const (
 var Reduce = struct {
 	// Columns of fewer bytes go through shared memory.
 	ShortBytes int
-	// So do rows of which a tile holds this many bytes of each column.
-	RunBytes int
+	// So do rows of which a tile holds this many bytes and elements of each column.
+	RunBytes, RunElements int
+	// A column of small elements is read from there by words, if it has FewestWords.
+	FewestWords int
 	// GapBytes is the largest gap between columns that is read with them.
 	GapBytes int
 	// LaneLoads is how many loads a thread should have before more threads share its column.
@@ -23,7 +25,7 @@ var Reduce = struct {
 	ManyColumns, PieceLoads, PieceElements, FewBlocks int
 	// If the order must be kept, a thread takes adjacent elements, and so few that their cache lines stay.
 	OrderedElements int
-	// Rows are cut into pieces of at least PieceTiles, to fill each multiprocessor with RowBlocks.
+	// Rows are cut into pieces, of at least PieceTiles if that leaves FewBlocks, to fill each multiprocessor with RowBlocks.
 	PieceTiles, RowBlocks int
 	// FanIn is how many pieces' results a thread combines at a time.
 	FanIn int
@@ -31,7 +33,7 @@ var Reduce = struct {
 	// CPUPiece is how many elements of a column or a row make a task on the CPU.
 	CPUPiece int
 }{
-	ShortBytes: 512, RunBytes: 224, GapBytes: 48, LaneLoads: 4,
-	ManyColumns: 32, PieceLoads: 16, PieceElements: 64, FewBlocks: 2, OrderedElements: 8, PieceTiles: 4, RowBlocks: 6, FanIn: 16,
+	ShortBytes: 512, RunBytes: 128, RunElements: 32, FewestWords: 3, GapBytes: 48, LaneLoads: 6,
+	ManyColumns: 32, PieceLoads: 48, PieceElements: 64, FewBlocks: 2, OrderedElements: 16, PieceTiles: 4, RowBlocks: 8, FanIn: 16,
 	CPUPiece: 4096,
 }

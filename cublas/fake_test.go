@@ -216,12 +216,13 @@ func testFakeBlockedCalls(t *testing.T, s *driver.Stream) {
 	}
 	require.Eventually(t, func() bool { return fakeCount("fakeBlocked") == blocked }, time.Minute, time.Millisecond)
 
-	ctx, cancel := context.WithCancel(t.Context())
-	err := dev.Run(ctx, func(s *driver.Stream) error {
-		time.AfterFunc(time.Millisecond, cancel)
-		return q.gemm(s)
-	})
-	assert.True(t, err == nil || errors.Is(err, context.Canceled), "%v", err)
+	// With no memory for another handle, a call waits for one.
+	const allocFailed = 3
+	fake("fakeFail", allocFailed)
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	require.ErrorIs(t, dev.Run(ctx, q.gemm), context.DeadlineExceeded)
+	fake("fakeFail")
 	require.NoError(t, dev.Run(t.Context(), q.gemm))
 }
 

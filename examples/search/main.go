@@ -2,8 +2,8 @@
 // It is a module of its own, set up as yours would be.
 //
 //	cd examples/search
-//	go run . -write 1000000 embeddings.npy
-//	go run . embeddings.npy
+//	go run . -write 1000000 /tmp/embeddings.npy
+//	go run . /tmp/embeddings.npy
 //
 // POST /search takes {"queries": [[384 numbers], ...]} and gives {"hits": [[{"id": 7, "score": 0.9}, ...], ...]},
 // the best ten for each query. GET /debug/vars gives the counters. An interrupt stops the server once it has

@@ -2,7 +2,6 @@ package native
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"unsafe"
 
@@ -31,7 +30,7 @@ type binding struct {
 	mathMode  uintptr
 }
 
-func newHandle(ctx context.Context, dev *core.Device) (*handle, error) {
+func newHandle(dev *core.Device) (*handle, error) {
 	v, err := Load()
 	if err != nil {
 		return nil, err
@@ -42,14 +41,10 @@ func newHandle(ctx context.Context, dev *core.Device) (*handle, error) {
 	}
 	h := &handle{altered: true}
 	h.runGemm = h.callGemm
-	err = dev.MakeRoomFor(ctx, func() error {
-		err := dev.Backend().Enter(func() error { return check(&procCreate)(procCreate.Call3(uintptr(unsafe.Pointer(&h.raw)), 0, 0)) })
-		var failed *Error
-		if errors.As(err, &failed) && failed.Code == notInitialized {
-			return cmp.Or(dev.Fault(), errs.New(errs.OutOfMemory, "%w, which usually means that %s is out of memory", err, dev.Name()))
-		}
-		return err
-	})
+	err = dev.Backend().Enter(func() error { return check(&procCreate)(procCreate.Call3(uintptr(unsafe.Pointer(&h.raw)), 0, 0)) })
+	if failed := (*Error)(nil); errors.As(err, &failed) && failed.Code == notInitialized {
+		err = cmp.Or(dev.Fault(), errs.New(errs.OutOfMemory, "%w, which usually means that %s is out of memory", err, dev.Name()))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package native
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,8 +14,9 @@ import (
 // A pool has the handles of one device. A call takes one only while it enqueues, so a few serve any number of streams.
 // None is ever destroyed: that would wait for the whole device.
 //
-// Each takes tens of MiB of device memory, so a burst of calls must not make one apiece. But a call may keep its handle for long, if
-// its stream's queue is full. So past the first few, a call waits a little for a handle, and only then makes another.
+// Each takes tens of MiB of device memory, so a burst of calls must not make one apiece. But a call may keep its
+// handle for long, if its stream's queue is full. So past the first few, a call waits a little for a handle,
+// and only then makes another.
 type pool struct {
 	dev    *core.Device
 	idle   chan *handle
@@ -64,21 +66,41 @@ func (p *pool) take(s *core.Stream) (*handle, error) {
 	}
 }
 
-func (p *pool) waitOrMake(ctx context.Context) (*handle, error) {
+func (p *pool) waitOrMake(ctx context.Context) (h *handle, err error) {
+	if p.made == 0 {
+		err = p.dev.MakeRoomFor(ctx, func() error {
+			h, err = p.make()
+			return err
+		})
+		return h, err
+	}
 	if p.made >= fewHandles {
-		var timeout <-chan time.Time
-		if p.made < mostHandles {
-			timeout = time.After(time.Duration(p.made) * patience)
-		}
-		select {
-		case h := <-p.idle:
-			return h, nil
-		case <-ctx.Done():
-			return nil, errs.In("waiting for a cuBLAS handle", ctx.Err())
-		case <-timeout:
+		if h, err = p.wait(ctx, time.After(time.Duration(p.made)*patience)); h != nil || err != nil {
+			return h, err
 		}
 	}
-	h, err := newHandle(ctx, p.dev)
+	if p.made < mostHandles {
+		if h, err = p.make(); !errors.Is(err, errs.OutOfMemory) {
+			return h, err
+		}
+	}
+	return p.wait(ctx, nil)
+}
+
+// wait returns an idle handle, or nil at the timeout.
+func (p *pool) wait(ctx context.Context, timeout <-chan time.Time) (*handle, error) {
+	select {
+	case h := <-p.idle:
+		return h, nil
+	case <-timeout:
+		return nil, nil
+	case <-ctx.Done():
+		return nil, errs.In("waiting for a cuBLAS handle", ctx.Err())
+	}
+}
+
+func (p *pool) make() (*handle, error) {
+	h, err := newHandle(p.dev)
 	if err == nil {
 		p.made++
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/purecuda/purecuda/gen/internal/lexer"
 )
@@ -36,7 +37,7 @@ func parseLowered(tokens lexer.Tokens) *lowered {
 	for i := 0; i < len(tokens); i = tokens.After(i) {
 		switch text := tokens[i].Text; {
 		case text[0] == '#':
-			pack, _ = strconv.Atoi(strings.Trim(text, "#pragma ck()\t"))
+			pack, _ = strconv.Atoi(strings.TrimFunc(text, func(r rune) bool { return !unicode.IsDigit(r) })) // 0 for pack()
 		case text == "typedef":
 			statement := upTo(";", tokens[i+1:])
 			name, target := declaration(statement)

@@ -161,7 +161,8 @@ var (
 
 // trimmed leaves out the code and most of the system's headers, and has no path of this machine.
 func trimmed(d nvcc.Debug) string {
-	sections := compileFolder.ReplaceAllStringFunc(d.PTX[strings.Index(d.PTX, "\t.file"):], func(folder string) string {
+	_, afterCode, _ := strings.Cut(d.PTX, "\t.file")
+	sections := compileFolder.ReplaceAllStringFunc("\t.file"+afterCode, func(folder string) string {
 		return strings.Repeat(".b8 46\n", strings.Count(folder, ",")+strings.Count(folder, "\n"))
 	})
 	var lowered, preprocessed strings.Builder

@@ -10,6 +10,7 @@ import (
 
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/half"
 	"github.com/purecuda/purecuda/nccl"
 	"github.com/purecuda/purecuda/views"
 )
@@ -57,6 +58,20 @@ func ExampleAllReduce() {
 	// Output:
 	// [2 1] <nil>
 	// [2 1] <nil>
+}
+
+func ExampleAllReduce_half() {
+	eachRank(func(ctx context.Context, s *driver.Stream, c *nccl.Comm) {
+		x, err := devmem.Upload(s, []half.BFloat16{half.ToBFloat16(1.5 * float32(c.Rank()))})
+		check(err)
+		defer x.Free()
+		check(nccl.AllReduce(ctx, s, c, x, x, nccl.Avg))
+		check(c.Sync(ctx))
+		fmt.Println(x.Download(s))
+	})
+	// Output:
+	// [0.75] <nil>
+	// [0.75] <nil>
 }
 
 func ExampleAllReduce_inARun() {

@@ -40,6 +40,7 @@ type descentMemory[K register] struct {
 	candidates [maxCandidates]int
 	sums       [2][warp.Size]uint32 // for a level's two calls of divide
 	low, high  K                    // of the threads' largest keys
+	crossing   crossing[uint32]
 }
 
 // descend writes the result of one column for each block.
@@ -125,12 +126,21 @@ func (d division) list(candidates *[maxCandidates]int, first int, k uint32) uint
 	aboveBefore, equalBefore := splitBoth(d.before)
 	ties := min(k-min(totalAbove, k), totalEqual)
 	tiesBefore := min(equalBefore, ties)
-	if picked := d.above | lowestBits(d.equal, ties-tiesBefore); picked != 0 {
-		next := aboveBefore + tiesBefore
+	picked := d.above | lowestBits(d.equal, ties-tiesBefore)
+	next := intrinsic.Advance(&candidates[0], int(aboveBefore+tiesBefore))
+	add := func(i int) {
+		intrinsic.Store(next, first|i)
+		next = intrinsic.Advance(next, 1)
+	}
+	// Random input picks one or two of a run, and sorted input all, for which a loop over the bits is slow.
+	if bits.OnesCount32(picked) <= runLength/4 {
+		for ; picked != 0; picked &= picked - 1 {
+			add(bits.TrailingZeros32(picked))
+		}
+	} else {
 		for i := range runLength {
 			if picked&(1<<i) != 0 {
-				candidates[next] = first | i
-				next++
+				add(i)
 			}
 		}
 	}
@@ -177,7 +187,13 @@ func (m *descentMemory[K]) raise(t gpu.Thread, r *run[K], bound K, k, room uint3
 		shift := uint32(max(bitLength(high-low)-digitBits, 0))
 		r.count(&m.bins, low, high, shift)
 		t.Sync()
-		c := findCrossing(t, &m.bins[0], k-above)
+		if thread := t.ThreadIndex().X; thread < warp.Size {
+			if c := findCrossing(t, &m.bins[0], k-above); thread == 0 {
+				m.crossing = c
+			}
+		}
+		t.Sync()
+		c := m.crossing
 		if c.bin == binCount { // the first range was too narrow
 			low, high = bound, low-1
 		} else {
@@ -187,7 +203,6 @@ func (m *descentMemory[K]) raise(t gpu.Thread, r *run[K], bound K, k, room uint3
 			}
 		}
 		above += c.before
-		t.Sync()
 		clearBins(t, &m.bins)
 		t.Sync()
 	}
@@ -212,9 +227,9 @@ func writeInOrder[W keys.Word, K register](t gpu.Thread, m *descentMemory[K], ou
 	padded := (count + rankStep - 1) &^ (rankStep - 1)
 	for i := thread; i < padded; i += threads {
 		intrinsic.KeepRolled()
-		var key K
-		if i < count {
-			key = K(keyOf(source.at(m.candidates[i]), source.order))
+		key := K(keyOf(source.at(m.candidates[min(i, count-1)]), source.order))
+		if i >= count {
+			key = 0
 		}
 		m.keys[i] = key
 	}

@@ -135,7 +135,7 @@ var descendUint8Uint32Kernel = &abi.Kernel{PTX: &descendUint8Uint32PTX, Spec: ab
 	Name:         "DescendUint8Uint32",
 	Entry:        "DescendUint8Uint32",
 	MaxBlock:     1024,
-	SharedBytes:  7448,
+	SharedBytes:  7464,
 	Synchronizes: true,
 }}
 
@@ -172,7 +172,7 @@ var descendUint16Uint32Kernel = &abi.Kernel{PTX: &descendUint16Uint32PTX, Spec: 
 	Name:         "DescendUint16Uint32",
 	Entry:        "DescendUint16Uint32",
 	MaxBlock:     1024,
-	SharedBytes:  7448,
+	SharedBytes:  7464,
 	Synchronizes: true,
 }}
 
@@ -208,7 +208,7 @@ var descendUint32Uint32Kernel = &abi.Kernel{PTX: &descendUint32Uint32PTX, Spec: 
 	Name:         "DescendUint32Uint32",
 	Entry:        "DescendUint32Uint32",
 	MaxBlock:     1024,
-	SharedBytes:  7448,
+	SharedBytes:  7464,
 	Synchronizes: true,
 }}
 
@@ -245,7 +245,7 @@ var descendUint64Uint64Kernel = &abi.Kernel{PTX: &descendUint64Uint64PTX, Spec: 
 	Name:         "DescendUint64Uint64",
 	Entry:        "DescendUint64Uint64",
 	MaxBlock:     1024,
-	SharedBytes:  9504,
+	SharedBytes:  9520,
 	Synchronizes: true,
 }}
 

@@ -23,7 +23,7 @@ const (
 
 // TopKDirectRows returns the tallest column that one block takes without a tree of maxima.
 // The least also keeps the padding of that tree below 5% of the column.
-func TopKDirectRows(k int) int { return min(max(128*k, 4096), 12288) }
+func TopKDirectRows(k int) int { return min(max(128*k, 4096), 8192) }
 
 // TopKCandidates returns how many candidates a block may keep for k results. Room for more saves rounds of counting.
 func TopKCandidates(k int) int { return k + max(k/4, 16) }

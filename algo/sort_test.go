@@ -38,7 +38,7 @@ var sortPatterns = []string{"random", "special", "few", "some bytes", "sorted", 
 
 // sortCases returns each pattern with random settings. The emulator gets n of them, and none longer than a few tiles.
 func sortCases(r *rand.Rand, dev *driver.Device, n int) (cases []sortCase) {
-	lengths := []int{1 + r.IntN(40), 1 + r.IntN(4000), 8000 + r.IntN(9000)}
+	lengths := []int{1 + r.IntN(40), 1 + r.IntN(4000), 11_300 + r.IntN(12_000)}
 	if dev.Kind() != driver.KindEmulated {
 		n = len(sortPatterns)
 	}
@@ -198,9 +198,10 @@ func TestSortPairsIsStable(t *testing.T) {
 func TestSortLong(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		r, s := rand.New(rand.NewPCG(3, 3)), dev.Stream()
-		tile := tuning.SortThreads * tuning.SortRows(2, 0)
+		const threads = 384 // of the kernel for keys
+		tile := threads * tuning.SortRows(threads, 2, 0, false)
 		checkSort(t, r, s, cmp.Compare[uint16], sortCase{N: tuning.SortMinTiles*tile + 1, Pattern: "random", KeysInPlace: true})
-		checkSortPairs[uint32](t, r, s, cmp.Compare[int8], sortCase{N: tile, Pattern: "few", KeysInPlace: true, ValuesInPlace: true})
+		checkSortPairs[uint32](t, r, s, cmp.Compare[int8], sortCase{N: 9000, Pattern: "few", KeysInPlace: true, ValuesInPlace: true})
 		if dev.Kind() == driver.KindCPU {
 			checkSortPairs[[4]uint64](t, r, s, cmp.Compare[float32], sortCase{N: 30_000, Pattern: "few"}, sortCase{N: 30_000, Pattern: "sorted"})
 		}
@@ -224,7 +225,7 @@ func TestSortPairsOfMisalignedWords(t *testing.T) {
 func TestSortInGraph(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		r, s := rand.New(rand.NewPCG(4, 4)), dev.Stream()
-		const n = 9000
+		const n = 12_000
 		keys, sorted, index := testkit.Alloc[int32](t, s, n), testkit.Alloc[int32](t, s, n), testkit.Alloc[uint32](t, s, n)
 		ramp := testkit.Upload(t, s, testkit.Ramp(0, n))
 		graph := testkit.Keep(t, testkit.Must(dev.Capture(func(s *driver.Stream) error {

@@ -15,7 +15,7 @@ import (
 
 // countBytes counts each of the 256 values, and only then finds their bins.
 //
-//purecuda:kernel block=1024 shared=bytes unchecked oneentry
+//purecuda:kernel block=1024 minblocks=1 shared=bytes unchecked oneentry
 func countBytes(t gpu.Thread, bytes *tally.Bytes, counts *int64, src *uint8, n int, sign uint64, b Bins) {
 	tally.Clear(t, &bytes[0][0], len(bytes)*warp.Size)
 	for x := range tally.Elements(t, src, n, tuning.HistogramLoads) {
@@ -49,7 +49,7 @@ type window struct {
 
 // countInShared counts in windows.
 //
-//purecuda:kernel block=1024 shared=counters unchecked oneentry
+//purecuda:kernel block=1024 minblocks=1 shared=counters unchecked oneentry
 //purecuda:types=uint16:int16s,uint32:int32s,uint64:int64s,uint16:binary16,uint16:brain16,uint32:binary32,uint64:binary64
 func countInShared[W keys.Word, F format[W]](t gpu.Thread, counters []uint32, counts *int64, src *W, n int, sign uint64, b Bins, w window) {
 	var f F

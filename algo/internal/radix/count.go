@@ -12,7 +12,7 @@ import (
 
 // countDigits adds to counts[place][digit] the number of keys that have that digit there.
 //
-//purecuda:kernel block=1024 shared=bytes unchecked oneentry types=uint8,uint16,uint32,uint64
+//purecuda:kernel block=1024 minblocks=1 shared=bytes unchecked oneentry types=uint8,uint16,uint32,uint64
 func countDigits[W keys.Word](t gpu.Thread, bytes *tally.Bytes, counts *[maxPlaces][digits]int, src *W, n int, order keys.Order) {
 	tally.Clear(t, &bytes[0][0], digits*warp.Size)
 	if isFloat[W](order) {

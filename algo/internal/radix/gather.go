@@ -39,7 +39,7 @@ func (b *tile) gather(to, from unsafe.Pointer, p *pass) {
 // gatherWords has neighbouring threads write neighbouring words, of which a value has that many.
 func gatherWords[T any](b *tile, to, from *T, words uint32) {
 	intrinsic.Assume(words > 0)
-	thread, length := uint32(b.t.ThreadIndex().X), uint32(b.length)
+	thread, threads, length := uint32(b.t.ThreadIndex().X), uint32(b.threads()), uint32(b.length)
 	for rank, word := thread/words, thread%words; rank < length; {
 		intrinsic.KeepRolled()
 		var (

@@ -459,7 +459,7 @@ func scatterPairsUint8Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint8Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint8Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint8Uint32",
 	Entry:        "ScatterPairsUint8Uint32",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -509,7 +509,7 @@ func scatterPairsUint8GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint8GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint8GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint8Gathered",
 	Entry:        "ScatterPairsUint8Gathered",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -559,7 +559,7 @@ func scatterPairsUint16Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint16Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint16Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint16Uint32",
 	Entry:        "ScatterPairsUint16Uint32",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -609,7 +609,7 @@ func scatterPairsUint16GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint16GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint16GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint16Gathered",
 	Entry:        "ScatterPairsUint16Gathered",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -659,7 +659,7 @@ func scatterPairsUint32Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint32Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint32Uint32",
 	Entry:        "ScatterPairsUint32Uint32",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -709,7 +709,7 @@ func scatterPairsUint32Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint32Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint64PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint32Uint64",
 	Entry:        "ScatterPairsUint32Uint64",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -759,7 +759,7 @@ func scatterPairsUint32GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint32GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint32GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint32Gathered",
 	Entry:        "ScatterPairsUint32Gathered",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -809,7 +809,7 @@ func scatterPairsUint64Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint64Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint64Uint32",
 	Entry:        "ScatterPairsUint64Uint32",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -859,7 +859,7 @@ func scatterPairsUint64Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint64Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint64PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint64Uint64",
 	Entry:        "ScatterPairsUint64Uint64",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
@@ -909,7 +909,7 @@ func scatterPairsUint64GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
 var scatterPairsUint64GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint64GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint64Gathered",
 	Entry:        "ScatterPairsUint64Gathered",
-	Block:        [3]int{384, 1, 1},
+	Block:        [3]int{512, 1, 1},
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}

@@ -20,10 +20,6 @@ const (
 	chainBytes   = digits * 4
 )
 
-func tileSize(keySize, valueSize int) int {
-	return tuning.SortThreads * tuning.SortRows(keySize, valueSize)
-}
-
 // portions returns into how many launches a pass is cut, and the tiles of each. A launch has few enough keys
 // for its counts to fit countBits, and few enough tiles for their words to be a small share of the input.
 func (j *job) portions(tile int) (portions, tiles int) {
@@ -38,8 +34,8 @@ func (j *job) portions(tile int) (portions, tiles int) {
 func (j *job) launch(s *core.Stream, count, scatter *abi.Kernel, tile int) error {
 	portions, tiles := j.portions(tile)
 	chainsAt := controlBytes + (j.keySize+1)*rowBytes
-	sharedBytes := chainsAt + tiles*chainBytes
-	sc, err := j.reserve(s, sharedBytes)
+	zeroedBytes := chainsAt + tiles*chainBytes
+	sc, err := j.reserve(s, zeroedBytes)
 	if err != nil {
 		return err
 	}
@@ -49,7 +45,7 @@ func (j *job) launch(s *core.Stream, count, scatter *abi.Kernel, tile int) error
 			return err
 		}
 	}
-	if err := core.Zero(s, sc.Mem.Sub(0, sharedBytes)); err != nil {
+	if err := core.Zero(s, sc.Mem.Sub(0, zeroedBytes)); err != nil {
 		return err
 	}
 	control, counts := sc.Mem.Sub(0, controlBytes), sc.Mem.Sub(controlBytes, chainsAt-controlBytes)

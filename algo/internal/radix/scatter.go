@@ -33,7 +33,7 @@ func scatterKeys[W keys.Word](t gpu.Thread, mem *tileMemory, dst, spare, src *W,
 
 // scatterPairs is scatter for values that are a word, or if V is gathered for any.
 //
-//purecuda:kernel block=384 minblocks=2 shared=mem unchecked oneentry
+//purecuda:kernel block=512 minblocks=2 shared=mem unchecked oneentry
 //purecuda:types=uint8:uint32,uint8:gathered,uint16:uint32,uint16:gathered,uint32:uint32,uint32:uint64,uint32:gathered,uint64:uint32,uint64:uint64,uint64:gathered
 func scatterPairs[W keys.Word, V any](t gpu.Thread, mem *tileMemory, dst, spare, src *W, dstValues, spareValues, values *V,
 	c *control, chains *uint32, starts, nextStarts *[digits]int, p pass,
@@ -54,7 +54,7 @@ func scatter[W keys.Word, V any](t gpu.Thread, mem *tileMemory, k buffers[W], v 
 	_, gathers := any(*new(V)).(gathered)
 	valueSize := int(unsafe.Sizeof(*toValues))
 
-	b := tile{t: t, mem: mem, rows: tuning.SortRows(int(unsafe.Sizeof(*to)), valueSize)}
+	b := tile{t: t, mem: mem, rows: tuning.SortRows(t.BlockDim().X, int(unsafe.Sizeof(*to)), valueSize, gathers)}
 	b.begin(c, p)
 	items := load(&b, from)
 	itemDigits := digitsOf(&items, b.rows, p)

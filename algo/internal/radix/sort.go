@@ -5,6 +5,7 @@ import (
 
 	"github.com/purecuda/purecuda/algo/internal/keys"
 	"github.com/purecuda/purecuda/algo/internal/launch"
+	"github.com/purecuda/purecuda/algo/internal/tuning"
 	"github.com/purecuda/purecuda/gpu/abi"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/intmath"
@@ -34,8 +35,6 @@ func newJob[K, V any](k, v Operand, descending bool) job {
 
 func (j *job) inPlace() bool { return j.keys.inPlace() || j.values.inPlace() }
 
-// The switches below are on constants, so the linker drops the kernels of other sizes.
-
 // Sort sorts numbers of type K.
 func Sort[K any](s *core.Stream, k Operand, descending bool) error {
 	return SortPairs[K, noValue](s, k, Operand{}, descending)
@@ -58,9 +57,9 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 	isWord := (v.Dst.Addr()|v.Src.Addr())%uint64(max(j.valueSize, 1)) == 0
 	var (
 		count, scatter *abi.Kernel
-		staged         = j.valueSize
+		gathers        bool
 	)
-	switch unsafe.Sizeof(key) {
+	switch unsafe.Sizeof(key) { // sizes are constants, so the linker drops the kernels for others
 	case 1:
 		count = countDigitsUint8Kernel
 		switch {
@@ -69,7 +68,7 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 4 && isWord:
 			scatter = scatterPairsUint8Uint32Kernel
 		default:
-			scatter, staged = scatterPairsUint8GatheredKernel, 0
+			scatter, gathers = scatterPairsUint8GatheredKernel, true
 		}
 	case 2:
 		count = countDigitsUint16Kernel
@@ -79,7 +78,7 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 4 && isWord:
 			scatter = scatterPairsUint16Uint32Kernel
 		default:
-			scatter, staged = scatterPairsUint16GatheredKernel, 0
+			scatter, gathers = scatterPairsUint16GatheredKernel, true
 		}
 	case 4:
 		count = countDigitsUint32Kernel
@@ -91,7 +90,7 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 8 && isWord:
 			scatter = scatterPairsUint32Uint64Kernel
 		default:
-			scatter, staged = scatterPairsUint32GatheredKernel, 0
+			scatter, gathers = scatterPairsUint32GatheredKernel, true
 		}
 	default:
 		count = countDigitsUint64Kernel
@@ -103,10 +102,11 @@ func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
 		case unsafe.Sizeof(value) == 8 && isWord:
 			scatter = scatterPairsUint64Uint64Kernel
 		default:
-			scatter, staged = scatterPairsUint64GatheredKernel, 0
+			scatter, gathers = scatterPairsUint64GatheredKernel, true
 		}
 	}
-	return j.launch(s, count, scatter, tileSize(j.keySize, staged))
+	threads := scatter.Spec.Block[0]
+	return j.launch(s, count, scatter, threads*tuning.SortRows(threads, j.keySize, j.valueSize, gathers))
 }
 
 // scratchAlign is the alignment of each part of the scratch memory.

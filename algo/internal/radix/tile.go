@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	threads = tuning.SortThreads
-	warps   = threads / warp.Size
-	maxRows = tuning.SortMaxRows
+	maxWarps = 32
+	maxRows  = tuning.SortMaxRows
 )
 
 // tileMemory is a block's shared memory.
@@ -25,8 +24,8 @@ type tileMemory struct {
 }
 
 // counters returns how many of each warp's keys have a digit, and later the rank of the next such key.
-func (m *tileMemory) counters() *[warps][digits]uint32 {
-	return intrinsic.Cast[[warps][digits]uint32](&m.slots)
+func (m *tileMemory) counters() *[maxWarps][digits]uint32 {
+	return intrinsic.Cast[[maxWarps][digits]uint32](&m.slots)
 }
 
 // A tile is a block's elements, as one of its threads sees them. An element's rank is its index in the sorted tile.
@@ -45,7 +44,9 @@ type tile struct {
 	length int32 // less than its size at the end of the input, and 0 past that
 }
 
-func (b *tile) size() int { return threads * b.rows }
+func (b *tile) threads() int { return b.t.BlockDim().X }
+
+func (b *tile) size() int { return b.threads() * b.rows }
 
 // own returns the index in the tile of the first element that this thread loads.
 func (b *tile) own() int32 { return int32(b.t.Warp()*b.rows*warp.Size + b.t.Lane()) }
@@ -96,7 +97,7 @@ func (b *tile) count(d *rowDigits) {
 func (b *tile) scanCounts(link chain) (total, start uint32) {
 	t, mem, digit := b.t, b.mem, b.t.ThreadIndex().X
 	if digit < digits {
-		for w := range warps {
+		for w := range b.threads() / warp.Size {
 			total += mem.counters()[w][digit]
 		}
 		link.publish(total)
@@ -113,7 +114,7 @@ func (b *tile) scanCounts(link chain) (total, start uint32) {
 			}
 		}
 		next := start
-		for w := range warps {
+		for w := range b.threads() / warp.Size {
 			next, mem.counters()[w][digit] = next+mem.counters()[w][digit], next
 		}
 	}
@@ -124,7 +125,9 @@ func (b *tile) scanCounts(link chain) (total, start uint32) {
 // rowRanks are the ranks of a thread's elements, two to a register.
 type rowRanks [(maxRows + 1) / 2]uint32
 
-func (r *rowRanks) at(row int) uint32 { return intrinsic.Permute(r[row/2], 0, 0x4410+uint32(row%2)*0x22) }
+func (r *rowRanks) at(row int) uint32 {
+	return intrinsic.Permute(r[row/2], 0, 0x4410+uint32(row%2)*0x22)
+}
 
 // atAgain is at in other instructions, so that the compiler does not hold each result in a register until its second use.
 func (r *rowRanks) atAgain(row int) uint32 { return r[row/2] >> (row % 2 * 16) & 0xffff }
@@ -163,7 +166,7 @@ func putInSlots[T any](b *tile, items *[maxRows]T, rank func(row int) uint32) {
 func sorted[T any](b *tile) (items [maxRows]T) {
 	first := slot[T](b, uint32(b.t.ThreadIndex().X))
 	for row := range b.rows {
-		items[row] = *intrinsic.Advance(first, row*threads)
+		items[row] = *intrinsic.Advance(first, row*b.threads())
 	}
 	return items
 }
@@ -171,8 +174,8 @@ func sorted[T any](b *tile) (items [maxRows]T) {
 func store[T any](b *tile, to *T, items *[maxRows]T, d *rowDigits) {
 	to = intrinsic.Advance(to, b.t.ThreadIndex().X)
 	for row := range b.rows {
-		if offset := b.mem.offsets[d.at(row)]; int32(row*threads) < b.length-int32(b.t.ThreadIndex().X) {
-			*intrinsic.Advance(intrinsic.Advance(to, offset), row*threads) = items[row]
+		if offset := b.mem.offsets[d.at(row)]; int32(row*b.threads()) < b.length-int32(b.t.ThreadIndex().X) {
+			*intrinsic.Advance(intrinsic.Advance(to, offset), row*b.threads()) = items[row]
 		}
 	}
 }

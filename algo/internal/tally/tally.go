@@ -59,7 +59,7 @@ func Elements[W keys.Word](t gpu.Thread, src *W, n, loads int) iter.Seq[W] {
 func element[W keys.Word](v intrinsic.Vector, i int) W {
 	switch unsafe.Sizeof(W(0)) {
 	case 1:
-		return W(v[i/4] >> (i % 4 * 8))
+		return W(byteAt(v[i/4], uint32(i%4)))
 	case 2:
 		return W(v[i/2] >> (i % 2 * 16))
 	case 4:
@@ -101,8 +101,18 @@ func AddBytes[W keys.Word](t gpu.Thread, b *Bytes, word W) {
 	size := uint32(unsafe.Sizeof(word))
 	for step := range size {
 		column := uint32(t.Lane()) ^ step
-		gpu.FetchAdd(&b[uint8(word>>(column%size*8))][column], 1)
+		gpu.FetchAdd(intrinsic.Advance(&b[0][column], int(byteAt(word, column%size))*warp.Size), 1)
 	}
+}
+
+func byteAt[W keys.Word](word W, place uint32) uint32 {
+	switch unsafe.Sizeof(word) {
+	case 1:
+		return uint32(word)
+	case 8:
+		return uint32(uint8(word >> (place * 8)))
+	}
+	return intrinsic.Permute(uint32(word), 0, 0x4440+place)
 }
 
 // Total returns how often the byte at a place of a word of size bytes had a value. The block has waited since the last AddBytes.

@@ -1,10 +1,10 @@
 package tuning
 
-// Sort and SortPairs. The kernels' directives repeat the number of threads.
+// Sort and SortPairs. The numbers of threads are in the kernels' directives.
 const (
-	SortThreads   = 384
-	SortTileBytes = 45 << 10 // of shared memory. The larger a tile, the longer the runs that it writes
-	SortMaxRows   = 28
+	SortTileBytes  = 45 << 10 // of shared memory. The larger a tile, the longer the runs that it writes
+	SortMaxRows    = 28
+	SortGatherRows = 16 // fewer, since the driver takes longer to compile that kernel
 
 	SortLookBack    = 4 // the earlier tiles whose counts a thread loads at once
 	SortGatherLoads = 4 // words of large values in flight, to a thread
@@ -21,11 +21,11 @@ const (
 	SortInsertion = 32 // on the CPU, the longest bucket that is sorted by insertion
 )
 
-// SortRows returns the keys to a thread, given the bytes of a key and of a value that passes through shared memory.
-func SortRows(key, value int) int {
-	rows := 20 // more would not fit the registers of three blocks
-	if value > 0 {
-		rows = SortMaxRows // a kernel for pairs has two
+// SortRows returns the keys to a thread, given the threads of a block and the bytes of a key and of a value.
+// Values that are gathered take 4 bytes of shared memory each.
+func SortRows(threads, key, value int, gathers bool) int {
+	if gathers {
+		return min(SortGatherRows, SortTileBytes/threads/max(key, 4))
 	}
-	return min(rows, SortTileBytes/SortThreads/max(key, value))
+	return min(SortMaxRows, SortTileBytes/threads/max(key, value))
 }

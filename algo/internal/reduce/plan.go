@@ -65,7 +65,7 @@ func (j *job[P]) columnsInOneRun() int {
 
 // reduceColumns launches one of the two kernels.
 func (j *job[P]) reduceColumns(columns, tile *abi.Kernel) error {
-	if bytes := j.src.Rows * j.src.Elem; bytes > 0 && bytes < tuning.Reduce.ShortBytes && j.src.Elem <= maxStagedSize {
+	if j.hasShortColumns() {
 		return j.launchTile(tile, j.planShortColumns())
 	}
 	args := j.planColumns()
@@ -73,6 +73,14 @@ func (j *job[P]) reduceColumns(columns, tile *abi.Kernel) error {
 	j.begin(&a, columns)
 	launch.Value(&a, args)
 	return args.run(j.s, &a, columns, intmath.CeilDiv(j.src.Cols, threads>>args.laneShift), j.accumulatorSize)
+}
+
+func (j *job[P]) hasShortColumns() bool {
+	bytes, limit := j.src.Rows*j.src.Elem, tuning.Reduce.ShortBytes
+	if j.src.Elem < wordBytes && (int(j.src.Mem.Addr())|j.strideBytes()|bytes)%vectorBytes == 0 {
+		limit = tuning.Reduce.AlignedBytes
+	}
+	return bytes > 0 && bytes < limit && j.src.Elem <= maxStagedSize
 }
 
 func (j *job[P]) multiprocessors() int { return j.s.Device().Properties().Multiprocessors }
@@ -98,7 +106,8 @@ func (j *job[P]) planColumns() columnsArgs {
 func (j *job[P]) planShortColumns() tileArgs {
 	stride, bytes := j.strideBytes(), j.src.Rows*j.src.Elem
 	args := tileArgs{results: j.src.Cols, n: uint32(j.src.Rows), elementStep: uint32(j.src.Elem)}
-	if words := (bytes - j.src.Elem) / wordBytes; words >= tuning.Reduce.FewestWords {
+	// Single bytes that are whole vectors apart would use few banks.
+	if words := (bytes - j.src.Elem) / wordBytes; words >= tuning.Reduce.FewestWords || j.src.Elem == 1 && stride%vectorBytes == 0 {
 		args.words = uint32(words)
 	}
 	n := j.columnsInOneRun()

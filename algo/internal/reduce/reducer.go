@@ -121,20 +121,6 @@ func divide(a, b uint32) uint32 {
 	return a / b
 }
 
-// foldRun returns the result of n elements that are step bytes apart. n is not 0.
-func foldRun[T, A any, R reducer[T, A]](r R, at *byte, n uint32, step int) A {
-	return foldRest[T](r, r.lift(*intrinsic.Cast[T](at), 0), at, 1, n, step)
-}
-
-// foldRest is foldRun for an a that has the elements before i, the last of which is at at.
-func foldRest[T, A any, R reducer[T, A]](r R, a A, at *byte, i, n uint32, step int) A {
-	for ; i < n; i++ {
-		at = addBytes(at, step)
-		a = r.next(a, *intrinsic.Cast[T](at), int(i))
-	}
-	return a
-}
-
 func address[T any](p *T) uint32 { return uint32(uintptr(unsafe.Pointer(p))) }
 
 func addBytes(p *byte, n int) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(p), n)) }

@@ -44,8 +44,7 @@ func reduceRows[T, A any, O operator.Of[T, A]](t gpu.Thread, sh *rowsShared, op 
 	acc, size := emptyPartial[T](r), int(unsafe.Sizeof(*new(T)))
 	addShare := func(x *byte, cols uint32, columnStep int) {
 		if mine := shareOf(op.Commutative(), cols, at.lane, at.lanes, 1); at.active && mine.start < mine.end {
-			x = addBytes(x, int(at.row)*size+int(mine.start)*columnStep)
-			add[T](r, &acc, foldRun[T, A](r, x, divide(mine.end-mine.start-1, mine.step)+1, int(mine.step)*columnStep))
+			add[T](r, &acc, foldShare[T, A](r, addBytes(x, int(at.row)*size), mine, columnStep))
 		}
 	}
 	if stagesRows(size, op.Commutative()) {
@@ -61,6 +60,29 @@ func reduceRows[T, A any, O operator.Of[T, A]](t gpu.Thread, sh *rowsShared, op 
 	if finish[T](t, r, &sh.isLast, &acc, at, args.pieces, counters, partials, func() { foldLanes[T](t, sh, r, &acc, at) }) {
 		r.store(dst, firstRow+int(at.row), acc.value)
 	}
+}
+
+// foldShare returns the result of a share, which is not empty, of elements that are columnStep bytes apart.
+func foldShare[T, A any, R reducer[T, A]](r R, x *byte, mine share, columnStep int) A {
+	x = addBytes(x, int(mine.start)*columnStep)
+	step := int(mine.step) * columnStep
+	element := func(k int) T { return *intrinsic.Cast[T](addBytes(x, k*step)) }
+	a, i := r.lift(element(0), 0), mine.start+mine.step
+	if unsafe.Sizeof(*new(T)) <= maxStagedSize {
+		const loads = 8
+		for ; i+(loads-1)*mine.step < mine.end; i += loads * mine.step {
+			intrinsic.KeepRolled()
+			for k := range loads {
+				a = r.next(a, element(k+1), 0)
+			}
+			x = addBytes(x, loads*step)
+		}
+	}
+	for ; i < mine.end; i += mine.step {
+		intrinsic.KeepRolled()
+		a, x = r.next(a, element(1), 0), addBytes(x, step)
+	}
+	return a
 }
 
 // foldLanes combines the partials of each row, in the order of the lanes, into that of lane 0.

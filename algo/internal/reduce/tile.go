@@ -53,7 +53,11 @@ func foldTile[T, A any, R reducer[T, A]](t gpu.Thread, sh *tile, r R, dst *byte,
 			a, done = foldWords[T](r, a, addBytes(at, int(size)), args.words)
 			at = addBytes(at, int(args.words*wordBytes))
 		}
-		r.store(dst, first+int(i), foldRest[T](r, a, at, done, args.n, int(args.elementStep)))
+		for ; done < args.n; done++ {
+			at = addBytes(at, int(args.elementStep))
+			a = r.next(a, *intrinsic.Cast[T](at), int(done))
+		}
+		r.store(dst, first+int(i), a)
 	}
 }
 

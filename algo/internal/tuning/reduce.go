@@ -9,8 +9,8 @@ const (
 
 // Reduce says how those functions share out their work. Tests shrink it, to reach every path with small matrices.
 var Reduce = struct {
-	// Columns of fewer bytes go through shared memory.
-	ShortBytes int
+	// Columns of fewer bytes go through shared memory. The second limit is for whole, aligned vectors of small elements.
+	ShortBytes, AlignedBytes int
 	// So do rows of which a tile holds this many bytes and elements of each column.
 	RunBytes, RunElements int
 	// A column of small elements is read from there by words, if it has FewestWords.
@@ -33,7 +33,7 @@ var Reduce = struct {
 	// CPUPiece is how many elements of a column or a row make a task on the CPU.
 	CPUPiece int
 }{
-	ShortBytes: 512, RunBytes: 128, RunElements: 32, FewestWords: 3, GapBytes: 48, LaneLoads: 6,
-	ManyColumns: 32, PieceLoads: 48, PieceElements: 64, FewBlocks: 2, OrderedElements: 16, PieceTiles: 4, RowBlocks: 8, FanIn: 16,
+	ShortBytes: 512, AlignedBytes: 32, RunBytes: 128, RunElements: 48, FewestWords: 5, GapBytes: 48, LaneLoads: 6,
+	ManyColumns: 32, PieceLoads: 24, PieceElements: 64, FewBlocks: 2, OrderedElements: 16, PieceTiles: 4, RowBlocks: 8, FanIn: 16,
 	CPUPiece: 4096,
 }

@@ -127,6 +127,18 @@ func TestASelectionDoesWithoutScratchMemoryThatItCannotGet(t *testing.T) {
 	assert.Contains(t, drivertest.Launched(dev), "transpose_picked_1")
 }
 
+func TestASelectionDoesNotWaitForAnotherStreamsMemory(t *testing.T) {
+	ops.PreferTwoPasses(t, 1<<20)
+	dev := drivertest.NewGPU(t, drivertest.MemoryLimit(4<<20))
+	denseSelection{33000, 16, 3000}.check(t, dev.Stream(), false, func(call func()) {
+		slow := testkit.Keep(t, testkit.Must(dev.NewStream()))
+		defer testkit.Hold(t, slow)()
+		require.NoError(t, testkit.Must(devmem.Alloc[byte](slow, 3<<20)).Free())
+		call()
+	})
+	assert.NotContains(t, drivertest.Launched(dev), "transpose_picked_1")
+}
+
 func TestIndicesOnTheHostAreDoneWithOnReturn(t *testing.T) {
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		b, rows := newFixture(t, dev), []uint32{2, 1}

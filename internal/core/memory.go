@@ -72,6 +72,9 @@ type Request struct {
 	Size int
 	Zero bool
 	From []byte // the first contents, if not nil
+	// Optional says that the caller can do without. If there is no room now, the request fails at once,
+	// where others collect garbage and wait for what any stream has freed.
+	Optional bool
 
 	internal bool // the library's own: not counted, and not a leak
 }

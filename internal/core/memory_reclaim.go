@@ -28,10 +28,15 @@ func (st *stream) withMemory(req Request, charged int, get func() error) error {
 		return errs.New(errs.OutOfMemory, "cannot allocate %s: %s has %s in all", errs.Bytes(size), d.name, errs.Bytes(d.props.TotalMemory))
 	}
 	where := func() string { return fmt.Sprintf("cannot allocate %s on %s", errs.Bytes(size), d.name) }
-	if err := st.charge(charged); err != nil {
+	if err := st.charge(charged, req.Optional); err != nil {
 		return errs.In(where(), err)
 	}
-	err := d.retryOnOutOfMemory(st.ctx, get)
+	var err error
+	if req.Optional {
+		err = get()
+	} else {
+		err = d.retryOnOutOfMemory(st.ctx, get)
+	}
 	if err == nil {
 		d.budget.notePeak()
 		return nil
@@ -49,9 +54,12 @@ func (st *stream) withMemory(req Request, charged int, get func() error) error {
 
 // charge counts size bytes as in use, after a garbage collection if the limit calls for one and that may help.
 // A Run waits for pending memory, so that the limit bounds what the device really holds.
-func (st *stream) charge(size int) error {
+func (st *stream) charge(size int, optional bool) error {
 	d, inRun := st.dev, st.request != nil
 	ok, err := d.budget.charge(size, inRun)
+	if optional && !ok {
+		return cmp.Or(err, errs.New(errs.OutOfMemory, "freed memory has not yet come back under the limit"))
+	}
 	if err != nil && d.budget.collectionMayHelp(size) {
 		if err := d.collect(st.ctx); err != nil {
 			return err

@@ -21,7 +21,7 @@ func (sel *selection) tryTwoPasses(s *core.Stream) (launched bool, err error) {
 	if strip < 2 || sel.twoPassCost(strip) >= sel.onePassCost() {
 		return false, nil
 	}
-	scratch, err := core.Allocate(s, core.Request{Size: sel.src.Rows * sel.scratchRows(strip) * sel.src.Elem})
+	scratch, err := core.Allocate(s, core.Request{Size: sel.src.Rows * sel.scratchRows(strip) * sel.src.Elem, Optional: true})
 	if errors.Is(err, errs.OutOfMemory) {
 		return false, nil
 	}

@@ -96,3 +96,27 @@ func TestLargeCopyThatIsCutShortLeavesItsSliceAlone(t *testing.T) {
 		assert.Equal(t, n-(n+999)/1000, bytes.Count(host, []byte{0}), "the slice was written after the call")
 	})
 }
+
+func TestSmallUploadsKeepTheirBytesUntilTheyHaveRun(t *testing.T) {
+	const streams, each = 150, 3 // more streams than may have a batch
+	dev := drivertest.NewGPU(t)
+	blocker := Stream(t, dev)
+	x := Alloc[uint32](t, blocker, streams*each)
+	release := Hold(t, blocker)
+	for k := range streams {
+		s := Must(dev.NewStream())
+		require.NoError(t, Order(blocker, s))
+		for i := k * each; i < (k+1)*each; i++ {
+			require.NoError(t, x.Range(i, i+1).CopyFrom(s, Ramp(i, 1)))
+		}
+		if k%10 == 0 {
+			require.NoError(t, s.Close())
+			require.NoError(t, devmem.Trim(dev))
+		} else {
+			Keep(t, s)
+		}
+	}
+	release()
+	require.NoError(t, core.WaitForUsers((*core.Stream)(blocker), unwrap.Mem(x).Mem.Alloc()))
+	assert.Equal(t, Ramp(0, streams*each), Must(x.Download(blocker)))
+}

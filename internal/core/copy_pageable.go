@@ -74,6 +74,7 @@ func (st *stream) downloadSmall(t backend.Transfer) error {
 	defer st.dev.staging.put(b)
 	in, out := through(t, b.Side)
 	if err = st.copy(in); err == nil {
+		hostmem.Prefetch(t.Dst.Host, t.Dst.Pitch, t.Width, t.Height) // while the bus is at work
 		err = st.sync(st.ctx, backend.Program)
 	}
 	if err != nil {

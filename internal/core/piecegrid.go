@@ -29,6 +29,8 @@ func splitBySize(t backend.Transfer, bytes int) *pieceGrid {
 	return split(t, min(t.Width, bytes), max(1, bytes/t.Width))
 }
 
+func (g *pieceGrid) bytes() int { return g.whole.Width * g.whole.Height }
+
 func (g *pieceGrid) more() bool { return g.taken < g.count }
 
 func (g *pieceGrid) next() piece {

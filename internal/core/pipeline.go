@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	smallCopyBytes  = 32 << 10  // up to here a copy needs no pipeline
+	smallCopyBytes  = 64 << 10  // up to here a copy needs no pipeline
+	hostBoundBytes  = 512 << 10 // up to here too few helpers join an upload for the speed of the bus to matter
 	leastPieces     = 8         // so that the first and the last, which nothing overlaps, are short
 	leastPieceBytes = 256 << 10 // smaller ones take the bus less time than the driver calls that move them
 	crowd           = 4         // with more copies than this at once, they overlap each other and need not overlap their own pieces
@@ -67,10 +68,14 @@ func runPipeline(st *stream, pieces *pieceGrid, upload bool, enqueue func(piece,
 }
 
 func (p *pipeline) recruit() {
-	hostmem.Recruit(p.pieces.whole.Width*p.pieces.whole.Height, int(p.pool.pipelines.Load()))
+	hostmem.Recruit(p.pieces.bytes(), int(p.pool.pipelines.Load()))
 }
 
 func (p *pipeline) upload() error {
+	stage := hostmem.Stage
+	if p.pieces.bytes() <= hostBoundBytes {
+		stage = hostmem.Copy
+	}
 	for p.pieces.more() || len(p.queue) > 0 {
 		s, err := p.stageNext()
 		switch {
@@ -78,7 +83,7 @@ func (p *pipeline) upload() error {
 			return err
 		case s != nil:
 			in, _ := through(s.Transfer, s.buffer.Side)
-			p.startOnHost(s, hostmem.Stage, in)
+			p.startOnHost(s, stage, in)
 		case len(p.queue) > 0:
 			s = p.queue[0]
 			s.onHost.Finish()

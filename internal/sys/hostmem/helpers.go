@@ -11,7 +11,7 @@ import (
 // They look for another copy for a moment, then sleep for a while, and then end.
 const (
 	mostHelpers  = 14
-	linger       = 200 * time.Microsecond // a helper sleeps after this long without work
+	linger       = 100 * time.Microsecond // a helper sleeps after this long without work
 	yieldEvery   = 100 * time.Microsecond // and until then lets other goroutines run this often
 	longestSleep = 100 * time.Millisecond
 )

@@ -18,6 +18,13 @@ func Unstage(dst []byte, dstPitch int, src []byte, srcPitch, width, height int) 
 	storeFence()
 }
 
+// Prefetch starts to bring runs of memory into the cache. It is no access, and so races with none.
+func Prefetch(b []byte, pitch, width, height int) {
+	for y := range height {
+		prefetchRun(&b[y*pitch], width)
+	}
+}
+
 // A fourRuns copies four runs. In dst they are whole cache lines, at least one.
 type fourRuns func(dst *byte, dstPitch int, src *byte, srcPitch, width int)
 
@@ -49,6 +56,9 @@ func copyByFours(copyFour fourRuns, dst []byte, dstPitch int, src []byte, srcPit
 func demoteFourRuns(dst *byte, dstPitch int, src *byte, srcPitch, width int)
 
 func streamFourRuns(dst *byte, dstPitch int, src *byte, srcPitch, width int)
+
+//go:noescape
+func prefetchRun(run *byte, width int)
 
 // storeFence makes the non-temporal stores so far visible before any later store.
 func storeFence()

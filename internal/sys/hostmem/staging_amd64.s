@@ -56,6 +56,18 @@ TEXT ·streamFourRuns(SB), NOSPLIT, $0-40
 	FOUR_RUNS(STREAM_LINE)
 	RET
 
+// func prefetchRun(run *byte, width int)
+TEXT ·prefetchRun(SB), NOSPLIT, $0-16
+	MOVQ run+0(FP), SI
+	MOVQ width+8(FP), CX
+
+loop:
+	PREFETCHT1 (SI)
+	ADDQ       $64, SI
+	SUBQ       $64, CX
+	JG         loop
+	RET
+
 // func storeFence()
 TEXT ·storeFence(SB), NOSPLIT, $0-0
 	SFENCE

@@ -11,3 +11,6 @@ func Stage(dst []byte, dstPitch int, src []byte, srcPitch, width, height int) {
 func Unstage(dst []byte, dstPitch int, src []byte, srcPitch, width, height int) {
 	Copy(dst, dstPitch, src, srcPitch, width, height)
 }
+
+// Prefetch starts to bring runs of memory into the cache. It is no access, and so races with none.
+func Prefetch([]byte, int, int, int) {}

@@ -16,15 +16,15 @@ const (
 	longestSleep = 100 * time.Millisecond
 )
 
-var (
-	awake, asleep atomic.Int32 // helpers
-	procs         = runtime.GOMAXPROCS(0)
-)
+var awake, asleep atomic.Int32 // helpers
 
 // Recruit sees to it that as many helpers are awake as a transfer of that many bytes is worth.
 // It leaves a processor for each of the goroutines that own a transfer now.
 func Recruit(bytes, owners int) {
-	want, have := int32(min(helpersFor(bytes), procs-owners)), awake.Load()
+	want, have := int32(helpersFor(bytes)), awake.Load()
+	if have < want {
+		want = min(want, int32(runtime.GOMAXPROCS(0)-owners)) // which takes a lock
+	}
 	if have >= want || !awake.CompareAndSwap(have, want) {
 		return
 	}
@@ -50,16 +50,17 @@ func help() {
 }
 
 func copyUntilIdle() {
+	const mostLooks = 1 << 16 // for testing/synctest, whose clock stands still while a goroutine runs
 	start := time.Now()
 	var worked, yielded time.Duration
-	for {
+	for looks := 0; looks < mostLooks; looks++ {
 		c := firstOpen()
 		if c != nil {
 			c.Step()
 		}
 		now := time.Since(start)
 		if c != nil {
-			worked = now
+			worked, looks = now, 0
 		} else if now-worked > linger {
 			return
 		}

@@ -5,9 +5,11 @@ import (
 	"math/rand/v2"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestSharedCopiesMatchAPlainLoop(t *testing.T) {
@@ -40,7 +42,15 @@ func TestSharedCopiesMatchAPlainLoop(t *testing.T) {
 	owners.Wait()
 }
 
+func TestHelpersEndWhileTheClockStandsStill(t *testing.T) {
+	require.Eventually(t, noHelpers, 10*time.Second, time.Millisecond)
+	synctest.Test(t, func(*testing.T) { Recruit(1<<30, 0) }) // it waits for its goroutines
+	assert.True(t, noHelpers())
+}
+
+func noHelpers() bool { return awake.Load() == 0 && asleep.Load() == 0 }
+
 func TestHelpersEndWhenThereIsNothingToCopy(t *testing.T) {
 	Recruit(1<<30, 0)
-	assert.Eventually(t, func() bool { return awake.Load() == 0 && asleep.Load() == 0 }, 10*time.Second, time.Millisecond)
+	assert.Eventually(t, noHelpers, 10*time.Second, time.Millisecond)
 }

@@ -220,7 +220,7 @@ func TestScanTallColumns(t *testing.T) {
 }
 
 func TestScanPast32Bits(t *testing.T) {
-	const n = 1<<32 + 1<<20 + 14 // three columns of an odd height
+	const n = 1<<32 + 1<<20 + 13 // three columns of an odd height
 	s := drivertest.RealGPU(t).Stream()
 	x := testkit.Alloc[uint8](t, s, n).Slice()
 	for _, rows := range []int{n, n / 3, 3} {
@@ -360,5 +360,22 @@ func TestScanRefuses(t *testing.T) {
 		placed.RequireUnwritten(t, s)
 
 		require.NoError(t, algo.Scan(s, src.Chunk(0, 3), src.Chunk(3, 3), sum), "chunks that interleave do not overlap")
+	})
+}
+
+// Scans leave tags in a stream's scratch memory in place of clearing it. Other algorithms write anything there.
+func TestScanSharesScratch(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s, r := testkit.Stream(t, dev), rand.New(rand.NewPCG(7, 6))
+		junk, result := testkit.Upload(t, s, slices.Repeat([]uint64{1<<32 | 1}, 20000)).Slice(), testkit.Alloc[uint64](t, s, 1)
+		for _, n := range []int{4000, 9000, 4000, 0, 9000, 0} {
+			if n == 0 {
+				require.NoError(t, algo.Reduce(s, result, junk, algo.Max[uint64]()))
+				require.Equal(t, []uint64{1<<32 | 1}, testkit.Must(result.Download(s)))
+				continue
+			}
+			affineScan().check(t, s, r, nil, algotest.Layout{Rows: n, Cols: 1}, false)
+			checkCompact[uint32](t, s, r, 8*n, false)
+		}
 	})
 }

@@ -268,7 +268,7 @@ var mulScanTilesKernel = &abi.Kernel{PTX: &mulScanTilesPTX, Spec: abi.Spec{
 	SharedBytes:  776,
 	Synchronizes: true,
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
 	},
 }}
 

@@ -46,17 +46,15 @@ func Enqueue(s *core.Stream, j *Job) error {
 
 // A tiling is the work of a block.
 type tiling struct {
-	Threads     int
-	PerWarp     int // elements
-	Bytes       int // the most that one launch moves of each
-	Ahead, Line int
-	Staged      bool
+	Threads int
+	PerWarp int // elements
+	Bytes   int // the most that one launch moves of each
 }
 
 func chooseTiling(j *Job, multiprocessors int) tiling {
 	t := tiling{Threads: tuning.CompactThreads, Bytes: tuning.CompactWarpBytes}
 	if j.inPlace() {
-		t.Bytes = tuning.CompactInPlaceBytes
+		t = tiling{Threads: tuning.CompactInPlaceThreads, Bytes: tuning.CompactInPlaceBytes}
 	}
 	size := max(j.Size, 1)
 	bytes := min(max(j.Len*size/(multiprocessors*t.Threads/warp.Size), tuning.CompactMinWarpBytes), t.Bytes)
@@ -81,9 +79,8 @@ func enqueueTiles(s *core.Stream, j *Job, t tiling) error {
 	p := params{
 		Len: j.Len, Stride: j.Size / word, Tiles: uint32(intmath.CeilDiv(j.Len, warps*t.PerWarp)), PerWarp: uint32(t.PerWarp),
 		ListVectors: uint32(intmath.CeilDiv(2*int(listIndex(uint32(t.PerWarp))), vectorBytes)), InPlace: j.inPlace(),
-		Ahead: uint32(t.Ahead), Line: uint32(t.Line), Staged: t.Staged || j.inPlace(),
 	}
-	if p.WarpVectors = p.ListVectors; p.Staged {
+	if p.WarpVectors = p.ListVectors; p.InPlace {
 		p.WarpVectors += uint32(intmath.CeilDiv(t.PerWarp*min(j.Size, t.Bytes), vectorBytes))
 	}
 	state, err := launch.NewScratch(s, lookback.StateBytes(int(p.Tiles), 8))

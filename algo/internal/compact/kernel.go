@@ -20,14 +20,12 @@ const maxPerWarp = warp.Size * 32
 type params struct {
 	Len         int
 	Stride      int    // words from one element to the next
-	Words       uint32 // that this launch moves of each
+	Words       uint32 // that this launch moves of each; fewer than Stride only if PerWarp is 1
 	Reciprocal  uint32 // 2^31 / Words, rounded up
 	Tiles, Tag  uint32
 	PerWarp     uint32 // elements
 	ListVectors uint32 // the shared memory for a warp's list
 	WarpVectors uint32 // all of a warp's shared memory
-	Ahead, Line uint32
-	Staged      bool
 	InPlace     bool
 }
 
@@ -47,18 +45,6 @@ func (sum[A]) MayPanic() bool   { return false }
 func compactTiles[W any](t gpu.Thread, sh *shared, buffer []vector, dst, src *W, keep *uint8, count *int64, words *uint64, p params) {
 	lane, w, warps := uint32(t.Lane()), uint32(t.ThreadIndex().X)/warp.Size, uint32(t.BlockDim().X)/warp.Size
 	state := lookback.State{Words: words, Tiles: p.Tiles, Tag: p.Tag, Ordered: p.InPlace}
-	if p.Ahead > 0 {
-		start := ((t.BlockIndex().X+int(p.Ahead)-1)*int(warps) + int(w)) * int(p.PerWarp)
-		if start+int(p.PerWarp) <= p.Len {
-			if lane*64 < p.PerWarp {
-				intrinsic.Prefetch(intrinsic.Advance(keep, start+int(lane*64)))
-			}
-			for at := lane * p.Line; p.Line > 0 && at < p.PerWarp*p.Words*uint32(unsafe.Sizeof(*src)); at += 32 * p.Line {
-				intrinsic.KeepRolled()
-				intrinsic.Prefetch(intrinsic.Advance(intrinsic.Cast[byte](intrinsic.Advance(src, start*p.Stride)), int(at)))
-			}
-		}
-	}
 	if t.ThreadIndex().X == 0 {
 		sh.tile = state.NextTile()
 	}
@@ -74,12 +60,12 @@ func compactTiles[W any](t gpu.Thread, sh *shared, buffer []vector, dst, src *W,
 
 	src = intrinsic.Advance(src, start*p.Stride)
 	fromSrc := func(i uint32) *W {
-		element, word := p.split(i)
-		return intrinsic.Advance(src, int(*listEntry(list, element))*p.Stride+int(word))
+		element, _ := bits.Mul32(2*i, p.Reciprocal) // i / Words, which is exact while i * Words < 2^31
+		return intrinsic.Advance(src, int(i+(uint32(*listEntry(list, element))-element)*p.Words))
 	}
 	inStage := func(i uint32) *W { return intrinsic.Advance(staged, int(i)) }
-	if p.Staged { // later tiles will write over this one
-		copyWords(int32(lane), kept*p.Words, tuning.CompactLoads, inStage, fromSrc)
+	if p.InPlace { // later tiles will write over this one
+		copyWords(int32(lane), kept*p.Words, tuning.CompactLoads, staged, fromSrc)
 	}
 	lookback.Exchange(t, sum[uint64]{}, &sh.totals, state, k, uint64(kept), false)
 	before := uint64(0)
@@ -89,22 +75,12 @@ func compactTiles[W any](t gpu.Thread, sh *shared, buffer []vector, dst, src *W,
 	}
 
 	dst = intrinsic.Advance(dst, int(before)*p.Stride)
-	toDst := func(i uint32) *W {
-		element, word := p.split(i)
-		return intrinsic.Advance(dst, int(element)*p.Stride+int(word))
-	}
 	first := int32(lane - uint32(before)*p.Words%warp.Size) // so that the warp writes whole cache lines
-	if p.Staged {
-		copyWords(first, kept*p.Words, 1, toDst, inStage)
+	if p.InPlace {
+		copyWords(first, kept*p.Words, 2, dst, inStage)
 	} else {
-		copyWords(first, kept*p.Words, tuning.CompactLoads, toDst, fromSrc)
+		copyWords(first, kept*p.Words, tuning.CompactLoads, dst, fromSrc)
 	}
-}
-
-// split divides i by Words. Their product is below 2^31.
-func (p *params) split(i uint32) (element, word uint32) {
-	element, _ = bits.Mul32(2*i, p.Reciprocal)
-	return element, i - element*p.Words
 }
 
 // loadFlags has a warp read n flags, and gives each lane 32 of them as bits.
@@ -155,16 +131,17 @@ func listIndex(i uint32) uint32 { return i + i/64*2 }
 func listEntry(list *uint16, i uint32) *uint16 { return intrinsic.Advance(list, int(listIndex(i))) }
 
 // copyWords copies every 32nd of n words from first on, with that many loads in flight. first may be negative.
-func copyWords[W any](first int32, n, loads uint32, dst, src func(i uint32) *W) {
+func copyWords[W any](first int32, n, loads uint32, dst *W, src func(i uint32) *W) {
 	for ; n > 0 && first < int32(n); first += int32(loads) * warp.Size {
 		intrinsic.KeepRolled()
 		var words [tuning.CompactLoads]W
 		for i := range loads {
 			words[i] = intrinsic.Load(src(min(uint32(first)+i*warp.Size, n-1)))
 		}
+		to := intrinsic.Advance(dst, int(first))
 		for i := range loads {
-			if at := uint32(first) + i*warp.Size; at < n {
-				intrinsic.Store(dst(at), words[i])
+			if uint32(first)+i*warp.Size < n {
+				intrinsic.Store(intrinsic.Advance(to, int(i)*warp.Size), words[i])
 			}
 		}
 	}

@@ -105,6 +105,9 @@ func Exchange[A any, O Combiner[A]](t gpu.Thread, op O, totals *Totals[A], state
 		}
 		group := k.Index>>(level*levelBits) - child
 		low, reach := max(k.First>>(level*levelBits), group)-group, uint32(0)
+		if wordsOf[A]() > 1 && level > 0 && low+1 < child {
+			awaitLast[A](t, op.MayPanic(), state, level, group+child-1)
+		}
 		if low <= lane && lane < child {
 			total, reach = await[A](t, op.MayPanic(), state, level, group+lane), lane-low
 		} else if lane == lastLane && completes && !cut {

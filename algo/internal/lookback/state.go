@@ -29,7 +29,7 @@ func StateBytes(tiles, size int) int {
 	if tiles <= 1 {
 		return 0
 	}
-	return 8 * (headerWords + (tiles+tiles/lastLane)*((size+3)/4))
+	return 8 * (headerWords + (tiles+tiles/lastLane)*entryWords(size))
 }
 
 // NextTile returns the tile of a block, one of whose threads calls it before anything can panic. Since tiles go
@@ -45,9 +45,17 @@ func (s State) NextTile() uint32 {
 	return tile
 }
 
+// entryWords returns the words of a total of that size. If there are several they go in pairs, which take one access.
+func entryWords(size int) int {
+	if size <= 4 {
+		return 1
+	}
+	return (size + 7) / 8 * 2
+}
+
 func wordsOf[A any]() int {
 	var v A
-	return (int(unsafe.Sizeof(v)) + 3) / 4
+	return entryWords(int(unsafe.Sizeof(v)))
 }
 
 func entry[A any](s State, level, index uint32) *uint64 {
@@ -58,37 +66,48 @@ func entry[A any](s State, level, index uint32) *uint64 {
 	return intrinsic.Advance(s.Words, headerWords+int(index)*wordsOf[A]())
 }
 
-// padded has room for whole words.
+// padded has room for whole pairs of words.
 type padded[A any] struct {
 	_     [0]uint32
 	value A
-	_     [3]byte
+	_     [7]byte
 }
 
 func (p *padded[A]) word(i int) *uint32 { return intrinsic.Advance(intrinsic.Cast[uint32](p), i) }
 
 func publish[A any](s State, level, index uint32, total A) {
 	to, p := entry[A](s, level, index), padded[A]{value: total}
+	tagged := func(i int) uint64 { return uint64(s.Tag)<<32 | uint64(*p.word(i)) }
 	if s.Ordered {
 		intrinsic.Fence()
 	}
-	for i := range wordsOf[A]() {
-		intrinsic.StoreRelaxed(intrinsic.Advance(to, i), uint64(s.Tag)<<32|uint64(*p.word(i)))
+	if wordsOf[A]() == 1 {
+		intrinsic.StoreRelaxed(to, tagged(0))
+		return
+	}
+	for i := 0; i < wordsOf[A](); i += 2 {
+		intrinsic.StoreRelaxed(intrinsic.Cast[[2]uint64](intrinsic.Advance(to, i)), [2]uint64{tagged(i), tagged(i + 1)})
 	}
 }
 
 func await[A any](t gpu.Thread, mayPanic bool, s State, level, index uint32) A {
 	from := entry[A](s, level, index)
 	var p padded[A]
-	read := func(i int) (stale uint32) {
-		w := intrinsic.LoadRelaxed(intrinsic.Advance(from, i))
-		*p.word(i) = uint32(w)
-		return uint32(w>>32) ^ s.Tag
-	}
 	for polls := uint32(1); ; polls++ {
-		stale := read(0)
-		for i := 1; i < wordsOf[A](); i++ {
-			stale |= read(i)
+		stale := uint32(0)
+		take := func(i int, word uint64) { *p.word(i), stale = uint32(word), stale|(uint32(word>>32)^s.Tag) }
+		takePair := func(i int) {
+			pair := intrinsic.LoadRelaxed(intrinsic.Cast[[2]uint64](intrinsic.Advance(from, i)))
+			take(i, pair[0])
+			take(i+1, pair[1])
+		}
+		if wordsOf[A]() == 1 {
+			take(0, intrinsic.LoadRelaxed(from))
+		} else {
+			takePair(0)
+		}
+		for i := 2; i < wordsOf[A](); i += 2 {
+			takePair(i)
 		}
 		if stale == 0 {
 			break
@@ -101,4 +120,15 @@ func await[A any](t gpu.Thread, mayPanic bool, s State, level, index uint32) A {
 		intrinsic.Fence()
 	}
 	return p.value
+}
+
+// awaitLast waits for the last word of an entry. Hundreds of warps wait for the same entries of the upper levels,
+// and would crowd out their writers if they polled every word of each.
+func awaitLast[A any](t gpu.Thread, mayPanic bool, s State, level, index uint32) {
+	last := intrinsic.Advance(entry[A](s, level, index), wordsOf[A]()-1)
+	for polls := uint32(1); uint32(intrinsic.LoadRelaxed(last)>>32) != s.Tag; polls++ {
+		if mayPanic && polls%pollsPerYield == 0 {
+			t.Yield()
+		}
+	}
 }

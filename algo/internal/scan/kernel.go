@@ -17,8 +17,6 @@ type params struct {
 	Period     uint32 // the height of a column, or maxPeriod if that is less
 	Starts     uint32 // has a bit at each multiple of Period
 	GroupStep  uint32 // the length of a group, modulo Period
-	Ahead      uint32 // a block prefetches the tile that is this many after its own, less one; 0 for none
-	Line       uint32
 	Exclusive  bool
 }
 
@@ -56,7 +54,7 @@ func scanTiles[T, A any, O operator.Of[T, A]](t gpu.Thread, sh *shared[A], buffe
 	intrinsic.Assume(p.Period > 0)
 	intrinsic.Assume(p.Period <= maxPeriod)
 	state := lookback.State{Words: words, Tiles: p.Tiles, Tag: p.Tag}
-	prefetch(t, src, &p, tileLen)
+	prefetchDense(t, src, tileLen)
 	if thread == 0 {
 		sh.tile = locate(state.NextTile(), tileLen, src, p.Period)
 	}
@@ -68,22 +66,30 @@ func scanTiles[T, A any, O operator.Of[T, A]](t gpu.Thread, sh *shared[A], buffe
 	first, staged := thread*p.Run, sizeOf[T]() <= maxStagedSize
 	slabStart := first - lane*p.Run
 	slabLen := min(k.len-min(slabStart, k.len), warp.Size*p.Run)
-	slab := intrinsic.Advance(intrinsic.Cast[T](unsafe.SliceData(buffer)), int(slabStart))
+	slab := slabAt[T](unsafe.SliceData(buffer), thread/warp.Size, p.Run)
 	if staged {
+		in.prefetchStrided(t, k.len)
 		in.load(t, slab, slabStart, slabLen)
 		t.SyncWarp()
 	}
 
 	r := run[T]{len: min(k.len-min(first, k.len), p.Run), first: first, staged: intrinsic.Advance(slab, int(lane*p.Run))}
 	if r.len > 0 {
-		r.row = (k.row + first) % p.Period
+		r.row = k.row + first
 	}
+	if r.row >= p.Period {
+		r.row %= p.Period
+	}
+	broken := r.row+p.Run > p.Period || r.len < p.Run
+	r.unbroken = groupLen(sizeOf[T]()) > 1 && !t.Any(broken)
 	var total A
-	r.visit(&p, &in, nil, 1, func(x *T, starts bool) {
-		total = extend(op, total, op.Lift(*x), starts)
+	r.visit(&p, &in, nil, 1, func(group *T, starts uint32) {
+		for i := range int(groupLen(sizeOf[T]())) {
+			total = extend(op, total, op.Lift(*intrinsic.Advance(group, i)), starts&(1<<i) != 0)
+		}
 	})
 
-	cuts := t.Ballot(r.row == 0 || r.row+p.Run > p.Period || r.len < p.Run)
+	cuts := t.Ballot(r.row == 0 || broken)
 	total = lookback.ScanWarp(t, op, total, lookback.Reach(cuts, lane))
 	before := operator.ShuffleUp(t, op.MayPanic(), total, 1)
 	if !lookback.Exchange(t, op, &sh.totals, state, k.Tile, total, cuts != 0) {
@@ -99,22 +105,16 @@ func scanTiles[T, A any, O operator.Of[T, A]](t gpu.Thread, sh *shared[A], buffe
 		})
 	}
 
-	var empty T
-	exclusive := op.HasIdentity() && p.Exclusive
-	if exclusive {
-		empty = op.Empty()
-	}
-	r.visit(&p, &in, &out, 0, func(x *T, starts bool) {
-		result := before
-		before = extend(op, before, op.Lift(*x), starts)
-		if !exclusive {
-			result = before
+	r.visit(&p, &in, &out, 0, func(group *T, starts uint32) {
+		previous := before
+		for i := range int(groupLen(sizeOf[T]())) {
+			x := intrinsic.Advance(group, i)
+			before = extend(op, before, op.Lift(*x), starts&(1<<i) != 0)
+			*x = op.Lower(before)
 		}
-		y := op.Lower(result)
-		if exclusive && starts {
-			y = empty
+		if op.HasIdentity() && p.Exclusive {
+			shiftGroup(group, op.Lower(previous), op.Empty(), starts)
 		}
-		*x = y
 	})
 	if staged {
 		t.SyncWarp()
@@ -130,19 +130,45 @@ func extend[A any, O lookback.Combiner[A]](op O, total, x A, starts bool) A {
 	return op.Combine(total, x)
 }
 
+// shiftGroup makes an inclusive scan exclusive.
+func shiftGroup[T any](group *T, previous, empty T, starts uint32) {
+	for i := range int(groupLen(sizeOf[T]())) {
+		if starts&(1<<i) != 0 {
+			previous = empty
+		}
+		x := intrinsic.Advance(group, i)
+		*x, previous = previous, *x
+	}
+}
+
 // A run is the adjacent elements that one thread scans.
 type run[T any] struct {
 	first, len uint32 // within the tile
 	row        uint32 // of the first, as tile.row counts
 	staged     *T
+	unbroken   bool // the warp's runs are whole, and none has the start of a column after its first element
 }
 
-// visit calls f for each element in turn, and writes it back if out is not nil. starts has a bit for each of the first elements
+// visit calls f for each group in turn, and writes it back if out is not nil. starts has a bit for each of the first elements
 // that is to count as the start of a column. So do the zeros that fill up the last group, which thus never meet the operator.
-func (r *run[T]) visit(p *params, in, out *matrix[T], starts uint32, f func(x *T, starts bool)) {
+func (r *run[T]) visit(p *params, in, out *matrix[T], starts uint32, f func(group *T, starts uint32)) {
 	group, toNext := groupLen(sizeOf[T]()), p.Period-r.row
 	if r.row == 0 {
-		toNext = 0
+		toNext, starts = 0, starts|1
+	}
+	inVector := func(i, starts uint32) {
+		at := intrinsic.Cast[intrinsic.Vector](intrinsic.Advance(r.staged, int(i)))
+		v := intrinsic.Load(at)
+		if f(intrinsic.Cast[T](&v), starts); out != nil {
+			intrinsic.Store(at, v)
+		}
+	}
+	if group > 1 && r.unbroken {
+		for i := uint32(0); i < p.Run; i, starts = i+group, 0 {
+			intrinsic.KeepRolled()
+			inVector(i, starts&1)
+		}
+		return
 	}
 	for i := uint32(0); i < r.len; i += group {
 		intrinsic.KeepRolled()
@@ -150,23 +176,16 @@ func (r *run[T]) visit(p *params, in, out *matrix[T], starts uint32, f func(x *T
 		switch at := intrinsic.Advance(r.staged, int(i)); {
 		case sizeOf[T]() > maxStagedSize:
 			x := *in.at(r.first + i)
-			if f(&x, starts&1 != 0); out != nil {
+			if f(&x, starts); out != nil {
 				*out.at(r.first + i) = x
 			}
 		case group == 1:
 			x := intrinsic.Load(at)
-			if f(&x, starts&1 != 0); out != nil {
+			if f(&x, starts); out != nil {
 				intrinsic.Store(at, x)
 			}
 		default:
-			starts |= ^uint32(0) << (r.len - i)
-			v := intrinsic.Load(intrinsic.Cast[intrinsic.Vector](at))
-			for j := range group {
-				f(intrinsic.Advance(intrinsic.Cast[T](&v), int(j)), starts&(1<<j) != 0)
-			}
-			if out != nil {
-				intrinsic.Store(intrinsic.Cast[intrinsic.Vector](at), v)
-			}
+			inVector(i, starts|^uint32(0)<<(r.len-i))
 		}
 		starts, toNext = 0, min(toNext-p.GroupStep, toNext-p.GroupStep+p.Period) // one of the two has wrapped, or is too large
 	}

@@ -34,23 +34,22 @@ func Enqueue[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[T], e
 
 // A tiling is the work of a block.
 type tiling struct {
-	Threads          int
-	Groups           int // for each thread; odd, so that the lanes of a warp start in different banks of shared memory
-	Ahead, Line, Pad int
+	Threads int
+	Groups  int // for each thread; odd, so that the lanes of a warp start in different banks of shared memory
 }
 
 func chooseTiling(src *core.Matrix, multiprocessors int) tiling {
 	if src.Elem > maxStagedSize {
 		return tiling{Threads: tuning.ScanUnstagedThreads, Groups: tuning.ScanMinRun}
 	}
-	group := int(groupLen(uint32(src.Elem)))
-	bytes := min(src.Rows*src.Cols*src.Elem/multiprocessors, tuning.ScanTileBytes)
-	t := tiling{Threads: tuning.ScanThreads, Line: 128}
-	for t.Threads > warp.Size && t.Threads*tuning.ScanMinRun*src.Elem > tuning.ScanTileBytes {
-		t.Threads /= 2
+	share := src.Rows * src.Cols * src.Elem / multiprocessors
+	threads, bytes := tuning.ScanTile(src.Elem, share)
+	for threads > warp.Size && threads*tuning.ScanMinRun*src.Elem > bytes {
+		threads /= 2
 	}
-	t.Groups = max((bytes/(t.Threads*group*src.Elem)-1)|1, intmath.CeilDiv(tuning.ScanMinRun, group)|1)
-	return t
+	bytes = min(max(share, tuning.ScanMinTileBytes), bytes)
+	group := int(groupLen(uint32(src.Elem)))
+	return tiling{threads, max((bytes/(threads*group*src.Elem)-1)|1, intmath.CeilDiv(tuning.ScanMinRun, group)|1)}
 }
 
 func enqueueTiles[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[T], exclusive bool, t tiling) error {
@@ -78,7 +77,7 @@ func enqueueTiles[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[
 func plan(src *core.Matrix, t tiling) (p params, sharedBytes int) {
 	group := groupLen(uint32(src.Elem))
 	p = params{
-		Run: uint32(t.Groups) * group, Period: uint32(min(src.Rows, maxPeriod)), Line: uint32(t.Line), Ahead: uint32(t.Ahead),
+		Run: uint32(t.Groups) * group, Period: uint32(min(src.Rows, maxPeriod)),
 	}
 	tileLen := t.Threads * int(p.Run)
 	p.Tiles, p.GroupStep = uint32(intmath.CeilDiv(src.Rows*src.Cols, tileLen)), group%p.Period
@@ -86,7 +85,7 @@ func plan(src *core.Matrix, t tiling) (p params, sharedBytes int) {
 		p.Starts |= 1 << bit
 	}
 	if src.Elem <= maxStagedSize {
-		sharedBytes = tileLen*src.Elem + t.Pad
+		sharedBytes = tileLen*src.Elem + t.Threads/warp.Size*spareVectors*vectorBytes
 	}
 	return p, sharedBytes
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/purecuda/purecuda/algo"
 	"github.com/purecuda/purecuda/algo/internal/operator"
 	"github.com/purecuda/purecuda/algo/internal/scan"
 	"github.com/purecuda/purecuda/driver"
@@ -44,6 +45,31 @@ func TestEveryLevelKeepsOrder(t *testing.T) {
 			m := core.Open(x.Matrix)
 			require.NoError(t, scan.EnqueueTiles((*core.Stream)(s), m, m, op, false, scan.Tiling{Threads: c.threads, Groups: 1}))
 			algotest.RequireSameBits(t, want, x.Download(t, s), c)
+		}
+	})
+}
+
+// The emulator is too slow for an input that gets these tiles by itself.
+func TestLargestTiles(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		if dev.Kind() == driver.KindCPU {
+			return
+		}
+		s, r := dev.Stream(), rand.New(rand.NewPCG(3, 4))
+		op := testkit.Must(operator.Open(abi.Op[uint16](algo.Sum[uint16]()).Operator()))
+		for _, l := range []algotest.Layout{
+			{Rows: 30000, Cols: 1}, {Rows: 9001, Cols: 3, Gap: 2, Offset: 1}, {Rows: 808, Cols: 20, Gap: 8}, {Rows: 7, Cols: 2000, Gap: 1},
+		} {
+			want := algotest.Bits[uint16](r, l.Rows*l.Cols)
+			x := algotest.Place(t, s, l, want)
+			for i := range want {
+				if i%l.Rows > 0 {
+					want[i] += want[i-1]
+				}
+			}
+			m := core.Open(x.Matrix)
+			require.NoError(t, scan.EnqueueTiles((*core.Stream)(s), m, m, op, false, scan.LargestTiling(2)))
+			algotest.RequireSameBits(t, want, x.Download(t, s), l)
 		}
 	})
 }

@@ -68,6 +68,6 @@ var mulScanTilesKernel = &abi.Kernel{PTX: &mulScanTilesPTX, Spec: abi.Spec{
 	SharedBytes:  136,
 	Synchronizes: true,
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
 	},
 }}

@@ -115,7 +115,7 @@ var thenOpScanTilesKernel = &abi.Kernel{PTX: &thenOpScanTilesPTX, Spec: abi.Spec
 	SharedBytes:  224,
 	Synchronizes: true,
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
 	},
 }}
 
@@ -164,7 +164,7 @@ var joinOpScanTilesKernel = &abi.Kernel{PTX: &joinOpScanTilesPTX, Spec: abi.Spec
 	SharedBytes:  112,
 	Synchronizes: true,
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
 	},
 }}
 
@@ -212,7 +212,7 @@ var timesOpScanTilesKernel = &abi.Kernel{PTX: &timesOpScanTilesPTX, Spec: abi.Sp
 	SharedBytes:  776,
 	Synchronizes: true,
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
 	},
 }}
 
@@ -260,7 +260,7 @@ var addCountsOpScanTilesKernel = &abi.Kernel{PTX: &addCountsOpScanTilesPTX, Spec
 	SharedBytes:  6944,
 	Synchronizes: true,
 	Sites: []abi.Site{
-		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 51, Format: "another thread has panicked"},
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
 	},
 }}
 

@@ -57,10 +57,10 @@ func openIndex(ctx context.Context, dev *driver.Device, path string, streams int
 }
 
 func (x *index) load(s *driver.Stream, file *os.File) error {
-	size, _ := file.Seek(0, io.SeekEnd) // what cannot seek has no header either
+	size, seekErr := file.Seek(0, io.SeekEnd)
 	r := io.NewSectionReader(file, 0, size)
-	n, err := readHeader(r, size)
-	if err != nil {
+	n, err := readHeader(r)
+	if err = cmp.Or(seekErr, err); err != nil {
 		return err
 	}
 	// Errors stick to the stream of a Run, which returns the first.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -124,6 +125,25 @@ func TestHeaderIsNumPys(t *testing.T) {
 	}
 }
 
+func TestOtherLibrariesFilesAreRead(t *testing.T) {
+	embeddings := vectors(1, 3)
+	for version, text := range map[string]string{
+		"\x01\x00": "{'descr': '<f2', 'fortran_order': False, 'shape': (3, 384)}\n",
+		"\x02\x00": "{'descr': '<f2', 'fortran_order': False, 'shape': (3, 384, ), }  \n",
+		"\x03\x00": `{"shape":(3,384),"fortran_order":False,"descr":"<f2"}` + "\n",
+	} {
+		length := []byte{byte(len(text)), 0, 0, 0}
+		if version[0] == 1 {
+			length = length[:2]
+		}
+		file := slices.Concat([]byte(magic+version), length, []byte(text), npy(embeddings)[128:])
+		got := must(open(t, driver.CPU(), save(t, file), 1).embeddings.Download(driver.CPU().Stream()))
+		if !slices.Equal(got, halves(embeddings)) {
+			t.Errorf("with the header %q, the embeddings differ", text)
+		}
+	}
+}
+
 func TestARandomEmbeddingFindsItself(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "random.npy")
 	if err := writeRandom(path, 500); err != nil {
@@ -184,8 +204,9 @@ func FuzzReadHeader(f *testing.F) {
 	f.Add([]byte(numpyHeader), int64(128+3*rowBytes))
 	f.Add([]byte(numpyHeader[:90]), int64(90))
 	f.Fuzz(func(t *testing.T, start []byte, size int64) {
-		n, err := readHeader(bytes.NewReader(start), size)
-		if err == nil && (n < 1 || size != 10+int64(binary.LittleEndian.Uint16(start[8:]))+int64(n)*rowBytes) {
+		r := io.NewSectionReader(bytes.NewReader(start), 0, size)
+		n, err := readHeader(r)
+		if err == nil && (n < 1 || size != must(r.Seek(0, io.SeekCurrent))+int64(n)*rowBytes) {
 			t.Errorf("accepted %d embeddings in %d bytes", n, size)
 		}
 	})

@@ -21,34 +21,37 @@ const (
 	rowBytes      = 2 * dim
 	maxEmbeddings = math.MaxInt32 // cuBLAS's limit
 
-	magic = "\x93NUMPY\x01\x00" // with the format's version
+	magic = "\x93NUMPY"
 )
 
-// A preamble is the start of the file. The header's text follows.
-type preamble struct {
-	Magic      [len(magic)]byte
-	TextLength uint16
+// readDictionary returns the header's text, which is a Python dictionary, or false if the file is of another format.
+func readDictionary(r io.Reader) (string, bool) {
+	var start [len(magic) + 2]byte // ends with the format's version
+	_, err := io.ReadFull(r, start[:])
+	var length [4]byte
+	lengthBytes := map[byte]int{1: 2, 2: 4, 3: 4}[start[len(magic)]]
+	_, _ = io.ReadFull(r, length[:lengthBytes]) // if this or the text is short, so is the file
+	text, _ := io.ReadAll(io.LimitReader(r, int64(min(binary.LittleEndian.Uint32(length[:]), math.MaxUint16))))
+	return string(text), err == nil && string(start[:len(magic)]) == magic && lengthBytes > 0
 }
 
-var (
-	headerFormat  = "{'descr': '<f2', 'fortran_order': False, 'shape': (%d, " + strconv.Itoa(dim) + "), }"
-	headerPattern = regexp.MustCompile("^" + strings.Replace(regexp.QuoteMeta(headerFormat), "%d", `([1-9]\d*)`, 1) + `\s*$`)
-)
+var shapePattern = regexp.MustCompile(`'shape':\(([1-9]\d*),` + strconv.Itoa(dim) + `,?\)`)
 
-// readHeader returns the number of embeddings in a file of that size, and leaves r at the first.
-func readHeader(r io.Reader, fileBytes int64) (int, error) {
-	var p preamble
-	if binary.Read(r, binary.LittleEndian, &p) != nil || string(p.Magic[:]) != magic {
-		return 0, fmt.Errorf("it does not start as a .npy file of version 1.0 does, with %q", magic)
+// readHeader returns the number of embeddings, and leaves r at the first.
+func readHeader(r *io.SectionReader) (int, error) {
+	text, ok := readDictionary(r)
+	if !ok {
+		return 0, fmt.Errorf("it does not start as a .npy file does, with %q and a version from 1 to 3", magic)
 	}
-	text := make([]byte, p.TextLength)
-	got, _ := io.ReadFull(r, text) // if it is short, so is the file
-	match := headerPattern.FindSubmatch(text[:got])
-	if match == nil {
-		return 0, fmt.Errorf("its header is %.100q, want one or more rows of %d float16", strings.TrimSpace(string(text[:got])), dim)
+	plain := strings.NewReplacer(" ", "", `"`, "'").Replace(text) // each library spells it in its own way
+	match := shapePattern.FindStringSubmatch(plain)
+	if match == nil || !strings.Contains(plain, "'descr':'<f2'") || !strings.Contains(plain, "'fortran_order':False") {
+		return 0, fmt.Errorf("its header is %.100q, want one or more rows of %d float16, as from numpy.save(path, x.astype('<f2', order='C'))",
+			strings.TrimSpace(text), dim)
 	}
-	n, _ := strconv.ParseInt(string(match[1]), 10, 64) // an overflow gives the largest
-	switch want := int64(binary.Size(p)+len(text)) + n*rowBytes; {
+	headerBytes, _ := r.Seek(0, io.SeekCurrent)
+	n, _ := strconv.ParseInt(match[1], 10, 64) // an overflow gives the largest
+	switch fileBytes, want := r.Size(), headerBytes+n*rowBytes; {
 	case n > maxEmbeddings:
 		return 0, fmt.Errorf("it has %.30s embeddings, and the limit is %d", match[1], maxEmbeddings)
 	case fileBytes < want:
@@ -61,8 +64,8 @@ func readHeader(r io.Reader, fileBytes int64) (int, error) {
 
 // header returns the start of a file of n embeddings, padded to 128 bytes as NumPy does.
 func header(n int) []byte {
-	text := fmt.Sprintf("%-117s\n", fmt.Sprintf(headerFormat, n))
-	return append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(text))), text...)
+	text := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<f2', 'fortran_order': False, 'shape': (%d, %d), }", n, dim))
+	return append(binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(text))), text...)
 }
 
 // writeRandom writes a new file of n embeddings. Each has a length of about 1.

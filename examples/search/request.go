@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -28,19 +29,20 @@ func (n *number) UnmarshalJSON(text []byte) error {
 
 // readQueries returns the queries of a request's body, one after another.
 func readQueries(body io.Reader) ([]half.Float16, error) {
-	var request struct {
-		Queries [][]number `json:"queries"`
-	}
+	var fields map[string][][]number
 	text, err := io.ReadAll(body)
-	err = cmp.Or(err, json.Unmarshal(text, &request))
-	switch n := len(request.Queries); {
+	err = cmp.Or(err, json.Unmarshal(text, &fields))
+	queries, ok := fields["queries"]
+	switch n := len(queries); {
+	case errors.As(err, new(*json.UnmarshalTypeError)), err == nil && (!ok || len(fields) > 1):
+		return nil, fmt.Errorf(`want {"queries": [[%d numbers], ...]}, and no other field`, dim)
 	case err != nil:
 		return nil, err
 	case n < 1 || n > maxQueries:
 		return nil, fmt.Errorf("there are %d queries, want 1 to %d", n, maxQueries)
 	}
-	all := make([]half.Float16, 0, len(request.Queries)*dim)
-	for i, query := range request.Queries {
+	all := make([]half.Float16, 0, len(queries)*dim)
+	for i, query := range queries {
 		if len(query) != dim {
 			return nil, fmt.Errorf("query %d has %d numbers, want %d", i, len(query), dim)
 		}

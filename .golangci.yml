@@ -141,6 +141,8 @@ linters:
             - github.com/purecuda/purecuda/driver$
             - github.com/purecuda/purecuda/views
             - github.com/purecuda/purecuda/half
+            - github.com/purecuda/purecuda/devmem
+            - github.com/purecuda/purecuda/ops
             - github.com/purecuda/purecuda/cublas/
             - github.com/purecuda/purecuda/internal/base/
             - github.com/purecuda/purecuda/internal/core$

@@ -15,7 +15,7 @@ import (
 func GemmBatched[C, T any](s *driver.Stream, c views.Array[C], a, b views.Array[T], opts ...Option) error {
 	var r request
 	r.setOptions(opts)
-	r.setTypes(typeOf[C](), typeOf[T]())
+	setTypes[C, T](&r)
 	err := r.openArrays(core.Peek(&c), core.Peek(&a), core.Peek(&b))
 	if !r.A.Type.MultipliesInto(r.C.Type) {
 		err = errTypes[C, T]()

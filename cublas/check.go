@@ -100,34 +100,15 @@ func checkMemory(p *product.Product) error {
 	return nil
 }
 
-// int8Group is how many neighbouring elements of int8 cuBLAS's kernels take at once.
-const int8Group = 4
-
 func checkLayout(x *product.Operand) error {
 	if most := max(x.Rows, x.Cols, x.Stride, x.Batch); most > math.MaxInt32 {
 		return errs.New(ErrShape, "%s has a size or a stride of %d, but cuBLAS takes at most %d; multiply it in parts", x.Name, most, math.MaxInt32)
 	}
 	alignment := x.Type.Size() // Go aligns a complex number only as its parts
-	if x.Type == product.Int8 {
-		if alignment = int8Group; (x.Rows|x.Stride|x.BatchStride)%int8Group != 0 {
-			return errInt8(x)
-		}
-	}
 	if past := x.Mem.Addr() & uint64(alignment-1); past != 0 {
 		return errs.New(errs.Argument, "%s starts %d bytes past a multiple of %d, which cuBLAS cannot take for its type", x.Name, past, alignment)
 	}
 	return nil
-}
-
-func errInt8(x *product.Operand) error {
-	const need = "but for int8 cuBLAS needs a multiple of"
-	switch {
-	case x.Rows%int8Group != 0:
-		return errs.New(ErrShape, "%s has %d elements along its fastest axis, %s %d; pad it with zeros", x.Name, x.Rows, need, int8Group)
-	case x.Stride%int8Group != 0:
-		return errs.New(ErrShape, "%s has a stride of %d, %s %d", x.Name, x.Stride, need, int8Group)
-	}
-	return errs.New(ErrShape, "the matrices of %s are %d apart, %s %d", x.Name, x.BatchStride, need, int8Group)
 }
 
 func layoutOf(x *product.Operand) overlap.Layout {

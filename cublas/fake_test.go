@@ -75,7 +75,7 @@ func TestThroughFakeLibrary(t *testing.T) {
 	assert.Equal(t, []int{12, 4, 5}, []int{major, minor, patch})
 
 	for name, test := range map[string]func(*testing.T, *driver.Stream){
-		"types": testFakeTypes, "batches": testFakeBatches, "workspace": testFakeWorkspace, "Do": testFakeDo, "failures": testFakeFailures,
+		"types": testFakeTypes, "int8": testFakeInt8, "batches": testFakeBatches, "workspace": testFakeWorkspace, "Do": testFakeDo, "failures": testFakeFailures,
 		"concurrent calls": testFakeConcurrency, "blocked calls": testFakeBlockedCalls, "no allocation": testFakeAllocations,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -108,6 +108,16 @@ func testFakeTypes(t *testing.T, s *driver.Stream) {
 	requireArguments[half.BFloat16, half.BFloat16](t, s, plain, 14, 14, 68)
 	requireArguments[float32, half.BFloat16](t, s, plain, 0, 14, 68)
 	requireArguments[int32, int8](t, s, "alpha=-2 beta=3", 10, 3, 72, cublas.Scale(int32(-2), 3))
+}
+
+func testFakeInt8(t *testing.T, s *driver.Stream) {
+	c, a, b := zeros[int32](t, s, 2, 3), zeros[int8](t, s, 2, 8), zeros[int8](t, s, 8, 3)
+	require.NoError(t, cublas.Gemm(s, c, a, b))
+	args, _, _ := logged(t)
+	assert.Regexp(t, fmt.Sprintf(`k=8 .* a=\w+,op1,type3,8,0 b=%#x,op0,type3,8,0 `, address(b)), args, "only a is copied")
+	require.NoError(t, cublas.Gemm(s, c, a.Range(0, 2, 0, 3), b.Chunk(1, 3), cublas.TransB()))
+	args, _, _ = logged(t)
+	assert.Regexp(t, `k=4 .* a=\w+,op1,type3,4,0 b=\w+,op0,type3,4,0 `, args)
 }
 
 func testFakeBatches(t *testing.T, s *driver.Stream) {

@@ -2,6 +2,7 @@ package cublas
 
 import (
 	"cmp"
+	"unsafe"
 
 	"github.com/purecuda/purecuda/cublas/internal/host"
 	"github.com/purecuda/purecuda/cublas/internal/native"
@@ -15,11 +16,12 @@ import (
 // Gemm sets c = a·b, where a is m×k, b is k×n and c is m×n. Any of them may be a part of a larger matrix,
 // or a vector, which is one column. c shares no element with a or b. If k is 0, the product is zero.
 //
-// Rows, columns and strides are below 2^31. For int8, the rows, strides and addresses of a and b are multiples of 4.
+// Rows, columns and strides are below 2^31. For int8, cuBLAS wants [TransA] without [TransB], and multiples of 4 for k
+// and for the strides and addresses of a and b. An operand in another layout is first copied into temporary memory.
 func Gemm[C, T any](s *driver.Stream, c views.View[C], a, b views.View[T], opts ...Option) error {
 	var r request
 	r.setOptions(opts)
-	r.setTypes(typeOf[C](), typeOf[T]())
+	setTypes[C, T](&r)
 	openView(&r.C, c)
 	openView(&r.A, a)
 	openView(&r.B, b)
@@ -49,11 +51,16 @@ type request struct {
 	rowMajor     bool
 	hasBatchAxis bool
 	batchAxis    int
+	multiplyInt8 func(*core.Stream, product.Product) error // nil for other types
 }
 
-func (r *request) setTypes(c, t product.Type) {
+func setTypes[C, T any](r *request) {
+	t := typeOf[T]()
 	r.C.Name, r.A.Name, r.B.Name = "c", "a", "b"
-	r.C.Type, r.A.Type, r.B.Type = c, t, t
+	r.C.Type, r.A.Type, r.B.Type = typeOf[C](), t, t
+	if unsafe.Sizeof(*new(T)) == 1 { // a constant, so that only a program with int8 links the kernels that copy
+		r.multiplyInt8 = multiplyInt8
+	}
 }
 
 // usesLibrary reports whether cuBLAS does the device's work. Tests with a stand-in for cuBLAS replace it.
@@ -69,15 +76,22 @@ func (r *request) enqueue(stream *driver.Stream, err error) error {
 	case err != nil || p.C.Rows == 0 || p.C.Cols == 0 || p.C.Batch == 0:
 		// The stream and the memory come first, since a view that carries an error has no shape.
 		return cmp.Or(core.Check(s, p.C.Use(core.Write), p.A.Use(core.Read), p.B.Use(core.Read)), err)
-	case usesLibrary(stream.Device()):
-		err = native.Gemm(s, p)
+	case r.multiplyInt8 != nil:
+		err = r.multiplyInt8(s, *p)
 	default:
-		err = host.Enqueue(s, *p)
+		err = multiply(s, p)
 	}
 	if err == nil && p.Beta == 0 {
 		noteOverwritten(s, &p.C)
 	}
 	return err
+}
+
+func multiply(s *core.Stream, p *product.Product) error {
+	if usesLibrary((*driver.Device)(s.Device())) {
+		return native.Gemm(s, p)
+	}
+	return host.Enqueue(s, *p)
 }
 
 // check refuses what cuBLAS cannot do, and leaves the request normalized.

@@ -127,7 +127,7 @@ func newOperand[T comparable](s *driver.Stream, r *rand.Rand, l layout, batch, r
 		x.start[axis] = r.IntN(2) * r.IntN(3)
 		x.whole[axis] = x.start[axis] + dim + r.IntN(2)*r.IntN(3)
 	}
-	if fastest := map[views.Order]int{views.RowMajor: 2}[l.order]; is[T, int8]() {
+	if fastest := map[views.Order]int{views.RowMajor: 2}[l.order]; is[T, int8]() && r.IntN(2) == 0 { // which may need no copy
 		x.start[fastest] *= 4
 		x.whole[fastest] = (x.start[fastest] + x.whole[fastest] + 3) &^ 3
 	}
@@ -168,23 +168,8 @@ type spec struct {
 	alpha, beta           complex128
 }
 
-// padForInt8 rounds the size of a and of b along the fastest axis up to a multiple of 4.
-func (p *spec) padForInt8() {
-	fastestA, fastestB, rowMajor := &p.m, &p.k, p.order == views.RowMajor
-	if p.transA != rowMajor {
-		fastestA = &p.k
-	}
-	if p.transB != rowMajor {
-		fastestB = &p.n
-	}
-	*fastestA, *fastestB = (*fastestA+3)&^3, (*fastestB+3)&^3
-}
-
 // check makes the call, and compares all of c's array, gaps included, with what a plain loop gives.
 func check[C, T comparable](t require.TestingT, s *driver.Stream, r *rand.Rand, p spec) {
-	if is[T, int8]() {
-		p.padForInt8()
-	}
 	opts := []cublas.Option{cublas.Scale(p.alpha, p.beta)}
 	dimsA, dimsB := [2]int{p.m, p.k}, [2]int{p.k, p.n}
 	if p.transA {

@@ -61,9 +61,6 @@ func TestGemmRefuses(t *testing.T) {
 			{cublas.Gemm(s, ints, aligned, aligned, cublas.Scale(1, math.MaxInt32+1.0)), driver.ErrArgument, "beta is 2.147483648e+09"},
 			{cublas.Gemm(s, ints, aligned, aligned, cublas.Scale(math.NaN(), 0)), driver.ErrArgument, "alpha is NaN"},
 
-			{cublas.Gemm(s, ints, aligned.Chunk(0, 3), aligned.Chunk(0, 3), cublas.TransA()), cublas.ErrShape, "a has 3 elements along its fastest axis"},
-			{cublas.Gemm(s, ints, zeros[int8](t, s, 6, 4).Chunk(0, 4), aligned), cublas.ErrShape, "a has a stride of 6, but for int8 cuBLAS needs a multiple of 4"},
-			{cublas.Gemm(s, ints, aligned, bytes.Range(1, 5, 0, 4)), driver.ErrArgument, "b starts 1 bytes past a multiple of 4"},
 			{cublas.Gemm(s, shifted, one, one), driver.ErrArgument, "c starts 4 bytes past a multiple of 8"},
 		} {
 			Refused(t, test.err, test.kind, "cublas.Gemm: ", test.text)
@@ -84,7 +81,6 @@ func TestGemmBatchedRefuses(t *testing.T) {
 		}
 		c, a, b := array(views.RowMajor, 5, 2, 4), array(views.RowMajor, 5, 2, 3), array(views.RowMajor, 5, 3, 4)
 		cube := array(views.RowMajor, 2, 2, 2)
-		ints, bytes := Must(views.NewArray(Alloc[int32](t, s, 2), views.ColMajor, 1, 1, 2)), Must(views.NewArray(Alloc[int8](t, s, 10), views.ColMajor, 5, 1, 2)).Range(0, 0, 4)
 		for _, test := range []struct {
 			err, kind error
 			text      string
@@ -100,7 +96,6 @@ func TestGemmBatchedRefuses(t *testing.T) {
 			{cublas.GemmBatched(s, c, a, b.Range(0, 0, 2)), cublas.ErrShape, "c has 5 matrices, so a and b need as many or one, but they have 5 and 2"},
 			{cublas.GemmBatched(s, c.Range(0, 0, 1), a, b), cublas.ErrShape, "c has 1 matrices"},
 			{cublas.GemmBatched(s, cube, array(views.RowMajor, 2, 2, 2), cube.Range(0, 1, 2)), devmem.ErrOverlap, "c overlaps b, which starts +16 bytes"},
-			{cublas.GemmBatched(s, ints, bytes, bytes, cublas.TransA()), cublas.ErrShape, "the matrices of a are 5 apart"},
 		} {
 			Refused(t, test.err, test.kind, "cublas.GemmBatched: ", test.text)
 		}

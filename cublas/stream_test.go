@@ -79,6 +79,18 @@ func TestAGraphRepeatsTheProductAndHoldsItsMemory(t *testing.T) {
 	})
 }
 
+func TestAGraphRepeatsTheCopiesOfInt8(t *testing.T) {
+	each(t, func(t *testing.T, s *driver.Stream) {
+		a, c := matrix[int8](t, s, 2, 1, 2, 3, 4), zeros[int32](t, s, 2, 2)
+		g := Keep(t, Must(s.Device().Capture(func(s *driver.Stream) error { return cublas.Gemm(s, c, a, a) })))
+		require.NoError(t, g.Launch(s))
+		assert.Equal(t, []int32{7, 10, 15, 22}, Must(c.Download(s)))
+		require.NoError(t, a.CopyFrom(s, []int8{-1, 0, 0, 2}))
+		require.NoError(t, g.Launch(s))
+		assert.Equal(t, []int32{1, 0, 0, 4}, Must(c.Download(s)))
+	})
+}
+
 func TestMemoryOutlivesTheProductAndOtherStreamsGoOn(t *testing.T) {
 	each(t, func(t *testing.T, s *driver.Stream) {
 		other := Stream(t, s.Device())

@@ -414,7 +414,7 @@ var scatterKeysUint64Kernel = &abi.Kernel{PTX: &scatterKeysUint64PTX, Spec: abi.
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint8Uint32 is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint8Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint8, uint32] in scatter.go.
 func ScatterPairsUint8Uint32(
@@ -464,7 +464,7 @@ var scatterPairsUint8Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint8Uint32PTX
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint8Gathered is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint8Gathered is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint8, gathered] in scatter.go.
 func ScatterPairsUint8Gathered(
@@ -514,7 +514,7 @@ var scatterPairsUint8GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint8Gathere
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint16Uint32 is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint16Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint16, uint32] in scatter.go.
 func ScatterPairsUint16Uint32(
@@ -564,7 +564,7 @@ var scatterPairsUint16Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint16Uint32P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint16Gathered is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint16Gathered is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint16, gathered] in scatter.go.
 func ScatterPairsUint16Gathered(
@@ -614,7 +614,7 @@ var scatterPairsUint16GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint16Gathe
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint32Uint32 is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint32Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint32, uint32] in scatter.go.
 func ScatterPairsUint32Uint32(
@@ -664,7 +664,7 @@ var scatterPairsUint32Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint32P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint32Uint64 is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint32Uint64 is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint32, uint64] in scatter.go.
 func ScatterPairsUint32Uint64(
@@ -714,7 +714,7 @@ var scatterPairsUint32Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint64P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint32Gathered is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint32Gathered is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint32, gathered] in scatter.go.
 func ScatterPairsUint32Gathered(
@@ -764,7 +764,7 @@ var scatterPairsUint32GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint32Gathe
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Uint32 is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint64Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint64, uint32] in scatter.go.
 func ScatterPairsUint64Uint32(
@@ -814,7 +814,7 @@ var scatterPairsUint64Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint32P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Uint64 is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint64Uint64 is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint64, uint64] in scatter.go.
 func ScatterPairsUint64Uint64(
@@ -864,7 +864,7 @@ var scatterPairsUint64Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint64P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Gathered is scatter for values that are a word, or if V is gathered for any.
+// ScatterPairsUint64Gathered is scatter with values: words of type V, or values of any size if V is gathered.
 //
 // It launches scatterPairs[uint64, gathered] in scatter.go.
 func ScatterPairsUint64Gathered(

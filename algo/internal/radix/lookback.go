@@ -8,12 +8,12 @@ import (
 // A tile tells later ones how many keys of a digit it has, in a word with a tag above the count. It stores the word
 // twice: with its own count, and then with that of all tiles up to it. The word is all that is passed, so there are no fences.
 //
-// Odd launches invert the top bit. Thus what the launch before left, and the zeros before the first, read as tagNone,
+// Odd launches invert the top bit. Thus what the launch before left, and the zeros before the first, read as not stored,
 // and nothing is cleared between launches. All launches of a sort have the same number of tiles.
 const (
 	countBits = 30
 
-	tagNone      = 0 << countBits
+	// The tag of a word that has not been stored is 0.
 	tagOwn       = 1 << countBits
 	tagInclusive = 2 << countBits
 )

@@ -31,7 +31,7 @@ func scatterKeys[W keys.Word](t gpu.Thread, mem *tileMemory, dst, spare, src *W,
 	scatter(t, mem, buffers[W]{dst, spare, src}, buffers[noValue]{}, c, chains, starts, nextStarts, &p)
 }
 
-// scatterPairs is scatter for values that are a word, or if V is gathered for any.
+// scatterPairs is scatter with values: words of type V, or values of any size if V is gathered.
 //
 //purecuda:kernel block=512 minblocks=2 shared=mem unchecked oneentry
 //purecuda:types=uint8:uint32,uint8:gathered,uint16:uint32,uint16:gathered,uint32:uint32,uint32:uint64,uint32:gathered,uint64:uint32,uint64:uint64,uint64:gathered

@@ -12,7 +12,7 @@ import (
 //
 // If it stops early, the first n bytes of dst have what arrived and the rest is unchanged. As with [io.ReadFull],
 // the error matches [io.EOF] if r had nothing, and [io.ErrUnexpectedEOF] if it had too little.
-// The context of a Run ends the copy between two reads, but not a read that blocks.
+// In a Run that error sticks as any other does, and the context ends the copy between two reads, but not a read that blocks.
 func CopyFromReader[T any](s *driver.Stream, dst Mem[T], r io.Reader) (n int, err error) {
 	n, err = core.CopyFromReader((*core.Stream)(s), SliceOf(dst).core().Mem, r)
 	return n, result(s, "devmem.CopyFromReader", err)

@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 
@@ -46,7 +45,7 @@ func CopyFromReader(s *Stream, dst Window, r io.Reader) (n int, err error) {
 	}
 	written := ByteColumn(dst.Sub(0, n))
 	Overwrites(s, &written)
-	if errors.Is(err, io.EOF) && n > 0 {
+	if err == io.EOF && n > 0 { //nolint:errorlint // as io.ReadFull does: a wrapped one says more
 		err = io.ErrUnexpectedEOF
 	}
 	return n, stoppedAfter(n, dst.size, err)

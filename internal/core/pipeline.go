@@ -1,16 +1,19 @@
 package core
 
 import (
+	"time"
+
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 const (
-	smallCopyBytes  = 64 << 10  // up to here a copy needs no pipeline
-	hostBoundBytes  = 512 << 10 // up to here too few helpers join an upload for the speed of the bus to matter
-	leastPieces     = 8         // so that the first and the last, which nothing overlaps, are short
-	leastPieceBytes = 256 << 10 // smaller ones take the bus less time than the driver calls that move them
-	crowd           = 4         // with more copies than this at once, they overlap each other and need not overlap their own pieces
+	smallCopyBytes  = 64 << 10               // up to here a copy needs no pipeline
+	hostBoundBytes  = 512 << 10              // up to here too few helpers join a copy for the speed of the bus to matter
+	leastPieces     = 8                      // so that the first and the last, which nothing overlaps, are short
+	leastPieceBytes = 256 << 10              // smaller ones take the bus less time than the driver calls that move them
+	crowd           = 4                      // with more copies than this at once, they overlap each other and need not overlap their own pieces
+	backToBack      = 100 * time.Microsecond // the longest gap between two copies that count as such
 
 	// The depth is how many pieces one copy works on at a time. The buffers of an upload should stay in the cache.
 	// Those of a download should not, since a GPU is slow to overwrite what a core has just read.
@@ -43,6 +46,7 @@ type pipeline struct {
 	enqueue func(piece, *stagingBuffer) error
 
 	queue []*stagedPiece // oldest first
+	alone bool           // it wakes no helpers
 }
 
 // A stagedPiece is a piece that has a buffer.
@@ -55,9 +59,14 @@ type stagedPiece struct {
 // runPipeline copies all pieces. However it ends, nothing touches the pageable memory afterwards.
 func runPipeline(st *stream, pieces *pieceGrid, upload bool, enqueue func(piece, *stagingBuffer) error) error {
 	p := pipeline{st: st, pool: &st.dev.staging, pieces: pieces, enqueue: enqueue}
+	// A short copy has ended before a helper wakes, so only those that follow it could gain.
+	p.alone = pieces.bytes() < hostBoundBytes && sinceStart()-time.Duration(p.pool.lastEnded.Load()) > backToBack
 	p.pool.pipelines.Add(1)
-	defer p.pool.pipelines.Add(-1)
-	defer p.retireAll()
+	defer func() {
+		p.retireAll()
+		p.pool.lastEnded.Store(int64(sinceStart()))
+		p.pool.pipelines.Add(-1)
+	}()
 	p.recruit()
 	if upload {
 		p.depth = uploadDepth
@@ -67,8 +76,14 @@ func runPipeline(st *stream, pieces *pieceGrid, upload bool, enqueue func(piece,
 	return p.download()
 }
 
+var processStart = time.Now()
+
+func sinceStart() time.Duration { return time.Since(processStart) }
+
 func (p *pipeline) recruit() {
-	hostmem.Recruit(p.pieces.bytes(), int(p.pool.pipelines.Load()))
+	if !p.alone {
+		hostmem.Recruit(p.pieces.bytes(), int(p.pool.pipelines.Load()))
+	}
 }
 
 func (p *pipeline) upload() error {

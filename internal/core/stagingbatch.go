@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -15,11 +16,15 @@ type uploadBatch struct {
 	filled int
 }
 
-const (
-	batchesPerSlab = 16
-	// A stream keeps its batch while it is idle, so together they may have only a quarter of the pool.
-	mostBatches = mostSlabs * batchesPerSlab / 4
-)
+const batchesPerSlab = 16
+
+// mayKeep reports whether a stream may keep b while it is idle. Only the first quarter of the slabs is for that,
+// so that large copies find the others whole.
+func (p *stagingPool) mayKeep(b *stagingBuffer) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Index(p.slabs, b.slab) < mostSlabs/4
+}
 
 // uploadInBatch uploads t if it is small enough and the stream has a batch or can get one. It reports whether it has tried.
 func (st *stream) uploadInBatch(t backend.Transfer) (tried bool, err error) {
@@ -35,13 +40,14 @@ func (st *stream) uploadInBatch(t backend.Transfer) (tried bool, err error) {
 		st.endBatch(false)
 	}
 	if batch.buffer == nil {
-		if pool.batches.Add(1) <= mostBatches {
-			batch.buffer, err = pool.take(st, batchBytes, 0)
-		}
-		if batch.buffer == nil {
-			pool.batches.Add(-1)
+		b, err := pool.take(st, batchBytes, 0)
+		if b == nil {
 			return err != nil, err
+		} else if !pool.mayKeep(b) {
+			pool.put(b)
+			return false, nil
 		}
+		batch.buffer = b
 	}
 	in, out := through(t, batch.buffer.Skip(batch.filled))
 	batch.filled += intmath.RoundUp(size, align)
@@ -61,7 +67,6 @@ func (st *stream) endBatch(landed bool) {
 		_ = b.follow(st) // it has waited instead, and a fault shows in the next call
 	}
 	pool.put(b)
-	pool.batches.Add(-1)
 }
 
 // closeBatch is endBatch for a stream that takes no more work.

@@ -26,7 +26,7 @@ type stagingPool struct {
 	dev       *Device
 	slabBytes int
 	pipelines atomic.Int32 // that are running
-	batches   atomic.Int32 // that streams have
+	lastEnded atomic.Int64 // when one last ended, by sinceStart
 
 	mu       sync.Mutex
 	slabs    []*slab

@@ -65,7 +65,7 @@ func (c rowsCopy) pieceShape(dev *core.Device) (rows, cols int) {
 	if size <= 2*MaxPieceBytes { // its transpose takes less time than a second stream and more launches would
 		return c.host.Rows, c.host.Cols
 	}
-	const minPieces = 8 // so that the first copy and the last transpose, which nothing overlaps, are short
+	const minPieces = 4 // so that the first copy and the last transpose, which nothing overlaps, are short
 	bytes := min(size/minPieces, MaxPieceBytes)
 	if c.host.Mem.IsPageable() && !c.up { // an upload returns early, so the next overlaps it at any size
 		bytes = min(bytes, dev.PieceBytes(size, c.up))

@@ -34,7 +34,7 @@ func (sel *selection) tryTwoPasses(s *core.Stream) (launched bool, err error) {
 // stripCols returns how many columns of src a strip has, or 0 if there is no room for one.
 func (sel *selection) stripCols() int {
 	src := sel.src
-	if src.Empty() || src.Elem > maxPickedElement || src.Rows > math.MaxUint32 || sel.list.Indices.Len <= 4*lineBytes {
+	if src.Empty() || src.Elem > maxPickedElement || uint64(src.Rows) > math.MaxUint32 || sel.list.Indices.Len <= 4*lineBytes {
 		return 0
 	}
 	room := MaxSelectScratch / height(src)

@@ -81,7 +81,7 @@ func descend[W keys.Word, K register](t gpu.Thread, m *descentMemory[K], values 
 			first = m.candidates[thread/runsPerGroup]*groupSize + int(thread%runsPerGroup*runLength)
 		}
 		level--
-		maxima = intrinsic.Advance(maxima, -(d.last>>(logGroup*(level+1))+1)*groupSize)
+		maxima = intrinsic.Advance(maxima, -(d.last>>(logGroup*(level+1))+1)*groupSize) // by levelSpace
 	}
 }
 
@@ -165,7 +165,7 @@ func lowestBits(mask, n uint32) uint32 {
 }
 
 // raise takes a bound that at least k keys of the block reach, and returns one that also has at most room above it.
-// It counts the keys of a range in bins, and goes on with the bin of the k-th, which one round mostly makes needless.
+// It counts the keys of a range in bins, and goes on with the bin of the k-th until that has few enough.
 func (m *descentMemory[K]) raise(t gpu.Thread, r *run[K], bound K, k, room uint32) K {
 	// The threads' largest keys give the first range, which is far narrower than that of all keys.
 	if r.present != 0 {

@@ -1,6 +1,6 @@
 package tuning
 
-// The sizes of TopK.
+// The sizes of TopK. The kernels' directives repeat those of their blocks.
 const (
 	// TopKShortWarps is the number of warps in a block that takes short columns.
 	TopKShortWarps = 4
@@ -35,4 +35,4 @@ func TopKShortCost(k, logLanes, run, part int) int {
 }
 
 // TopKDirectCost is the same estimate for a block of that many warps, which takes one column.
-func TopKDirectCost(k, warps int) int { return 750*warps + k*k/10 }
+func TopKDirectCost(k, warps int) int { return 680*warps + k*k/10 }

@@ -5,6 +5,7 @@
 //
 // Users commit what goptx writes for their operators. So once a [Revision] is released, the names of those kernels,
 // their parameters and the work that a block does must stay as they are for it.
+// algo/testdata keeps such code for each revision, and the tests run it.
 package operator
 
 import (

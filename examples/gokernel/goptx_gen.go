@@ -25,6 +25,18 @@ var findPeakPTX string
 //go:embed goptx_softmax.ptx
 var softmaxPTX string
 
+//go:embed goptx_higher_reduce_columns.ptx
+var higherReduceColumnsPTX string
+
+//go:embed goptx_higher_reduce_rows.ptx
+var higherReduceRowsPTX string
+
+//go:embed goptx_higher_reduce_tile.ptx
+var higherReduceTilePTX string
+
+//go:embed goptx_higher_scan_tiles.ptx
+var higherScanTilesPTX string
+
 // Saxpy adds a times x to y.
 //
 // It launches saxpy in kernels.go.
@@ -189,7 +201,47 @@ var softmaxKernel = &abi.Kernel{PTX: &softmaxPTX, Spec: abi.Spec{
 
 // Higher is higher in kernels.go, for package algo.
 var Higher = algo.Op[Peak](abi.NewOp(abi.Operator[Peak]{
-	Name:    "Higher",
-	Combine: higher,
-	Kernels: map[string]*abi.Kernel{},
+	Name:     "Higher",
+	Revision: 1,
+	Combine:  higher,
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": higherReduceColumnsKernel,
+		"reduceRows":    higherReduceRowsKernel,
+		"reduceTile":    higherReduceTileKernel,
+		"scanTiles":     higherScanTilesKernel,
+	},
 }))
+
+var higherReduceColumnsKernel = &abi.Kernel{PTX: &higherReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "HigherReduceColumns",
+	Entry:        "HigherReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  100,
+	Synchronizes: true,
+}}
+
+var higherReduceRowsKernel = &abi.Kernel{PTX: &higherReduceRowsPTX, Spec: abi.Spec{
+	Name:         "HigherReduceRows",
+	Entry:        "HigherReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var higherReduceTileKernel = &abi.Kernel{PTX: &higherReduceTilePTX, Spec: abi.Spec{
+	Name:         "HigherReduceTile",
+	Entry:        "HigherReduceTile",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var higherScanTilesKernel = &abi.Kernel{PTX: &higherScanTilesPTX, Spec: abi.Spec{
+	Name:         "HigherScanTiles",
+	Entry:        "HigherScanTiles",
+	SharedBytes:  224,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
+	},
+}}

@@ -67,16 +67,21 @@ func foldShare[T, A any, R reducer[T, A]](r R, x *byte, mine share, columnStep i
 	x = addBytes(x, int(mine.start)*columnStep)
 	step := int(mine.step) * columnStep
 	element := func(k int) T { return *intrinsic.Cast[T](addBytes(x, k*step)) }
-	a, i := r.lift(element(0), 0), mine.start+mine.step
-	if unsafe.Sizeof(*new(T)) <= maxStagedSize {
-		const loads = 8
-		for ; i+(loads-1)*mine.step < mine.end; i += loads * mine.step {
-			intrinsic.KeepRolled()
-			for k := range loads {
-				a = r.next(a, element(k+1), 0)
-			}
-			x = addBytes(x, loads*step)
+	a := r.lift(element(0), 0)
+	if unsafe.Sizeof(*new(T)) > maxStagedSize {
+		for range divide(mine.end-mine.start-1, mine.step) { // the compiler unrolls this if the operator is small
+			a, x = r.next(a, element(1), 0), addBytes(x, step)
 		}
+		return a
+	}
+	const loads = 8
+	i := mine.start + mine.step
+	for ; i+(loads-1)*mine.step < mine.end; i += loads * mine.step {
+		intrinsic.KeepRolled()
+		for k := range loads {
+			a = r.next(a, element(k+1), 0)
+		}
+		x = addBytes(x, loads*step)
 	}
 	for ; i < mine.end; i += mine.step {
 		intrinsic.KeepRolled()

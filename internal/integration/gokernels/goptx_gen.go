@@ -155,6 +155,30 @@ var rotateLimbsPTX string
 //go:embed goptx_flip_tags.ptx
 var flipTagsPTX string
 
+//go:embed goptx_then_reduce_columns.ptx
+var thenReduceColumnsPTX string
+
+//go:embed goptx_then_reduce_rows.ptx
+var thenReduceRowsPTX string
+
+//go:embed goptx_then_reduce_tile.ptx
+var thenReduceTilePTX string
+
+//go:embed goptx_then_scan_tiles.ptx
+var thenScanTilesPTX string
+
+//go:embed goptx_add_positive_reduce_columns.ptx
+var addPositiveReduceColumnsPTX string
+
+//go:embed goptx_add_positive_reduce_rows.ptx
+var addPositiveReduceRowsPTX string
+
+//go:embed goptx_add_positive_reduce_tile.ptx
+var addPositiveReduceTilePTX string
+
+//go:embed goptx_add_positive_scan_tiles.ptx
+var addPositiveScanTilesPTX string
+
 // MovePiecesUint8 reverses 32 values through shared memory, once by each kind of load and store.
 //
 // It launches movePieces[uint8] in intrinsics.go.
@@ -1911,17 +1935,106 @@ var flipTagsKernel = &abi.Kernel{PTX: &flipTagsPTX, Spec: abi.Spec{
 // Then is then in reductions.go, for package algo.
 var Then = algo.Op[Affine](abi.NewOp(abi.Operator[Affine]{
 	Name:     "Then",
+	Revision: 1,
 	Combine:  then,
 	Identity: same,
-	Kernels:  map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": thenReduceColumnsKernel,
+		"reduceRows":    thenReduceRowsKernel,
+		"reduceTile":    thenReduceTileKernel,
+		"scanTiles":     thenScanTilesKernel,
+	},
 }))
+
+var thenReduceColumnsKernel = &abi.Kernel{PTX: &thenReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "ThenReduceColumns",
+	Entry:        "ThenReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  100,
+	Synchronizes: true,
+}}
+
+var thenReduceRowsKernel = &abi.Kernel{PTX: &thenReduceRowsPTX, Spec: abi.Spec{
+	Name:         "ThenReduceRows",
+	Entry:        "ThenReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+}}
+
+var thenReduceTileKernel = &abi.Kernel{PTX: &thenReduceTilePTX, Spec: abi.Spec{
+	Name:         "ThenReduceTile",
+	Entry:        "ThenReduceTile",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var thenScanTilesKernel = &abi.Kernel{PTX: &thenScanTilesPTX, Spec: abi.Spec{
+	Name:         "ThenScanTiles",
+	Entry:        "ThenScanTiles",
+	SharedBytes:  224,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/algo/internal/scan/kernel.go", Line: 49, Format: "another thread has panicked"},
+	},
+}}
 
 // AddPositive has no identity, and can panic.
 //
 // It is addPositive in reductions.go, for package algo.
 var AddPositive = algo.Op[int32](abi.NewOp(abi.Operator[int32]{
 	Name:        "AddPositive",
+	Revision:    1,
 	Combine:     addPositive,
 	Commutative: true,
-	Kernels:     map[string]*abi.Kernel{},
+	Kernels: map[string]*abi.Kernel{
+		"reduceColumns": addPositiveReduceColumnsKernel,
+		"reduceRows":    addPositiveReduceRowsKernel,
+		"reduceTile":    addPositiveReduceTileKernel,
+		"scanTiles":     addPositiveScanTilesKernel,
+	},
 }))
+
+var addPositiveReduceColumnsKernel = &abi.Kernel{PTX: &addPositiveReduceColumnsPTX, Spec: abi.Spec{
+	Name:         "AddPositiveReduceColumns",
+	Entry:        "AddPositiveReduceColumns",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  68,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 30, Format: "the sum overflows"},
+	},
+}}
+
+var addPositiveReduceRowsKernel = &abi.Kernel{PTX: &addPositiveReduceRowsPTX, Spec: abi.Spec{
+	Name:         "AddPositiveReduceRows",
+	Entry:        "AddPositiveReduceRows",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20612,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 30, Format: "the sum overflows"},
+	},
+}}
+
+var addPositiveReduceTileKernel = &abi.Kernel{PTX: &addPositiveReduceTilePTX, Spec: abi.Spec{
+	Name:         "AddPositiveReduceTile",
+	Entry:        "AddPositiveReduceTile",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 30, Format: "the sum overflows"},
+	},
+}}
+
+var addPositiveScanTilesKernel = &abi.Kernel{PTX: &addPositiveScanTilesPTX, Spec: abi.Spec{
+	Name:         "AddPositiveScanTiles",
+	Entry:        "AddPositiveScanTiles",
+	SharedBytes:  136,
+	Synchronizes: true,
+	Sites: []abi.Site{
+		{File: "github.com/purecuda/purecuda/internal/integration/gokernels/reductions.go", Line: 30, Format: "the sum overflows"},
+	},
+}}

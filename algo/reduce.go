@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"github.com/purecuda/purecuda/algo/internal/operator"
 	"github.com/purecuda/purecuda/algo/internal/reduce"
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
@@ -13,15 +14,16 @@ import (
 //
 // The grouping is fixed for a shape, a device and the alignment of src, so a result of floats has the same bits on every run.
 func Reduce[T any](s *driver.Stream, dst devmem.Mem[T], src views.View[T], op Op[T]) error {
-	return result(s, "algo.Reduce", reduceAlong(stream(s), columnOf(dst), matrixOf(src), op, false))
+	return result(s, "algo.Reduce", reduceAlong(stream(s), columnOf(dst), matrixOf(src), op, false, reduce.Columns))
 }
 
 // ReduceRows is [Reduce] for each row: it sets dst[i] to the elements of row i, combined from the first column to the last.
 func ReduceRows[T any](s *driver.Stream, dst devmem.Mem[T], src views.View[T], op Op[T]) error {
-	return result(s, "algo.ReduceRows", reduceAlong(stream(s), columnOf(dst), matrixOf(src), op, true))
+	return result(s, "algo.ReduceRows", reduceAlong(stream(s), columnOf(dst), matrixOf(src), op, true, reduce.Rows))
 }
 
-func reduceAlong[T any](s *core.Stream, dst, src core.Matrix, publicOp Op[T], rows bool) error {
+// reduceAlong checks a call, and then has enqueue do it. A program thus has the kernels of only the direction that it uses.
+func reduceAlong[T any](s *core.Stream, dst, src core.Matrix, publicOp Op[T], rows bool, enqueue func(s *core.Stream, dst, src core.Matrix, op operator.Op[T]) error) error {
 	s, err := core.Begin(s, writes("dst", &dst), reads("src", &src))
 	if err != nil {
 		return err
@@ -44,8 +46,5 @@ func reduceAlong[T any](s *core.Stream, dst, src core.Matrix, publicOp Op[T], ro
 	if err := checkDisjoint("dst", &dst, "src", &src); err != nil || dst.Empty() {
 		return err
 	}
-	if rows {
-		return overwritten(s, &dst, reduce.Rows(s, &dst, &src, &op))
-	}
-	return overwritten(s, &dst, reduce.Columns(s, &dst, &src, &op))
+	return overwritten(s, &dst, enqueue(s, dst, src, op))
 }

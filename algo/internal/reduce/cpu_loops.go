@@ -2,6 +2,7 @@ package reduce
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/purecuda/purecuda/algo/internal/operator"
 	"github.com/purecuda/purecuda/algo/internal/parallel"
@@ -36,37 +37,50 @@ func loopsFor[T any](op *operator.Op[T]) cpuReducer[T] {
 		return functionLoops(same[T], same[T], op.Combine)
 	}
 	var l any
-	switch any((*T)(nil)).(type) {
-	case *int8:
-		l = numberLoops[int8](op.Kind)
-	case *int16:
-		l = numberLoops[int16](op.Kind)
-	case *int32:
-		l = numberLoops[int32](op.Kind)
-	case *int64:
-		l = numberLoops[int64](op.Kind)
-	case *int:
-		l = numberLoops[int](op.Kind)
-	case *uint8:
-		l = numberLoops[uint8](op.Kind)
-	case *uint16:
-		l = numberLoops[uint16](op.Kind)
-	case *uint32:
-		l = numberLoops[uint32](op.Kind)
-	case *uint64:
-		l = numberLoops[uint64](op.Kind)
-	case *uint:
-		l = numberLoops[uint](op.Kind)
-	case *uintptr:
-		l = numberLoops[uintptr](op.Kind)
-	case *float32:
-		l = numberLoops[float32](op.Kind)
-	case *float64:
-		l = numberLoops[float64](op.Kind)
-	case *half.Float16:
-		l = functionLoops(half.Float16.Float32, half.ToFloat16, numberLoops[float32](op.Kind).combine)
-	case *half.BFloat16:
-		l = functionLoops(half.BFloat16.Float32, half.ToBFloat16, numberLoops[float32](op.Kind).combine)
+	// The size is a constant, so a program has the loops of only the sizes that it uses.
+	switch number := any((*T)(nil)); unsafe.Sizeof(*new(T)) {
+	case 1:
+		switch number.(type) {
+		case *int8:
+			l = numberLoops[int8](op.Kind)
+		case *uint8:
+			l = numberLoops[uint8](op.Kind)
+		}
+	case 2:
+		switch number.(type) {
+		case *int16:
+			l = numberLoops[int16](op.Kind)
+		case *uint16:
+			l = numberLoops[uint16](op.Kind)
+		case *half.Float16:
+			l = functionLoops(half.Float16.Float32, half.ToFloat16, numberLoops[float32](op.Kind).combine)
+		case *half.BFloat16:
+			l = functionLoops(half.BFloat16.Float32, half.ToBFloat16, numberLoops[float32](op.Kind).combine)
+		}
+	case 4:
+		switch number.(type) {
+		case *int32:
+			l = numberLoops[int32](op.Kind)
+		case *uint32:
+			l = numberLoops[uint32](op.Kind)
+		case *float32:
+			l = numberLoops[float32](op.Kind)
+		}
+	case 8:
+		switch number.(type) {
+		case *int64:
+			l = numberLoops[int64](op.Kind)
+		case *int:
+			l = numberLoops[int](op.Kind)
+		case *uint64:
+			l = numberLoops[uint64](op.Kind)
+		case *uint:
+			l = numberLoops[uint](op.Kind)
+		case *uintptr:
+			l = numberLoops[uintptr](op.Kind)
+		case *float64:
+			l = numberLoops[float64](op.Kind)
+		}
 	}
 	return l.(cpuReducer[T])
 }

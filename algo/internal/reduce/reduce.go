@@ -12,24 +12,24 @@ import (
 // The caller of each function here holds the stream and the memory, and has checked the shapes. dst is not empty.
 
 // Columns sets dst to the result of each column of src.
-func Columns[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[T]) error {
+func Columns[T any](s *core.Stream, dst, src core.Matrix, op operator.Op[T]) error {
 	if s.Device().RunsGo() {
-		return reduceOnCPU(s, dst, src, *op, false)
+		return reduceOnCPU(s, &dst, &src, op, false)
 	}
-	j := job[uint64]{s, dst, src, op.Flip, op.AccumulatorSize, op.Commutative}
-	return j.reduceColumns(reduceColumnsKernel(op), reduceTileKernel(op))
+	j := job[uint64]{s, &dst, &src, op.Flip, op.AccumulatorSize, op.Commutative}
+	return j.reduceColumns(reduceColumnsKernel(&op), reduceTileKernel(&op))
 }
 
 // Rows sets dst to the result of each row of src.
-func Rows[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[T]) error {
+func Rows[T any](s *core.Stream, dst, src core.Matrix, op operator.Op[T]) error {
 	switch {
 	case src.Cols == 0:
-		return Columns(s, dst, &core.Matrix{Elem: src.Elem, Cols: src.Rows}, op)
+		return Columns(s, dst, core.Matrix{Elem: src.Elem, Cols: src.Rows}, op)
 	case s.Device().RunsGo():
-		return reduceOnCPU(s, dst, src, *op, true)
+		return reduceOnCPU(s, &dst, &src, op, true)
 	}
-	j := job[uint64]{s, dst, src, op.Flip, op.AccumulatorSize, op.Commutative}
-	return j.reduceRows(reduceRowsKernel(op), reduceTileKernel(op))
+	j := job[uint64]{s, &dst, &src, op.Flip, op.AccumulatorSize, op.Commutative}
+	return j.reduceRows(reduceRowsKernel(&op), reduceTileKernel(&op))
 }
 
 // ArgMax sets index to the row of the first largest, or else smallest, number in each column of src, which has rows.

@@ -11,7 +11,7 @@ bin=$(realpath "${1:?the folder that build.sh filled}") || exit
 mkdir -p "${2:?the folder for the results}" && out=$(realpath "$2") || exit
 shift 2
 [ $# -gt 0 ] || set -- {table,cub,peers}{,-22,-16} sweep-{large-{101,102,103},small,algo} tenth tenfold cpu \
-	gokernels transfers launch firstcall algostart fieldload memory cublas nccl nvtx server prover search \
+	gokernels transfers launch firstcall algostart growth fieldload memory cublas nccl nvtx server prover search \
 	gonum cpusort cpukernels interpreter
 cd "$(dirname "$0")/.." || exit
 layout=cmd/purecuda/internal/cases/layout.csv
@@ -51,6 +51,8 @@ measure() {
 	transfers) go_bench internal/integration/copybench Copies 1x ;;
 	launch) go_bench internal/integration/launchbench 'Generated|BareCall|GoKernel|ByHand|EightStreams|SmallOperation' 30x ;;
 	firstcall) go_bench internal/integration/launchbench 'FirstCall|SlowestKernel|Preload' 1x ;;
+	algostart) go_bench internal/integration/algobench 'FirstCall|Preload' 1x ;;
+	growth) cp "$bin/growth.txt" "$out" ;;
 	fieldload) CUDA_CACHE_DISABLE=1 go_bench examples/gnark Load 1x ;;
 	memory) go_bench devmem AllocFree 5x ;;
 	cublas) go_bench cublas Gemm 31x ;;

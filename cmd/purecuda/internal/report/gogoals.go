@@ -36,8 +36,8 @@ var goGoals = map[string][]goGoal{
 		{"A range or mark of `nvtx` with no profiler, ns", "nvtx", "", "ns/op", atMost(20)},
 		{"An operation's first call, ms", "firstcall", "FirstCall|SlowestKernel", "ms", atMost(300)},
 		{"`ops.Preload`, ms", "firstcall", "Preload", "ms", atMost(3000)},
-		{"An algorithm's first call, ms", "algostart", "", "ms", atMost(500)},
-		{"What one algorithm adds to a program, MB", "algostart", "", "MB", atMost(2)},
+		{"An algorithm's first call, ms", "algostart", "FirstCall", "ms", atMost(500)},
+		{"What one algorithm adds to a program, MB", "growth", "", "MB", atMost(2)},
 	},
 	"server-goals": {
 		{"A `Run` of one launch, time over the launch and a sync", "server", "RunOfOneLaunch", "Run/bare", atMost(1.3)},

@@ -35,6 +35,7 @@ linters:
             - github.com/purecuda/purecuda/internal/core$
             - github.com/purecuda/purecuda/internal/sys/hostmem
             - github.com/purecuda/purecuda/internal/unwrap
+            - github.com/purecuda/purecuda/internal/base/
             - golang.org/x/text/
         goptx:
           list-mode: strict
@@ -183,6 +184,7 @@ linters:
           files: ["${base-path}/gpu/*.go", "${base-path}/half/*.go", "${base-path}/internal/kernel/**", "!$test"]
           allow:
             - $gostd
+            - github.com/purecuda/purecuda/gpu$
             - github.com/purecuda/purecuda/internal/base/
             - github.com/purecuda/purecuda/internal/kernel/
         ops:
@@ -375,6 +377,17 @@ linters:
       - linters: [revive]
         path: internal/backend/host/
         text: exported method
+      # So are an operator's.
+      - linters: [revive]
+        path: algo/internal/operator/
+        text: exported method
+      # Only goptx instantiates the kernels that take any operator, so no Go code names them.
+      - linters: [unused]
+        path: algo/internal/(reduce|scan)/
+      # These comparisons are true of a NaN, in one instruction.
+      - linters: [gocritic, staticcheck]
+        path: algo/internal/
+        source: '\bx != x\b|!\(x > 0\)'
 
 formatters:
   enable:

@@ -37,7 +37,7 @@ func ExampleConvert() {
 			return err
 		}
 		host, err := pixels.Download(s)
-		fmt.Println(host)
+		fmt.Printf("%d\n", host)
 		return err
 	})
 	if err != nil {

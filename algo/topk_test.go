@@ -57,7 +57,8 @@ func topKInput[T algo.Number](r *rand.Rand, c topKCase, compare func(a, b T) int
 	case "sparse", "clustered", "least":
 		start := r.IntN(len(x))
 		for i := range x {
-			if !(c.pattern == "sparse" && r.IntN(c.Rows) < c.k || c.pattern == "clustered" && uint(i-start) < uint(4*c.k)) {
+			kept := c.pattern == "sparse" && r.IntN(c.Rows) < c.k || c.pattern == "clustered" && uint(i-start) < uint(4*c.k)
+			if !kept {
 				x[i] = least
 			}
 		}

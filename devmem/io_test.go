@@ -117,7 +117,7 @@ func TestRunEndsACopyBetweenTwoReadsOrWrites(t *testing.T) {
 			x := Alloc[byte](t, dev.Stream(), 4<<20)
 			ctx, cancel := context.WithCancel(t.Context())
 			calls := 0
-			use := func(p []byte) (int, error) {
+			use := func(p []byte) (int, error) { //nolint:unparam // it stands for Read and Write
 				cancel()
 				calls++
 				return len(p), nil

@@ -17,8 +17,10 @@ const (
 	TopKRadixChunkRows = 1 << 13
 	// TopKRadixBlocksPerSM is how many of them are started for each multiprocessor.
 	TopKRadixBlocksPerSM = 4
-	// TopKSortTile is the number of results that a block sorts in shared memory, and TopKSortBlock its threads.
-	TopKSortTile, TopKSortBlock = 2048, 512
+	// TopKSortTile is the number of results that a block sorts in shared memory.
+	TopKSortTile = 2048
+	// TopKSortBlock is the threads of that block.
+	TopKSortBlock = 512
 )
 
 // TopKDirectRows returns the tallest column that one block takes without a tree of maxima.

@@ -5,5 +5,5 @@ package intrinsic
 // OnDevice is the constant true in compiled kernels, and false in Go.
 func OnDevice() bool { return false }
 
-// KeepRolled, in the body of a loop, keeps the compiler and the driver from unrolling it.
+// KeepRolled keeps the compiler and the driver from unrolling the loop in whose body it is.
 func KeepRolled() {}

@@ -26,8 +26,8 @@ func LoadStreaming[T any](p *T) T { return *p }
 // StoreStreaming is st.global.cs.
 func StoreStreaming[T any](p *T, v T) { *p = v }
 
-// Prefetch is prefetch.global.L2, of the line that holds *p.
-func Prefetch[T any](p *T) {}
+// Prefetch is prefetch.global.L2, of the line that holds the address.
+func Prefetch[T any](*T) {}
 
 // LoadRelaxed is ld.volatile: it sees what other threads store, and orders no other access.
 // Each piece of up to 8 bytes is atomic. One of 16 is a single instruction, which PTX does not promise to be atomic.

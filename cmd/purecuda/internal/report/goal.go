@@ -72,7 +72,7 @@ func worstOf(name string, limit float64, s results.Summary) outcome {
 func goalTable(all []outcome) string {
 	t := newTable(2, "measure", "worst case", "goal", "measured")
 	for _, o := range all {
-		t.row(o.name, o.worstCase, o.bound.String(), o.figure())
+		t.row(o.name, o.worstCase, o.String(), o.figure())
 	}
 	return t.String()
 }

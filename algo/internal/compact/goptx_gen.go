@@ -6,9 +6,7 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/gpu/abi"
 )
 
@@ -36,72 +34,12 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	)
 }
 
-// CompactTilesUint8 moves the kept elements of src to the front of dst in words of type W, with a block for each tile.
-//
-// It launches compactTiles[uint8] in kernel.go.
-func CompactTilesUint8(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, src, keep devmem.Mem[uint8], count devmem.Mem[int64],
-	words devmem.Mem[uint64], p params,
-) error {
-	var l abi.Launch
-	l.Begin(compactTilesUint8Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "keep", keep, 1, driver.Read)
-	abi.Pointer(&l, "count", count, 1, driver.Write)
-	abi.Pointer(&l, "words", words, 1, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, compactTilesUint8OnCPU)
-}
-
-func compactTilesUint8OnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh shared
-	buffer := abi.SharedSlice[vector](call)
-	dst := abi.Arg[*uint8](call, 0)
-	src := abi.Arg[*uint8](call, 1)
-	keep := abi.Arg[*uint8](call, 2)
-	count := abi.Arg[*int64](call, 3)
-	words := abi.Arg[*uint64](call, 4)
-	p := abi.Arg[params](call, 5)
-	return func(t gpu.Thread) { compactTiles[uint8](t, &sh, buffer, dst, src, keep, count, words, p) }
-}
-
 var compactTilesUint8Kernel = &abi.Kernel{PTX: &compactTilesUint8PTX, Spec: abi.Spec{
 	Name:         "CompactTilesUint8",
 	Entry:        "CompactTilesUint8",
 	SharedBytes:  208,
 	Synchronizes: true,
 }}
-
-// CompactTilesUint16 moves the kept elements of src to the front of dst in words of type W, with a block for each tile.
-//
-// It launches compactTiles[uint16] in kernel.go.
-func CompactTilesUint16(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint16], keep devmem.Mem[uint8],
-	count devmem.Mem[int64], words devmem.Mem[uint64], p params,
-) error {
-	var l abi.Launch
-	l.Begin(compactTilesUint16Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "keep", keep, 1, driver.Read)
-	abi.Pointer(&l, "count", count, 1, driver.Write)
-	abi.Pointer(&l, "words", words, 1, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, compactTilesUint16OnCPU)
-}
-
-func compactTilesUint16OnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh shared
-	buffer := abi.SharedSlice[vector](call)
-	dst := abi.Arg[*uint16](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	keep := abi.Arg[*uint8](call, 2)
-	count := abi.Arg[*int64](call, 3)
-	words := abi.Arg[*uint64](call, 4)
-	p := abi.Arg[params](call, 5)
-	return func(t gpu.Thread) { compactTiles[uint16](t, &sh, buffer, dst, src, keep, count, words, p) }
-}
 
 var compactTilesUint16Kernel = &abi.Kernel{PTX: &compactTilesUint16PTX, Spec: abi.Spec{
 	Name:         "CompactTilesUint16",
@@ -110,72 +48,12 @@ var compactTilesUint16Kernel = &abi.Kernel{PTX: &compactTilesUint16PTX, Spec: ab
 	Synchronizes: true,
 }}
 
-// CompactTilesUint32 moves the kept elements of src to the front of dst in words of type W, with a block for each tile.
-//
-// It launches compactTiles[uint32] in kernel.go.
-func CompactTilesUint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint32], keep devmem.Mem[uint8],
-	count devmem.Mem[int64], words devmem.Mem[uint64], p params,
-) error {
-	var l abi.Launch
-	l.Begin(compactTilesUint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "keep", keep, 1, driver.Read)
-	abi.Pointer(&l, "count", count, 1, driver.Write)
-	abi.Pointer(&l, "words", words, 1, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, compactTilesUint32OnCPU)
-}
-
-func compactTilesUint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh shared
-	buffer := abi.SharedSlice[vector](call)
-	dst := abi.Arg[*uint32](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	keep := abi.Arg[*uint8](call, 2)
-	count := abi.Arg[*int64](call, 3)
-	words := abi.Arg[*uint64](call, 4)
-	p := abi.Arg[params](call, 5)
-	return func(t gpu.Thread) { compactTiles[uint32](t, &sh, buffer, dst, src, keep, count, words, p) }
-}
-
 var compactTilesUint32Kernel = &abi.Kernel{PTX: &compactTilesUint32PTX, Spec: abi.Spec{
 	Name:         "CompactTilesUint32",
 	Entry:        "CompactTilesUint32",
 	SharedBytes:  208,
 	Synchronizes: true,
 }}
-
-// CompactTilesUint64 moves the kept elements of src to the front of dst in words of type W, with a block for each tile.
-//
-// It launches compactTiles[uint64] in kernel.go.
-func CompactTilesUint64(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint64], keep devmem.Mem[uint8],
-	count devmem.Mem[int64], words devmem.Mem[uint64], p params,
-) error {
-	var l abi.Launch
-	l.Begin(compactTilesUint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "keep", keep, 1, driver.Read)
-	abi.Pointer(&l, "count", count, 1, driver.Write)
-	abi.Pointer(&l, "words", words, 1, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, compactTilesUint64OnCPU)
-}
-
-func compactTilesUint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh shared
-	buffer := abi.SharedSlice[vector](call)
-	dst := abi.Arg[*uint64](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	keep := abi.Arg[*uint8](call, 2)
-	count := abi.Arg[*int64](call, 3)
-	words := abi.Arg[*uint64](call, 4)
-	p := abi.Arg[params](call, 5)
-	return func(t gpu.Thread) { compactTiles[uint64](t, &sh, buffer, dst, src, keep, count, words, p) }
-}
 
 var compactTilesUint64Kernel = &abi.Kernel{PTX: &compactTilesUint64PTX, Spec: abi.Spec{
 	Name:         "CompactTilesUint64",
@@ -184,39 +62,18 @@ var compactTilesUint64Kernel = &abi.Kernel{PTX: &compactTilesUint64PTX, Spec: ab
 	Synchronizes: true,
 }}
 
-// CompactTilesVector moves the kept elements of src to the front of dst in words of type W, with a block for each tile.
-//
-// It launches compactTiles[vector] in kernel.go.
-func CompactTilesVector(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint32], keep devmem.Mem[uint8],
-	count devmem.Mem[int64], words devmem.Mem[uint64], p params,
-) error {
-	var l abi.Launch
-	l.Begin(compactTilesVectorKernel, s)
-	abi.Pointer(&l, "dst", dst, 4, driver.Write)
-	abi.Pointer(&l, "src", src, 4, driver.Read)
-	abi.Pointer(&l, "keep", keep, 1, driver.Read)
-	abi.Pointer(&l, "count", count, 1, driver.Write)
-	abi.Pointer(&l, "words", words, 1, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, compactTilesVectorOnCPU)
-}
-
-func compactTilesVectorOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh shared
-	buffer := abi.SharedSlice[vector](call)
-	dst := abi.Arg[*vector](call, 0)
-	src := abi.Arg[*vector](call, 1)
-	keep := abi.Arg[*uint8](call, 2)
-	count := abi.Arg[*int64](call, 3)
-	words := abi.Arg[*uint64](call, 4)
-	p := abi.Arg[params](call, 5)
-	return func(t gpu.Thread) { compactTiles[vector](t, &sh, buffer, dst, src, keep, count, words, p) }
-}
-
 var compactTilesVectorKernel = &abi.Kernel{PTX: &compactTilesVectorPTX, Spec: abi.Spec{
 	Name:         "CompactTilesVector",
 	Entry:        "CompactTilesVector",
 	SharedBytes:  208,
 	Synchronizes: true,
 }}
+
+// The kernels are compiled from these functions.
+func _() {
+	_ = compactTiles[uint8]
+	_ = compactTiles[uint16]
+	_ = compactTiles[uint32]
+	_ = compactTiles[uint64]
+	_ = compactTiles[vector]
+}

@@ -6,9 +6,7 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/gpu/abi"
 )
 
@@ -73,51 +71,11 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	)
 }
 
-// TileUint8Uint8 converts one tile for each block.
-//
-// It launches tile[uint8, uint8] in kernel.go.
-func TileUint8Uint8(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint8], p plan) error {
-	var l abi.Launch
-	l.Begin(tileUint8Uint8Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint8Uint8OnCPU)
-}
-
-func tileUint8Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call2, 0)
-	src := abi.Arg[*uint8](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint8, uint8](t, dst, src, p) }
-}
-
 var tileUint8Uint8Kernel = &abi.Kernel{PTX: &tileUint8Uint8PTX, Spec: abi.Spec{
 	Name:  "TileUint8Uint8",
 	Entry: "TileUint8Uint8",
 	Block: [3]int{256, 1, 1},
 }}
-
-// TileUint8Uint16 converts one tile for each block.
-//
-// It launches tile[uint8, uint16] in kernel.go.
-func TileUint8Uint16(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint8], src devmem.Mem[uint16], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint8Uint16Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint8Uint16OnCPU)
-}
-
-func tileUint8Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call2, 0)
-	src := abi.Arg[*uint16](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint8, uint16](t, dst, src, p) }
-}
 
 var tileUint8Uint16Kernel = &abi.Kernel{PTX: &tileUint8Uint16PTX, Spec: abi.Spec{
 	Name:  "TileUint8Uint16",
@@ -125,53 +83,11 @@ var tileUint8Uint16Kernel = &abi.Kernel{PTX: &tileUint8Uint16PTX, Spec: abi.Spec
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint8Uint32 converts one tile for each block.
-//
-// It launches tile[uint8, uint32] in kernel.go.
-func TileUint8Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint8], src devmem.Mem[uint32], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint8Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint8Uint32OnCPU)
-}
-
-func tileUint8Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call2, 0)
-	src := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint8, uint32](t, dst, src, p) }
-}
-
 var tileUint8Uint32Kernel = &abi.Kernel{PTX: &tileUint8Uint32PTX, Spec: abi.Spec{
 	Name:  "TileUint8Uint32",
 	Entry: "TileUint8Uint32",
 	Block: [3]int{256, 1, 1},
 }}
-
-// TileUint8Uint64 converts one tile for each block.
-//
-// It launches tile[uint8, uint64] in kernel.go.
-func TileUint8Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint8], src devmem.Mem[uint64], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint8Uint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint8Uint64OnCPU)
-}
-
-func tileUint8Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint8](call2, 0)
-	src := abi.Arg[*uint64](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint8, uint64](t, dst, src, p) }
-}
 
 var tileUint8Uint64Kernel = &abi.Kernel{PTX: &tileUint8Uint64PTX, Spec: abi.Spec{
 	Name:  "TileUint8Uint64",
@@ -179,51 +95,11 @@ var tileUint8Uint64Kernel = &abi.Kernel{PTX: &tileUint8Uint64PTX, Spec: abi.Spec
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint16Uint8 converts one tile for each block.
-//
-// It launches tile[uint16, uint8] in kernel.go.
-func TileUint16Uint8(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint16], src devmem.Mem[uint8], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint16Uint8Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint16Uint8OnCPU)
-}
-
-func tileUint16Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call2, 0)
-	src := abi.Arg[*uint8](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint16, uint8](t, dst, src, p) }
-}
-
 var tileUint16Uint8Kernel = &abi.Kernel{PTX: &tileUint16Uint8PTX, Spec: abi.Spec{
 	Name:  "TileUint16Uint8",
 	Entry: "TileUint16Uint8",
 	Block: [3]int{256, 1, 1},
 }}
-
-// TileUint16Uint16 converts one tile for each block.
-//
-// It launches tile[uint16, uint16] in kernel.go.
-func TileUint16Uint16(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint16], p plan) error {
-	var l abi.Launch
-	l.Begin(tileUint16Uint16Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint16Uint16OnCPU)
-}
-
-func tileUint16Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call2, 0)
-	src := abi.Arg[*uint16](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint16, uint16](t, dst, src, p) }
-}
 
 var tileUint16Uint16Kernel = &abi.Kernel{PTX: &tileUint16Uint16PTX, Spec: abi.Spec{
 	Name:  "TileUint16Uint16",
@@ -231,53 +107,11 @@ var tileUint16Uint16Kernel = &abi.Kernel{PTX: &tileUint16Uint16PTX, Spec: abi.Sp
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint16Uint32 converts one tile for each block.
-//
-// It launches tile[uint16, uint32] in kernel.go.
-func TileUint16Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint16], src devmem.Mem[uint32], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint16Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint16Uint32OnCPU)
-}
-
-func tileUint16Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call2, 0)
-	src := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint16, uint32](t, dst, src, p) }
-}
-
 var tileUint16Uint32Kernel = &abi.Kernel{PTX: &tileUint16Uint32PTX, Spec: abi.Spec{
 	Name:  "TileUint16Uint32",
 	Entry: "TileUint16Uint32",
 	Block: [3]int{256, 1, 1},
 }}
-
-// TileUint16Uint64 converts one tile for each block.
-//
-// It launches tile[uint16, uint64] in kernel.go.
-func TileUint16Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint16], src devmem.Mem[uint64], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint16Uint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint16Uint64OnCPU)
-}
-
-func tileUint16Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint16](call2, 0)
-	src := abi.Arg[*uint64](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint16, uint64](t, dst, src, p) }
-}
 
 var tileUint16Uint64Kernel = &abi.Kernel{PTX: &tileUint16Uint64PTX, Spec: abi.Spec{
 	Name:  "TileUint16Uint64",
@@ -285,53 +119,11 @@ var tileUint16Uint64Kernel = &abi.Kernel{PTX: &tileUint16Uint64PTX, Spec: abi.Sp
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint32Uint8 converts one tile for each block.
-//
-// It launches tile[uint32, uint8] in kernel.go.
-func TileUint32Uint8(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint32], src devmem.Mem[uint8], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint32Uint8Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint32Uint8OnCPU)
-}
-
-func tileUint32Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call2, 0)
-	src := abi.Arg[*uint8](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint32, uint8](t, dst, src, p) }
-}
-
 var tileUint32Uint8Kernel = &abi.Kernel{PTX: &tileUint32Uint8PTX, Spec: abi.Spec{
 	Name:  "TileUint32Uint8",
 	Entry: "TileUint32Uint8",
 	Block: [3]int{256, 1, 1},
 }}
-
-// TileUint32Uint16 converts one tile for each block.
-//
-// It launches tile[uint32, uint16] in kernel.go.
-func TileUint32Uint16(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint32], src devmem.Mem[uint16], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint32Uint16Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint32Uint16OnCPU)
-}
-
-func tileUint32Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call2, 0)
-	src := abi.Arg[*uint16](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint32, uint16](t, dst, src, p) }
-}
 
 var tileUint32Uint16Kernel = &abi.Kernel{PTX: &tileUint32Uint16PTX, Spec: abi.Spec{
 	Name:  "TileUint32Uint16",
@@ -339,51 +131,11 @@ var tileUint32Uint16Kernel = &abi.Kernel{PTX: &tileUint32Uint16PTX, Spec: abi.Sp
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint32Uint32 converts one tile for each block.
-//
-// It launches tile[uint32, uint32] in kernel.go.
-func TileUint32Uint32(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint32], p plan) error {
-	var l abi.Launch
-	l.Begin(tileUint32Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint32Uint32OnCPU)
-}
-
-func tileUint32Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call2, 0)
-	src := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint32, uint32](t, dst, src, p) }
-}
-
 var tileUint32Uint32Kernel = &abi.Kernel{PTX: &tileUint32Uint32PTX, Spec: abi.Spec{
 	Name:  "TileUint32Uint32",
 	Entry: "TileUint32Uint32",
 	Block: [3]int{256, 1, 1},
 }}
-
-// TileUint32Uint64 converts one tile for each block.
-//
-// It launches tile[uint32, uint64] in kernel.go.
-func TileUint32Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint32], src devmem.Mem[uint64], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint32Uint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint32Uint64OnCPU)
-}
-
-func tileUint32Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint32](call2, 0)
-	src := abi.Arg[*uint64](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint32, uint64](t, dst, src, p) }
-}
 
 var tileUint32Uint64Kernel = &abi.Kernel{PTX: &tileUint32Uint64PTX, Spec: abi.Spec{
 	Name:  "TileUint32Uint64",
@@ -391,53 +143,11 @@ var tileUint32Uint64Kernel = &abi.Kernel{PTX: &tileUint32Uint64PTX, Spec: abi.Sp
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint64Uint8 converts one tile for each block.
-//
-// It launches tile[uint64, uint8] in kernel.go.
-func TileUint64Uint8(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint64], src devmem.Mem[uint8], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint64Uint8Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint64Uint8OnCPU)
-}
-
-func tileUint64Uint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call2, 0)
-	src := abi.Arg[*uint8](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint64, uint8](t, dst, src, p) }
-}
-
 var tileUint64Uint8Kernel = &abi.Kernel{PTX: &tileUint64Uint8PTX, Spec: abi.Spec{
 	Name:  "TileUint64Uint8",
 	Entry: "TileUint64Uint8",
 	Block: [3]int{256, 1, 1},
 }}
-
-// TileUint64Uint16 converts one tile for each block.
-//
-// It launches tile[uint64, uint16] in kernel.go.
-func TileUint64Uint16(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint64], src devmem.Mem[uint16], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint64Uint16Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint64Uint16OnCPU)
-}
-
-func tileUint64Uint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call2, 0)
-	src := abi.Arg[*uint16](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint64, uint16](t, dst, src, p) }
-}
 
 var tileUint64Uint16Kernel = &abi.Kernel{PTX: &tileUint64Uint16PTX, Spec: abi.Spec{
 	Name:  "TileUint64Uint16",
@@ -445,54 +155,34 @@ var tileUint64Uint16Kernel = &abi.Kernel{PTX: &tileUint64Uint16PTX, Spec: abi.Sp
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint64Uint32 converts one tile for each block.
-//
-// It launches tile[uint64, uint32] in kernel.go.
-func TileUint64Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst devmem.Mem[uint64], src devmem.Mem[uint32], p plan,
-) error {
-	var l abi.Launch
-	l.Begin(tileUint64Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint64Uint32OnCPU)
-}
-
-func tileUint64Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call2, 0)
-	src := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint64, uint32](t, dst, src, p) }
-}
-
 var tileUint64Uint32Kernel = &abi.Kernel{PTX: &tileUint64Uint32PTX, Spec: abi.Spec{
 	Name:  "TileUint64Uint32",
 	Entry: "TileUint64Uint32",
 	Block: [3]int{256, 1, 1},
 }}
 
-// TileUint64Uint64 converts one tile for each block.
-//
-// It launches tile[uint64, uint64] in kernel.go.
-func TileUint64Uint64(s *driver.Stream, cfg driver.LaunchConfig, dst, src devmem.Mem[uint64], p plan) error {
-	var l abi.Launch
-	l.Begin(tileUint64Uint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, tileUint64Uint64OnCPU)
-}
-
-func tileUint64Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	dst := abi.Arg[*uint64](call2, 0)
-	src := abi.Arg[*uint64](call2, 1)
-	p := abi.Arg[plan](call2, 2)
-	return func(t gpu.Thread) { tile[uint64, uint64](t, dst, src, p) }
-}
-
 var tileUint64Uint64Kernel = &abi.Kernel{PTX: &tileUint64Uint64PTX, Spec: abi.Spec{
 	Name:  "TileUint64Uint64",
 	Entry: "TileUint64Uint64",
 	Block: [3]int{256, 1, 1},
 }}
+
+// The kernels are compiled from these functions.
+func _() {
+	_ = tile[uint8, uint8]
+	_ = tile[uint8, uint16]
+	_ = tile[uint8, uint32]
+	_ = tile[uint8, uint64]
+	_ = tile[uint16, uint8]
+	_ = tile[uint16, uint16]
+	_ = tile[uint16, uint32]
+	_ = tile[uint16, uint64]
+	_ = tile[uint32, uint8]
+	_ = tile[uint32, uint16]
+	_ = tile[uint32, uint32]
+	_ = tile[uint32, uint64]
+	_ = tile[uint64, uint8]
+	_ = tile[uint64, uint16]
+	_ = tile[uint64, uint32]
+	_ = tile[uint64, uint64]
+}

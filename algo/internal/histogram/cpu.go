@@ -8,8 +8,11 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-func (j *job) runOnCPU(s *core.Stream, run func(counts []int64, src []byte) error) error {
-	return core.RunGoKernel(s, func(mem [][]byte) error { return run(parallel.Elements[int64](mem[0]), mem[1]) },
+// A cpuCounter adds the numbers of src to counts.
+type cpuCounter func(j *job, counts []int64, src []byte) error
+
+func (j *job) runOnCPU(count cpuCounter) error {
+	return core.RunGoKernel(j.s, func(mem [][]byte) error { return count(j, parallel.Elements[int64](mem[0]), mem[1]) },
 		core.Use{Name: "counts", Mem: j.counts, Access: core.Write}, core.Use{Name: "src", Mem: j.src, Access: core.Read})
 }
 

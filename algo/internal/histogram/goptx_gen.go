@@ -6,10 +6,7 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/purecuda/purecuda/algo/internal/tally"
-	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/gpu/abi"
 )
 
@@ -73,33 +70,6 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	)
 }
 
-// CountBytes counts each of the 256 values, and only then finds their bins.
-//
-// It launches countBytes in kernels.go.
-func CountBytes(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint8], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countBytesKernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countBytesOnCPU2)
-}
-
-func countBytesOnCPU2(call *abi.Call) func(gpu.Thread) {
-	var bytes tally.Bytes
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint8](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countBytes(t, &bytes, counts, src, n, sign, b) }
-}
-
 var countBytesKernel = &abi.Kernel{PTX: &countBytesPTX, Spec: abi.Spec{
 	Name:         "CountBytes",
 	Entry:        "CountBytes",
@@ -108,70 +78,12 @@ var countBytesKernel = &abi.Kernel{PTX: &countBytesPTX, Spec: abi.Spec{
 	Synchronizes: true,
 }}
 
-// CountInSharedUint16Int16s counts in windows.
-//
-// It launches countInShared[uint16, int16s] in kernels.go.
-func CountInSharedUint16Int16s(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint16], n int,
-	sign uint64, b Bins, w window,
-) error {
-	var l abi.Launch
-	l.Begin(countInSharedUint16Int16sKernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	abi.Value(&l, w)
-	return l.RunThreads(cfg, countInSharedUint16Int16sOnCPU)
-}
-
-func countInSharedUint16Int16sOnCPU(call *abi.Call) func(gpu.Thread) {
-	counters := abi.SharedSlice[uint32](call)
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	w := abi.Arg[window](call, 5)
-	return func(t gpu.Thread) { countInShared[uint16, int16s](t, counters, counts, src, n, sign, b, w) }
-}
-
 var countInSharedUint16Int16sKernel = &abi.Kernel{PTX: &countInSharedUint16Int16sPTX, Spec: abi.Spec{
 	Name:         "CountInSharedUint16Int16s",
 	Entry:        "CountInSharedUint16Int16s",
 	Block:        [3]int{1024, 1, 1},
 	Synchronizes: true,
 }}
-
-// CountInSharedUint32Int32s counts in windows.
-//
-// It launches countInShared[uint32, int32s] in kernels.go.
-func CountInSharedUint32Int32s(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint32], n int,
-	sign uint64, b Bins, w window,
-) error {
-	var l abi.Launch
-	l.Begin(countInSharedUint32Int32sKernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	abi.Value(&l, w)
-	return l.RunThreads(cfg, countInSharedUint32Int32sOnCPU)
-}
-
-func countInSharedUint32Int32sOnCPU(call *abi.Call) func(gpu.Thread) {
-	counters := abi.SharedSlice[uint32](call)
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	w := abi.Arg[window](call, 5)
-	return func(t gpu.Thread) { countInShared[uint32, int32s](t, counters, counts, src, n, sign, b, w) }
-}
 
 var countInSharedUint32Int32sKernel = &abi.Kernel{PTX: &countInSharedUint32Int32sPTX, Spec: abi.Spec{
 	Name:         "CountInSharedUint32Int32s",
@@ -180,70 +92,12 @@ var countInSharedUint32Int32sKernel = &abi.Kernel{PTX: &countInSharedUint32Int32
 	Synchronizes: true,
 }}
 
-// CountInSharedUint64Int64s counts in windows.
-//
-// It launches countInShared[uint64, int64s] in kernels.go.
-func CountInSharedUint64Int64s(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint64], n int,
-	sign uint64, b Bins, w window,
-) error {
-	var l abi.Launch
-	l.Begin(countInSharedUint64Int64sKernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	abi.Value(&l, w)
-	return l.RunThreads(cfg, countInSharedUint64Int64sOnCPU)
-}
-
-func countInSharedUint64Int64sOnCPU(call *abi.Call) func(gpu.Thread) {
-	counters := abi.SharedSlice[uint32](call)
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	w := abi.Arg[window](call, 5)
-	return func(t gpu.Thread) { countInShared[uint64, int64s](t, counters, counts, src, n, sign, b, w) }
-}
-
 var countInSharedUint64Int64sKernel = &abi.Kernel{PTX: &countInSharedUint64Int64sPTX, Spec: abi.Spec{
 	Name:         "CountInSharedUint64Int64s",
 	Entry:        "CountInSharedUint64Int64s",
 	Block:        [3]int{1024, 1, 1},
 	Synchronizes: true,
 }}
-
-// CountInSharedUint16Binary16 counts in windows.
-//
-// It launches countInShared[uint16, binary16] in kernels.go.
-func CountInSharedUint16Binary16(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint16], n int,
-	sign uint64, b Bins, w window,
-) error {
-	var l abi.Launch
-	l.Begin(countInSharedUint16Binary16Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	abi.Value(&l, w)
-	return l.RunThreads(cfg, countInSharedUint16Binary16OnCPU)
-}
-
-func countInSharedUint16Binary16OnCPU(call *abi.Call) func(gpu.Thread) {
-	counters := abi.SharedSlice[uint32](call)
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	w := abi.Arg[window](call, 5)
-	return func(t gpu.Thread) { countInShared[uint16, binary16](t, counters, counts, src, n, sign, b, w) }
-}
 
 var countInSharedUint16Binary16Kernel = &abi.Kernel{PTX: &countInSharedUint16Binary16PTX, Spec: abi.Spec{
 	Name:         "CountInSharedUint16Binary16",
@@ -252,70 +106,12 @@ var countInSharedUint16Binary16Kernel = &abi.Kernel{PTX: &countInSharedUint16Bin
 	Synchronizes: true,
 }}
 
-// CountInSharedUint16Brain16 counts in windows.
-//
-// It launches countInShared[uint16, brain16] in kernels.go.
-func CountInSharedUint16Brain16(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint16], n int,
-	sign uint64, b Bins, w window,
-) error {
-	var l abi.Launch
-	l.Begin(countInSharedUint16Brain16Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	abi.Value(&l, w)
-	return l.RunThreads(cfg, countInSharedUint16Brain16OnCPU)
-}
-
-func countInSharedUint16Brain16OnCPU(call *abi.Call) func(gpu.Thread) {
-	counters := abi.SharedSlice[uint32](call)
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	w := abi.Arg[window](call, 5)
-	return func(t gpu.Thread) { countInShared[uint16, brain16](t, counters, counts, src, n, sign, b, w) }
-}
-
 var countInSharedUint16Brain16Kernel = &abi.Kernel{PTX: &countInSharedUint16Brain16PTX, Spec: abi.Spec{
 	Name:         "CountInSharedUint16Brain16",
 	Entry:        "CountInSharedUint16Brain16",
 	Block:        [3]int{1024, 1, 1},
 	Synchronizes: true,
 }}
-
-// CountInSharedUint32Binary32 counts in windows.
-//
-// It launches countInShared[uint32, binary32] in kernels.go.
-func CountInSharedUint32Binary32(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint32], n int,
-	sign uint64, b Bins, w window,
-) error {
-	var l abi.Launch
-	l.Begin(countInSharedUint32Binary32Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	abi.Value(&l, w)
-	return l.RunThreads(cfg, countInSharedUint32Binary32OnCPU)
-}
-
-func countInSharedUint32Binary32OnCPU(call *abi.Call) func(gpu.Thread) {
-	counters := abi.SharedSlice[uint32](call)
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	w := abi.Arg[window](call, 5)
-	return func(t gpu.Thread) { countInShared[uint32, binary32](t, counters, counts, src, n, sign, b, w) }
-}
 
 var countInSharedUint32Binary32Kernel = &abi.Kernel{PTX: &countInSharedUint32Binary32PTX, Spec: abi.Spec{
 	Name:         "CountInSharedUint32Binary32",
@@ -324,68 +120,12 @@ var countInSharedUint32Binary32Kernel = &abi.Kernel{PTX: &countInSharedUint32Bin
 	Synchronizes: true,
 }}
 
-// CountInSharedUint64Binary64 counts in windows.
-//
-// It launches countInShared[uint64, binary64] in kernels.go.
-func CountInSharedUint64Binary64(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint64], n int,
-	sign uint64, b Bins, w window,
-) error {
-	var l abi.Launch
-	l.Begin(countInSharedUint64Binary64Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	abi.Value(&l, w)
-	return l.RunThreads(cfg, countInSharedUint64Binary64OnCPU)
-}
-
-func countInSharedUint64Binary64OnCPU(call *abi.Call) func(gpu.Thread) {
-	counters := abi.SharedSlice[uint32](call)
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	w := abi.Arg[window](call, 5)
-	return func(t gpu.Thread) { countInShared[uint64, binary64](t, counters, counts, src, n, sign, b, w) }
-}
-
 var countInSharedUint64Binary64Kernel = &abi.Kernel{PTX: &countInSharedUint64Binary64PTX, Spec: abi.Spec{
 	Name:         "CountInSharedUint64Binary64",
 	Entry:        "CountInSharedUint64Binary64",
 	Block:        [3]int{1024, 1, 1},
 	Synchronizes: true,
 }}
-
-// CountInGlobalUint16Int16s adds each element to counts, unless the cache takes it: atomics on one address wait for each other.
-//
-// It launches countInGlobal[uint16, int16s] in kernels.go.
-func CountInGlobalUint16Int16s(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint16], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countInGlobalUint16Int16sKernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countInGlobalUint16Int16sOnCPU)
-}
-
-func countInGlobalUint16Int16sOnCPU(call *abi.Call) func(gpu.Thread) {
-	var c cache
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countInGlobal[uint16, int16s](t, &c, counts, src, n, sign, b) }
-}
 
 var countInGlobalUint16Int16sKernel = &abi.Kernel{PTX: &countInGlobalUint16Int16sPTX, Spec: abi.Spec{
 	Name:         "CountInGlobalUint16Int16s",
@@ -395,33 +135,6 @@ var countInGlobalUint16Int16sKernel = &abi.Kernel{PTX: &countInGlobalUint16Int16
 	Synchronizes: true,
 }}
 
-// CountInGlobalUint32Int32s adds each element to counts, unless the cache takes it: atomics on one address wait for each other.
-//
-// It launches countInGlobal[uint32, int32s] in kernels.go.
-func CountInGlobalUint32Int32s(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint32], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countInGlobalUint32Int32sKernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countInGlobalUint32Int32sOnCPU)
-}
-
-func countInGlobalUint32Int32sOnCPU(call *abi.Call) func(gpu.Thread) {
-	var c cache
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countInGlobal[uint32, int32s](t, &c, counts, src, n, sign, b) }
-}
-
 var countInGlobalUint32Int32sKernel = &abi.Kernel{PTX: &countInGlobalUint32Int32sPTX, Spec: abi.Spec{
 	Name:         "CountInGlobalUint32Int32s",
 	Entry:        "CountInGlobalUint32Int32s",
@@ -429,33 +142,6 @@ var countInGlobalUint32Int32sKernel = &abi.Kernel{PTX: &countInGlobalUint32Int32
 	SharedBytes:  32768,
 	Synchronizes: true,
 }}
-
-// CountInGlobalUint64Int64s adds each element to counts, unless the cache takes it: atomics on one address wait for each other.
-//
-// It launches countInGlobal[uint64, int64s] in kernels.go.
-func CountInGlobalUint64Int64s(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint64], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countInGlobalUint64Int64sKernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countInGlobalUint64Int64sOnCPU)
-}
-
-func countInGlobalUint64Int64sOnCPU(call *abi.Call) func(gpu.Thread) {
-	var c cache
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countInGlobal[uint64, int64s](t, &c, counts, src, n, sign, b) }
-}
 
 var countInGlobalUint64Int64sKernel = &abi.Kernel{PTX: &countInGlobalUint64Int64sPTX, Spec: abi.Spec{
 	Name:         "CountInGlobalUint64Int64s",
@@ -465,33 +151,6 @@ var countInGlobalUint64Int64sKernel = &abi.Kernel{PTX: &countInGlobalUint64Int64
 	Synchronizes: true,
 }}
 
-// CountInGlobalUint16Binary16 adds each element to counts, unless the cache takes it: atomics on one address wait for each other.
-//
-// It launches countInGlobal[uint16, binary16] in kernels.go.
-func CountInGlobalUint16Binary16(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint16], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countInGlobalUint16Binary16Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countInGlobalUint16Binary16OnCPU)
-}
-
-func countInGlobalUint16Binary16OnCPU(call *abi.Call) func(gpu.Thread) {
-	var c cache
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countInGlobal[uint16, binary16](t, &c, counts, src, n, sign, b) }
-}
-
 var countInGlobalUint16Binary16Kernel = &abi.Kernel{PTX: &countInGlobalUint16Binary16PTX, Spec: abi.Spec{
 	Name:         "CountInGlobalUint16Binary16",
 	Entry:        "CountInGlobalUint16Binary16",
@@ -499,33 +158,6 @@ var countInGlobalUint16Binary16Kernel = &abi.Kernel{PTX: &countInGlobalUint16Bin
 	SharedBytes:  32768,
 	Synchronizes: true,
 }}
-
-// CountInGlobalUint16Brain16 adds each element to counts, unless the cache takes it: atomics on one address wait for each other.
-//
-// It launches countInGlobal[uint16, brain16] in kernels.go.
-func CountInGlobalUint16Brain16(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint16], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countInGlobalUint16Brain16Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countInGlobalUint16Brain16OnCPU)
-}
-
-func countInGlobalUint16Brain16OnCPU(call *abi.Call) func(gpu.Thread) {
-	var c cache
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countInGlobal[uint16, brain16](t, &c, counts, src, n, sign, b) }
-}
 
 var countInGlobalUint16Brain16Kernel = &abi.Kernel{PTX: &countInGlobalUint16Brain16PTX, Spec: abi.Spec{
 	Name:         "CountInGlobalUint16Brain16",
@@ -535,33 +167,6 @@ var countInGlobalUint16Brain16Kernel = &abi.Kernel{PTX: &countInGlobalUint16Brai
 	Synchronizes: true,
 }}
 
-// CountInGlobalUint32Binary32 adds each element to counts, unless the cache takes it: atomics on one address wait for each other.
-//
-// It launches countInGlobal[uint32, binary32] in kernels.go.
-func CountInGlobalUint32Binary32(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint32], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countInGlobalUint32Binary32Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countInGlobalUint32Binary32OnCPU)
-}
-
-func countInGlobalUint32Binary32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var c cache
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countInGlobal[uint32, binary32](t, &c, counts, src, n, sign, b) }
-}
-
 var countInGlobalUint32Binary32Kernel = &abi.Kernel{PTX: &countInGlobalUint32Binary32PTX, Spec: abi.Spec{
 	Name:         "CountInGlobalUint32Binary32",
 	Entry:        "CountInGlobalUint32Binary32",
@@ -570,33 +175,6 @@ var countInGlobalUint32Binary32Kernel = &abi.Kernel{PTX: &countInGlobalUint32Bin
 	Synchronizes: true,
 }}
 
-// CountInGlobalUint64Binary64 adds each element to counts, unless the cache takes it: atomics on one address wait for each other.
-//
-// It launches countInGlobal[uint64, binary64] in kernels.go.
-func CountInGlobalUint64Binary64(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[int64], src devmem.Mem[uint64], n int,
-	sign uint64, b Bins,
-) error {
-	var l abi.Launch
-	l.Begin(countInGlobalUint64Binary64Kernel, s)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, sign)
-	abi.Value(&l, b)
-	return l.RunThreads(cfg, countInGlobalUint64Binary64OnCPU)
-}
-
-func countInGlobalUint64Binary64OnCPU(call *abi.Call) func(gpu.Thread) {
-	var c cache
-	counts := abi.Arg[*int64](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	n := abi.Arg[int](call, 2)
-	sign := abi.Arg[uint64](call, 3)
-	b := abi.Arg[Bins](call, 4)
-	return func(t gpu.Thread) { countInGlobal[uint64, binary64](t, &c, counts, src, n, sign, b) }
-}
-
 var countInGlobalUint64Binary64Kernel = &abi.Kernel{PTX: &countInGlobalUint64Binary64PTX, Spec: abi.Spec{
 	Name:         "CountInGlobalUint64Binary64",
 	Entry:        "CountInGlobalUint64Binary64",
@@ -604,3 +182,22 @@ var countInGlobalUint64Binary64Kernel = &abi.Kernel{PTX: &countInGlobalUint64Bin
 	SharedBytes:  32768,
 	Synchronizes: true,
 }}
+
+// The kernels are compiled from these functions.
+func _() {
+	_ = countBytes
+	_ = countInShared[uint16, int16s]
+	_ = countInShared[uint32, int32s]
+	_ = countInShared[uint64, int64s]
+	_ = countInShared[uint16, binary16]
+	_ = countInShared[uint16, brain16]
+	_ = countInShared[uint32, binary32]
+	_ = countInShared[uint64, binary64]
+	_ = countInGlobal[uint16, int16s]
+	_ = countInGlobal[uint32, int32s]
+	_ = countInGlobal[uint64, int64s]
+	_ = countInGlobal[uint16, binary16]
+	_ = countInGlobal[uint16, brain16]
+	_ = countInGlobal[uint32, binary32]
+	_ = countInGlobal[uint64, binary64]
+}

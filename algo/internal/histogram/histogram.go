@@ -8,8 +8,8 @@ import (
 	"github.com/purecuda/purecuda/algo/internal/launch"
 	"github.com/purecuda/purecuda/algo/internal/tally"
 	"github.com/purecuda/purecuda/algo/internal/tuning"
-	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
+	"github.com/purecuda/purecuda/gpu/abi"
 	"github.com/purecuda/purecuda/half"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/intmath"
@@ -19,7 +19,9 @@ import (
 
 // A job is a call whose arguments have been checked.
 type job struct {
+	s           *core.Stream
 	counts, src core.Window
+	size        int // of an element
 	bins        Bins
 	sign        uint64 // see format
 }
@@ -28,64 +30,87 @@ type job struct {
 func Count[T any](s *core.Stream, counts, src core.Window, bins Bins) error {
 	var zero T
 	order := keys.OrderOf[T](false)
-	j := &job{counts, src, bins, order.Flip}
+	j := &job{s, counts, src, elem.Size[T](), bins, order.Flip}
 	if err := core.Zero(s, counts); err != nil || src.Size() == 0 {
 		return err
 	}
 	switch unsafe.Sizeof(zero) { // a constant, so the linker drops the kernels of other sizes
 	case 1:
-		return j.countBytes(s)
+		return j.count8()
 	case 2:
-		switch any(zero).(type) {
-		case half.Float16:
-			return count[uint16, binary16](s, j, CountInSharedUint16Binary16, CountInGlobalUint16Binary16)
-		case half.BFloat16:
-			return count[uint16, brain16](s, j, CountInSharedUint16Brain16, CountInGlobalUint16Brain16)
-		}
-		return count[uint16, int16s](s, j, CountInSharedUint16Int16s, CountInGlobalUint16Int16s)
+		return j.count16(zero)
 	case 4:
-		if order.IsFloat() {
-			return count[uint32, binary32](s, j, CountInSharedUint32Binary32, CountInGlobalUint32Binary32)
-		}
-		return count[uint32, int32s](s, j, CountInSharedUint32Int32s, CountInGlobalUint32Int32s)
+		return j.count32(order.IsFloat())
 	}
-	if order.IsFloat() {
-		return count[uint64, binary64](s, j, CountInSharedUint64Binary64, CountInGlobalUint64Binary64)
-	}
-	return count[uint64, int64s](s, j, CountInSharedUint64Int64s, CountInGlobalUint64Int64s)
+	return j.count64(order.IsFloat())
 }
 
-func (j *job) countBytes(s *core.Stream) error {
-	if s.Device().RunsGo() {
-		return j.runOnCPU(s, func(counts []int64, src []byte) error { return countBytesOnCPU(j, counts, src) })
+func (j *job) count8() error {
+	if j.s.Device().RunsGo() {
+		return j.runOnCPU(countBytesOnCPU)
 	}
-	n := j.src.Size()
-	return CountBytes((*driver.Stream)(s), config(s, n, 1, 1), launch.Slice[int64](j.counts), launch.Slice[uint8](j.src), n, j.sign, j.bins)
+	var a launch.Args
+	j.begin(&a, countBytesKernel)
+	return a.RunGrid(j.grid(1), 0)
 }
 
-func count[W keys.Word, F format[W]](s *core.Stream, j *job,
-	inShared func(*driver.Stream, driver.LaunchConfig, devmem.Mem[int64], devmem.Mem[W], int, uint64, Bins, window) error,
-	inGlobal func(*driver.Stream, driver.LaunchConfig, devmem.Mem[int64], devmem.Mem[W], int, uint64, Bins) error,
-) error {
-	if s.Device().RunsGo() {
-		return j.runOnCPU(s, func(counts []int64, src []byte) error { return countOnCPU[W, F](j, counts, src) })
+func (j *job) count16(zero any) error {
+	switch zero.(type) {
+	case half.Float16:
+		return j.count(countInSharedUint16Binary16Kernel, countInGlobalUint16Binary16Kernel, countOnCPU[uint16, binary16])
+	case half.BFloat16:
+		return j.count(countInSharedUint16Brain16Kernel, countInGlobalUint16Brain16Kernel, countOnCPU[uint16, brain16])
+	}
+	return j.count(countInSharedUint16Int16sKernel, countInGlobalUint16Int16sKernel, countOnCPU[uint16, int16s])
+}
+
+func (j *job) count32(isFloat bool) error {
+	if isFloat {
+		return j.count(countInSharedUint32Binary32Kernel, countInGlobalUint32Binary32Kernel, countOnCPU[uint32, binary32])
+	}
+	return j.count(countInSharedUint32Int32sKernel, countInGlobalUint32Int32sKernel, countOnCPU[uint32, int32s])
+}
+
+func (j *job) count64(isFloat bool) error {
+	if isFloat {
+		return j.count(countInSharedUint64Binary64Kernel, countInGlobalUint64Binary64Kernel, countOnCPU[uint64, binary64])
+	}
+	return j.count(countInSharedUint64Int64sKernel, countInGlobalUint64Int64sKernel, countOnCPU[uint64, int64s])
+}
+
+// count enqueues the one of its arguments that suits the device and the number of bins.
+func (j *job) count(inShared, inGlobal *abi.Kernel, onCPU cpuCounter) error {
+	if j.s.Device().RunsGo() {
+		return j.runOnCPU(onCPU)
 	}
 	const counterBytes = 4
-	counts, src, size := launch.Slice[int64](j.counts), launch.Slice[W](j.src), elem.Size[W]()
-	n := src.Len()
-	windows := intmath.CeilDiv(j.bins.count, s.Device().Properties().MaxSharedPerBlock/counterBytes&^3)
-	if windows > tuning.HistogramMaxWindows || j.bins.count > max(n/tuning.HistogramMinPerBin, tuning.HistogramCacheSlots) {
-		return inGlobal((*driver.Stream)(s), config(s, n, size, 1), counts, src, n, j.sign, j.bins)
+	var a launch.Args
+	windows := intmath.CeilDiv(j.bins.count, j.s.Device().Properties().MaxSharedPerBlock/counterBytes&^3)
+	if windows > tuning.HistogramMaxWindows || j.bins.count > max(j.len()/tuning.HistogramMinPerBin, tuning.HistogramCacheSlots) {
+		j.begin(&a, inGlobal)
+		return a.RunGrid(j.grid(1), 0)
 	}
 	bins := intmath.CeilDiv(j.bins.count, windows)
 	copies := min(1<<(bits.Len(uint(tuning.HistogramCopiesBytes/counterBytes/bins|1))-1), warp.Size)
-	cfg := config(s, n, size, windows)
-	cfg.SharedBytes = intmath.CeilDiv(bins*copies, 4) * 4 * counterBytes
-	return inShared((*driver.Stream)(s), cfg, counts, src, n, j.sign, j.bins, window{uint32(bins), uint32(copies)})
+	j.begin(&a, inShared)
+	launch.Value(&a, window{uint32(bins), uint32(copies)})
+	return a.RunGrid(j.grid(windows), intmath.RoundUp(bins*copies, 4)*counterBytes)
 }
 
-// config returns a grid in which each of so many rows of blocks reads all n elements.
-func config(s *core.Stream, n, size, rows int) driver.LaunchConfig {
-	limit := max(s.Device().Properties().Multiprocessors*tuning.HistogramBlocks/rows, 1)
-	return driver.LaunchConfig{Grid: driver.Dim3{X: tally.Blocks(n, size, tuning.HistogramBlockBytes, limit), Y: rows}}
+func (j *job) len() int { return j.src.Size() / j.size }
+
+// begin begins a launch with the arguments that all kernels take.
+func (j *job) begin(a *launch.Args, k *abi.Kernel) {
+	a.Begin(k, j.s)
+	a.Write(j.counts)
+	a.Read(j.src)
+	a.Int(j.len())
+	launch.Value(a, j.sign)
+	launch.Value(a, j.bins)
+}
+
+// grid returns one in which each of so many rows of blocks reads all elements.
+func (j *job) grid(rows int) driver.Dim3 {
+	limit := max(j.s.Device().Properties().Multiprocessors*tuning.HistogramBlocks/rows, 1)
+	return driver.Dim3{X: tally.Blocks(j.len(), j.size, tuning.HistogramBlockBytes, limit), Y: rows}
 }

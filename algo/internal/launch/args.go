@@ -50,17 +50,15 @@ func (a *Args) Int(n int) { abi.Value(&a.launch, n) }
 // Value gives a pointer-free value.
 func Value[T any](a *Args, v T) { abi.Value(&a.launch, v) }
 
+// Run enqueues that many blocks, each with sharedBytes of dynamic shared memory.
+func (a *Args) Run(blocks, sharedBytes int) error { return a.RunBlocks(blocks, 0, sharedBytes) }
+
 // RunBlocks is Run for a kernel whose block is not fixed.
 func (a *Args) RunBlocks(blocks, threads, sharedBytes int) error {
 	return a.launch.RunThreads(driver.LaunchConfig{Grid: driver.Dim3{X: blocks}, Block: driver.Dim3{X: threads}, SharedBytes: sharedBytes}, nil)
 }
 
-// Run enqueues that many blocks, each with sharedBytes of dynamic shared memory.
-func (a *Args) Run(blocks, sharedBytes int) error {
-	return a.launch.RunThreads(driver.LaunchConfig{Grid: driver.Dim3{X: blocks}, SharedBytes: sharedBytes}, nil)
-}
-
-// RunBlocksOf is Run for a kernel whose block is not fixed.
-func (a *Args) RunBlocksOf(blocks, threads int) error {
-	return a.launch.RunThreads(driver.LaunchConfig{Grid: driver.Dim3{X: blocks}, Block: driver.Dim3{X: threads}}, nil)
+// RunGrid is Run for a grid of several rows of blocks.
+func (a *Args) RunGrid(grid driver.Dim3, sharedBytes int) error {
+	return a.launch.RunThreads(driver.LaunchConfig{Grid: grid, SharedBytes: sharedBytes}, nil)
 }

@@ -6,11 +6,7 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/purecuda/purecuda/algo/internal/keys"
-	"github.com/purecuda/purecuda/algo/internal/tally"
-	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/gpu/abi"
 )
 
@@ -86,31 +82,6 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	)
 }
 
-// CountDigitsUint8 adds to counts[place][digit] the number of keys that have that digit there.
-//
-// It launches countDigits[uint8] in count.go.
-func CountDigitsUint8(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[[256]int], src devmem.Mem[uint8], n int,
-	order keys.Order,
-) error {
-	var l abi.Launch
-	l.Begin(countDigitsUint8Kernel, s)
-	abi.Pointer(&l, "counts", counts, 8, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, order)
-	return l.RunThreads(cfg, countDigitsUint8OnCPU)
-}
-
-func countDigitsUint8OnCPU(call *abi.Call) func(gpu.Thread) {
-	var bytes tally.Bytes
-	counts := abi.Arg[*[8][256]int](call, 0)
-	src := abi.Arg[*uint8](call, 1)
-	n := abi.Arg[int](call, 2)
-	order := abi.Arg[keys.Order](call, 3)
-	return func(t gpu.Thread) { countDigits[uint8](t, &bytes, counts, src, n, order) }
-}
-
 var countDigitsUint8Kernel = &abi.Kernel{PTX: &countDigitsUint8PTX, Spec: abi.Spec{
 	Name:         "CountDigitsUint8",
 	Entry:        "CountDigitsUint8",
@@ -118,31 +89,6 @@ var countDigitsUint8Kernel = &abi.Kernel{PTX: &countDigitsUint8PTX, Spec: abi.Sp
 	SharedBytes:  32768,
 	Synchronizes: true,
 }}
-
-// CountDigitsUint16 adds to counts[place][digit] the number of keys that have that digit there.
-//
-// It launches countDigits[uint16] in count.go.
-func CountDigitsUint16(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[[256]int], src devmem.Mem[uint16], n int,
-	order keys.Order,
-) error {
-	var l abi.Launch
-	l.Begin(countDigitsUint16Kernel, s)
-	abi.Pointer(&l, "counts", counts, 8, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, order)
-	return l.RunThreads(cfg, countDigitsUint16OnCPU)
-}
-
-func countDigitsUint16OnCPU(call *abi.Call) func(gpu.Thread) {
-	var bytes tally.Bytes
-	counts := abi.Arg[*[8][256]int](call, 0)
-	src := abi.Arg[*uint16](call, 1)
-	n := abi.Arg[int](call, 2)
-	order := abi.Arg[keys.Order](call, 3)
-	return func(t gpu.Thread) { countDigits[uint16](t, &bytes, counts, src, n, order) }
-}
 
 var countDigitsUint16Kernel = &abi.Kernel{PTX: &countDigitsUint16PTX, Spec: abi.Spec{
 	Name:         "CountDigitsUint16",
@@ -152,31 +98,6 @@ var countDigitsUint16Kernel = &abi.Kernel{PTX: &countDigitsUint16PTX, Spec: abi.
 	Synchronizes: true,
 }}
 
-// CountDigitsUint32 adds to counts[place][digit] the number of keys that have that digit there.
-//
-// It launches countDigits[uint32] in count.go.
-func CountDigitsUint32(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[[256]int], src devmem.Mem[uint32], n int,
-	order keys.Order,
-) error {
-	var l abi.Launch
-	l.Begin(countDigitsUint32Kernel, s)
-	abi.Pointer(&l, "counts", counts, 8, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, order)
-	return l.RunThreads(cfg, countDigitsUint32OnCPU)
-}
-
-func countDigitsUint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var bytes tally.Bytes
-	counts := abi.Arg[*[8][256]int](call, 0)
-	src := abi.Arg[*uint32](call, 1)
-	n := abi.Arg[int](call, 2)
-	order := abi.Arg[keys.Order](call, 3)
-	return func(t gpu.Thread) { countDigits[uint32](t, &bytes, counts, src, n, order) }
-}
-
 var countDigitsUint32Kernel = &abi.Kernel{PTX: &countDigitsUint32PTX, Spec: abi.Spec{
 	Name:         "CountDigitsUint32",
 	Entry:        "CountDigitsUint32",
@@ -184,31 +105,6 @@ var countDigitsUint32Kernel = &abi.Kernel{PTX: &countDigitsUint32PTX, Spec: abi.
 	SharedBytes:  32768,
 	Synchronizes: true,
 }}
-
-// CountDigitsUint64 adds to counts[place][digit] the number of keys that have that digit there.
-//
-// It launches countDigits[uint64] in count.go.
-func CountDigitsUint64(
-	s *driver.Stream, cfg driver.LaunchConfig, counts devmem.Mem[[256]int], src devmem.Mem[uint64], n int,
-	order keys.Order,
-) error {
-	var l abi.Launch
-	l.Begin(countDigitsUint64Kernel, s)
-	abi.Pointer(&l, "counts", counts, 8, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, n)
-	abi.Value(&l, order)
-	return l.RunThreads(cfg, countDigitsUint64OnCPU)
-}
-
-func countDigitsUint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	var bytes tally.Bytes
-	counts := abi.Arg[*[8][256]int](call, 0)
-	src := abi.Arg[*uint64](call, 1)
-	n := abi.Arg[int](call, 2)
-	order := abi.Arg[keys.Order](call, 3)
-	return func(t gpu.Thread) { countDigits[uint64](t, &bytes, counts, src, n, order) }
-}
 
 var countDigitsUint64Kernel = &abi.Kernel{PTX: &countDigitsUint64PTX, Spec: abi.Spec{
 	Name:         "CountDigitsUint64",
@@ -218,70 +114,12 @@ var countDigitsUint64Kernel = &abi.Kernel{PTX: &countDigitsUint64PTX, Spec: abi.
 	Synchronizes: true,
 }}
 
-// PlanPasses turns each count into the sum of those before it, and chooses the places. It has a warp for each place.
-//
-// It launches planPasses in plan.go.
-func PlanPasses(
-	s *driver.Stream, cfg driver.LaunchConfig, c devmem.Mem[control], counts devmem.Mem[int], n int,
-	inPlace bool,
-) error {
-	var l abi.Launch
-	l.Begin(planPassesKernel, s)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Value(&l, n)
-	abi.Value(&l, inPlace)
-	return l.RunThreads(cfg, planPassesOnCPU)
-}
-
-func planPassesOnCPU(call *abi.Call) func(gpu.Thread) {
-	var varies [8]bool
-	c := abi.Arg[*control](call, 0)
-	counts := abi.Arg[*int](call, 1)
-	n := abi.Arg[int](call, 2)
-	inPlace := abi.Arg[bool](call, 3)
-	return func(t gpu.Thread) { planPasses(t, &varies, c, counts, n, inPlace) }
-}
-
 var planPassesKernel = &abi.Kernel{PTX: &planPassesPTX, Spec: abi.Spec{
 	Name:         "PlanPasses",
 	Entry:        "PlanPasses",
 	SharedBytes:  8,
 	Synchronizes: true,
 }}
-
-// ScatterKeysUint8 is scatter without values.
-//
-// It launches scatterKeys[uint8] in scatter.go.
-func ScatterKeysUint8(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint8], c devmem.Mem[control],
-	chains devmem.Mem[uint32], starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterKeysUint8Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterKeysUint8OnCPU)
-}
-
-func scatterKeysUint8OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint8](call, 0)
-	spare := abi.Arg[*uint8](call, 1)
-	src := abi.Arg[*uint8](call, 2)
-	c := abi.Arg[*control](call, 3)
-	chains := abi.Arg[*uint32](call, 4)
-	starts := abi.Arg[*[256]int](call, 5)
-	nextStarts := abi.Arg[*[256]int](call, 6)
-	p := abi.Arg[pass](call, 7)
-	return func(t gpu.Thread) { scatterKeys[uint8](t, &mem, dst, spare, src, c, chains, starts, nextStarts, p) }
-}
 
 var scatterKeysUint8Kernel = &abi.Kernel{PTX: &scatterKeysUint8PTX, Spec: abi.Spec{
 	Name:         "ScatterKeysUint8",
@@ -291,39 +129,6 @@ var scatterKeysUint8Kernel = &abi.Kernel{PTX: &scatterKeysUint8PTX, Spec: abi.Sp
 	Synchronizes: true,
 }}
 
-// ScatterKeysUint16 is scatter without values.
-//
-// It launches scatterKeys[uint16] in scatter.go.
-func ScatterKeysUint16(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint16], c devmem.Mem[control],
-	chains devmem.Mem[uint32], starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterKeysUint16Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterKeysUint16OnCPU)
-}
-
-func scatterKeysUint16OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint16](call, 0)
-	spare := abi.Arg[*uint16](call, 1)
-	src := abi.Arg[*uint16](call, 2)
-	c := abi.Arg[*control](call, 3)
-	chains := abi.Arg[*uint32](call, 4)
-	starts := abi.Arg[*[256]int](call, 5)
-	nextStarts := abi.Arg[*[256]int](call, 6)
-	p := abi.Arg[pass](call, 7)
-	return func(t gpu.Thread) { scatterKeys[uint16](t, &mem, dst, spare, src, c, chains, starts, nextStarts, p) }
-}
-
 var scatterKeysUint16Kernel = &abi.Kernel{PTX: &scatterKeysUint16PTX, Spec: abi.Spec{
 	Name:         "ScatterKeysUint16",
 	Entry:        "ScatterKeysUint16",
@@ -331,39 +136,6 @@ var scatterKeysUint16Kernel = &abi.Kernel{PTX: &scatterKeysUint16PTX, Spec: abi.
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
-
-// ScatterKeysUint32 is scatter without values.
-//
-// It launches scatterKeys[uint32] in scatter.go.
-func ScatterKeysUint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint32], c devmem.Mem[control],
-	chains devmem.Mem[uint32], starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterKeysUint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterKeysUint32OnCPU)
-}
-
-func scatterKeysUint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint32](call, 0)
-	spare := abi.Arg[*uint32](call, 1)
-	src := abi.Arg[*uint32](call, 2)
-	c := abi.Arg[*control](call, 3)
-	chains := abi.Arg[*uint32](call, 4)
-	starts := abi.Arg[*[256]int](call, 5)
-	nextStarts := abi.Arg[*[256]int](call, 6)
-	p := abi.Arg[pass](call, 7)
-	return func(t gpu.Thread) { scatterKeys[uint32](t, &mem, dst, spare, src, c, chains, starts, nextStarts, p) }
-}
 
 var scatterKeysUint32Kernel = &abi.Kernel{PTX: &scatterKeysUint32PTX, Spec: abi.Spec{
 	Name:         "ScatterKeysUint32",
@@ -373,39 +145,6 @@ var scatterKeysUint32Kernel = &abi.Kernel{PTX: &scatterKeysUint32PTX, Spec: abi.
 	Synchronizes: true,
 }}
 
-// ScatterKeysUint64 is scatter without values.
-//
-// It launches scatterKeys[uint64] in scatter.go.
-func ScatterKeysUint64(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint64], c devmem.Mem[control],
-	chains devmem.Mem[uint32], starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterKeysUint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterKeysUint64OnCPU)
-}
-
-func scatterKeysUint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint64](call, 0)
-	spare := abi.Arg[*uint64](call, 1)
-	src := abi.Arg[*uint64](call, 2)
-	c := abi.Arg[*control](call, 3)
-	chains := abi.Arg[*uint32](call, 4)
-	starts := abi.Arg[*[256]int](call, 5)
-	nextStarts := abi.Arg[*[256]int](call, 6)
-	p := abi.Arg[pass](call, 7)
-	return func(t gpu.Thread) { scatterKeys[uint64](t, &mem, dst, spare, src, c, chains, starts, nextStarts, p) }
-}
-
 var scatterKeysUint64Kernel = &abi.Kernel{PTX: &scatterKeysUint64PTX, Spec: abi.Spec{
 	Name:         "ScatterKeysUint64",
 	Entry:        "ScatterKeysUint64",
@@ -413,48 +152,6 @@ var scatterKeysUint64Kernel = &abi.Kernel{PTX: &scatterKeysUint64PTX, Spec: abi.
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
-
-// ScatterPairsUint8Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint8, uint32] in scatter.go.
-func ScatterPairsUint8Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint8],
-	dstValues, spareValues, values devmem.Mem[uint32], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint8Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint8Uint32OnCPU)
-}
-
-func scatterPairsUint8Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint8](call, 0)
-	spare := abi.Arg[*uint8](call, 1)
-	src := abi.Arg[*uint8](call, 2)
-	dstValues := abi.Arg[*uint32](call, 3)
-	spareValues := abi.Arg[*uint32](call, 4)
-	values := abi.Arg[*uint32](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint8, uint32](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
 
 var scatterPairsUint8Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint8Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint8Uint32",
@@ -464,48 +161,6 @@ var scatterPairsUint8Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint8Uint32PTX
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint8Gathered is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint8, gathered] in scatter.go.
-func ScatterPairsUint8Gathered(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint8],
-	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint8GatheredKernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint8GatheredOnCPU)
-}
-
-func scatterPairsUint8GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint8](call, 0)
-	spare := abi.Arg[*uint8](call, 1)
-	src := abi.Arg[*uint8](call, 2)
-	dstValues := abi.Arg[*gathered](call, 3)
-	spareValues := abi.Arg[*gathered](call, 4)
-	values := abi.Arg[*gathered](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint8, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
-
 var scatterPairsUint8GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint8GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint8Gathered",
 	Entry:        "ScatterPairsUint8Gathered",
@@ -513,48 +168,6 @@ var scatterPairsUint8GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint8Gathere
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
-
-// ScatterPairsUint16Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint16, uint32] in scatter.go.
-func ScatterPairsUint16Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint16],
-	dstValues, spareValues, values devmem.Mem[uint32], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint16Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint16Uint32OnCPU)
-}
-
-func scatterPairsUint16Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint16](call, 0)
-	spare := abi.Arg[*uint16](call, 1)
-	src := abi.Arg[*uint16](call, 2)
-	dstValues := abi.Arg[*uint32](call, 3)
-	spareValues := abi.Arg[*uint32](call, 4)
-	values := abi.Arg[*uint32](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint16, uint32](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
 
 var scatterPairsUint16Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint16Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint16Uint32",
@@ -564,48 +177,6 @@ var scatterPairsUint16Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint16Uint32P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint16Gathered is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint16, gathered] in scatter.go.
-func ScatterPairsUint16Gathered(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint16],
-	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint16GatheredKernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint16GatheredOnCPU)
-}
-
-func scatterPairsUint16GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint16](call, 0)
-	spare := abi.Arg[*uint16](call, 1)
-	src := abi.Arg[*uint16](call, 2)
-	dstValues := abi.Arg[*gathered](call, 3)
-	spareValues := abi.Arg[*gathered](call, 4)
-	values := abi.Arg[*gathered](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint16, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
-
 var scatterPairsUint16GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint16GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint16Gathered",
 	Entry:        "ScatterPairsUint16Gathered",
@@ -613,48 +184,6 @@ var scatterPairsUint16GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint16Gathe
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
-
-// ScatterPairsUint32Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint32, uint32] in scatter.go.
-func ScatterPairsUint32Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig,
-	dst, spare, src, dstValues, spareValues, values devmem.Mem[uint32], c devmem.Mem[control],
-	chains devmem.Mem[uint32], starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint32Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint32Uint32OnCPU)
-}
-
-func scatterPairsUint32Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint32](call, 0)
-	spare := abi.Arg[*uint32](call, 1)
-	src := abi.Arg[*uint32](call, 2)
-	dstValues := abi.Arg[*uint32](call, 3)
-	spareValues := abi.Arg[*uint32](call, 4)
-	values := abi.Arg[*uint32](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint32, uint32](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
 
 var scatterPairsUint32Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint32Uint32",
@@ -664,48 +193,6 @@ var scatterPairsUint32Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint32P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint32Uint64 is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint32, uint64] in scatter.go.
-func ScatterPairsUint32Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint32],
-	dstValues, spareValues, values devmem.Mem[uint64], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint32Uint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint32Uint64OnCPU)
-}
-
-func scatterPairsUint32Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint32](call, 0)
-	spare := abi.Arg[*uint32](call, 1)
-	src := abi.Arg[*uint32](call, 2)
-	dstValues := abi.Arg[*uint64](call, 3)
-	spareValues := abi.Arg[*uint64](call, 4)
-	values := abi.Arg[*uint64](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint32, uint64](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
-
 var scatterPairsUint32Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint64PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint32Uint64",
 	Entry:        "ScatterPairsUint32Uint64",
@@ -713,48 +200,6 @@ var scatterPairsUint32Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint32Uint64P
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
-
-// ScatterPairsUint32Gathered is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint32, gathered] in scatter.go.
-func ScatterPairsUint32Gathered(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint32],
-	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint32GatheredKernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint32GatheredOnCPU)
-}
-
-func scatterPairsUint32GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint32](call, 0)
-	spare := abi.Arg[*uint32](call, 1)
-	src := abi.Arg[*uint32](call, 2)
-	dstValues := abi.Arg[*gathered](call, 3)
-	spareValues := abi.Arg[*gathered](call, 4)
-	values := abi.Arg[*gathered](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint32, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
 
 var scatterPairsUint32GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint32GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint32Gathered",
@@ -764,48 +209,6 @@ var scatterPairsUint32GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint32Gathe
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Uint32 is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint64, uint32] in scatter.go.
-func ScatterPairsUint64Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint64],
-	dstValues, spareValues, values devmem.Mem[uint32], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint64Uint32Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint64Uint32OnCPU)
-}
-
-func scatterPairsUint64Uint32OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint64](call, 0)
-	spare := abi.Arg[*uint64](call, 1)
-	src := abi.Arg[*uint64](call, 2)
-	dstValues := abi.Arg[*uint32](call, 3)
-	spareValues := abi.Arg[*uint32](call, 4)
-	values := abi.Arg[*uint32](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint64, uint32](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
-
 var scatterPairsUint64Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint32PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint64Uint32",
 	Entry:        "ScatterPairsUint64Uint32",
@@ -813,48 +216,6 @@ var scatterPairsUint64Uint32Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint32P
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
-
-// ScatterPairsUint64Uint64 is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint64, uint64] in scatter.go.
-func ScatterPairsUint64Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig,
-	dst, spare, src, dstValues, spareValues, values devmem.Mem[uint64], c devmem.Mem[control],
-	chains devmem.Mem[uint32], starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint64Uint64Kernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint64Uint64OnCPU)
-}
-
-func scatterPairsUint64Uint64OnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint64](call, 0)
-	spare := abi.Arg[*uint64](call, 1)
-	src := abi.Arg[*uint64](call, 2)
-	dstValues := abi.Arg[*uint64](call, 3)
-	spareValues := abi.Arg[*uint64](call, 4)
-	values := abi.Arg[*uint64](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint64, uint64](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
 
 var scatterPairsUint64Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint64PTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint64Uint64",
@@ -864,48 +225,6 @@ var scatterPairsUint64Uint64Kernel = &abi.Kernel{PTX: &scatterPairsUint64Uint64P
 	Synchronizes: true,
 }}
 
-// ScatterPairsUint64Gathered is scatter with values: words of type V, or values of any size if V is gathered.
-//
-// It launches scatterPairs[uint64, gathered] in scatter.go.
-func ScatterPairsUint64Gathered(
-	s *driver.Stream, cfg driver.LaunchConfig, dst, spare, src devmem.Mem[uint64],
-	dstValues, spareValues, values devmem.Mem[gathered], c devmem.Mem[control], chains devmem.Mem[uint32],
-	starts, nextStarts devmem.Mem[int], p pass,
-) error {
-	var l abi.Launch
-	l.Begin(scatterPairsUint64GatheredKernel, s)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.Pointer(&l, "spare", spare, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "dstValues", dstValues, 1, driver.Write)
-	abi.Pointer(&l, "spareValues", spareValues, 1, driver.Write)
-	abi.Pointer(&l, "values", values, 1, driver.Read)
-	abi.Pointer(&l, "c", c, 1, driver.Write)
-	abi.Pointer(&l, "chains", chains, 1, driver.Write)
-	abi.Pointer(&l, "starts", starts, 256, driver.Read)
-	abi.Pointer(&l, "nextStarts", nextStarts, 256, driver.Write)
-	abi.Value(&l, p)
-	return l.RunThreads(cfg, scatterPairsUint64GatheredOnCPU)
-}
-
-func scatterPairsUint64GatheredOnCPU(call *abi.Call) func(gpu.Thread) {
-	var mem tileMemory
-	dst := abi.Arg[*uint64](call, 0)
-	spare := abi.Arg[*uint64](call, 1)
-	src := abi.Arg[*uint64](call, 2)
-	dstValues := abi.Arg[*gathered](call, 3)
-	spareValues := abi.Arg[*gathered](call, 4)
-	values := abi.Arg[*gathered](call, 5)
-	c := abi.Arg[*control](call, 6)
-	chains := abi.Arg[*uint32](call, 7)
-	starts := abi.Arg[*[256]int](call, 8)
-	nextStarts := abi.Arg[*[256]int](call, 9)
-	p := abi.Arg[pass](call, 10)
-	return func(t gpu.Thread) {
-		scatterPairs[uint64, gathered](t, &mem, dst, spare, src, dstValues, spareValues, values, c, chains, starts, nextStarts, p)
-	}
-}
-
 var scatterPairsUint64GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint64GatheredPTX, Spec: abi.Spec{
 	Name:         "ScatterPairsUint64Gathered",
 	Entry:        "ScatterPairsUint64Gathered",
@@ -913,3 +232,26 @@ var scatterPairsUint64GatheredKernel = &abi.Kernel{PTX: &scatterPairsUint64Gathe
 	SharedBytes:  48168,
 	Synchronizes: true,
 }}
+
+// The kernels are compiled from these functions.
+func _() {
+	_ = countDigits[uint8]
+	_ = countDigits[uint16]
+	_ = countDigits[uint32]
+	_ = countDigits[uint64]
+	_ = planPasses
+	_ = scatterKeys[uint8]
+	_ = scatterKeys[uint16]
+	_ = scatterKeys[uint32]
+	_ = scatterKeys[uint64]
+	_ = scatterPairs[uint8, uint32]
+	_ = scatterPairs[uint8, gathered]
+	_ = scatterPairs[uint16, uint32]
+	_ = scatterPairs[uint16, gathered]
+	_ = scatterPairs[uint32, uint32]
+	_ = scatterPairs[uint32, uint64]
+	_ = scatterPairs[uint32, gathered]
+	_ = scatterPairs[uint64, uint32]
+	_ = scatterPairs[uint64, uint64]
+	_ = scatterPairs[uint64, gathered]
+}

@@ -6,7 +6,6 @@ import (
 	"github.com/purecuda/purecuda/algo/internal/launch"
 	"github.com/purecuda/purecuda/algo/internal/tally"
 	"github.com/purecuda/purecuda/algo/internal/tuning"
-	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/gpu/abi"
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
@@ -90,8 +89,13 @@ func (j *job) plan(s *core.Stream, count *abi.Kernel, controlMem, counts core.Wi
 	if err := a.Run(tally.Blocks(j.n, j.keySize, tuning.SortCountBytes, s.Device().Properties().Multiprocessors*tuning.SortCountBlocks), 0); err != nil {
 		return err
 	}
-	cfg := driver.LaunchConfig{Grid: driver.Dim3{X: 1}, Block: driver.Dim3{X: j.keySize * warp.Size}}
-	return PlanPasses((*driver.Stream)(s), cfg, launch.Slice[control](controlMem), launch.Slice[int](counts), j.n, j.inPlace())
+	var next launch.Args
+	next.Begin(planPassesKernel, s)
+	next.Write(controlMem)
+	next.Write(counts)
+	next.Int(j.n)
+	launch.Value(&next, j.inPlace())
+	return next.RunBlocks(1, j.keySize*warp.Size, 0)
 }
 
 // readFromCopy makes a sort in place one from the spare copy.

@@ -6,9 +6,7 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/gpu/abi"
 )
 
@@ -102,35 +100,6 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 	)
 }
 
-// DescendUint8Uint32 writes the result of one column for each block.
-//
-// It launches descend[uint8, uint32] in descend.go.
-func DescendUint8Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint8], index devmem.Mem[uint32],
-	src, tree devmem.Mem[uint8], p problem, d descent,
-) error {
-	var l abi.Launch
-	l.Begin(descendUint8Uint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "tree", tree, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, d)
-	return l.RunThreads(cfg, descendUint8Uint32OnCPU)
-}
-
-func descendUint8Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m descentMemory[uint32]
-	values := abi.Arg[*uint8](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint8](call2, 2)
-	tree := abi.Arg[*uint8](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	d := abi.Arg[descent](call2, 5)
-	return func(t gpu.Thread) { descend[uint8, uint32](t, &m, values, index, src, tree, p, d) }
-}
-
 var descendUint8Uint32Kernel = &abi.Kernel{PTX: &descendUint8Uint32PTX, Spec: abi.Spec{
 	Name:         "DescendUint8Uint32",
 	Entry:        "DescendUint8Uint32",
@@ -138,35 +107,6 @@ var descendUint8Uint32Kernel = &abi.Kernel{PTX: &descendUint8Uint32PTX, Spec: ab
 	SharedBytes:  7464,
 	Synchronizes: true,
 }}
-
-// DescendUint16Uint32 writes the result of one column for each block.
-//
-// It launches descend[uint16, uint32] in descend.go.
-func DescendUint16Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint16], index devmem.Mem[uint32],
-	src, tree devmem.Mem[uint16], p problem, d descent,
-) error {
-	var l abi.Launch
-	l.Begin(descendUint16Uint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "tree", tree, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, d)
-	return l.RunThreads(cfg, descendUint16Uint32OnCPU)
-}
-
-func descendUint16Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m descentMemory[uint32]
-	values := abi.Arg[*uint16](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint16](call2, 2)
-	tree := abi.Arg[*uint16](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	d := abi.Arg[descent](call2, 5)
-	return func(t gpu.Thread) { descend[uint16, uint32](t, &m, values, index, src, tree, p, d) }
-}
 
 var descendUint16Uint32Kernel = &abi.Kernel{PTX: &descendUint16Uint32PTX, Spec: abi.Spec{
 	Name:         "DescendUint16Uint32",
@@ -176,34 +116,6 @@ var descendUint16Uint32Kernel = &abi.Kernel{PTX: &descendUint16Uint32PTX, Spec: 
 	Synchronizes: true,
 }}
 
-// DescendUint32Uint32 writes the result of one column for each block.
-//
-// It launches descend[uint32, uint32] in descend.go.
-func DescendUint32Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values, index, src, tree devmem.Mem[uint32], p problem, d descent,
-) error {
-	var l abi.Launch
-	l.Begin(descendUint32Uint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "tree", tree, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, d)
-	return l.RunThreads(cfg, descendUint32Uint32OnCPU)
-}
-
-func descendUint32Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m descentMemory[uint32]
-	values := abi.Arg[*uint32](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint32](call2, 2)
-	tree := abi.Arg[*uint32](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	d := abi.Arg[descent](call2, 5)
-	return func(t gpu.Thread) { descend[uint32, uint32](t, &m, values, index, src, tree, p, d) }
-}
-
 var descendUint32Uint32Kernel = &abi.Kernel{PTX: &descendUint32Uint32PTX, Spec: abi.Spec{
 	Name:         "DescendUint32Uint32",
 	Entry:        "DescendUint32Uint32",
@@ -211,35 +123,6 @@ var descendUint32Uint32Kernel = &abi.Kernel{PTX: &descendUint32Uint32PTX, Spec: 
 	SharedBytes:  7464,
 	Synchronizes: true,
 }}
-
-// DescendUint64Uint64 writes the result of one column for each block.
-//
-// It launches descend[uint64, uint64] in descend.go.
-func DescendUint64Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint64], index devmem.Mem[uint32],
-	src, tree devmem.Mem[uint64], p problem, d descent,
-) error {
-	var l abi.Launch
-	l.Begin(descendUint64Uint64Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Pointer(&l, "tree", tree, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, d)
-	return l.RunThreads(cfg, descendUint64Uint64OnCPU)
-}
-
-func descendUint64Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m descentMemory[uint64]
-	values := abi.Arg[*uint64](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint64](call2, 2)
-	tree := abi.Arg[*uint64](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	d := abi.Arg[descent](call2, 5)
-	return func(t gpu.Thread) { descend[uint64, uint64](t, &m, values, index, src, tree, p, d) }
-}
 
 var descendUint64Uint64Kernel = &abi.Kernel{PTX: &descendUint64Uint64PTX, Spec: abi.Spec{
 	Name:         "DescendUint64Uint64",
@@ -249,54 +132,12 @@ var descendUint64Uint64Kernel = &abi.Kernel{PTX: &descendUint64Uint64PTX, Spec: 
 	Synchronizes: true,
 }}
 
-// FindMaximaUint8Uint32 writes the two levels above src, which start at levels. A warp reads a tile.
-//
-// It launches findMaxima[uint8, uint32] in maxima.go.
-func FindMaximaUint8Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, levels, src devmem.Mem[uint8], a maximaArgs,
-) error {
-	var l abi.Launch
-	l.Begin(findMaximaUint8Uint32Kernel, s)
-	abi.Pointer(&l, "levels", levels, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, a)
-	return l.RunThreads(cfg, findMaximaUint8Uint32OnCPU)
-}
-
-func findMaximaUint8Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	levels := abi.Arg[*uint8](call2, 0)
-	src := abi.Arg[*uint8](call2, 1)
-	a := abi.Arg[maximaArgs](call2, 2)
-	return func(t gpu.Thread) { findMaxima[uint8, uint32](t, levels, src, a) }
-}
-
 var findMaximaUint8Uint32Kernel = &abi.Kernel{PTX: &findMaximaUint8Uint32PTX, Spec: abi.Spec{
 	Name:         "FindMaximaUint8Uint32",
 	Entry:        "FindMaximaUint8Uint32",
 	Block:        [3]int{256, 1, 1},
 	Synchronizes: true,
 }}
-
-// FindMaximaUint16Uint32 writes the two levels above src, which start at levels. A warp reads a tile.
-//
-// It launches findMaxima[uint16, uint32] in maxima.go.
-func FindMaximaUint16Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, levels, src devmem.Mem[uint16], a maximaArgs,
-) error {
-	var l abi.Launch
-	l.Begin(findMaximaUint16Uint32Kernel, s)
-	abi.Pointer(&l, "levels", levels, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, a)
-	return l.RunThreads(cfg, findMaximaUint16Uint32OnCPU)
-}
-
-func findMaximaUint16Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	levels := abi.Arg[*uint16](call2, 0)
-	src := abi.Arg[*uint16](call2, 1)
-	a := abi.Arg[maximaArgs](call2, 2)
-	return func(t gpu.Thread) { findMaxima[uint16, uint32](t, levels, src, a) }
-}
 
 var findMaximaUint16Uint32Kernel = &abi.Kernel{PTX: &findMaximaUint16Uint32PTX, Spec: abi.Spec{
 	Name:         "FindMaximaUint16Uint32",
@@ -305,27 +146,6 @@ var findMaximaUint16Uint32Kernel = &abi.Kernel{PTX: &findMaximaUint16Uint32PTX, 
 	Synchronizes: true,
 }}
 
-// FindMaximaUint32Uint32 writes the two levels above src, which start at levels. A warp reads a tile.
-//
-// It launches findMaxima[uint32, uint32] in maxima.go.
-func FindMaximaUint32Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, levels, src devmem.Mem[uint32], a maximaArgs,
-) error {
-	var l abi.Launch
-	l.Begin(findMaximaUint32Uint32Kernel, s)
-	abi.Pointer(&l, "levels", levels, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, a)
-	return l.RunThreads(cfg, findMaximaUint32Uint32OnCPU)
-}
-
-func findMaximaUint32Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	levels := abi.Arg[*uint32](call2, 0)
-	src := abi.Arg[*uint32](call2, 1)
-	a := abi.Arg[maximaArgs](call2, 2)
-	return func(t gpu.Thread) { findMaxima[uint32, uint32](t, levels, src, a) }
-}
-
 var findMaximaUint32Uint32Kernel = &abi.Kernel{PTX: &findMaximaUint32Uint32PTX, Spec: abi.Spec{
 	Name:         "FindMaximaUint32Uint32",
 	Entry:        "FindMaximaUint32Uint32",
@@ -333,62 +153,12 @@ var findMaximaUint32Uint32Kernel = &abi.Kernel{PTX: &findMaximaUint32Uint32PTX, 
 	Synchronizes: true,
 }}
 
-// FindMaximaUint64Uint64 writes the two levels above src, which start at levels. A warp reads a tile.
-//
-// It launches findMaxima[uint64, uint64] in maxima.go.
-func FindMaximaUint64Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig, levels, src devmem.Mem[uint64], a maximaArgs,
-) error {
-	var l abi.Launch
-	l.Begin(findMaximaUint64Uint64Kernel, s)
-	abi.Pointer(&l, "levels", levels, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, a)
-	return l.RunThreads(cfg, findMaximaUint64Uint64OnCPU)
-}
-
-func findMaximaUint64Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	levels := abi.Arg[*uint64](call2, 0)
-	src := abi.Arg[*uint64](call2, 1)
-	a := abi.Arg[maximaArgs](call2, 2)
-	return func(t gpu.Thread) { findMaxima[uint64, uint64](t, levels, src, a) }
-}
-
 var findMaximaUint64Uint64Kernel = &abi.Kernel{PTX: &findMaximaUint64Uint64PTX, Spec: abi.Spec{
 	Name:         "FindMaximaUint64Uint64",
 	Entry:        "FindMaximaUint64Uint64",
 	Block:        [3]int{256, 1, 1},
 	Synchronizes: true,
 }}
-
-// SelectByDigitsUint8Uint32 copies the best k elements of each column to its result. counts starts as zeros.
-//
-// It launches selectByDigits[uint8, uint32] in radix.go.
-func SelectByDigitsUint8Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint8], index devmem.Mem[uint32],
-	counts devmem.Mem[uint64], src devmem.Mem[uint8], p problem, plan radixPlan,
-) error {
-	var l abi.Launch
-	l.Begin(selectByDigitsUint8Uint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, plan)
-	return l.RunThreads(cfg, selectByDigitsUint8Uint32OnCPU)
-}
-
-func selectByDigitsUint8Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m radixMemory
-	values := abi.Arg[*uint8](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	counts := abi.Arg[*uint64](call2, 2)
-	src := abi.Arg[*uint8](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	plan := abi.Arg[radixPlan](call2, 5)
-	return func(t gpu.Thread) { selectByDigits[uint8, uint32](t, &m, values, index, counts, src, p, plan) }
-}
 
 var selectByDigitsUint8Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint8Uint32PTX, Spec: abi.Spec{
 	Name:         "SelectByDigitsUint8Uint32",
@@ -398,35 +168,6 @@ var selectByDigitsUint8Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint8Uint3
 	Synchronizes: true,
 }}
 
-// SelectByDigitsUint16Uint32 copies the best k elements of each column to its result. counts starts as zeros.
-//
-// It launches selectByDigits[uint16, uint32] in radix.go.
-func SelectByDigitsUint16Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint16], index devmem.Mem[uint32],
-	counts devmem.Mem[uint64], src devmem.Mem[uint16], p problem, plan radixPlan,
-) error {
-	var l abi.Launch
-	l.Begin(selectByDigitsUint16Uint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, plan)
-	return l.RunThreads(cfg, selectByDigitsUint16Uint32OnCPU)
-}
-
-func selectByDigitsUint16Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m radixMemory
-	values := abi.Arg[*uint16](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	counts := abi.Arg[*uint64](call2, 2)
-	src := abi.Arg[*uint16](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	plan := abi.Arg[radixPlan](call2, 5)
-	return func(t gpu.Thread) { selectByDigits[uint16, uint32](t, &m, values, index, counts, src, p, plan) }
-}
-
 var selectByDigitsUint16Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint16Uint32PTX, Spec: abi.Spec{
 	Name:         "SelectByDigitsUint16Uint32",
 	Entry:        "SelectByDigitsUint16Uint32",
@@ -434,35 +175,6 @@ var selectByDigitsUint16Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint16Uin
 	SharedBytes:  1680,
 	Synchronizes: true,
 }}
-
-// SelectByDigitsUint32Uint32 copies the best k elements of each column to its result. counts starts as zeros.
-//
-// It launches selectByDigits[uint32, uint32] in radix.go.
-func SelectByDigitsUint32Uint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values, index devmem.Mem[uint32], counts devmem.Mem[uint64],
-	src devmem.Mem[uint32], p problem, plan radixPlan,
-) error {
-	var l abi.Launch
-	l.Begin(selectByDigitsUint32Uint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, plan)
-	return l.RunThreads(cfg, selectByDigitsUint32Uint32OnCPU)
-}
-
-func selectByDigitsUint32Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m radixMemory
-	values := abi.Arg[*uint32](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	counts := abi.Arg[*uint64](call2, 2)
-	src := abi.Arg[*uint32](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	plan := abi.Arg[radixPlan](call2, 5)
-	return func(t gpu.Thread) { selectByDigits[uint32, uint32](t, &m, values, index, counts, src, p, plan) }
-}
 
 var selectByDigitsUint32Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint32Uint32PTX, Spec: abi.Spec{
 	Name:         "SelectByDigitsUint32Uint32",
@@ -472,35 +184,6 @@ var selectByDigitsUint32Uint32Kernel = &abi.Kernel{PTX: &selectByDigitsUint32Uin
 	Synchronizes: true,
 }}
 
-// SelectByDigitsUint64Uint64 copies the best k elements of each column to its result. counts starts as zeros.
-//
-// It launches selectByDigits[uint64, uint64] in radix.go.
-func SelectByDigitsUint64Uint64(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint64], index devmem.Mem[uint32],
-	counts, src devmem.Mem[uint64], p problem, plan radixPlan,
-) error {
-	var l abi.Launch
-	l.Begin(selectByDigitsUint64Uint64Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "counts", counts, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, plan)
-	return l.RunThreads(cfg, selectByDigitsUint64Uint64OnCPU)
-}
-
-func selectByDigitsUint64Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m radixMemory
-	values := abi.Arg[*uint64](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	counts := abi.Arg[*uint64](call2, 2)
-	src := abi.Arg[*uint64](call2, 3)
-	p := abi.Arg[problem](call2, 4)
-	plan := abi.Arg[radixPlan](call2, 5)
-	return func(t gpu.Thread) { selectByDigits[uint64, uint64](t, &m, values, index, counts, src, p, plan) }
-}
-
 var selectByDigitsUint64Uint64Kernel = &abi.Kernel{PTX: &selectByDigitsUint64Uint64PTX, Spec: abi.Spec{
 	Name:         "SelectByDigitsUint64Uint64",
 	Entry:        "SelectByDigitsUint64Uint64",
@@ -508,33 +191,6 @@ var selectByDigitsUint64Uint64Kernel = &abi.Kernel{PTX: &selectByDigitsUint64Uin
 	SharedBytes:  1680,
 	Synchronizes: true,
 }}
-
-// TakeShortUint8Uint32 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
-//
-// It launches takeShort[uint8, uint32] in short.go.
-func TakeShortUint8Uint32(
-	stream *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint8], index devmem.Mem[uint32],
-	src devmem.Mem[uint8], p problem, s shortPlan,
-) error {
-	var l abi.Launch
-	l.Begin(takeShortUint8Uint32Kernel, stream)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, s)
-	return l.RunThreads(cfg, takeShortUint8Uint32OnCPU)
-}
-
-func takeShortUint8Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var all [4]shortMemory[uint32]
-	values := abi.Arg[*uint8](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint8](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	s := abi.Arg[shortPlan](call2, 4)
-	return func(t gpu.Thread) { takeShort[uint8, uint32](t, &all, values, index, src, p, s) }
-}
 
 var takeShortUint8Uint32Kernel = &abi.Kernel{PTX: &takeShortUint8Uint32PTX, Spec: abi.Spec{
 	Name:         "TakeShortUint8Uint32",
@@ -544,33 +200,6 @@ var takeShortUint8Uint32Kernel = &abi.Kernel{PTX: &takeShortUint8Uint32PTX, Spec
 	Synchronizes: true,
 }}
 
-// TakeShortUint16Uint32 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
-//
-// It launches takeShort[uint16, uint32] in short.go.
-func TakeShortUint16Uint32(
-	stream *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint16], index devmem.Mem[uint32],
-	src devmem.Mem[uint16], p problem, s shortPlan,
-) error {
-	var l abi.Launch
-	l.Begin(takeShortUint16Uint32Kernel, stream)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, s)
-	return l.RunThreads(cfg, takeShortUint16Uint32OnCPU)
-}
-
-func takeShortUint16Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var all [4]shortMemory[uint32]
-	values := abi.Arg[*uint16](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint16](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	s := abi.Arg[shortPlan](call2, 4)
-	return func(t gpu.Thread) { takeShort[uint16, uint32](t, &all, values, index, src, p, s) }
-}
-
 var takeShortUint16Uint32Kernel = &abi.Kernel{PTX: &takeShortUint16Uint32PTX, Spec: abi.Spec{
 	Name:         "TakeShortUint16Uint32",
 	Entry:        "TakeShortUint16Uint32",
@@ -578,33 +207,6 @@ var takeShortUint16Uint32Kernel = &abi.Kernel{PTX: &takeShortUint16Uint32PTX, Sp
 	SharedBytes:  25088,
 	Synchronizes: true,
 }}
-
-// TakeShortUint32Uint32 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
-//
-// It launches takeShort[uint32, uint32] in short.go.
-func TakeShortUint32Uint32(
-	stream *driver.Stream, cfg driver.LaunchConfig, values, index, src devmem.Mem[uint32], p problem,
-	s shortPlan,
-) error {
-	var l abi.Launch
-	l.Begin(takeShortUint32Uint32Kernel, stream)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, s)
-	return l.RunThreads(cfg, takeShortUint32Uint32OnCPU)
-}
-
-func takeShortUint32Uint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var all [4]shortMemory[uint32]
-	values := abi.Arg[*uint32](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint32](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	s := abi.Arg[shortPlan](call2, 4)
-	return func(t gpu.Thread) { takeShort[uint32, uint32](t, &all, values, index, src, p, s) }
-}
 
 var takeShortUint32Uint32Kernel = &abi.Kernel{PTX: &takeShortUint32Uint32PTX, Spec: abi.Spec{
 	Name:         "TakeShortUint32Uint32",
@@ -614,33 +216,6 @@ var takeShortUint32Uint32Kernel = &abi.Kernel{PTX: &takeShortUint32Uint32PTX, Sp
 	Synchronizes: true,
 }}
 
-// TakeShortUint64Uint64 writes the results of columns of at most shortRows. Those of a warp span less than 2^32 words in each matrix.
-//
-// It launches takeShort[uint64, uint64] in short.go.
-func TakeShortUint64Uint64(
-	stream *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint64], index devmem.Mem[uint32],
-	src devmem.Mem[uint64], p problem, s shortPlan,
-) error {
-	var l abi.Launch
-	l.Begin(takeShortUint64Uint64Kernel, stream)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, s)
-	return l.RunThreads(cfg, takeShortUint64Uint64OnCPU)
-}
-
-func takeShortUint64Uint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var all [4]shortMemory[uint64]
-	values := abi.Arg[*uint64](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint64](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	s := abi.Arg[shortPlan](call2, 4)
-	return func(t gpu.Thread) { takeShort[uint64, uint64](t, &all, values, index, src, p, s) }
-}
-
 var takeShortUint64Uint64Kernel = &abi.Kernel{PTX: &takeShortUint64Uint64PTX, Spec: abi.Spec{
 	Name:         "TakeShortUint64Uint64",
 	Entry:        "TakeShortUint64Uint64",
@@ -648,35 +223,6 @@ var takeShortUint64Uint64Kernel = &abi.Kernel{PTX: &takeShortUint64Uint64PTX, Sp
 	SharedBytes:  41984,
 	Synchronizes: true,
 }}
-
-// SortTilesUint8 gives each block a tile, of which a column has that many.
-//
-// It launches sortTiles[uint8] in sort.go.
-func SortTilesUint8(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint8], index devmem.Mem[uint32],
-	src devmem.Mem[uint8], p problem, tiles uint32, job tileJob,
-) error {
-	var l abi.Launch
-	l.Begin(sortTilesUint8Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, tiles)
-	abi.Value(&l, job)
-	return l.RunThreads(cfg, sortTilesUint8OnCPU)
-}
-
-func sortTilesUint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m sortMemory[uint8]
-	values := abi.Arg[*uint8](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint8](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	tiles := abi.Arg[uint32](call2, 4)
-	job := abi.Arg[tileJob](call2, 5)
-	return func(t gpu.Thread) { sortTiles[uint8](t, &m, values, index, src, p, tiles, job) }
-}
 
 var sortTilesUint8Kernel = &abi.Kernel{PTX: &sortTilesUint8PTX, Spec: abi.Spec{
 	Name:         "SortTilesUint8",
@@ -686,35 +232,6 @@ var sortTilesUint8Kernel = &abi.Kernel{PTX: &sortTilesUint8PTX, Spec: abi.Spec{
 	Synchronizes: true,
 }}
 
-// SortTilesUint16 gives each block a tile, of which a column has that many.
-//
-// It launches sortTiles[uint16] in sort.go.
-func SortTilesUint16(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint16], index devmem.Mem[uint32],
-	src devmem.Mem[uint16], p problem, tiles uint32, job tileJob,
-) error {
-	var l abi.Launch
-	l.Begin(sortTilesUint16Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, tiles)
-	abi.Value(&l, job)
-	return l.RunThreads(cfg, sortTilesUint16OnCPU)
-}
-
-func sortTilesUint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m sortMemory[uint16]
-	values := abi.Arg[*uint16](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint16](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	tiles := abi.Arg[uint32](call2, 4)
-	job := abi.Arg[tileJob](call2, 5)
-	return func(t gpu.Thread) { sortTiles[uint16](t, &m, values, index, src, p, tiles, job) }
-}
-
 var sortTilesUint16Kernel = &abi.Kernel{PTX: &sortTilesUint16PTX, Spec: abi.Spec{
 	Name:         "SortTilesUint16",
 	Entry:        "SortTilesUint16",
@@ -722,35 +239,6 @@ var sortTilesUint16Kernel = &abi.Kernel{PTX: &sortTilesUint16PTX, Spec: abi.Spec
 	SharedBytes:  20480,
 	Synchronizes: true,
 }}
-
-// SortTilesUint32 gives each block a tile, of which a column has that many.
-//
-// It launches sortTiles[uint32] in sort.go.
-func SortTilesUint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values, index, src devmem.Mem[uint32], p problem, tiles uint32,
-	job tileJob,
-) error {
-	var l abi.Launch
-	l.Begin(sortTilesUint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, tiles)
-	abi.Value(&l, job)
-	return l.RunThreads(cfg, sortTilesUint32OnCPU)
-}
-
-func sortTilesUint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m sortMemory[uint32]
-	values := abi.Arg[*uint32](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint32](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	tiles := abi.Arg[uint32](call2, 4)
-	job := abi.Arg[tileJob](call2, 5)
-	return func(t gpu.Thread) { sortTiles[uint32](t, &m, values, index, src, p, tiles, job) }
-}
 
 var sortTilesUint32Kernel = &abi.Kernel{PTX: &sortTilesUint32PTX, Spec: abi.Spec{
 	Name:         "SortTilesUint32",
@@ -760,35 +248,6 @@ var sortTilesUint32Kernel = &abi.Kernel{PTX: &sortTilesUint32PTX, Spec: abi.Spec
 	Synchronizes: true,
 }}
 
-// SortTilesUint64 gives each block a tile, of which a column has that many.
-//
-// It launches sortTiles[uint64] in sort.go.
-func SortTilesUint64(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint64], index devmem.Mem[uint32],
-	src devmem.Mem[uint64], p problem, tiles uint32, job tileJob,
-) error {
-	var l abi.Launch
-	l.Begin(sortTilesUint64Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Pointer(&l, "src", src, 1, driver.Read)
-	abi.Value(&l, p)
-	abi.Value(&l, tiles)
-	abi.Value(&l, job)
-	return l.RunThreads(cfg, sortTilesUint64OnCPU)
-}
-
-func sortTilesUint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	var m sortMemory[uint64]
-	values := abi.Arg[*uint64](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	src := abi.Arg[*uint64](call2, 2)
-	p := abi.Arg[problem](call2, 3)
-	tiles := abi.Arg[uint32](call2, 4)
-	job := abi.Arg[tileJob](call2, 5)
-	return func(t gpu.Thread) { sortTiles[uint64](t, &m, values, index, src, p, tiles, job) }
-}
-
 var sortTilesUint64Kernel = &abi.Kernel{PTX: &sortTilesUint64PTX, Spec: abi.Spec{
 	Name:         "SortTilesUint64",
 	Entry:        "SortTilesUint64",
@@ -797,63 +256,11 @@ var sortTilesUint64Kernel = &abi.Kernel{PTX: &sortTilesUint64PTX, Spec: abi.Spec
 	Synchronizes: true,
 }}
 
-// SortAcrossTilesUint8 does one step for each column, which has 2^logPairs pairs.
-//
-// It launches sortAcrossTiles[uint8] in sort.go.
-func SortAcrossTilesUint8(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint8], index devmem.Mem[uint32], p problem,
-	logPairs uint32, step sortStep,
-) error {
-	var l abi.Launch
-	l.Begin(sortAcrossTilesUint8Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Value(&l, p)
-	abi.Value(&l, logPairs)
-	abi.Value(&l, step)
-	return l.RunThreads(cfg, sortAcrossTilesUint8OnCPU)
-}
-
-func sortAcrossTilesUint8OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	values := abi.Arg[*uint8](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[problem](call2, 2)
-	logPairs := abi.Arg[uint32](call2, 3)
-	step := abi.Arg[sortStep](call2, 4)
-	return func(t gpu.Thread) { sortAcrossTiles[uint8](t, values, index, p, logPairs, step) }
-}
-
 var sortAcrossTilesUint8Kernel = &abi.Kernel{PTX: &sortAcrossTilesUint8PTX, Spec: abi.Spec{
 	Name:  "SortAcrossTilesUint8",
 	Entry: "SortAcrossTilesUint8",
 	Block: [3]int{512, 1, 1},
 }}
-
-// SortAcrossTilesUint16 does one step for each column, which has 2^logPairs pairs.
-//
-// It launches sortAcrossTiles[uint16] in sort.go.
-func SortAcrossTilesUint16(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint16], index devmem.Mem[uint32], p problem,
-	logPairs uint32, step sortStep,
-) error {
-	var l abi.Launch
-	l.Begin(sortAcrossTilesUint16Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Value(&l, p)
-	abi.Value(&l, logPairs)
-	abi.Value(&l, step)
-	return l.RunThreads(cfg, sortAcrossTilesUint16OnCPU)
-}
-
-func sortAcrossTilesUint16OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	values := abi.Arg[*uint16](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[problem](call2, 2)
-	logPairs := abi.Arg[uint32](call2, 3)
-	step := abi.Arg[sortStep](call2, 4)
-	return func(t gpu.Thread) { sortAcrossTiles[uint16](t, values, index, p, logPairs, step) }
-}
 
 var sortAcrossTilesUint16Kernel = &abi.Kernel{PTX: &sortAcrossTilesUint16PTX, Spec: abi.Spec{
 	Name:  "SortAcrossTilesUint16",
@@ -861,66 +268,42 @@ var sortAcrossTilesUint16Kernel = &abi.Kernel{PTX: &sortAcrossTilesUint16PTX, Sp
 	Block: [3]int{512, 1, 1},
 }}
 
-// SortAcrossTilesUint32 does one step for each column, which has 2^logPairs pairs.
-//
-// It launches sortAcrossTiles[uint32] in sort.go.
-func SortAcrossTilesUint32(
-	s *driver.Stream, cfg driver.LaunchConfig, values, index devmem.Mem[uint32], p problem, logPairs uint32,
-	step sortStep,
-) error {
-	var l abi.Launch
-	l.Begin(sortAcrossTilesUint32Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Value(&l, p)
-	abi.Value(&l, logPairs)
-	abi.Value(&l, step)
-	return l.RunThreads(cfg, sortAcrossTilesUint32OnCPU)
-}
-
-func sortAcrossTilesUint32OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	values := abi.Arg[*uint32](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[problem](call2, 2)
-	logPairs := abi.Arg[uint32](call2, 3)
-	step := abi.Arg[sortStep](call2, 4)
-	return func(t gpu.Thread) { sortAcrossTiles[uint32](t, values, index, p, logPairs, step) }
-}
-
 var sortAcrossTilesUint32Kernel = &abi.Kernel{PTX: &sortAcrossTilesUint32PTX, Spec: abi.Spec{
 	Name:  "SortAcrossTilesUint32",
 	Entry: "SortAcrossTilesUint32",
 	Block: [3]int{512, 1, 1},
 }}
 
-// SortAcrossTilesUint64 does one step for each column, which has 2^logPairs pairs.
-//
-// It launches sortAcrossTiles[uint64] in sort.go.
-func SortAcrossTilesUint64(
-	s *driver.Stream, cfg driver.LaunchConfig, values devmem.Mem[uint64], index devmem.Mem[uint32], p problem,
-	logPairs uint32, step sortStep,
-) error {
-	var l abi.Launch
-	l.Begin(sortAcrossTilesUint64Kernel, s)
-	abi.Pointer(&l, "values", values, 1, driver.Write)
-	abi.Pointer(&l, "index", index, 1, driver.Write)
-	abi.Value(&l, p)
-	abi.Value(&l, logPairs)
-	abi.Value(&l, step)
-	return l.RunThreads(cfg, sortAcrossTilesUint64OnCPU)
-}
-
-func sortAcrossTilesUint64OnCPU(call2 *abi.Call) func(gpu.Thread) {
-	values := abi.Arg[*uint64](call2, 0)
-	index := abi.Arg[*uint32](call2, 1)
-	p := abi.Arg[problem](call2, 2)
-	logPairs := abi.Arg[uint32](call2, 3)
-	step := abi.Arg[sortStep](call2, 4)
-	return func(t gpu.Thread) { sortAcrossTiles[uint64](t, values, index, p, logPairs, step) }
-}
-
 var sortAcrossTilesUint64Kernel = &abi.Kernel{PTX: &sortAcrossTilesUint64PTX, Spec: abi.Spec{
 	Name:  "SortAcrossTilesUint64",
 	Entry: "SortAcrossTilesUint64",
 	Block: [3]int{512, 1, 1},
 }}
+
+// The kernels are compiled from these functions.
+func _() {
+	_ = descend[uint8, uint32]
+	_ = descend[uint16, uint32]
+	_ = descend[uint32, uint32]
+	_ = descend[uint64, uint64]
+	_ = findMaxima[uint8, uint32]
+	_ = findMaxima[uint16, uint32]
+	_ = findMaxima[uint32, uint32]
+	_ = findMaxima[uint64, uint64]
+	_ = selectByDigits[uint8, uint32]
+	_ = selectByDigits[uint16, uint32]
+	_ = selectByDigits[uint32, uint32]
+	_ = selectByDigits[uint64, uint64]
+	_ = takeShort[uint8, uint32]
+	_ = takeShort[uint16, uint32]
+	_ = takeShort[uint32, uint32]
+	_ = takeShort[uint64, uint64]
+	_ = sortTiles[uint8]
+	_ = sortTiles[uint16]
+	_ = sortTiles[uint32]
+	_ = sortTiles[uint64]
+	_ = sortAcrossTiles[uint8]
+	_ = sortAcrossTiles[uint16]
+	_ = sortAcrossTiles[uint32]
+	_ = sortAcrossTiles[uint64]
+}

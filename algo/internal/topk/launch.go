@@ -147,7 +147,7 @@ func (c *call) descend(d descent, threads int) error {
 	a.Read(tree)
 	launch.Value(&a, c.problem)
 	launch.Value(&a, d)
-	return a.RunBlocksOf(c.cols, threads)
+	return a.RunBlocks(c.cols, threads, 0)
 }
 
 func (c *call) buildTree(tree core.Window, d *descent) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/purecuda/purecuda/internal/bindgen"
@@ -43,10 +44,12 @@ func Write(cfg Config, kernels []Kernel, operators []compiler.Operator) ([]byte,
 	if err := f.claimNames(cfg, kernels, operators); err != nil {
 		return nil, err
 	}
-	var builtins []Kernel
+	var builtins, plain []Kernel
 	ofOperator := map[string][]Kernel{}
 	for _, k := range kernels {
 		switch a := k.Algorithm; {
+		case a == nil && strings.HasPrefix(cfg.Package.ImportPath, module+"algo/internal/"):
+			plain = append(plain, k)
 		case a == nil:
 			f.add(k)
 		case a.Operator == nil:
@@ -59,6 +62,8 @@ func Write(cfg Config, kernels []Kernel, operators []compiler.Operator) ([]byte,
 		f.addOperator(op, ofOperator[op.Name])
 	}
 	f.addBuiltins(builtins)
+	f.writeSpecs(plain, f.claimSpecs(plain))
+	f.mention(slices.Concat(builtins, plain))
 	if cfg.Preload {
 		f.AddPreload("Preload")
 	}

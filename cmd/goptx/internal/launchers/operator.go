@@ -10,6 +10,7 @@ import (
 )
 
 // The kernels of package algo have no launchers, since algo launches them itself and has other Go for the CPU.
+// That also spares every user's build from compiling each of their instances for the host.
 
 // claimSpecs returns a variable's name for each kernel.
 func (f *file) claimSpecs(kernels []Kernel) (specs []string) {
@@ -24,6 +25,18 @@ func (f *file) writeSpecs(kernels []Kernel, specs []string) {
 		w := &kernelWriter{file: f, Kernel: k.Kernel, spec: specs[i]}
 		w.writeSpec(f.EmbedPTX(k.Name, k.Stem, w.spec+".Module()"))
 	}
+}
+
+// mention names the kernels' functions, so that tools see that they are used. Go compiles no function that is named _.
+func (f *file) mention(kernels []Kernel) {
+	if len(kernels) == 0 {
+		return
+	}
+	f.Decls.Linef("// The kernels are compiled from these functions.\nfunc _() {")
+	for _, k := range kernels {
+		f.Decls.Linef("_ = %s", f.funcName(k.Func, k.TypeArgs))
+	}
+	f.Decls.Linef("}\n")
 }
 
 // addOperator declares the algo.Op of a user's operator.

@@ -19,6 +19,7 @@ import (
 	"github.com/purecuda/purecuda/half"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/testing/algotest"
+	"github.com/purecuda/purecuda/internal/testing/algotest/operators"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 )
 
@@ -181,15 +182,15 @@ func TestSortPairsIsStable(t *testing.T) {
 		checkSortPairs[uint32](t, r, s, cmp.Compare[int8], cases()...)
 		checkSortPairs[uint64](t, r, s, cmp.Compare[uint8], cases()...)
 		checkSortPairs[float32](t, r, s, compareFloats[half.Float16], cases()...)
-		checkSortPairs[[3]uint8](t, r, s, cmp.Compare[int16], cases()...)
+		checkSortPairs[operators.Run](t, r, s, cmp.Compare[int16], cases()...)
 		checkSortPairs[uint32](t, r, s, cmp.Compare[float32], append(cases(), sortCase{N: 300, Pattern: "special"})...)
 		checkSortPairs[int64](t, r, s, cmp.Compare[uint32], cases()...)
 		checkSortPairs[uint16](t, r, s, cmp.Compare[int32], cases()...)
-		checkSortPairs[[4]uint64](t, r, s, cmp.Compare[uint32], cases()...)
+		checkSortPairs[operators.Matrix](t, r, s, cmp.Compare[uint32], cases()...)
 		checkSortPairs[uint32](t, r, s, cmp.Compare[uint64], cases()...)
 		checkSortPairs[float64](t, r, s, cmp.Compare[float64], cases()...)
 		checkSortPairs[[3]uint32](t, r, s, cmp.Compare[int64], cases()...)
-		checkSortPairs[[1001]uint32](t, r, s, cmp.Compare[uint16], sortCase{N: 20, Pattern: "few", ValuesInPlace: true})
+		checkSortPairs[[1025]complex128](t, r, s, cmp.Compare[uint16], sortCase{N: 20, Pattern: "few", ValuesInPlace: true})
 		checkSortPairs[struct{}](t, r, s, cmp.Compare[uint32], sortCase{N: 100, Pattern: "random"})
 	})
 }
@@ -203,7 +204,8 @@ func TestSortLong(t *testing.T) {
 		checkSort(t, r, s, cmp.Compare[uint16], sortCase{N: tuning.SortMinTiles*tile + 1, Pattern: "random", KeysInPlace: true})
 		checkSortPairs[uint32](t, r, s, cmp.Compare[int8], sortCase{N: 9000, Pattern: "few", KeysInPlace: true, ValuesInPlace: true})
 		if dev.Kind() == driver.KindCPU {
-			checkSortPairs[[4]uint64](t, r, s, cmp.Compare[float32], sortCase{N: 30_000, Pattern: "few"}, sortCase{N: 30_000, Pattern: "sorted"})
+			checkSortPairs[operators.Matrix](t, r, s, cmp.Compare[float32], sortCase{N: 30_000, Pattern: "few"}, sortCase{N: 30_000, Pattern: "sorted"})
+			checkSortPairs[operators.Matrix](t, r, s, cmp.Compare[uint16], sortCase{N: 30_000, Pattern: "reversed"}, sortCase{N: 30_000, Pattern: "sorted", Descending: true, KeysInPlace: true})
 		}
 		if dev.Kind() == driver.KindCUDA && !testing.Short() { // more tiles than run at once
 			checkSortPairs[uint32](t, r, s, cmp.Compare[float32], sortCase{N: 5_000_001, Pattern: "random", Descending: true})

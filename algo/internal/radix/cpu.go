@@ -1,7 +1,6 @@
 package radix
 
 import (
-	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -11,24 +10,31 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-func sortOnCPU[K, V any](s *core.Stream, j job) error {
+// sortOnCPU enqueues sort, which gets the bytes of dst, spare and src, first for the keys and then for the values.
+func (j *job) sortOnCPU(s *core.Stream, sort func(j *job, mem [][]byte) error) error {
 	sc, err := j.reserve(s, 0)
 	if err != nil {
 		return err
 	}
 	defer sc.Release()
-	return core.RunGoKernel(s, func(mem [][]byte) error {
-		var key K
-		switch unsafe.Sizeof(key) {
-		case 1:
-			return sortMemory[uint8, V](&j, mem)
-		case 2:
-			return sortMemory[uint16, V](&j, mem)
-		case 4:
-			return sortMemory[uint32, V](&j, mem)
-		}
-		return sortMemory[uint64, V](&j, mem)
-	}, append(j.keys.uses(), j.values.uses()...)...)
+	return core.RunGoKernel(s, func(mem [][]byte) error { return sort(j, mem) }, append(j.keys.uses(), j.values.uses()...)...)
+}
+
+// sortKeysInMemory is an instance that the packages which call Sort need not compile for themselves.
+//
+//go:noinline
+func sortKeysInMemory(j *job, mem [][]byte) error { return sortInMemory[noValue](j, mem) }
+
+func sortInMemory[V any](j *job, mem [][]byte) error {
+	switch j.keySize {
+	case 1:
+		return sortWords[uint8, V](j, mem)
+	case 2:
+		return sortWords[uint16, V](j, mem)
+	case 4:
+		return sortWords[uint32, V](j, mem)
+	}
+	return sortWords[uint64, V](j, mem)
 }
 
 func (o *Operand) uses() []core.Use {
@@ -49,7 +55,7 @@ type sorter[W keys.Word, V any] struct {
 	pairSize   int
 }
 
-func sortMemory[W keys.Word, V any](j *job, mem [][]byte) error {
+func sortWords[W keys.Word, V any](j *job, mem [][]byte) error {
 	open := func(i int) *pairs[W, V] {
 		if j.valueSize == 0 {
 			return &pairs[W, V]{parallel.Elements[W](mem[i]), make([]V, j.n)}
@@ -85,8 +91,12 @@ func (s *sorter[W, V]) sortInParallel(from *pairs[W, V], start, end int) error {
 	for _, v := range surveys {
 		all = survey{all.differences | v.differences, all.rises || v.rises, all.falls || v.falls}
 	}
-	if !all.falls {
+	switch {
+	case !all.falls:
 		return eachRun(func(_, i, j int) { s.keep(from, i, j) })
+	case !all.rises:
+		s.reverse(from, start, end)
+		return nil
 	}
 	next := make([][digits]int, workers)
 	if err := eachRun(func(w, i, j int) { countRun(&next[w], from.keys[i:j], s.order, all.shift()) }); err != nil {
@@ -121,10 +131,12 @@ func (s *sorter[W, V]) sort(from *pairs[W, V], start, end int) {
 		return
 	}
 	v := surveyRun(from.keys[start:end], s.order)
-	if !v.falls || !v.rises {
-		if s.keep(from, start, end); v.falls {
-			s.reverse(start, end)
-		}
+	switch {
+	case !v.falls:
+		s.keep(from, start, end)
+		return
+	case !v.rises:
+		s.reverse(from, start, end)
 		return
 	}
 	var next [digits]int
@@ -153,11 +165,15 @@ func (s *sorter[W, V]) keep(from *pairs[W, V], start, end int) {
 	copy(s.dst.values[start:end], from.values[start:end])
 }
 
-// reverse turns a range of dst round, but for the order of equal keys.
-func (s *sorter[W, V]) reverse(start, end int) {
+// reverse takes a range that is in the opposite order. Equal keys keep theirs.
+func (s *sorter[W, V]) reverse(from *pairs[W, V], start, end int) {
 	k, v := s.dst.keys[start:end], s.dst.values[start:end]
-	slices.Reverse(k)
-	slices.Reverse(v)
+	copyReversed(k, from.keys[start:end])
+	if unsafe.Sizeof(v[0]) > 0 {
+		copyReversed(v, from.values[start:end])
+	} else if !s.order.IsFloat() {
+		return // equal integers cannot be told apart
+	}
 	first := 0
 	for i := 1; i <= len(k); i++ {
 		if i == len(k) || keys.Of(k[i], s.order) != keys.Of(k[first], s.order) {
@@ -167,6 +183,14 @@ func (s *sorter[W, V]) reverse(start, end int) {
 			}
 			first = i
 		}
+	}
+}
+
+// copyReversed copies src, which may be dst, from its last element to its first.
+func copyReversed[T any](dst, src []T) {
+	dst = dst[:len(src)]
+	for i, j := 0, len(src)-1; i <= j; i, j = i+1, j-1 {
+		dst[i], dst[j] = src[j], src[i]
 	}
 }
 
@@ -180,26 +204,6 @@ func (s *sorter[W, V]) insert(from *pairs[W, V], start, end int) {
 		}
 		k[i], v[i] = x, value
 	}
-}
-
-// A survey is what comparing each key with the one before it shows.
-type survey struct {
-	differences  uint64 // the bits that are not the same in all
-	rises, falls bool
-}
-
-// shift returns the lowest bit of the digit that has the highest differences.
-func (v survey) shift() uint { return uint(max(bits.Len64(v.differences)-digitBits, 0)) }
-
-func surveyRun[W keys.Word](run []W, order keys.Order) survey {
-	var rises, falls W
-	last := keys.Of(run[0], order)
-	for _, x := range run {
-		key := keys.Of(x, order)
-		larger := max(key, last)
-		rises, falls, last = rises|(larger^last), falls|(larger^key), key
-	}
-	return survey{uint64(rises | falls), rises != 0, falls != 0}
 }
 
 func countRun[W keys.Word](counts *[digits]int, run []W, order keys.Order, shift uint) {

@@ -29,29 +29,30 @@ type job struct {
 	order              keys.Order
 }
 
-func newJob[K, V any](k, v Operand, descending bool) job {
-	return job{k, v, k.Src.Size() / elem.Size[K](), elem.Size[K](), elem.Size[V](), keys.OrderOf[K](descending)}
-}
-
 func (j *job) inPlace() bool { return j.keys.inPlace() || j.values.inPlace() }
 
 // Sort sorts numbers of type K.
 func Sort[K any](s *core.Stream, k Operand, descending bool) error {
-	return SortPairs[K, noValue](s, k, Operand{}, descending)
+	return enqueue[K, noValue](s, k, Operand{}, descending, sortKeysInMemory)
 }
 
 // SortPairs sorts numbers of type K, and moves values of type V with them.
 func SortPairs[K, V any](s *core.Stream, k, v Operand, descending bool) error {
+	return enqueue[K, V](s, k, v, descending, sortInMemory[V])
+}
+
+func enqueue[K, V any](s *core.Stream, k, v Operand, descending bool, onCPU func(j *job, mem [][]byte) error) error {
 	var (
 		key   K
 		value V
 	)
-	j := newJob[K, V](k, v, descending)
+	j := job{k, v, k.Src.Size() / elem.Size[K](), elem.Size[K](), elem.Size[V](), keys.OrderOf[K](descending)}
 	switch {
 	case j.n == 0:
 		return nil
 	case s.Device().RunsGo():
-		return sortOnCPU[K, V](s, j)
+		own := j // so that only this path allocates
+		return own.sortOnCPU(s, onCPU)
 	}
 	// A value is moved as a whole only if it is one aligned word.
 	isWord := (v.Dst.Addr()|v.Src.Addr())%uint64(max(j.valueSize, 1)) == 0

@@ -68,3 +68,11 @@ func overwritten(s *core.Stream, dst *core.Matrix, err error) error {
 	}
 	return err
 }
+
+// overwrittenFrom is overwritten for work that may be in place, where what was wrong in src still is.
+func overwrittenFrom(s *core.Stream, dst, src *core.Matrix, err error) error {
+	if isSame(dst, src) {
+		return err
+	}
+	return overwritten(s, dst, err)
+}

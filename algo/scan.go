@@ -40,9 +40,5 @@ func scanColumns[T any](s *core.Stream, dst, src core.Matrix, publicOp Op[T], ex
 	if err := checkSameOrDisjoint("dst", &dst, "src", &src); err != nil || src.Empty() {
 		return err
 	}
-	err = scan.Enqueue(s, &dst, &src, &op, exclusive)
-	if isSame(&dst, &src) { // what was wrong in src still is
-		return err
-	}
-	return overwritten(s, &dst, err)
+	return overwrittenFrom(s, &dst, &src, scan.Enqueue(s, &dst, &src, &op, exclusive))
 }

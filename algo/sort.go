@@ -37,7 +37,7 @@ func sortKeys[K Number](s *core.Stream, dst, src core.Matrix, descending bool) e
 	if err := cmp.Or(checkSameLength("dst", &dst, "src", &src), checkSameOrDisjoint("dst", &dst, "src", &src)); err != nil {
 		return err
 	}
-	return overwritten(s, &dst, radix.Sort[K](s, radix.Operand{Dst: dst.Mem, Src: src.Mem}, descending))
+	return overwrittenFrom(s, &dst, &src, radix.Sort[K](s, radix.Operand{Dst: dst.Mem, Src: src.Mem}, descending))
 }
 
 // SortPairs is [Sort] for keys that each have a value, of any type without pointers. Pairs with equal keys keep their order.
@@ -69,7 +69,7 @@ func sortPairs[K Number, V any](s *core.Stream, dstKeys, dstValues, keys, values
 		return err
 	}
 	err = radix.SortPairs[K, V](s, radix.Operand{Dst: dstKeys.Mem, Src: keys.Mem}, radix.Operand{Dst: dstValues.Mem, Src: values.Mem}, descending)
-	return overwritten(s, &dstValues, overwritten(s, &dstKeys, err))
+	return overwrittenFrom(s, &dstValues, &values, overwrittenFrom(s, &dstKeys, &keys, err))
 }
 
 func checkSameLength(aName string, a *core.Matrix, bName string, b *core.Matrix) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/testing/algotest"
+	"github.com/purecuda/purecuda/internal/testing/algotest/operators"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
 )
@@ -68,15 +69,15 @@ func TestCompact(t *testing.T) {
 		rounds, bytes := scanEffort(dev, 4)
 		for _, check := range []func(*testing.T, *driver.Stream, *rand.Rand, int, bool){
 			checkCompact[uint8], checkCompact[int16], checkCompact[float32], checkCompact[uint64], checkCompact[complex128],
-			checkCompact[[3]uint8], checkCompact[[3]float32], checkCompact[[4]uint64], checkCompact[[75]uint32], checkCompact[struct{}],
+			checkCompact[operators.Run], checkCompact[[3]uint32], checkCompact[operators.Matrix], checkCompact[operators.Counts], checkCompact[struct{}],
 		} {
 			for round := range rounds {
 				check(t, s, r, 2*bytes>>(round/2%2*6), round%2 == 0)
 			}
 		}
 		for _, inPlace := range []bool{false, true} {
-			checkCompact[[1025]complex128](t, s, r, 0, inPlace) // more than one launch moves
-			checkCompact[[4]uint64](t, s, r, 30*bytes, inPlace) // more than 32 tiles
+			checkCompact[[1025]complex128](t, s, r, 0, inPlace)        // more than one launch moves
+			checkCompact[operators.Matrix](t, s, r, 30*bytes, inPlace) // more than 32 tiles
 		}
 	})
 }

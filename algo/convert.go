@@ -15,10 +15,10 @@ import (
 //   - Any number is rounded once to the nearest float, or of two the even one. One that is too large gives an infinity.
 //     Zeros keep their signs. NaN gives the NaN that has all bits but the sign, unless D is S, which copies the bits.
 func Convert[D, S Number](s *driver.Stream, dst views.View[D], src views.View[S]) error {
-	return result(s, "algo.Convert", convertMatrix[D, S](stream(s), matrixOf(dst), matrixOf(src)))
+	return result(s, "algo.Convert", convertMatrix(stream(s), matrixOf(dst), matrixOf(src), convert.KindOf[D](), convert.KindOf[S]()))
 }
 
-func convertMatrix[D, S Number](s *core.Stream, dst, src core.Matrix) error {
+func convertMatrix(s *core.Stream, dst, src core.Matrix, to, from convert.Kind) error {
 	s, err := core.Begin(s, writes("dst", &dst), reads("src", &src))
 	if err != nil {
 		return err
@@ -30,8 +30,5 @@ func convertMatrix[D, S Number](s *core.Stream, dst, src core.Matrix) error {
 	if err := checkSameOrDisjoint("dst", &dst, "src", &src); err != nil || dst.Empty() {
 		return err
 	}
-	if err := convert.Run[D, S](s, &dst, &src); err != nil || isSame(&dst, &src) { // in place, bad elements stay bad
-		return err
-	}
-	return overwritten(s, &dst, nil)
+	return overwrittenFrom(s, &dst, &src, convert.Run(s, &dst, &src, to, from))
 }

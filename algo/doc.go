@@ -10,4 +10,6 @@
 //   - A call that is refused has written nothing. A panic in an operator is reported as that of any kernel in Go.
 //   - Integers wrap. Floats order as [cmp.Compare] has them, but [Min] and [Max] treat NaN as Go's min and max do.
 //   - On the CPU the work is done by Go on all cores.
+//
+// The package needs a 64-bit host.
 package algo

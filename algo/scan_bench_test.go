@@ -119,7 +119,7 @@ func benchmarkCompact[T any](b *testing.B, m scanBench) {
 func BenchmarkCompact(b *testing.B) {
 	m := newScanBench(b)
 	for _, benchmark := range []func(*testing.B, scanBench){
-		benchmarkCompact[uint8], benchmarkCompact[uint16], benchmarkCompact[uint32], benchmarkCompact[uint64], benchmarkCompact[[3]float32], benchmarkCompact[[4]uint64],
+		benchmarkCompact[uint8], benchmarkCompact[uint16], benchmarkCompact[uint32], benchmarkCompact[uint64], benchmarkCompact[[3]uint32], benchmarkCompact[operators.Matrix],
 	} {
 		benchmark(b, m)
 	}

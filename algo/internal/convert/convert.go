@@ -5,7 +5,7 @@ package convert
 //go:generate go run github.com/purecuda/purecuda/cmd/goptx -preload
 
 import (
-	"unsafe"
+	"math/bits"
 
 	"github.com/purecuda/purecuda/algo/internal/launch"
 	"github.com/purecuda/purecuda/algo/internal/tuning"
@@ -14,58 +14,29 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// Run enqueues the conversion of numbers of type S to D. dst and src have one shape, and are not empty.
-func Run[D, S any](s *core.Stream, dst, src *core.Matrix) error {
-	c := call{s, dst, src, kindOf[D](), kindOf[S]()}
-	var d D
-	switch unsafe.Sizeof(d) { // a constant, so the linker drops the other sizes
-	case 1:
-		return runTo[uint8, S](c)
-	case 2:
-		return runTo[uint16, S](c)
-	case 4:
-		return runTo[uint32, S](c)
+// Run enqueues the conversion of src's numbers to dst's. They have one shape, and are not empty.
+func Run(s *core.Stream, dst, src *core.Matrix, to, from Kind) error {
+	d, x := bits.TrailingZeros(uint(dst.Elem)), bits.TrailingZeros(uint(src.Elem))
+	if s.Device().RunsGo() {
+		return [4][4]func(s *core.Stream, dst, src core.Matrix, to, from Kind) error{
+			{runOnCPU[uint8, uint8], runOnCPU[uint8, uint16], runOnCPU[uint8, uint32], runOnCPU[uint8, uint64]},
+			{runOnCPU[uint16, uint8], runOnCPU[uint16, uint16], runOnCPU[uint16, uint32], runOnCPU[uint16, uint64]},
+			{runOnCPU[uint32, uint8], runOnCPU[uint32, uint16], runOnCPU[uint32, uint32], runOnCPU[uint32, uint64]},
+			{runOnCPU[uint64, uint8], runOnCPU[uint64, uint16], runOnCPU[uint64, uint32], runOnCPU[uint64, uint64]},
+		}[d][x](s, *dst, *src, to, from)
 	}
-	return runTo[uint64, S](c)
+	return call{s, dst, src, to, from}.launchAll([4][4]*abi.Kernel{
+		{tileUint8Uint8Kernel, tileUint8Uint16Kernel, tileUint8Uint32Kernel, tileUint8Uint64Kernel},
+		{tileUint16Uint8Kernel, tileUint16Uint16Kernel, tileUint16Uint32Kernel, tileUint16Uint64Kernel},
+		{tileUint32Uint8Kernel, tileUint32Uint16Kernel, tileUint32Uint32Kernel, tileUint32Uint64Kernel},
+		{tileUint64Uint8Kernel, tileUint64Uint16Kernel, tileUint64Uint32Kernel, tileUint64Uint64Kernel},
+	}[d][x])
 }
 
 type call struct {
 	s        *core.Stream
 	dst, src *core.Matrix
-	to, from kind
-}
-
-func runTo[D word, S any](c call) error {
-	var x S
-	switch unsafe.Sizeof(x) {
-	case 1:
-		return run[D, uint8](c, bySize[D](tileUint8Uint8Kernel, tileUint16Uint8Kernel, tileUint32Uint8Kernel, tileUint64Uint8Kernel))
-	case 2:
-		return run[D, uint16](c, bySize[D](tileUint8Uint16Kernel, tileUint16Uint16Kernel, tileUint32Uint16Kernel, tileUint64Uint16Kernel))
-	case 4:
-		return run[D, uint32](c, bySize[D](tileUint8Uint32Kernel, tileUint16Uint32Kernel, tileUint32Uint32Kernel, tileUint64Uint32Kernel))
-	}
-	return run[D, uint64](c, bySize[D](tileUint8Uint64Kernel, tileUint16Uint64Kernel, tileUint32Uint64Kernel, tileUint64Uint64Kernel))
-}
-
-// bySize returns the kernel for W's size.
-func bySize[W word](of1, of2, of4, of8 *abi.Kernel) *abi.Kernel {
-	switch unsafe.Sizeof(W(0)) {
-	case 1:
-		return of1
-	case 2:
-		return of2
-	case 4:
-		return of4
-	}
-	return of8
-}
-
-func run[D, S word](c call, kernel *abi.Kernel) error {
-	if c.s.Device().RunsGo() {
-		return runOnCPU[D, S](c)
-	}
-	return c.launchAll(kernel)
+	to, from Kind
 }
 
 func (c call) tileLength() int {

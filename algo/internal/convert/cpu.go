@@ -6,14 +6,14 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-func runOnCPU[D, S word](c call) error {
+func runOnCPU[D, S word](s *core.Stream, dst, src core.Matrix, to, from Kind) error {
 	const perTask, batch = parallel.WorkerBytes / 4, 512
-	total, rows, to, from := c.dst.Rows*c.dst.Cols, c.dst.Rows, c.to, c.from
-	dstGap, srcGap := c.dst.Stride-rows, c.src.Stride-rows
-	if c.dst.Dense() && c.src.Dense() {
+	total, rows := dst.Rows*dst.Cols, dst.Rows
+	dstGap, srcGap := dst.Stride-rows, src.Stride-rows
+	if dst.Dense() && src.Dense() {
 		rows = total
 	}
-	return core.RunGoKernel(c.s, func(mem [][]byte) error {
+	return core.RunGoKernel(s, func(mem [][]byte) error {
 		dst, src := parallel.Elements[D](mem[0]), parallel.Elements[S](mem[1])
 		return parallel.For(intmath.CeilDiv(total, perTask), func(task int) {
 			var widened [batch]float32
@@ -26,5 +26,5 @@ func runOnCPU[D, S word](c call) error {
 				}
 			}
 		})
-	}, core.Use{Name: "dst", Mem: c.dst.Mem, Access: core.Write}, core.Use{Name: "src", Mem: c.src.Mem, Access: core.Read})
+	}, core.Use{Name: "dst", Mem: dst.Mem, Access: core.Write}, core.Use{Name: "src", Mem: src.Mem, Access: core.Read})
 }

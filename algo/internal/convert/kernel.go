@@ -23,7 +23,7 @@ type plan struct {
 	dstGap, srcGap     uint32               // between columns; a tile with its gaps is shorter than 2^32
 	byRows             intmath.SmallDivisor // of min(rows, a tile)
 	aligned            bool
-	to, from           kind
+	to, from           Kind
 }
 
 // tile converts one tile for each block.

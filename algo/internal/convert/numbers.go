@@ -20,19 +20,20 @@ type integer interface {
 	word | int8 | int16 | int32 | int64
 }
 
-// A kind and a size make a type.
-type kind uint8
+// A Kind and a size make a type.
+type Kind uint8
 
 const (
-	unsigned kind = iota
+	unsigned Kind = iota
 	signed
 	float  // IEEE 754, of 2, 4 or 8 bytes
 	bfloat // of 2 bytes
 )
 
-func (k kind) isInteger() bool { return k <= signed }
+func (k Kind) isInteger() bool { return k <= signed }
 
-func kindOf[T any]() kind {
+// KindOf returns that of a number.
+func KindOf[T any]() Kind {
 	var zero T
 	switch any(zero).(type) {
 	case int8, int16, int32, int64, int:
@@ -49,7 +50,7 @@ func kindOf[T any]() kind {
 func as[U, T any](x []T) []U { return unsafe.Slice(intrinsic.Cast[U](unsafe.SliceData(x)), len(x)) }
 
 // convertAll converts src to dst. widened is room for halves, and all three have one length.
-func convertAll[D, S word](dst []D, src []S, widened []float32, to, from kind) {
+func convertAll[D, S word](dst []D, src []S, widened []float32, to, from Kind) {
 	var (
 		d D
 		s S
@@ -78,7 +79,7 @@ func wrap[D word, N integer](dst []D, src []N) {
 	}
 }
 
-func widenHalves(dst []float32, src []uint16, from kind) {
+func widenHalves(dst []float32, src []uint16, from Kind) {
 	if from == float {
 		for i, x := range src {
 			dst[i] = half.Float16FromBits(x).Float32()
@@ -90,7 +91,7 @@ func widenHalves(dst []float32, src []uint16, from kind) {
 	}
 }
 
-func fromSigned[D, S word](dst []D, src []S, to kind) {
+func fromSigned[D, S word](dst []D, src []S, to Kind) {
 	switch unsafe.Sizeof(src[0]) {
 	case 1:
 		fromInteger(dst, as[int8](src), to)
@@ -104,7 +105,7 @@ func fromSigned[D, S word](dst []D, src []S, to kind) {
 }
 
 // fromInteger gives a float, or an integer that is wider.
-func fromInteger[D word, N integer](dst []D, src []N, to kind) {
+func fromInteger[D word, N integer](dst []D, src []N, to Kind) {
 	switch {
 	case unsafe.Sizeof(dst[0]) > unsafe.Sizeof(src[0]) && to.isInteger():
 		wrap(dst, src)
@@ -127,7 +128,7 @@ func fromInteger[D word, N integer](dst []D, src []N, to kind) {
 	}
 }
 
-func fromFloat[D word, F float32 | float64](dst []D, src []F, to kind) {
+func fromFloat[D word, F float32 | float64](dst []D, src []F, to Kind) {
 	nan := ^D(0) >> 1 // what a GPU gives
 	switch {
 	case to == unsigned:

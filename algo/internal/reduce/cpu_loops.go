@@ -36,53 +36,66 @@ func loopsFor[T any](op *operator.Op[T]) cpuReducer[T] {
 	if op.Kind == operator.Marked {
 		return functionLoops(same[T], same[T], op.Combine)
 	}
-	var l any
 	// The size is a constant, so a program has the loops of only the sizes that it uses.
-	switch number := any((*T)(nil)); unsafe.Sizeof(*new(T)) {
+	var ofSize func(number any, kind operator.Kind) any
+	switch unsafe.Sizeof(*new(T)) {
 	case 1:
-		switch number.(type) {
-		case *int8:
-			l = numberLoops[int8](op.Kind)
-		case *uint8:
-			l = numberLoops[uint8](op.Kind)
-		}
+		ofSize = loops8
 	case 2:
-		switch number.(type) {
-		case *int16:
-			l = numberLoops[int16](op.Kind)
-		case *uint16:
-			l = numberLoops[uint16](op.Kind)
-		case *half.Float16:
-			l = functionLoops(half.Float16.Float32, half.ToFloat16, numberLoops[float32](op.Kind).combine)
-		case *half.BFloat16:
-			l = functionLoops(half.BFloat16.Float32, half.ToBFloat16, numberLoops[float32](op.Kind).combine)
-		}
+		ofSize = loops16
 	case 4:
-		switch number.(type) {
-		case *int32:
-			l = numberLoops[int32](op.Kind)
-		case *uint32:
-			l = numberLoops[uint32](op.Kind)
-		case *float32:
-			l = numberLoops[float32](op.Kind)
-		}
-	case 8:
-		switch number.(type) {
-		case *int64:
-			l = numberLoops[int64](op.Kind)
-		case *int:
-			l = numberLoops[int](op.Kind)
-		case *uint64:
-			l = numberLoops[uint64](op.Kind)
-		case *uint:
-			l = numberLoops[uint](op.Kind)
-		case *uintptr:
-			l = numberLoops[uintptr](op.Kind)
-		case *float64:
-			l = numberLoops[float64](op.Kind)
-		}
+		ofSize = loops32
+	default:
+		ofSize = loops64
 	}
-	return l.(cpuReducer[T])
+	return ofSize((*T)(nil), op.Kind).(cpuReducer[T])
+}
+
+// These return the loops for what number points to. They are not generic, or each package that calls Reduce would compile them all.
+
+func loops8(number any, kind operator.Kind) any {
+	if _, signed := number.(*int8); signed {
+		return numberLoops[int8](kind)
+	}
+	return numberLoops[uint8](kind)
+}
+
+func loops16(number any, kind operator.Kind) any {
+	switch number.(type) {
+	case *half.Float16:
+		return functionLoops(half.Float16.Float32, half.ToFloat16, numberLoops[float32](kind).combine)
+	case *half.BFloat16:
+		return functionLoops(half.BFloat16.Float32, half.ToBFloat16, numberLoops[float32](kind).combine)
+	case *int16:
+		return numberLoops[int16](kind)
+	}
+	return numberLoops[uint16](kind)
+}
+
+func loops32(number any, kind operator.Kind) any {
+	switch number.(type) {
+	case *int32:
+		return numberLoops[int32](kind)
+	case *uint32:
+		return numberLoops[uint32](kind)
+	}
+	return numberLoops[float32](kind)
+}
+
+func loops64(number any, kind operator.Kind) any {
+	switch number.(type) {
+	case *int64:
+		return numberLoops[int64](kind)
+	case *int:
+		return numberLoops[int](kind)
+	case *uint64:
+		return numberLoops[uint64](kind)
+	case *uint:
+		return numberLoops[uint](kind)
+	case *uintptr:
+		return numberLoops[uintptr](kind)
+	}
+	return numberLoops[float64](kind)
 }
 
 func same[T any](x T) T { return x }

@@ -8,54 +8,10 @@ import (
 	"unsafe"
 
 	"github.com/purecuda/purecuda/algo/internal/operator"
-	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
-	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/gpu/abi"
-	"github.com/purecuda/purecuda/views"
+	"github.com/purecuda/purecuda/half"
 )
-
-//go:embed goptx_launch_arg_columns_uint8_uint32_integer.ptx
-var launchArgColumnsUint8Uint32IntegerPTX string
-
-//go:embed goptx_launch_arg_columns_uint16_uint32_integer.ptx
-var launchArgColumnsUint16Uint32IntegerPTX string
-
-//go:embed goptx_launch_arg_columns_uint32_uint32_integer.ptx
-var launchArgColumnsUint32Uint32IntegerPTX string
-
-//go:embed goptx_launch_arg_columns_uint64_uint64_integer.ptx
-var launchArgColumnsUint64Uint64IntegerPTX string
-
-//go:embed goptx_launch_arg_columns_uint16_uint32_float.ptx
-var launchArgColumnsUint16Uint32FloatPTX string
-
-//go:embed goptx_launch_arg_columns_uint32_uint32_float.ptx
-var launchArgColumnsUint32Uint32FloatPTX string
-
-//go:embed goptx_launch_arg_columns_uint64_uint64_float.ptx
-var launchArgColumnsUint64Uint64FloatPTX string
-
-//go:embed goptx_launch_arg_tile_uint8_uint32_integer.ptx
-var launchArgTileUint8Uint32IntegerPTX string
-
-//go:embed goptx_launch_arg_tile_uint16_uint32_integer.ptx
-var launchArgTileUint16Uint32IntegerPTX string
-
-//go:embed goptx_launch_arg_tile_uint32_uint32_integer.ptx
-var launchArgTileUint32Uint32IntegerPTX string
-
-//go:embed goptx_launch_arg_tile_uint64_uint64_integer.ptx
-var launchArgTileUint64Uint64IntegerPTX string
-
-//go:embed goptx_launch_arg_tile_uint16_uint32_float.ptx
-var launchArgTileUint16Uint32FloatPTX string
-
-//go:embed goptx_launch_arg_tile_uint32_uint32_float.ptx
-var launchArgTileUint32Uint32FloatPTX string
-
-//go:embed goptx_launch_arg_tile_uint64_uint64_float.ptx
-var launchArgTileUint64Uint64FloatPTX string
 
 //go:embed goptx_reduce_columns_sum_int8.ptx
 var reduceColumnsSumInt8PTX string
@@ -273,18 +229,53 @@ var reduceTileProdFloat64PTX string
 //go:embed goptx_reduce_tile_max_float64.ptx
 var reduceTileMaxFloat64PTX string
 
+//go:embed goptx_launch_arg_columns_uint8_uint32_integer.ptx
+var launchArgColumnsUint8Uint32IntegerPTX string
+
+//go:embed goptx_launch_arg_columns_uint16_uint32_integer.ptx
+var launchArgColumnsUint16Uint32IntegerPTX string
+
+//go:embed goptx_launch_arg_columns_uint32_uint32_integer.ptx
+var launchArgColumnsUint32Uint32IntegerPTX string
+
+//go:embed goptx_launch_arg_columns_uint64_uint64_integer.ptx
+var launchArgColumnsUint64Uint64IntegerPTX string
+
+//go:embed goptx_launch_arg_columns_uint16_uint32_float.ptx
+var launchArgColumnsUint16Uint32FloatPTX string
+
+//go:embed goptx_launch_arg_columns_uint32_uint32_float.ptx
+var launchArgColumnsUint32Uint32FloatPTX string
+
+//go:embed goptx_launch_arg_columns_uint64_uint64_float.ptx
+var launchArgColumnsUint64Uint64FloatPTX string
+
+//go:embed goptx_launch_arg_tile_uint8_uint32_integer.ptx
+var launchArgTileUint8Uint32IntegerPTX string
+
+//go:embed goptx_launch_arg_tile_uint16_uint32_integer.ptx
+var launchArgTileUint16Uint32IntegerPTX string
+
+//go:embed goptx_launch_arg_tile_uint32_uint32_integer.ptx
+var launchArgTileUint32Uint32IntegerPTX string
+
+//go:embed goptx_launch_arg_tile_uint64_uint64_integer.ptx
+var launchArgTileUint64Uint64IntegerPTX string
+
+//go:embed goptx_launch_arg_tile_uint16_uint32_float.ptx
+var launchArgTileUint16Uint32FloatPTX string
+
+//go:embed goptx_launch_arg_tile_uint32_uint32_float.ptx
+var launchArgTileUint32Uint32FloatPTX string
+
+//go:embed goptx_launch_arg_tile_uint64_uint64_float.ptx
+var launchArgTileUint64Uint64FloatPTX string
+
 // Preload loads the kernels of package reduce on dev, so that no launch has to.
 // A load holds up every stream of a GPU, so a server calls this when it starts.
 func Preload(ctx context.Context, dev *driver.Device) error {
 	return dev.Preload(
-		ctx, launchArgColumnsUint8Uint32IntegerKernel.Module(), launchArgColumnsUint16Uint32IntegerKernel.Module(),
-		launchArgColumnsUint32Uint32IntegerKernel.Module(), launchArgColumnsUint64Uint64IntegerKernel.Module(),
-		launchArgColumnsUint16Uint32FloatKernel.Module(), launchArgColumnsUint32Uint32FloatKernel.Module(),
-		launchArgColumnsUint64Uint64FloatKernel.Module(), launchArgTileUint8Uint32IntegerKernel.Module(),
-		launchArgTileUint16Uint32IntegerKernel.Module(), launchArgTileUint32Uint32IntegerKernel.Module(),
-		launchArgTileUint64Uint64IntegerKernel.Module(), launchArgTileUint16Uint32FloatKernel.Module(),
-		launchArgTileUint32Uint32FloatKernel.Module(), launchArgTileUint64Uint64FloatKernel.Module(),
-		reduceColumnsSumInt8Kernel.Module(), reduceColumnsProdInt8Kernel.Module(),
+		ctx, reduceColumnsSumInt8Kernel.Module(), reduceColumnsProdInt8Kernel.Module(),
 		reduceColumnsMaxInt8Kernel.Module(), reduceColumnsSumInt16Kernel.Module(),
 		reduceColumnsProdInt16Kernel.Module(), reduceColumnsMaxInt16Kernel.Module(),
 		reduceColumnsSumInt32Kernel.Module(), reduceColumnsProdInt32Kernel.Module(),
@@ -315,479 +306,16 @@ func Preload(ctx context.Context, dev *driver.Device) error {
 		reduceTileMaxBFloat16Kernel.Module(), reduceTileSumFloat32Kernel.Module(),
 		reduceTileProdFloat32Kernel.Module(), reduceTileMaxFloat32Kernel.Module(),
 		reduceTileSumFloat64Kernel.Module(), reduceTileProdFloat64Kernel.Module(),
-		reduceTileMaxFloat64Kernel.Module(),
+		reduceTileMaxFloat64Kernel.Module(), launchArgColumnsUint8Uint32IntegerKernel.Module(),
+		launchArgColumnsUint16Uint32IntegerKernel.Module(), launchArgColumnsUint32Uint32IntegerKernel.Module(),
+		launchArgColumnsUint64Uint64IntegerKernel.Module(), launchArgColumnsUint16Uint32FloatKernel.Module(),
+		launchArgColumnsUint32Uint32FloatKernel.Module(), launchArgColumnsUint64Uint64FloatKernel.Module(),
+		launchArgTileUint8Uint32IntegerKernel.Module(), launchArgTileUint16Uint32IntegerKernel.Module(),
+		launchArgTileUint32Uint32IntegerKernel.Module(), launchArgTileUint64Uint64IntegerKernel.Module(),
+		launchArgTileUint16Uint32FloatKernel.Module(), launchArgTileUint32Uint32FloatKernel.Module(),
+		launchArgTileUint64Uint64FloatKernel.Module(),
 	)
 }
-
-// launchArgColumnsUint8Uint32Integer launches argColumns[uint8, uint32, integer] in argmax.go.
-func launchArgColumnsUint8Uint32Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint8],
-	args columnsArgs, counters devmem.Mem[uint32], partials devmem.Mem[found[uint32]],
-) error {
-	var l abi.Launch
-	l.Begin(launchArgColumnsUint8Uint32IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	abi.Pointer(&l, "counters", counters, 1, driver.Write)
-	abi.Pointer(&l, "partials", partials, 1, driver.Write)
-	return l.RunThreads(cfg, launchArgColumnsUint8Uint32IntegerOnCPU)
-}
-
-func launchArgColumnsUint8Uint32IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh columnsShared[found[uint32]]
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint8]](call, 2)
-	args := abi.Arg[columnsArgs](call, 3)
-	counters := abi.Arg[*uint32](call, 4)
-	partials := abi.Arg[*found[uint32]](call, 5)
-	return func(t gpu.Thread) {
-		argColumns[uint8, uint32, integer](t, &sh, arg, dst, src, args, counters, partials)
-	}
-}
-
-var launchArgColumnsUint8Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint8Uint32IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgColumnsUint8Uint32Integer",
-	Entry:        "launchArgColumnsUint8Uint32Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  200,
-	Synchronizes: true,
-}}
-
-// launchArgColumnsUint16Uint32Integer launches argColumns[uint16, uint32, integer] in argmax.go.
-func launchArgColumnsUint16Uint32Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint16],
-	args columnsArgs, counters devmem.Mem[uint32], partials devmem.Mem[found[uint32]],
-) error {
-	var l abi.Launch
-	l.Begin(launchArgColumnsUint16Uint32IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	abi.Pointer(&l, "counters", counters, 1, driver.Write)
-	abi.Pointer(&l, "partials", partials, 1, driver.Write)
-	return l.RunThreads(cfg, launchArgColumnsUint16Uint32IntegerOnCPU)
-}
-
-func launchArgColumnsUint16Uint32IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh columnsShared[found[uint32]]
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint16]](call, 2)
-	args := abi.Arg[columnsArgs](call, 3)
-	counters := abi.Arg[*uint32](call, 4)
-	partials := abi.Arg[*found[uint32]](call, 5)
-	return func(t gpu.Thread) {
-		argColumns[uint16, uint32, integer](t, &sh, arg, dst, src, args, counters, partials)
-	}
-}
-
-var launchArgColumnsUint16Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint16Uint32IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgColumnsUint16Uint32Integer",
-	Entry:        "launchArgColumnsUint16Uint32Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  200,
-	Synchronizes: true,
-}}
-
-// launchArgColumnsUint32Uint32Integer launches argColumns[uint32, uint32, integer] in argmax.go.
-func launchArgColumnsUint32Uint32Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint32],
-	args columnsArgs, counters devmem.Mem[uint32], partials devmem.Mem[found[uint32]],
-) error {
-	var l abi.Launch
-	l.Begin(launchArgColumnsUint32Uint32IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	abi.Pointer(&l, "counters", counters, 1, driver.Write)
-	abi.Pointer(&l, "partials", partials, 1, driver.Write)
-	return l.RunThreads(cfg, launchArgColumnsUint32Uint32IntegerOnCPU)
-}
-
-func launchArgColumnsUint32Uint32IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh columnsShared[found[uint32]]
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint32]](call, 2)
-	args := abi.Arg[columnsArgs](call, 3)
-	counters := abi.Arg[*uint32](call, 4)
-	partials := abi.Arg[*found[uint32]](call, 5)
-	return func(t gpu.Thread) {
-		argColumns[uint32, uint32, integer](t, &sh, arg, dst, src, args, counters, partials)
-	}
-}
-
-var launchArgColumnsUint32Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint32Uint32IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgColumnsUint32Uint32Integer",
-	Entry:        "launchArgColumnsUint32Uint32Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  200,
-	Synchronizes: true,
-}}
-
-// launchArgColumnsUint64Uint64Integer launches argColumns[uint64, uint64, integer] in argmax.go.
-func launchArgColumnsUint64Uint64Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint64],
-	args columnsArgs, counters devmem.Mem[uint32], partials devmem.Mem[found[uint64]],
-) error {
-	var l abi.Launch
-	l.Begin(launchArgColumnsUint64Uint64IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	abi.Pointer(&l, "counters", counters, 1, driver.Write)
-	abi.Pointer(&l, "partials", partials, 1, driver.Write)
-	return l.RunThreads(cfg, launchArgColumnsUint64Uint64IntegerOnCPU)
-}
-
-func launchArgColumnsUint64Uint64IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh columnsShared[found[uint64]]
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint64]](call, 2)
-	args := abi.Arg[columnsArgs](call, 3)
-	counters := abi.Arg[*uint32](call, 4)
-	partials := abi.Arg[*found[uint64]](call, 5)
-	return func(t gpu.Thread) {
-		argColumns[uint64, uint64, integer](t, &sh, arg, dst, src, args, counters, partials)
-	}
-}
-
-var launchArgColumnsUint64Uint64IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint64Uint64IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgColumnsUint64Uint64Integer",
-	Entry:        "launchArgColumnsUint64Uint64Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  200,
-	Synchronizes: true,
-}}
-
-// launchArgColumnsUint16Uint32Float launches argColumns[uint16, uint32, float] in argmax.go.
-func launchArgColumnsUint16Uint32Float(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint16],
-	args columnsArgs, counters devmem.Mem[uint32], partials devmem.Mem[found[uint32]],
-) error {
-	var l abi.Launch
-	l.Begin(launchArgColumnsUint16Uint32FloatKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	abi.Pointer(&l, "counters", counters, 1, driver.Write)
-	abi.Pointer(&l, "partials", partials, 1, driver.Write)
-	return l.RunThreads(cfg, launchArgColumnsUint16Uint32FloatOnCPU)
-}
-
-func launchArgColumnsUint16Uint32FloatOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh columnsShared[found[uint32]]
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint16]](call, 2)
-	args := abi.Arg[columnsArgs](call, 3)
-	counters := abi.Arg[*uint32](call, 4)
-	partials := abi.Arg[*found[uint32]](call, 5)
-	return func(t gpu.Thread) { argColumns[uint16, uint32, float](t, &sh, arg, dst, src, args, counters, partials) }
-}
-
-var launchArgColumnsUint16Uint32FloatKernel = &abi.Kernel{PTX: &launchArgColumnsUint16Uint32FloatPTX, Spec: abi.Spec{
-	Name:         "launchArgColumnsUint16Uint32Float",
-	Entry:        "launchArgColumnsUint16Uint32Float",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  200,
-	Synchronizes: true,
-}}
-
-// launchArgColumnsUint32Uint32Float launches argColumns[uint32, uint32, float] in argmax.go.
-func launchArgColumnsUint32Uint32Float(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint32],
-	args columnsArgs, counters devmem.Mem[uint32], partials devmem.Mem[found[uint32]],
-) error {
-	var l abi.Launch
-	l.Begin(launchArgColumnsUint32Uint32FloatKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	abi.Pointer(&l, "counters", counters, 1, driver.Write)
-	abi.Pointer(&l, "partials", partials, 1, driver.Write)
-	return l.RunThreads(cfg, launchArgColumnsUint32Uint32FloatOnCPU)
-}
-
-func launchArgColumnsUint32Uint32FloatOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh columnsShared[found[uint32]]
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint32]](call, 2)
-	args := abi.Arg[columnsArgs](call, 3)
-	counters := abi.Arg[*uint32](call, 4)
-	partials := abi.Arg[*found[uint32]](call, 5)
-	return func(t gpu.Thread) { argColumns[uint32, uint32, float](t, &sh, arg, dst, src, args, counters, partials) }
-}
-
-var launchArgColumnsUint32Uint32FloatKernel = &abi.Kernel{PTX: &launchArgColumnsUint32Uint32FloatPTX, Spec: abi.Spec{
-	Name:         "launchArgColumnsUint32Uint32Float",
-	Entry:        "launchArgColumnsUint32Uint32Float",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  200,
-	Synchronizes: true,
-}}
-
-// launchArgColumnsUint64Uint64Float launches argColumns[uint64, uint64, float] in argmax.go.
-func launchArgColumnsUint64Uint64Float(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint64],
-	args columnsArgs, counters devmem.Mem[uint32], partials devmem.Mem[found[uint64]],
-) error {
-	var l abi.Launch
-	l.Begin(launchArgColumnsUint64Uint64FloatKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	abi.Pointer(&l, "counters", counters, 1, driver.Write)
-	abi.Pointer(&l, "partials", partials, 1, driver.Write)
-	return l.RunThreads(cfg, launchArgColumnsUint64Uint64FloatOnCPU)
-}
-
-func launchArgColumnsUint64Uint64FloatOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh columnsShared[found[uint64]]
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint64]](call, 2)
-	args := abi.Arg[columnsArgs](call, 3)
-	counters := abi.Arg[*uint32](call, 4)
-	partials := abi.Arg[*found[uint64]](call, 5)
-	return func(t gpu.Thread) { argColumns[uint64, uint64, float](t, &sh, arg, dst, src, args, counters, partials) }
-}
-
-var launchArgColumnsUint64Uint64FloatKernel = &abi.Kernel{PTX: &launchArgColumnsUint64Uint64FloatPTX, Spec: abi.Spec{
-	Name:         "launchArgColumnsUint64Uint64Float",
-	Entry:        "launchArgColumnsUint64Uint64Float",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  200,
-	Synchronizes: true,
-}}
-
-// launchArgTileUint8Uint32Integer launches argTile[uint8, uint32, integer] in argmax.go.
-func launchArgTileUint8Uint32Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint8],
-	args tileArgs,
-) error {
-	var l abi.Launch
-	l.Begin(launchArgTileUint8Uint32IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	return l.RunThreads(cfg, launchArgTileUint8Uint32IntegerOnCPU)
-}
-
-func launchArgTileUint8Uint32IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh tile
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint8]](call, 2)
-	args := abi.Arg[tileArgs](call, 3)
-	return func(t gpu.Thread) { argTile[uint8, uint32, integer](t, &sh, arg, dst, src, args) }
-}
-
-var launchArgTileUint8Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint8Uint32IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgTileUint8Uint32Integer",
-	Entry:        "launchArgTileUint8Uint32Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  20480,
-	Synchronizes: true,
-}}
-
-// launchArgTileUint16Uint32Integer launches argTile[uint16, uint32, integer] in argmax.go.
-func launchArgTileUint16Uint32Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint16],
-	args tileArgs,
-) error {
-	var l abi.Launch
-	l.Begin(launchArgTileUint16Uint32IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	return l.RunThreads(cfg, launchArgTileUint16Uint32IntegerOnCPU)
-}
-
-func launchArgTileUint16Uint32IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh tile
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint16]](call, 2)
-	args := abi.Arg[tileArgs](call, 3)
-	return func(t gpu.Thread) { argTile[uint16, uint32, integer](t, &sh, arg, dst, src, args) }
-}
-
-var launchArgTileUint16Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint16Uint32IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgTileUint16Uint32Integer",
-	Entry:        "launchArgTileUint16Uint32Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  20480,
-	Synchronizes: true,
-}}
-
-// launchArgTileUint32Uint32Integer launches argTile[uint32, uint32, integer] in argmax.go.
-func launchArgTileUint32Uint32Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint32],
-	args tileArgs,
-) error {
-	var l abi.Launch
-	l.Begin(launchArgTileUint32Uint32IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	return l.RunThreads(cfg, launchArgTileUint32Uint32IntegerOnCPU)
-}
-
-func launchArgTileUint32Uint32IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh tile
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint32]](call, 2)
-	args := abi.Arg[tileArgs](call, 3)
-	return func(t gpu.Thread) { argTile[uint32, uint32, integer](t, &sh, arg, dst, src, args) }
-}
-
-var launchArgTileUint32Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint32Uint32IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgTileUint32Uint32Integer",
-	Entry:        "launchArgTileUint32Uint32Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  20480,
-	Synchronizes: true,
-}}
-
-// launchArgTileUint64Uint64Integer launches argTile[uint64, uint64, integer] in argmax.go.
-func launchArgTileUint64Uint64Integer(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint64],
-	args tileArgs,
-) error {
-	var l abi.Launch
-	l.Begin(launchArgTileUint64Uint64IntegerKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	return l.RunThreads(cfg, launchArgTileUint64Uint64IntegerOnCPU)
-}
-
-func launchArgTileUint64Uint64IntegerOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh tile
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint64]](call, 2)
-	args := abi.Arg[tileArgs](call, 3)
-	return func(t gpu.Thread) { argTile[uint64, uint64, integer](t, &sh, arg, dst, src, args) }
-}
-
-var launchArgTileUint64Uint64IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint64Uint64IntegerPTX, Spec: abi.Spec{
-	Name:         "launchArgTileUint64Uint64Integer",
-	Entry:        "launchArgTileUint64Uint64Integer",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  20480,
-	Synchronizes: true,
-}}
-
-// launchArgTileUint16Uint32Float launches argTile[uint16, uint32, float] in argmax.go.
-func launchArgTileUint16Uint32Float(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint16],
-	args tileArgs,
-) error {
-	var l abi.Launch
-	l.Begin(launchArgTileUint16Uint32FloatKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	return l.RunThreads(cfg, launchArgTileUint16Uint32FloatOnCPU)
-}
-
-func launchArgTileUint16Uint32FloatOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh tile
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint16]](call, 2)
-	args := abi.Arg[tileArgs](call, 3)
-	return func(t gpu.Thread) { argTile[uint16, uint32, float](t, &sh, arg, dst, src, args) }
-}
-
-var launchArgTileUint16Uint32FloatKernel = &abi.Kernel{PTX: &launchArgTileUint16Uint32FloatPTX, Spec: abi.Spec{
-	Name:         "launchArgTileUint16Uint32Float",
-	Entry:        "launchArgTileUint16Uint32Float",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  20480,
-	Synchronizes: true,
-}}
-
-// launchArgTileUint32Uint32Float launches argTile[uint32, uint32, float] in argmax.go.
-func launchArgTileUint32Uint32Float(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint32],
-	args tileArgs,
-) error {
-	var l abi.Launch
-	l.Begin(launchArgTileUint32Uint32FloatKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	return l.RunThreads(cfg, launchArgTileUint32Uint32FloatOnCPU)
-}
-
-func launchArgTileUint32Uint32FloatOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh tile
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint32]](call, 2)
-	args := abi.Arg[tileArgs](call, 3)
-	return func(t gpu.Thread) { argTile[uint32, uint32, float](t, &sh, arg, dst, src, args) }
-}
-
-var launchArgTileUint32Uint32FloatKernel = &abi.Kernel{PTX: &launchArgTileUint32Uint32FloatPTX, Spec: abi.Spec{
-	Name:         "launchArgTileUint32Uint32Float",
-	Entry:        "launchArgTileUint32Uint32Float",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  20480,
-	Synchronizes: true,
-}}
-
-// launchArgTileUint64Uint64Float launches argTile[uint64, uint64, float] in argmax.go.
-func launchArgTileUint64Uint64Float(
-	s *driver.Stream, cfg driver.LaunchConfig, arg argArgs, dst devmem.Mem[byte], src views.View[uint64],
-	args tileArgs,
-) error {
-	var l abi.Launch
-	l.Begin(launchArgTileUint64Uint64FloatKernel, s)
-	abi.Value(&l, arg)
-	abi.Pointer(&l, "dst", dst, 1, driver.Write)
-	abi.View(&l, "src", views.MatrixOf(src), driver.Read)
-	abi.Value(&l, args)
-	return l.RunThreads(cfg, launchArgTileUint64Uint64FloatOnCPU)
-}
-
-func launchArgTileUint64Uint64FloatOnCPU(call *abi.Call) func(gpu.Thread) {
-	var sh tile
-	arg := abi.Arg[argArgs](call, 0)
-	dst := abi.Arg[*byte](call, 1)
-	src := abi.Arg[gpu.Matrix[uint64]](call, 2)
-	args := abi.Arg[tileArgs](call, 3)
-	return func(t gpu.Thread) { argTile[uint64, uint64, float](t, &sh, arg, dst, src, args) }
-}
-
-var launchArgTileUint64Uint64FloatKernel = &abi.Kernel{PTX: &launchArgTileUint64Uint64FloatPTX, Spec: abi.Spec{
-	Name:         "launchArgTileUint64Uint64Float",
-	Entry:        "launchArgTileUint64Uint64Float",
-	Block:        [3]int{256, 1, 1},
-	SharedBytes:  20480,
-	Synchronizes: true,
-}}
 
 // reduceColumnsKernel returns reduceColumns as it was compiled for op.
 func reduceColumnsKernel[T any](op *operator.Op[T]) *abi.Kernel {
@@ -1565,3 +1093,205 @@ var reduceTileMaxFloat64Kernel = &abi.Kernel{PTX: &reduceTileMaxFloat64PTX, Spec
 	SharedBytes:  20480,
 	Synchronizes: true,
 }}
+
+var launchArgColumnsUint8Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint8Uint32IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgColumnsUint8Uint32Integer",
+	Entry:        "launchArgColumnsUint8Uint32Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  200,
+	Synchronizes: true,
+}}
+
+var launchArgColumnsUint16Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint16Uint32IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgColumnsUint16Uint32Integer",
+	Entry:        "launchArgColumnsUint16Uint32Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  200,
+	Synchronizes: true,
+}}
+
+var launchArgColumnsUint32Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint32Uint32IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgColumnsUint32Uint32Integer",
+	Entry:        "launchArgColumnsUint32Uint32Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  200,
+	Synchronizes: true,
+}}
+
+var launchArgColumnsUint64Uint64IntegerKernel = &abi.Kernel{PTX: &launchArgColumnsUint64Uint64IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgColumnsUint64Uint64Integer",
+	Entry:        "launchArgColumnsUint64Uint64Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  200,
+	Synchronizes: true,
+}}
+
+var launchArgColumnsUint16Uint32FloatKernel = &abi.Kernel{PTX: &launchArgColumnsUint16Uint32FloatPTX, Spec: abi.Spec{
+	Name:         "launchArgColumnsUint16Uint32Float",
+	Entry:        "launchArgColumnsUint16Uint32Float",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  200,
+	Synchronizes: true,
+}}
+
+var launchArgColumnsUint32Uint32FloatKernel = &abi.Kernel{PTX: &launchArgColumnsUint32Uint32FloatPTX, Spec: abi.Spec{
+	Name:         "launchArgColumnsUint32Uint32Float",
+	Entry:        "launchArgColumnsUint32Uint32Float",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  200,
+	Synchronizes: true,
+}}
+
+var launchArgColumnsUint64Uint64FloatKernel = &abi.Kernel{PTX: &launchArgColumnsUint64Uint64FloatPTX, Spec: abi.Spec{
+	Name:         "launchArgColumnsUint64Uint64Float",
+	Entry:        "launchArgColumnsUint64Uint64Float",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  200,
+	Synchronizes: true,
+}}
+
+var launchArgTileUint8Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint8Uint32IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgTileUint8Uint32Integer",
+	Entry:        "launchArgTileUint8Uint32Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var launchArgTileUint16Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint16Uint32IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgTileUint16Uint32Integer",
+	Entry:        "launchArgTileUint16Uint32Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var launchArgTileUint32Uint32IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint32Uint32IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgTileUint32Uint32Integer",
+	Entry:        "launchArgTileUint32Uint32Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var launchArgTileUint64Uint64IntegerKernel = &abi.Kernel{PTX: &launchArgTileUint64Uint64IntegerPTX, Spec: abi.Spec{
+	Name:         "launchArgTileUint64Uint64Integer",
+	Entry:        "launchArgTileUint64Uint64Integer",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var launchArgTileUint16Uint32FloatKernel = &abi.Kernel{PTX: &launchArgTileUint16Uint32FloatPTX, Spec: abi.Spec{
+	Name:         "launchArgTileUint16Uint32Float",
+	Entry:        "launchArgTileUint16Uint32Float",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var launchArgTileUint32Uint32FloatKernel = &abi.Kernel{PTX: &launchArgTileUint32Uint32FloatPTX, Spec: abi.Spec{
+	Name:         "launchArgTileUint32Uint32Float",
+	Entry:        "launchArgTileUint32Uint32Float",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+var launchArgTileUint64Uint64FloatKernel = &abi.Kernel{PTX: &launchArgTileUint64Uint64FloatPTX, Spec: abi.Spec{
+	Name:         "launchArgTileUint64Uint64Float",
+	Entry:        "launchArgTileUint64Uint64Float",
+	Block:        [3]int{256, 1, 1},
+	SharedBytes:  20480,
+	Synchronizes: true,
+}}
+
+// The kernels are compiled from these functions.
+func _() {
+	_ = reduceColumns[uint8, uint32, operator.SumInt[uint8, uint32]]
+	_ = reduceColumns[uint8, uint32, operator.ProdInt[uint8, uint32]]
+	_ = reduceColumns[uint8, uint32, operator.MaxInt[uint8, uint32]]
+	_ = reduceColumns[uint16, uint32, operator.SumInt[uint16, uint32]]
+	_ = reduceColumns[uint16, uint32, operator.ProdInt[uint16, uint32]]
+	_ = reduceColumns[uint16, uint32, operator.MaxInt[uint16, uint32]]
+	_ = reduceColumns[uint32, uint32, operator.SumInt[uint32, uint32]]
+	_ = reduceColumns[uint32, uint32, operator.ProdInt[uint32, uint32]]
+	_ = reduceColumns[uint32, uint32, operator.MaxInt[uint32, uint32]]
+	_ = reduceColumns[uint64, uint64, operator.SumInt[uint64, uint64]]
+	_ = reduceColumns[uint64, uint64, operator.ProdInt[uint64, uint64]]
+	_ = reduceColumns[uint64, uint64, operator.MaxInt[uint64, uint64]]
+	_ = reduceColumns[half.Float16, float32, operator.SumFloat[half.Float16, float32]]
+	_ = reduceColumns[half.Float16, float32, operator.ProdFloat[half.Float16, float32]]
+	_ = reduceColumns[half.Float16, float32, operator.MaxFloat[half.Float16, float32]]
+	_ = reduceColumns[half.BFloat16, float32, operator.SumFloat[half.BFloat16, float32]]
+	_ = reduceColumns[half.BFloat16, float32, operator.ProdFloat[half.BFloat16, float32]]
+	_ = reduceColumns[half.BFloat16, float32, operator.MaxFloat[half.BFloat16, float32]]
+	_ = reduceColumns[float32, float32, operator.SumFloat[float32, float32]]
+	_ = reduceColumns[float32, float32, operator.ProdFloat[float32, float32]]
+	_ = reduceColumns[float32, float32, operator.MaxFloat[float32, float32]]
+	_ = reduceColumns[float64, float64, operator.SumFloat[float64, float64]]
+	_ = reduceColumns[float64, float64, operator.ProdFloat[float64, float64]]
+	_ = reduceColumns[float64, float64, operator.MaxFloat[float64, float64]]
+	_ = reduceRows[uint8, uint32, operator.SumInt[uint8, uint32]]
+	_ = reduceRows[uint8, uint32, operator.ProdInt[uint8, uint32]]
+	_ = reduceRows[uint8, uint32, operator.MaxInt[uint8, uint32]]
+	_ = reduceRows[uint16, uint32, operator.SumInt[uint16, uint32]]
+	_ = reduceRows[uint16, uint32, operator.ProdInt[uint16, uint32]]
+	_ = reduceRows[uint16, uint32, operator.MaxInt[uint16, uint32]]
+	_ = reduceRows[uint32, uint32, operator.SumInt[uint32, uint32]]
+	_ = reduceRows[uint32, uint32, operator.ProdInt[uint32, uint32]]
+	_ = reduceRows[uint32, uint32, operator.MaxInt[uint32, uint32]]
+	_ = reduceRows[uint64, uint64, operator.SumInt[uint64, uint64]]
+	_ = reduceRows[uint64, uint64, operator.ProdInt[uint64, uint64]]
+	_ = reduceRows[uint64, uint64, operator.MaxInt[uint64, uint64]]
+	_ = reduceRows[half.Float16, float32, operator.SumFloat[half.Float16, float32]]
+	_ = reduceRows[half.Float16, float32, operator.ProdFloat[half.Float16, float32]]
+	_ = reduceRows[half.Float16, float32, operator.MaxFloat[half.Float16, float32]]
+	_ = reduceRows[half.BFloat16, float32, operator.SumFloat[half.BFloat16, float32]]
+	_ = reduceRows[half.BFloat16, float32, operator.ProdFloat[half.BFloat16, float32]]
+	_ = reduceRows[half.BFloat16, float32, operator.MaxFloat[half.BFloat16, float32]]
+	_ = reduceRows[float32, float32, operator.SumFloat[float32, float32]]
+	_ = reduceRows[float32, float32, operator.ProdFloat[float32, float32]]
+	_ = reduceRows[float32, float32, operator.MaxFloat[float32, float32]]
+	_ = reduceRows[float64, float64, operator.SumFloat[float64, float64]]
+	_ = reduceRows[float64, float64, operator.ProdFloat[float64, float64]]
+	_ = reduceRows[float64, float64, operator.MaxFloat[float64, float64]]
+	_ = reduceTile[uint8, uint32, operator.SumInt[uint8, uint32]]
+	_ = reduceTile[uint8, uint32, operator.ProdInt[uint8, uint32]]
+	_ = reduceTile[uint8, uint32, operator.MaxInt[uint8, uint32]]
+	_ = reduceTile[uint16, uint32, operator.SumInt[uint16, uint32]]
+	_ = reduceTile[uint16, uint32, operator.ProdInt[uint16, uint32]]
+	_ = reduceTile[uint16, uint32, operator.MaxInt[uint16, uint32]]
+	_ = reduceTile[uint32, uint32, operator.SumInt[uint32, uint32]]
+	_ = reduceTile[uint32, uint32, operator.ProdInt[uint32, uint32]]
+	_ = reduceTile[uint32, uint32, operator.MaxInt[uint32, uint32]]
+	_ = reduceTile[uint64, uint64, operator.SumInt[uint64, uint64]]
+	_ = reduceTile[uint64, uint64, operator.ProdInt[uint64, uint64]]
+	_ = reduceTile[uint64, uint64, operator.MaxInt[uint64, uint64]]
+	_ = reduceTile[half.Float16, float32, operator.SumFloat[half.Float16, float32]]
+	_ = reduceTile[half.Float16, float32, operator.ProdFloat[half.Float16, float32]]
+	_ = reduceTile[half.Float16, float32, operator.MaxFloat[half.Float16, float32]]
+	_ = reduceTile[half.BFloat16, float32, operator.SumFloat[half.BFloat16, float32]]
+	_ = reduceTile[half.BFloat16, float32, operator.ProdFloat[half.BFloat16, float32]]
+	_ = reduceTile[half.BFloat16, float32, operator.MaxFloat[half.BFloat16, float32]]
+	_ = reduceTile[float32, float32, operator.SumFloat[float32, float32]]
+	_ = reduceTile[float32, float32, operator.ProdFloat[float32, float32]]
+	_ = reduceTile[float32, float32, operator.MaxFloat[float32, float32]]
+	_ = reduceTile[float64, float64, operator.SumFloat[float64, float64]]
+	_ = reduceTile[float64, float64, operator.ProdFloat[float64, float64]]
+	_ = reduceTile[float64, float64, operator.MaxFloat[float64, float64]]
+	_ = argColumns[uint8, uint32, integer]
+	_ = argColumns[uint16, uint32, integer]
+	_ = argColumns[uint32, uint32, integer]
+	_ = argColumns[uint64, uint64, integer]
+	_ = argColumns[uint16, uint32, float]
+	_ = argColumns[uint32, uint32, float]
+	_ = argColumns[uint64, uint64, float]
+	_ = argTile[uint8, uint32, integer]
+	_ = argTile[uint16, uint32, integer]
+	_ = argTile[uint32, uint32, integer]
+	_ = argTile[uint64, uint64, integer]
+	_ = argTile[uint16, uint32, float]
+	_ = argTile[uint32, uint32, float]
+	_ = argTile[uint64, uint64, float]
+}

@@ -77,7 +77,7 @@ func Clear(t gpu.Thread, counters *uint32, n int) {
 }
 
 // SumOfLanes returns the sum of v over this lane and those below it.
-func SumOfLanes[T uint32 | int](t gpu.Thread, v T) T {
+func SumOfLanes[T uint32 | uint64 | int](t gpu.Thread, v T) T {
 	for step := range 5 {
 		if below := warp.ShuffleUp(t, v, 1<<step); t.Lane() >= 1<<step {
 			v += below

@@ -3,6 +3,7 @@ package topk
 import (
 	"math/bits"
 
+	"github.com/purecuda/purecuda/algo/internal/tally"
 	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/internal/kernel/intrinsic"
 	"github.com/purecuda/purecuda/internal/kernel/warp"
@@ -17,16 +18,6 @@ const (
 
 // A histogram has a spare bin for the keys outside its range, which is faster than a branch, and is whole vectors.
 type histogram [binCount + 4]uint32
-
-// sumThroughLane returns the sum of the v of this lane and those below.
-func sumThroughLane[N register](t gpu.Thread, v N) N {
-	for step := range 5 {
-		if below := warp.ShuffleUp(t, v, 1<<step); t.Lane() >= 1<<step {
-			v += below
-		}
-	}
-	return v
-}
 
 // A crossing is the bin in which the running count reaches a goal. If it never does, bin is binCount.
 type crossing[N register] struct {
@@ -43,7 +34,7 @@ func findCrossing[N register](t gpu.Thread, bins *N, goal N) crossing[N] {
 		sum += counts[i]
 		counts[i] = sum
 	}
-	through := sumThroughLane(t, sum)
+	through := tally.SumOfLanes(t, sum)
 	before := through - sum
 	c := crossing[N]{first, before, through}
 	for _, count := range counts {

@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/purecuda/purecuda/algo/internal/keys"
+	"github.com/purecuda/purecuda/algo/internal/tally"
 	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/internal/kernel/intrinsic"
 	"github.com/purecuda/purecuda/internal/kernel/warp"
@@ -105,7 +106,7 @@ type division struct {
 func divide[K register](t gpu.Thread, sums *[warp.Size]uint32, r *run[K], bound K) (d division) {
 	d.above, d.equal = r.compare(bound)
 	own, thisWarp := countBoth(d.above, d.equal), t.ThreadIndex().X/warp.Size
-	through := sumThroughLane(t, own)
+	through := tally.SumOfLanes(t, own)
 	ofWarp := warp.Shuffle(t, through, lastLane)
 	if t.Lane() >= thisWarp {
 		intrinsic.AtomicAdd(&sums[t.Lane()], ofWarp)

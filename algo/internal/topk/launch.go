@@ -19,20 +19,15 @@ func Run[T any](s *core.Stream, values, index, src *core.Matrix) error {
 		rows: src.Rows, cols: src.Cols, k: values.Rows, srcStride: src.Stride, valuesStride: values.Stride,
 		indexStride: index.Stride, indexWords: index.Elem / 4, order: keys.OrderOf[T](false),
 	}}
-	var zero T
-	switch unsafe.Sizeof(zero) { // a constant, so the linker drops the other sizes
+	switch unsafe.Sizeof(*new(T)) { // a constant, so the linker drops the other sizes
 	case 1:
-		c.kernels = kernels{takeShortUint8Uint32Kernel, findMaximaUint8Uint32Kernel, descendUint8Uint32Kernel,
-			selectByDigitsUint8Uint32Kernel, sortTilesUint8Kernel, sortAcrossTilesUint8Kernel, onCPU[uint8]}
+		c.kernels = kernels8()
 	case 2:
-		c.kernels = kernels{takeShortUint16Uint32Kernel, findMaximaUint16Uint32Kernel, descendUint16Uint32Kernel,
-			selectByDigitsUint16Uint32Kernel, sortTilesUint16Kernel, sortAcrossTilesUint16Kernel, onCPU[uint16]}
+		c.kernels = kernels16()
 	case 4:
-		c.kernels = kernels{takeShortUint32Uint32Kernel, findMaximaUint32Uint32Kernel, descendUint32Uint32Kernel,
-			selectByDigitsUint32Uint32Kernel, sortTilesUint32Kernel, sortAcrossTilesUint32Kernel, onCPU[uint32]}
+		c.kernels = kernels32()
 	default:
-		c.kernels = kernels{takeShortUint64Uint64Kernel, findMaximaUint64Uint64Kernel, descendUint64Uint64Kernel,
-			selectByDigitsUint64Uint64Kernel, sortTilesUint64Kernel, sortAcrossTilesUint64Kernel, onCPU[uint64]}
+		c.kernels = kernels64()
 	}
 	return c.run()
 }
@@ -42,6 +37,32 @@ type kernels struct {
 	takeShort, findMaxima, descend, selectByDigits, sortTiles, sortAcrossTiles *abi.Kernel
 
 	onCPU func(p *problem, values, index, src []byte) error
+}
+
+// These are not inlined, or each package that calls TopK would compile onCPU for all sizes.
+
+//go:noinline
+func kernels8() kernels {
+	return kernels{takeShortUint8Uint32Kernel, findMaximaUint8Uint32Kernel, descendUint8Uint32Kernel,
+		selectByDigitsUint8Uint32Kernel, sortTilesUint8Kernel, sortAcrossTilesUint8Kernel, onCPU[uint8]}
+}
+
+//go:noinline
+func kernels16() kernels {
+	return kernels{takeShortUint16Uint32Kernel, findMaximaUint16Uint32Kernel, descendUint16Uint32Kernel,
+		selectByDigitsUint16Uint32Kernel, sortTilesUint16Kernel, sortAcrossTilesUint16Kernel, onCPU[uint16]}
+}
+
+//go:noinline
+func kernels32() kernels {
+	return kernels{takeShortUint32Uint32Kernel, findMaximaUint32Uint32Kernel, descendUint32Uint32Kernel,
+		selectByDigitsUint32Uint32Kernel, sortTilesUint32Kernel, sortAcrossTilesUint32Kernel, onCPU[uint32]}
+}
+
+//go:noinline
+func kernels64() kernels {
+	return kernels{takeShortUint64Uint64Kernel, findMaximaUint64Uint64Kernel, descendUint64Uint64Kernel,
+		selectByDigitsUint64Uint64Kernel, sortTilesUint64Kernel, sortAcrossTilesUint64Kernel, onCPU[uint64]}
 }
 
 type call struct {

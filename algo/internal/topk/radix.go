@@ -25,23 +25,23 @@ type radixPlan struct {
 	step                int // with several chunks: the pass to run, or one or two past the last
 }
 
-// A tally is a number of keys above the k-th, and a number that equal it.
-type tally struct{ above, equal uint64 }
+// A keyCount is a number of keys above the k-th, and a number that equal it.
+type keyCount struct{ above, equal uint64 }
 
-func (a tally) plus(b tally) tally { return tally{a.above + b.above, a.equal + b.equal} }
+func (a keyCount) plus(b keyCount) keyCount { return keyCount{a.above + b.above, a.equal + b.equal} }
 
-func tallyOf(both uint32) tally {
+func keyCountOf(both uint32) keyCount {
 	above, equal := splitBoth(both)
-	return tally{uint64(above), uint64(equal)}
+	return keyCount{uint64(above), uint64(equal)}
 }
 
-// radixWords returns the uint64 of scratch memory for a column: bins for each pass, and a tally for each chunk.
+// radixWords returns the uint64 of scratch memory for a column: bins for each pass, and a keyCount for each chunk.
 func radixWords(size, chunks int) int { return size*binCount + 2*chunks }
 
 type radixMemory struct {
-	bins    histogram
-	sums    [warp.Size]uint32
-	tallies [warp.Size]tally
+	bins      histogram
+	sums      [warp.Size]uint32
+	keyCounts [warp.Size]keyCount
 }
 
 // selectByDigits copies the best k elements of each column to its result. counts starts as zeros.
@@ -88,18 +88,18 @@ func selectByDigits[W keys.Word, K register](t gpu.Thread, m *radixMemory, value
 		high, ties = high-K(found.bin)<<shift, ties-found.before
 	}
 
-	var next tally // what comes before this chunk
-	if tallies := intrinsic.Cast[tally](intrinsic.Advance(bins, passes)); plan.chunks > 1 {
+	var next keyCount // what comes before this chunk
+	if keyCounts := intrinsic.Cast[keyCount](intrinsic.Advance(bins, passes)); plan.chunks > 1 {
 		if plan.step == passes {
-			if own := tallyChunk(t, m, c, from, to, high); thread == 0 {
-				*intrinsic.Advance(tallies, chunk) = own
+			if own := countChunk(t, m, c, from, to, high); thread == 0 {
+				*intrinsic.Advance(keyCounts, chunk) = own
 			}
 			return
 		}
 		for earlier := range t.BlockStride(chunk) {
-			next = next.plus(*intrinsic.Advance(tallies, earlier))
+			next = next.plus(*intrinsic.Advance(keyCounts, earlier))
 		}
-		next = gpu.BlockReduce(t, &m.tallies, next, tally.plus)
+		next = gpu.BlockReduce(t, &m.keyCounts, next, keyCount.plus)
 	}
 
 	out := resultAt(values, index, &p, col)
@@ -108,10 +108,10 @@ func selectByDigits[W keys.Word, K register](t gpu.Thread, m *radixMemory, value
 		r := readRun[K](c, first)
 		above, equal := r.compare(high)
 		before, total := gpu.BlockScan(t, &m.sums, countBoth(above, equal), 0, func(a, b uint32) uint32 { return a + b })
-		own := next.plus(tallyOf(before))
+		own := next.plus(keyCountOf(before))
 		copyElements(out, c, first, above, int(own.above), p.k)
 		copyElements(out, c, first, equal, p.k-int(ties)+int(own.equal), p.k)
-		next = next.plus(tallyOf(total))
+		next = next.plus(keyCountOf(total))
 	}
 }
 
@@ -120,13 +120,13 @@ func readRun[K register, W keys.Word](c column[W], first int) run[K] {
 	return newRun[K](elements, present, c.order)
 }
 
-// tallyChunk compares a range of positions with bound, and gives the whole block the result.
-func tallyChunk[W keys.Word, K register](t gpu.Thread, m *radixMemory, c column[W], from, to int, bound K) (sum tally) {
+// countChunk compares a range of positions with bound, and gives the whole block the result.
+func countChunk[W keys.Word, K register](t gpu.Thread, m *radixMemory, c column[W], from, to int, bound K) (sum keyCount) {
 	for first := from + t.ThreadIndex().X*runLength; first < to; first += radixTile {
 		r := readRun[K](c, first)
-		sum = sum.plus(tallyOf(countBoth(r.compare(bound))))
+		sum = sum.plus(keyCountOf(countBoth(r.compare(bound))))
 	}
-	return gpu.BlockReduce(t, &m.tallies, sum, tally.plus)
+	return gpu.BlockReduce(t, &m.keyCounts, sum, keyCount.plus)
 }
 
 // copyElements copies the elements of a mask of the run at first to the places from place up to k.

@@ -10,6 +10,7 @@ import (
 	"github.com/purecuda/purecuda/algo/internal/operator"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/gpu/abi"
+	"github.com/purecuda/purecuda/half"
 )
 
 //go:embed goptx_scan_tiles_sum_int8.ptx
@@ -334,3 +335,31 @@ var scanTilesMaxFloat64Kernel = &abi.Kernel{PTX: &scanTilesMaxFloat64PTX, Spec: 
 	SharedBytes:  224,
 	Synchronizes: true,
 }}
+
+// The kernels are compiled from these functions.
+func _() {
+	_ = scanTiles[uint8, uint32, operator.SumInt[uint8, uint32]]
+	_ = scanTiles[uint8, uint32, operator.ProdInt[uint8, uint32]]
+	_ = scanTiles[uint8, uint32, operator.MaxInt[uint8, uint32]]
+	_ = scanTiles[uint16, uint32, operator.SumInt[uint16, uint32]]
+	_ = scanTiles[uint16, uint32, operator.ProdInt[uint16, uint32]]
+	_ = scanTiles[uint16, uint32, operator.MaxInt[uint16, uint32]]
+	_ = scanTiles[uint32, uint32, operator.SumInt[uint32, uint32]]
+	_ = scanTiles[uint32, uint32, operator.ProdInt[uint32, uint32]]
+	_ = scanTiles[uint32, uint32, operator.MaxInt[uint32, uint32]]
+	_ = scanTiles[uint64, uint64, operator.SumInt[uint64, uint64]]
+	_ = scanTiles[uint64, uint64, operator.ProdInt[uint64, uint64]]
+	_ = scanTiles[uint64, uint64, operator.MaxInt[uint64, uint64]]
+	_ = scanTiles[half.Float16, float32, operator.SumFloat[half.Float16, float32]]
+	_ = scanTiles[half.Float16, float32, operator.ProdFloat[half.Float16, float32]]
+	_ = scanTiles[half.Float16, float32, operator.MaxFloat[half.Float16, float32]]
+	_ = scanTiles[half.BFloat16, float32, operator.SumFloat[half.BFloat16, float32]]
+	_ = scanTiles[half.BFloat16, float32, operator.ProdFloat[half.BFloat16, float32]]
+	_ = scanTiles[half.BFloat16, float32, operator.MaxFloat[half.BFloat16, float32]]
+	_ = scanTiles[float32, float32, operator.SumFloat[float32, float32]]
+	_ = scanTiles[float32, float32, operator.ProdFloat[float32, float32]]
+	_ = scanTiles[float32, float32, operator.MaxFloat[float32, float32]]
+	_ = scanTiles[float64, float64, operator.SumFloat[float64, float64]]
+	_ = scanTiles[float64, float64, operator.ProdFloat[float64, float64]]
+	_ = scanTiles[float64, float64, operator.MaxFloat[float64, float64]]
+}

@@ -28,6 +28,7 @@ struct ColumnTiles {
   u32 columnPitch;   // bytes from one column to the next in shared memory
   u32 prefetchEnds;  // as in DstLayout
   // columns_words steps through the tile by a group of columns, after which dst has the same alignment again.
+  u32 startMask;     // a run's words count from its address with these bits cleared
   u32 groupWords;    // aligned words of 4 bytes that hold a group of dst
   Divisor runWords;  // and one of its runs
   Divisor groupCols;
@@ -106,28 +107,29 @@ INLINE void columns_runs(const ColumnsArgs<Map>& args) {
 //          '------ group 0 --------'------ group 1 --------'
 template <class Word, class Map>
 INLINE void columns_words(const ColumnsArgs<Map>& args) {
-  constexpr u32 size = sizeof(Word), parts = 4 / size, allParts = (1 << parts) - 1;
+  constexpr u32 size = sizeof(Word), parts = 4 / size;
   const ColumnTiles& a = args.tiles;
   BlockColumns c = read_columns(a, args.srcMap.base);
   u32 groups = c.cols, restCols = a.groupCols.divmod(groups);
   u32 length = a.dstSide.length_in(a.groupCols.value), step = u32(a.groupCols.value) * a.columnPitch;
+  // A warp stays together, so that the parts of a sector are written at one time.
 #pragma unroll 1
-  for (u32 n = threadIdx.x; n < a.groupWords; n += remapThreads) {
+  for (u32 n = threadIdx.x; (n & ~(warpThreads - 1u)) < a.groupWords; n += remapThreads) {
     u32 r = n, w = a.runWords.divmod(r);
     char* p = c.dst + r * a.tile.dst.stride;
-    int first = 4 * w - misalignment(p, 3);
+    int first = 4 * w - misalignment(p, a.startMask);
     p += first;
-    // keep has the bits that are not zeros. own has a bit for each part that is in dst, and ownInRest the same for the last, partial group.
+    // keep has the bits that are not zeros. own has a bit for each byte that is in dst, and ownInRest the same for the last, partial group.
     u32 from[parts], keep = 0, own = 0, ownInRest = 0;
 #pragma unroll
     for (u32 k = 0; k < parts; k++) {
-      u32 x = first + k * size, j = r * length + x;
-      bool inside = x < length;
+      u32 x = first + k * size, j = r * length + x, bytes = bytes_between(k * size, k * size + size);
+      bool inside = x < length && n < a.groupWords;
       Run<u32> run = args.srcMap.row(a.height.divmod(j), inside);
       bool used = inside && !run.zero;
       from[k] = c.origin + (used ? j * a.columnPitch + u32(run.offset) : 0);
       keep |= used ? u32(Word(~0u)) << 8 * size * k : 0;
-      own |= inside << k, ownInRest |= (inside && j < restCols) << k;
+      own |= inside ? bytes : 0, ownInRest |= inside && j < restCols ? bytes : 0;
     }
     auto gather = [&](u32 group) {
       auto part = [&](int k) { return tile_load<Word>(from[k] + group * step); };
@@ -135,18 +137,24 @@ INLINE void columns_words(const ColumnsArgs<Map>& args) {
       else if constexpr (size == 2) return keep & __byte_perm(part(0), part(1), 0x5410);
       else return keep & part(0);
     };
-    auto store_parts = [&](u32 word, u32 which) {
-#pragma unroll
-      for (u32 k = 0; k < parts; k++) store<Word>(p + k * size, word >> 8 * size * k, which >> k & 1);
-    };
-    if (own == allParts) {
+    if (size == 4 || __all_sync(~0u, own == 15 || own == 0)) {
 #pragma unroll 4
-      for (u32 group = 0; group < groups; group++, p += a.groupStep) store<u32>(p, gather(group));
-    } else if (own) {
+      for (u32 group = 0; group < groups; group++, p += a.groupStep) store<u32>(p, gather(group), own);
+    } else {
+      // Runs have three bytes or more, so the part of a word is at its start or its end: a half, a byte, or one of each.
+      u32 half = own & 1 ? 0 : 2, byte = own == 1 ? 0 : own == 14 ? 1 : own == 7 ? 2 : 3;
+      bool hasHalf = own != 15 && (own >> half & 3) == 3, hasByte = size == 1 && __popc(own) % 2;
 #pragma unroll 2
-      for (u32 group = 0; group < groups; group++, p += a.groupStep) store_parts(gather(group), own);
+      for (u32 group = 0; group < groups; group++, p += a.groupStep) {
+        u32 word = gather(group);
+        store<u32>(p, word, own == 15), store<u16>(p + half, word >> 8 * half, hasHalf), store<u8>(p + byte, word >> 8 * byte, hasByte);
+      }
     }
-    if (ownInRest) store_parts(gather(groups), ownInRest);
+    if (ownInRest) {
+      u32 word = gather(groups);
+#pragma unroll
+      for (u32 x = 0; x < 4; x += size) store<Word>(p + x, word >> 8 * x, ownInRest >> x & 1);
+    }
   }
   args.srcMap.finish();
 }

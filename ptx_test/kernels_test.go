@@ -115,7 +115,16 @@ func wholeColumnCases() (all []opstest.Case) {
 		all = append(all, permutation(u, []int{3, 2, 25}, 1, 0, 2))
 	}
 	for _, u := range slices.Concat(placements(2), placements(4)) {
-		all = append(all, u.Case(optable.Select, 40, 150, 45))
+		all = append(all, u.Case(optable.Select, 70, 90, 75))
+	}
+	return all
+}
+
+// wordTileCases have runs of one or two elements between gaps, and end in partial tiles.
+func wordTileCases() (all []opstest.Case) {
+	for _, size := range []int{1, 2, 4, 3} {
+		u := placements(size)[1]
+		all = append(all, permutation(u, []int{2, 70, 131}, 0, 2, 1), permutation(u, []int{40, 3, 41, 5}, 3, 2, 0, 1), permutation(u, []int{2, 3, 5, 500}, 3, 1, 0, 2))
 	}
 	return all
 }
@@ -152,7 +161,7 @@ func inPlaceCases() (all []opstest.Case) {
 }
 
 func checkAll(t *testing.T, dev *driver.Device) {
-	for _, c := range slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), wholeColumnCases(), paddedTileCases(), inPlaceCases()) {
+	for _, c := range slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), wholeColumnCases(), wordTileCases(), paddedTileCases(), inPlaceCases()) {
 		c.Check(t, dev.Stream())
 	}
 	defer func(cached, launch int) { gpu.CachedColumns, gpu.LaunchCost = cached, launch }(gpu.CachedColumns, gpu.LaunchCost)

@@ -26,6 +26,7 @@ const (
 	tileLoads        = 8    // vectors that a thread has in flight while it reads a tile
 	tileFrontMargin  = 16   // bytes of shared memory before a tile, for loads that start before it
 	tileMargin       = 64   // bytes round a tile in all: that margin, the misalignment, and loads past the end
+	maxInnerAxes     = 4    // axes within a column of permute_columns
 	skewedLanes      = 8    // lanes of transpose_skewed across a tile and its halo, a vector to each
 	maxSquareThreads = 1024 // the most threads in a block of inplace_square
 	squareSteps      = 16   // the most columns of a tile that a thread of inplace_square moves
@@ -80,7 +81,9 @@ type columnTiles struct {
 	tileCols     uint32
 	columnPitch  uint32
 	prefetchEnds uint32
+	startMask    uint32
 	groupWords   uint32
+	_            [4]byte
 	runWords     divisor
 	groupCols    divisor
 	groupStep    uint64
@@ -146,8 +149,8 @@ type fillValue struct {
 // innerAxesMap is the CUDA struct InnerAxesMap.
 type innerAxesMap struct {
 	source
-	size divisor
-	axes batchAxes
+	period [4]smallDivisor
+	jump   [4]uint32
 }
 
 // liftMap is the CUDA struct LiftMap.
@@ -176,6 +179,27 @@ type padMap struct {
 type permuteMap struct {
 	source
 	axes batchAxes
+}
+
+// permuteTiledArgs is the CUDA struct PermuteTiledArgs.
+type permuteTiledArgs struct {
+	dst         uint64
+	src         uint64
+	axes        batchAxes
+	rowAxes     uint32
+	colAxes     uint32
+	rows        uint32
+	cols        uint32
+	tileRows    uint32
+	tileCols    uint32
+	runWords    smallDivisor
+	cellWords   smallDivisor
+	columnWords smallDivisor
+	rowWords    smallDivisor
+	pitch       uint32
+	prefetchAll uint32
+	group       divisor
+	down        divisor
 }
 
 // permuteWordsArgs is the CUDA struct PermuteWordsArgs.
@@ -394,7 +418,7 @@ const (
 	_ = -(unsafe.Offsetof(columnSide{}.runs) ^ 8)
 	_ = -(unsafe.Offsetof(columnSide{}.length) ^ 12)
 
-	_ = -(unsafe.Sizeof(columnTiles{}) ^ 280)
+	_ = -(unsafe.Sizeof(columnTiles{}) ^ 288)
 	_ = -(unsafe.Offsetof(columnTiles{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(columnTiles{}.cols) ^ 8)
 	_ = -(unsafe.Offsetof(columnTiles{}.dstSide) ^ 16)
@@ -404,34 +428,35 @@ const (
 	_ = -(unsafe.Offsetof(columnTiles{}.tileCols) ^ 208)
 	_ = -(unsafe.Offsetof(columnTiles{}.columnPitch) ^ 212)
 	_ = -(unsafe.Offsetof(columnTiles{}.prefetchEnds) ^ 216)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 220)
-	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 224)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 248)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 272)
+	_ = -(unsafe.Offsetof(columnTiles{}.startMask) ^ 220)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 224)
+	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 232)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 256)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 280)
 
-	_ = -(unsafe.Sizeof(columnsArgs[collapseMap]{}) ^ 336)
+	_ = -(unsafe.Sizeof(columnsArgs[collapseMap]{}) ^ 344)
 	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.srcMap) ^ 280)
+	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.srcMap) ^ 288)
 
-	_ = -(unsafe.Sizeof(columnsArgs[innerAxesMap]{}) ^ 656)
+	_ = -(unsafe.Sizeof(columnsArgs[innerAxesMap]{}) ^ 360)
 	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.srcMap) ^ 280)
+	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.srcMap) ^ 288)
 
-	_ = -(unsafe.Sizeof(columnsArgs[liftMap]{}) ^ 328)
+	_ = -(unsafe.Sizeof(columnsArgs[liftMap]{}) ^ 336)
 	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.srcMap) ^ 280)
+	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.srcMap) ^ 288)
 
-	_ = -(unsafe.Sizeof(columnsArgs[padMap]{}) ^ 312)
+	_ = -(unsafe.Sizeof(columnsArgs[padMap]{}) ^ 320)
 	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.srcMap) ^ 280)
+	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.srcMap) ^ 288)
 
-	_ = -(unsafe.Sizeof(columnsArgs[rotatePadMap]{}) ^ 344)
+	_ = -(unsafe.Sizeof(columnsArgs[rotatePadMap]{}) ^ 352)
 	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.srcMap) ^ 280)
+	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.srcMap) ^ 288)
 
-	_ = -(unsafe.Sizeof(columnsArgs[selectMap]{}) ^ 416)
+	_ = -(unsafe.Sizeof(columnsArgs[selectMap]{}) ^ 424)
 	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.srcMap) ^ 280)
+	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.srcMap) ^ 288)
 
 	_ = -(unsafe.Sizeof(copyListArgs{}) ^ 3504)
 	_ = -(unsafe.Offsetof(copyListArgs{}.blocks) ^ 0)
@@ -474,10 +499,10 @@ const (
 	_ = -(unsafe.Offsetof(fillValue{}.size) ^ 0)
 	_ = -(unsafe.Offsetof(fillValue{}.words) ^ 24)
 
-	_ = -(unsafe.Sizeof(innerAxesMap{}) ^ 376)
+	_ = -(unsafe.Sizeof(innerAxesMap{}) ^ 72)
 	_ = -(unsafe.Offsetof(innerAxesMap{}.source) ^ 0)
-	_ = -(unsafe.Offsetof(innerAxesMap{}.size) ^ 24)
-	_ = -(unsafe.Offsetof(innerAxesMap{}.axes) ^ 48)
+	_ = -(unsafe.Offsetof(innerAxesMap{}.period) ^ 24)
+	_ = -(unsafe.Offsetof(innerAxesMap{}.jump) ^ 56)
 
 	_ = -(unsafe.Sizeof(liftMap{}) ^ 48)
 	_ = -(unsafe.Offsetof(liftMap{}.source) ^ 0)
@@ -498,6 +523,25 @@ const (
 	_ = -(unsafe.Sizeof(permuteMap{}) ^ 352)
 	_ = -(unsafe.Offsetof(permuteMap{}.source) ^ 0)
 	_ = -(unsafe.Offsetof(permuteMap{}.axes) ^ 24)
+
+	_ = -(unsafe.Sizeof(permuteTiledArgs{}) ^ 456)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.dst) ^ 0)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.src) ^ 8)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.axes) ^ 16)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.rowAxes) ^ 344)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.colAxes) ^ 348)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.rows) ^ 352)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.cols) ^ 356)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.tileRows) ^ 360)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.tileCols) ^ 364)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.runWords) ^ 368)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.cellWords) ^ 376)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.columnWords) ^ 384)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.rowWords) ^ 392)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.pitch) ^ 400)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.prefetchAll) ^ 404)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.group) ^ 408)
+	_ = -(unsafe.Offsetof(permuteTiledArgs{}.down) ^ 432)
 
 	_ = -(unsafe.Sizeof(permuteWordsArgs{}) ^ 456)
 	_ = -(unsafe.Offsetof(permuteWordsArgs{}.dst) ^ 0)

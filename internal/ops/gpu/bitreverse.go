@@ -81,6 +81,7 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	var threads int
 	args.tile, threads = newTileLayout(square(dstAlignMask), square(srcAlignMask), size, tilePitch(square(srcAlignMask), size), minTileThreads, maxTileThreads/squares)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | size<<sideBits))
+	args.tile.prefetchEnds = args.tile.partialEnds & flag(reversePrefetch > 0 && !b.inPlace)
 	shape := backend.Shape{Grid: [3]int{b.src.Cols << middleBits}, Block: [3]int{threads, squares}, SharedBytes: squares * space()}
 	return launchShape(s, reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask), shape, &args, writes(b.dst.Mem), reads(b.src.Mem))
 }

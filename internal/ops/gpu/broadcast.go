@@ -27,6 +27,8 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 	dst, src := *to, from.Sub(0, 0, min(from.Rows, to.Rows), min(from.Cols, to.Cols))
 	if dst.Dense() && src.Cols == 1 && dst.Rows%src.Rows == 0 {
 		dst = flatten(dst)
+	} else if dst.Dense() && src.Dense() && dst.Rows == src.Rows && src.Mem.Size() >= HugePeriod {
+		dst, src = flatten(dst), flatten(src)
 	}
 	period := height(&src)
 	args := newBroadcast(&dst, &src)

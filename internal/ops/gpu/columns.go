@@ -33,6 +33,9 @@ func (r columnRuns) dense() bool    { return r.stride == r.length }
 func (r columnRuns) bytes() int     { return r.count * r.length }
 func (r columnRuns) alignMask() int { return int(r.addr) | r.stride }
 
+// touched returns about how many bytes memory moves for a column.
+func (r columnRuns) touched() int { return r.count * min(r.stride, r.length+burstBytes) }
+
 // suitsTile reports whether a column has at most that many bytes, and between any gaps at least minGapped.
 func (r columnRuns) suitsTile(minGapped, most int) bool {
 	return r.length > 0 && r.bytes() <= most && (r.dense() || r.stride > r.length && r.length >= minGapped)
@@ -65,10 +68,11 @@ func (r columnRuns) tilePitch() int {
 
 // A columnTiling cuts an operation that treats each column by itself into tiles of whole columns.
 type columnTiling struct {
-	dst, src columnRuns
-	cols     int
-	run      int // the usual number of bytes that are contiguous in both
-	width    int // of the words that those consist of
+	dst, src  columnRuns
+	cols      int
+	run       int  // the usual number of bytes that are contiguous in both
+	scattered bool // whether a warp without a tile would read from all over a column
+	width     int  // of the words that those consist of
 
 	tileCols, groupCols int // groupCols is 0 for columns_runs
 }
@@ -82,24 +86,28 @@ func newColumnTiling(dst, src *core.Matrix, access accessPattern) columnTiling {
 
 // choose shapes the tiles and returns their kernel, or nil if the kernels without a tile do better.
 func (t *columnTiling) choose(k *columnKernels) kernel {
-	hasWords := t.width <= 4 && k.words[log2(t.width)] != nil
-	if t.width > maxColumnsWidth && !hasWords || !t.src.suitsTile(minGappedSrc, maxTileColumn) || !t.dst.suitsTile(minGappedDst, 2*maxTileColumn) {
+	words := k.words[0]
+	if t.width <= 4 && k.words[log2(t.width)] != nil {
+		words = k.words[log2(t.width)]
+	} else if t.width > maxColumnsWidth {
 		return nil
 	}
-	space := max(t.src.count*t.src.tilePitch(), t.dst.bytes()/2)
-	if space > maxTileColumn {
+	if !t.src.suitsTile(minGappedSrc, maxTileColumn) || !t.dst.suitsTile(minGappedDst, 2*maxTileColumn) || t.src.count*t.src.tilePitch() > maxTileColumn {
 		return nil
 	}
-	budget := min(max(t.cols*space/minColumnTiles, minColumnTileBytes), columnTileBytes)
-	t.tileCols = max(budget/space, 1)
-	if t.run < longColumnRun && t.findGroup() {
-		if hasWords {
-			return k.words[log2(t.width)]
-		}
-		return k.words[0]
+	space, most := max(t.src.count*t.src.tilePitch(), t.dst.bytes()/2), columnTileBytes
+	if !t.dst.dense() && t.dst.length < shortGappedDst {
+		// Sectors that are written in part must stay in the cache from their prefetch until their last write.
+		space, most = max(space, t.dst.touched()), gappedTileBytes
 	}
-	t.groupCols = 0
-	if t.run < minColumnRun {
+	t.tileCols = max(min(max(t.cols*space/minColumnTiles, minColumnTileBytes), most)/space, 1)
+
+	fewEdges := t.dst.dense() || t.dst.length >= minEdgedRun
+	manyWords := t.scattered || t.dst.bytes()/t.width*100 >= minWordShare*(t.dst.touched()+t.src.touched())
+	if (t.run < longColumnRun || !fewEdges) && manyWords && t.findGroup() {
+		return words
+	}
+	if t.run < minColumnRun || t.run < longColumnRun && !manyWords || !fewEdges {
 		return nil
 	}
 	if unit := sectorBytes / alignment(t.dst.bytes(), sectorBytes); t.dst.dense() && t.tileCols >= 2*unit {
@@ -111,33 +119,41 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 // findGroup sets the columns in a group of columns_words, and reports whether a tile has enough groups to repay a thread's setup.
 func (t *columnTiling) findGroup() bool {
 	stride := t.dst.count * t.dst.stride
-	group := 4 / alignment(stride, 4)
-	if t.tileCols < group*minGroups {
+	t.groupCols = 4 / alignment(stride, 4)
+	if t.tileCols < t.groupCols*minGroups {
+		t.groupCols = 0
 		return false
 	}
-	for group*stride%lineBytes != 0 && t.tileCols >= 2*group*manyGroups {
-		group *= 2
+	// Warps share no sector if groups are whole sectors.
+	if whole := sectorBytes / alignment(stride, sectorBytes); t.dst.dense() && t.tileCols >= whole*manyGroups {
+		t.groupCols = whole
 	}
-	t.groupCols = group * max(min(4*remapThreads/(group*(t.dst.bytes()+t.edgeBytes())), t.tileCols/(group*minGroups)), 1)
+	// A group gives nearly all threads a word, if it does not give some a second.
+	runs, words := t.groupWords()
+	fit := remapThreads / (runs * words)
+	if t.dst.dense() {
+		fit = (4*remapThreads - t.lead()) / (t.groupCols * stride)
+	}
+	t.groupCols *= max(min(fit, t.tileCols/(t.groupCols*minGroups)), 1)
 	t.tileCols -= t.tileCols % t.groupCols
 	return true
 }
 
-// edgeBytes returns about how many more bytes than a column has are in the aligned words that hold it.
-func (t *columnTiling) edgeBytes() int {
+// lead returns the most bytes that the words of a run of dst start before it. Without gaps, they start at a sector.
+func (t *columnTiling) lead() int {
 	if t.dst.dense() {
-		return 0
+		return sectorBytes - alignment(int(t.dst.addr)|t.groupCols*t.dst.bytes(), sectorBytes)
 	}
-	return t.dst.count * (t.runWords(t.dst.length)*4 - t.dst.length)
+	return 4 - alignment(t.dst.alignMask(), 4)
 }
 
-// runWords returns how many aligned words can hold a run of dst of that length.
-func (t *columnTiling) runWords(length int) int {
-	alignMask := int(t.dst.addr)
-	if !t.dst.dense() {
-		alignMask |= t.dst.stride
+// groupWords returns the runs that a group has in dst, and how many aligned words can hold one.
+func (t *columnTiling) groupWords() (runs, words int) {
+	runs, length := t.groupCols*t.dst.count, t.dst.length
+	if t.dst.dense() {
+		runs, length = 1, runs*length
 	}
-	return intmath.CeilDiv(length+4-alignment(alignMask, 4), 4)
+	return runs, intmath.CeilDiv(t.lead()+length, 4)
 }
 
 // plan fills in the arguments that all maps share.
@@ -150,11 +166,11 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 	cut := cutsSectors(t.dst.alignMask() | t.dst.length)
 	a.tile.partialEnds, a.prefetchEnds = flag(cut), flag(cut && !t.dst.dense())
 	if t.groupCols > 0 {
-		runs, length := t.groupCols*t.dst.count, t.dst.length
+		runs, words := t.groupWords()
+		a.runWords, a.groupWords, a.startMask = newDivisor(words), uint32(runs*words), 3
 		if t.dst.dense() {
-			runs, length = 1, runs*length
+			a.startMask = sectorBytes - 1
 		}
-		a.runWords, a.groupWords = newDivisor(t.runWords(length)), uint32(runs*t.runWords(length))
 		a.groupCols, a.groupStep = newDivisor(t.groupCols), uint64(t.groupCols*t.dst.count*t.dst.stride)
 	}
 	return launchConfig{intmath.CeilDiv(t.cols, t.tileCols), remapThreads, sharedBytes(t.tileCols * int(a.columnPitch))}

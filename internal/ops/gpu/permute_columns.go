@@ -28,7 +28,7 @@ func (c *stridedCopy) columns(mem core.Window, strideOf func(axis) int) (r colum
 
 // tryColumns takes c as a reordering within short columns, if it is one and gains from that.
 func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err error) {
-	if c.size*c.count(c.rank-1) > maxPermutedColumn {
+	if c.rank-1 > maxInnerAxes || c.size*c.count(c.rank-1) > maxPermutedColumn {
 		return false, nil
 	}
 	dst, dstOK := c.columns(c.dst, func(a axis) int { return a.dst })
@@ -41,14 +41,14 @@ func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err 
 	if k == nil {
 		return false, nil
 	}
-	inner := *c
-	inner.rank--
-	for i := range inner.rank {
-		if a := &inner.axes[i]; a.src >= src.stride {
+	m := innerAxesMap{source: source{base: src.addr}}
+	period, span := c.size, c.size // of the axes so far, in dst and in the tile
+	for i, a := range c.axes[:c.rank-1] {
+		if a.src >= src.stride {
 			a.src = a.src / src.stride * src.tilePitch()
 		}
+		m.period[i], m.jump[i] = newSmallDivisor(period), uint32(a.src-span)
+		period, span = period*a.count, a.src*a.count
 	}
-	m := innerAxesMap{source: source{base: src.addr}, size: newDivisor(c.size)}
-	inner.describe(&m.axes)
 	return true, launchColumns(s, k, &t, m, writes(c.dst), reads(c.src))
 }

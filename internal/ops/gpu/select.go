@@ -92,8 +92,9 @@ func (sel *selection) tryDense(s *core.Stream, m selectSource, access accessPatt
 	switch {
 	case sel.list.Pick == RowsTransposed && sel.gainsFromTiles():
 		return true, sel.launchTiles(s, m)
-	case sel.list.Pick == Rows && sel.dst.Rows*(burstBytes+sel.dst.Elem) >= height(sel.src):
+	case sel.list.Pick == Rows && sel.dst.Rows*(sectorBytes+sel.dst.Elem) >= height(sel.src):
 		t := newColumnTiling(sel.dst, sel.src, access)
+		t.scattered = sel.src.Elem < vectorBytes && height(sel.src) > lineBytes
 		if k := t.choose(selectColumns); k != nil {
 			uses := sel.list.Uses(sel.dst, sel.src)
 			return true, launchColumns(s, k, &t, selectMap{m}, uses[:]...)

@@ -37,8 +37,11 @@ func (sel *selection) stripCols() int {
 	if src.Empty() || src.Elem > maxPickedElement || uint64(src.Rows) > math.MaxUint32 || sel.list.Indices.Len <= 4*lineBytes {
 		return 0
 	}
-	room := MaxSelectScratch / height(src)
-	most := min(max(stripBytes/src.Elem, usualScratch/height(src)), room)
+	room, usual := MaxSelectScratch/height(src), stripBytes
+	if sel.list.Pick == RowsTransposed {
+		usual = wideStripBytes
+	}
+	most := min(max(usual/src.Elem, usualScratch/height(src)), room)
 	if src.Cols <= most+most/2 && sel.scratchRows(src.Cols) <= room {
 		return src.Cols
 	}
@@ -59,8 +62,9 @@ func (sel *selection) scratchRows(strip int) int {
 	return intmath.RoundUp(strip, vectorBytes/alignment(sel.src.Elem, vectorBytes))
 }
 
-// randomCost returns the bytes that memory moves to read size bytes at a random multiple of size.
-func randomCost(size int) int { return size + burstBytes - alignment(size, burstBytes) }
+// randomCost returns the bytes that memory moves to read size bytes at a random multiple of size. Each read also opens a page of its own,
+// which takes about as long as another sector.
+func randomCost(size int) int { return size + burstBytes - alignment(size, burstBytes) + sectorBytes }
 
 // onePassCost estimates the time that picking each element by itself takes, in bytes read or written in that time.
 func (sel *selection) onePassCost() float64 {

@@ -123,16 +123,21 @@ func tilePitch(src runs, size int) int {
 func spreadPitch(least, size int) int {
 	best, most := least, 0
 	for pitch := least; pitch < least+4*vectorBytes && most < warpThreads/2; pitch += vectorBytes {
-		banks := uint32(0)
-		for x := uint32(0); x < warpThreads/2*vectorBytes; x += vectorBytes {
-			at := x/uint32(size)*uint32(pitch) + x%uint32(size)
-			banks |= 1 << ((at/4 ^ at/bankCycleBytes) % 32)
-		}
-		if n := bits.OnesCount32(banks); n > most {
+		if n := banksReached(pitch, size); n > most {
 			best, most = pitch, n
 		}
 	}
 	return best
+}
+
+// banksReached returns how many banks half a warp gathers from, in a swizzled tile with that pitch.
+func banksReached(pitch, size int) int {
+	banks := uint32(0)
+	for x := uint32(0); x < warpThreads/2*vectorBytes; x += vectorBytes {
+		at := x/uint32(size)*uint32(pitch) + x%uint32(size)
+		banks |= 1 << ((at/4 ^ at/bankCycleBytes) % 32)
+	}
+	return bits.OnesCount32(banks)
 }
 
 // sharedBytes returns the shared memory that a tile of that size takes.

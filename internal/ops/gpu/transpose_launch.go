@@ -72,7 +72,7 @@ func (t *tiling) plan(args *transposeArgs, least, most int) launchConfig {
 	args.tile, threads = newTileLayout(dst, src, t.size, pitch, least, most)
 	args.tile.cutMask, args.tile.partialEnds = uint32(cut-1), flag(cutsSectors(t.dstAlignMask|t.rows.alignMask()|t.cols.count*t.size))
 	args.halo, args.dense, args.width = uint32(halo), flag(t.denseSrc()), newSmallDivisor(t.cols.tile)
-	args.gapless = flag(!t.rows.whole() && t.cols.spacing == evenSpacing(t.rows.count*t.size) && t.rows.count*t.size >= vectorBytes)
+	args.gapless = flag(!t.denseSrc() && t.cols.spacing == evenSpacing(t.rows.count*t.size) && t.rows.count*t.size >= vectorBytes)
 
 	down, across := intmath.CeilDiv(t.rows.count, t.rows.tile), intmath.CeilDiv(t.cols.count+halo, t.cols.tile)
 	args.rows, args.cols = newTileAxis(t.rows, down, t.size), newTileAxis(t.cols, across, t.size)

@@ -155,7 +155,10 @@ func (t *tiling) narrow() bool {
 
 // denseSrc and denseDst report whether a tile is one run on that side.
 func (t *tiling) denseSrc() bool {
-	return t.rows.whole() && t.cols.spacing == evenSpacing(t.rows.count*t.size)
+	length := t.rows.count * t.size
+	// As one run, columns keep their distance in shared memory. At some lengths that puts a warp's lanes on a few banks.
+	conflicts := t.size < vectorBytes && length%(2*sectorBytes) == 0 && banksReached(length, t.size) < denseBanks
+	return t.rows.whole() && t.cols.spacing == evenSpacing(length) && !conflicts
 }
 func (t *tiling) denseDst() bool {
 	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size)

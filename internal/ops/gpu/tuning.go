@@ -43,19 +43,36 @@ const (
 	columnTileBytes    = 32 << 10
 	minColumnTileBytes = 8 << 10
 	minColumnTiles     = 512
-	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it.
-	minGappedSrc = 16
-	minGappedDst = 32
-	// columns_runs needs runs of minColumnRun bytes, and beats columns_1 from longColumnRun.
+	// It has gappedTileBytes if dst has gaps less than shortGappedDst bytes apart.
+	gappedTileBytes = 16 << 10
+	shortGappedDst  = 1024
+	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it, and minEdgedRun in dst for columns_runs.
+	minGappedSrc = 64
+	minGappedDst = 8
+	minEdgedRun  = 256
+	// columns_runs needs runs of minColumnRun bytes, and beats columns_words from longColumnRun.
 	minColumnRun  = 8
-	longColumnRun = 128
-	// A tile of columns_1 has at least minGroups groups. With manyGroups it can afford larger ones, which are better aligned.
-	minGroups  = 2
-	manyGroups = 8
+	longColumnRun = 16
+	// Shorter runs need minWordShare words of dst for each 100 bytes that memory moves. With fewer, instructions are no limit.
+	minWordShare = 30
+	// A tile of columns_words has at least minGroups groups. With manyGroups it can afford larger ones, which are better aligned.
+	minGroups  = 3
+	manyGroups = 6
+
+	// permute_tiled takes over where a warp of permute_words would read from scatteredLines lines.
+	scatteredLines = 8
+	// Its tiles have about wordTileWords words, in columns of wordTileRun bytes.
+	wordTileWords = 4096
+	wordTileRun   = 128
+	// It prefetches dst if gaps are up to prefetchedSegment bytes apart.
+	prefetchedSegment = 512
+	preferWordTiles   = 0
 
 	// A row selection in two passes takes strips of about stripBytes of each row, or more if they fit usualScratch.
-	stripBytes   = 256
-	usualScratch = 64 << 20
+	// SelectRowsTransposed writes each piece by itself, and so takes strips of wideStripBytes.
+	stripBytes     = 256
+	wideStripBytes = 1024
+	usualScratch   = 64 << 20
 	// It is for elements of up to maxPickedElement bytes. Its second pass reads runs of pickedRun bytes.
 	maxPickedElement = 64
 	pickedRun        = 256
@@ -97,7 +114,9 @@ const (
 	// A column of at most fewRuns elements is too short for a tile up to four times tinyColumn.
 	fewRuns = 6
 	// reversedRun is the bytes that BitReverse wants in a run; it wants twice that if runs are misaligned.
-	reversedRun = 256
+	reversedRun     = 256
+	reversePrefetch = 0
+	denseBanks      = 8
 	// reversedNearBits is how many bits of a row BitReverse keeps together, beyond a tile, on each side.
 	reversedNearBits = 3
 )

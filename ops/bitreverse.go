@@ -11,8 +11,7 @@ import (
 // BitReverse moves each row to the index with the reversed bits: dst[reverse(i), j] = src[i,j].
 // The number of rows is a power of two. dst may be exactly src.
 func BitReverse[T any](s *driver.Stream, dst, src views.View[T]) error {
-	p := pairOf(dst, src)
-	return result(s, "ops.BitReverse", bitReverse((*core.Stream)(s), &p))
+	return result(s, "ops.BitReverse", bitReverse((*core.Stream)(s), openPair(new(pair), dst, src)))
 }
 
 func bitReverse(s *core.Stream, p *pair) error {
@@ -27,21 +26,21 @@ func bitReverse(s *core.Stream, p *pair) error {
 	if rows := p.src.Rows; rows > 0 && rows&(rows-1) != 0 {
 		return badShape("src has %d rows, which is not a power of two", rows)
 	}
-	j := bitReverseJob{*p}
-	if j.inPlace() {
-		return run(s, j, writes(p.dst.Mem), reads(p.src.Mem))
+	if p.dst.Mem.Addr() == p.src.Mem.Addr() && (p.src.Cols <= 1 || p.dst.Stride == p.src.Stride) {
+		return runBitReverse(s, p, true)
 	}
-	return runPair(s, j, p)
+	if err := p.checkOverlap(); err != nil {
+		return err
+	}
+	return overwritten(s, &p.dst, runBitReverse(s, p, false))
 }
 
-type bitReverseJob struct{ pair }
-
-func (j *bitReverseJob) inPlace() bool {
-	return j.dst.Mem.Addr() == j.src.Mem.Addr() && (j.src.Cols <= 1 || j.dst.Stride == j.src.Stride)
-}
-
-func (j bitReverseJob) runOnCPU(mem [][]byte) { cpu.BitReverse(j.cpuMatrices(mem)) }
-
-func (j bitReverseJob) launch(s *core.Stream) error {
-	return gpu.BitReverse(s, &j.dst, &j.src, j.inPlace())
+func runBitReverse(s *core.Stream, p *pair, inPlace bool) error {
+	switch {
+	case p.dst.Empty():
+		return nil
+	case s.Device().RunsGo():
+		return p.runOnCPU(s, cpu.BitReverse)
+	}
+	return gpu.BitReverse(s, &p.dst, &p.src, inPlace)
 }

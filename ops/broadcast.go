@@ -10,7 +10,7 @@ import (
 
 // Broadcast repeats src down and across dst: dst[i,j] = src[i % rows, j % cols].
 func Broadcast[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return result(s, "ops.Broadcast", broadcast((*core.Stream)(s), pairOf(dst, src)))
+	return result(s, "ops.Broadcast", broadcast((*core.Stream)(s), openPair(new(pair), dst, src)))
 }
 
 // Lift repeats the first height rows of m down the rest, in place: m[i,j] = m[i % height, j].
@@ -19,7 +19,7 @@ func Lift[T any](s *driver.Stream, m views.View[T], height int) error {
 	return result(s, "ops.Lift", lift((*core.Stream)(s), matrixOf(m), height))
 }
 
-func broadcast(s *core.Stream, p pair) error {
+func broadcast(s *core.Stream, p *pair) error {
 	s, err := p.begin(s)
 	if err != nil {
 		return err
@@ -28,7 +28,10 @@ func broadcast(s *core.Stream, p pair) error {
 	if min(p.src.Rows, p.src.Cols) == 0 && min(p.dst.Rows, p.dst.Cols) > 0 {
 		return badShape("src is %s, which has nothing to fill a %s dst with", shapeOf(p.src), shapeOf(p.dst))
 	}
-	return runPair(s, broadcastJob{p}, &p)
+	if err := p.checkOverlap(); err != nil {
+		return err
+	}
+	return overwritten(s, &p.dst, runBroadcast(s, p))
 }
 
 func lift(s *core.Stream, m core.Matrix, height int) error {
@@ -43,12 +46,15 @@ func lift(s *core.Stream, m core.Matrix, height int) error {
 	if height < 1 || height > m.Rows {
 		return badShape("height is %d, want 1 to the %d rows of m", height, m.Rows)
 	}
-	j := broadcastJob{pair{m.Sub(height, 0, m.Rows-height, m.Cols), m.Sub(0, 0, height, m.Cols)}}
-	return run(s, j, writes(j.dst.Mem), reads(j.src.Mem))
+	return runBroadcast(s, &pair{m.Sub(height, 0, m.Rows-height, m.Cols), m.Sub(0, 0, height, m.Cols)})
 }
 
-type broadcastJob struct{ pair }
-
-func (j broadcastJob) runOnCPU(mem [][]byte) { cpu.Broadcast(j.cpuMatrices(mem)) }
-
-func (j broadcastJob) launch(s *core.Stream) error { return gpu.Broadcast(s, &j.dst, &j.src) }
+func runBroadcast(s *core.Stream, p *pair) error {
+	switch {
+	case p.dst.Empty():
+		return nil
+	case s.Device().RunsGo():
+		return p.runOnCPU(s, cpu.Broadcast)
+	}
+	return gpu.Broadcast(s, &p.dst, &p.src)
+}

@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"slices"
+
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/core"
@@ -11,26 +13,33 @@ import (
 
 // Fill sets every element of dst to value.
 func Fill[T any](s *driver.Stream, dst views.View[T], value T) error {
-	m := matrixOf(dst)
-	return result(s, "ops.Fill", fill((*core.Stream)(s), m, elem.BytesOf(&value)[:m.Elem]))
+	var m core.Matrix
+	openInto(&m, dst)
+	return result(s, "ops.Fill", fill((*core.Stream)(s), &m, elem.BytesOf(&value)[:m.Elem]))
 }
 
-func fill(s *core.Stream, dst core.Matrix, value []byte) error {
+func fill(s *core.Stream, dst *core.Matrix, value []byte) error {
 	s, err := core.Begin(s, writes(dst.Mem))
 	if err != nil {
 		return err
 	}
 	defer s.End()
+	return runFill(s, dst, value)
+}
+
+// runFill is fill for a stream that holds dst.
+func runFill(s *core.Stream, dst *core.Matrix, value []byte) (err error) {
 	switch {
 	case dst.Empty():
 	case len(value) > gpu.MaxFillBytes:
-		err = fillLarge(s, dst, value)
+		err = fillLarge(s, *dst, value)
+	case s.Device().RunsGo():
+		m, kept := *dst, slices.Clone(value)
+		err = core.RunGo(s, func(mem [][]byte) { cpu.Fill(cpuMatrix(m, mem[0]), kept) }, writes(dst.Mem))
 	default:
-		j := fillJob{dst: dst}
-		copy(j.value[:], value)
-		err = run(s, j, writes(dst.Mem))
+		err = gpu.Fill(s, dst, value)
 	}
-	return overwritten(s, &dst, err)
+	return overwritten(s, dst, err)
 }
 
 // fillLarge is for a value that is too large for a kernel's argument.
@@ -39,21 +48,12 @@ func fillLarge(s *core.Stream, dst core.Matrix, value []byte) error {
 	for at := 0; at < len(value); at += gpu.MaxFillBytes {
 		size := min(gpu.MaxFillBytes, len(value)-at)
 		piece := core.Matrix{Mem: dst.Mem.Sub(at, size), Elem: size, Rows: 1, Cols: 1, Stride: 1}
-		if err := fill(s, piece, value[at:at+size]); err != nil {
+		if err := runFill(s, &piece, value[at:at+size]); err != nil {
 			return err
 		}
 	}
 	if err := lift(s, dst.Sub(0, 0, dst.Rows, 1), 1); err != nil {
 		return err
 	}
-	return broadcast(s, pair{dst.Sub(0, 1, dst.Rows, dst.Cols-1), dst.Sub(0, 0, 1, 1)})
+	return broadcast(s, &pair{dst.Sub(0, 1, dst.Rows, dst.Cols-1), dst.Sub(0, 0, 1, 1)})
 }
-
-type fillJob struct {
-	dst   core.Matrix
-	value [gpu.MaxFillBytes]byte
-}
-
-func (j fillJob) runOnCPU(mem [][]byte) { cpu.Fill(cpuMatrix(j.dst, mem[0]), j.value[:j.dst.Elem]) }
-
-func (j fillJob) launch(s *core.Stream) error { return gpu.Fill(s, &j.dst, &j.value) }

@@ -1,6 +1,9 @@
 package ops
 
-import "github.com/purecuda/purecuda/internal/core"
+import (
+	"github.com/purecuda/purecuda/internal/core"
+	"github.com/purecuda/purecuda/internal/ops/cpu"
+)
 
 // A job is an operation whose arguments have been checked, and whose dst is not empty.
 type job interface {
@@ -26,15 +29,10 @@ func enqueueOnCPU[J job](s *core.Stream, j J, uses []core.Use) error {
 	return core.RunGo(s, j.runOnCPU, uses...)
 }
 
-// runPair is run for a job that writes p.dst from p.src, unless those overlap.
-func runPair[J job](s *core.Stream, j J, p *pair) error {
-	if err := p.checkOverlap(); err != nil || p.dst.Empty() {
-		return err
-	}
-	if s.Device().RunsGo() {
-		return overwritten(s, &p.dst, run(s, j, writes(p.dst.Mem), reads(p.src.Mem)))
-	}
-	return overwritten(s, &p.dst, j.launch(s)) // not through run, whose copy of the job would show in the time of a small call
+// runOnCPU enqueues f on the two matrices. The operations on a pair have no job, whose copies would show in the time of a small call.
+func (p *pair) runOnCPU(s *core.Stream, f func(dst, src cpu.Matrix)) error {
+	kept := *p
+	return core.RunGo(s, func(mem [][]byte) { f(kept.cpuMatrices(mem)) }, writes(p.dst.Mem), reads(p.src.Mem))
 }
 
 // overwritten takes the result of enqueueing work that writes all of dst, which ends the errors of what dst held.

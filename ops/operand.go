@@ -17,7 +17,7 @@ func matrixOf[T any](v views.View[T]) (m core.Matrix) {
 // openInto is matrixOf with fewer copies, which are much of the cost of a small call.
 func openInto[T any](m *core.Matrix, v views.View[T]) {
 	if matrix, ok := v.(views.Matrix[T]); ok {
-		*m = core.Open(matrix)
+		*m = *core.Peek(&matrix)
 	} else {
 		*m = core.Open(views.MatrixOf(v))
 	}
@@ -32,17 +32,28 @@ func reads(src core.Window) core.Use  { return core.Use{Name: "src", Mem: src, A
 // A pair is the two matrices of an operation.
 type pair struct{ dst, src core.Matrix }
 
-func pairOf[T any](dst, src views.View[T]) (p pair) {
+// openPair fills in p, and returns it.
+func openPair[T any](p *pair, dst, src views.View[T]) *pair {
 	openInto(&p.dst, dst)
 	openInto(&p.src, src)
 	return p
 }
 
-// begin holds the stream and both matrices until End: see core.Begin. It comes before the check of
-// the shapes, since a view that carries an error has none.
-func (p *pair) begin(s *core.Stream) (*core.Stream, error) {
-	return core.Begin(s, writes(p.dst.Mem), reads(p.src.Mem))
+// setUse is for the uses of core.Begin, with one copy of the window.
+func setUse(u *core.Use, name string, mem *core.Window, access core.Access) {
+	u.Name, u.Mem, u.Access = name, *mem, access
 }
+
+// begin holds the stream, dst and src until End: see core.Begin. It comes before the check of
+// the shapes, since a view that carries an error has none.
+func begin(s *core.Stream, dst, src *core.Window) (*core.Stream, error) {
+	var uses [2]core.Use
+	setUse(&uses[0], "dst", dst, core.Write)
+	setUse(&uses[1], "src", src, core.Read)
+	return core.Begin(s, uses[:]...)
+}
+
+func (p *pair) begin(s *core.Stream) (*core.Stream, error) { return begin(s, &p.dst.Mem, &p.src.Mem) }
 
 // checkDstShape refuses a dst of any other shape.
 func (p *pair) checkDstShape(rows, cols int) error {

@@ -11,15 +11,15 @@ import (
 // Pad puts src in the top left of dst, which is at least as large, and zeros elsewhere.
 // If src is that very corner of dst, only the zeros are written.
 func Pad[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return result(s, "ops.Pad", pad((*core.Stream)(s), pairOf(dst, src)))
+	return result(s, "ops.Pad", pad((*core.Stream)(s), openPair(new(pair), dst, src)))
 }
 
 // Copy sets dst[i,j] = src[i,j]. The two have the same shape, and any strides.
 func Copy[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return result(s, "ops.Copy", copyMatrix((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
+	return result(s, "ops.Copy", copyMatrix((*core.Stream)(s), openPair(new(pair), dst, src)))
 }
 
-func pad(s *core.Stream, p pair) error {
+func pad(s *core.Stream, p *pair) error {
 	s, err := p.begin(s)
 	if err != nil {
 		return err
@@ -31,12 +31,12 @@ func pad(s *core.Stream, p pair) error {
 	if p.srcIsCorner() {
 		return padInPlace(s, p.dst, p.src.Rows, p.src.Cols)
 	}
-	return runPair(s, padJob{p}, &p)
+	return runPad(s, p)
 }
 
 // srcIsCorner reports whether each element of src is the element of dst with the same indices.
 func (p *pair) srcIsCorner() bool {
-	return p.dst.Mem.Overlaps(p.src.Mem) && p.dst.Mem.Addr() == p.src.Mem.Addr() && (p.src.Cols == 1 || p.src.Stride == p.dst.Stride)
+	return p.dst.Mem.Addr() == p.src.Mem.Addr() && p.dst.Mem.Meets(&p.src.Mem) && (p.src.Cols == 1 || p.src.Stride == p.dst.Stride)
 }
 
 // padInPlace zeroes all of dst but its corner, which keeps the errors of what it holds.
@@ -61,21 +61,24 @@ func (j zeroAroundJob) runOnCPU(mem [][]byte) {
 
 func (j zeroAroundJob) launch(s *core.Stream) error { return gpu.ZeroAround(s, &j.dst, j.rows, j.cols) }
 
-func copyMatrix(s *core.Stream, dst, src core.Matrix) error {
-	p := pair{dst, src}
+func copyMatrix(s *core.Stream, p *pair) error {
 	s, err := p.begin(s)
 	if err != nil {
 		return err
 	}
 	defer s.End()
-	if err := p.checkDstShape(src.Rows, src.Cols); err != nil {
+	if err := p.checkDstShape(p.src.Rows, p.src.Cols); err != nil {
 		return err
 	}
-	return runPair(s, padJob{p}, &p)
+	return runPad(s, p)
 }
 
-type padJob struct{ pair }
-
-func (j padJob) runOnCPU(mem [][]byte) { cpu.Pad(j.cpuMatrices(mem)) }
-
-func (j padJob) launch(s *core.Stream) error { return gpu.Pad(s, &j.dst, &j.src) }
+func runPad(s *core.Stream, p *pair) error {
+	if err := p.checkOverlap(); err != nil || p.dst.Empty() {
+		return err
+	}
+	if s.Device().RunsGo() {
+		return overwritten(s, &p.dst, p.runOnCPU(s, cpu.Pad))
+	}
+	return overwritten(s, &p.dst, gpu.Pad(s, &p.dst, &p.src))
+}

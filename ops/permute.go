@@ -14,15 +14,16 @@ import (
 // Permute reorders axes as NumPy's transpose does: axis k of dst is axis axes[k] of src.
 // axes names each axis once, counting from 0. The two arrays may differ in their order.
 func Permute[T any](s *driver.Stream, dst, src views.Array[T], axes ...int) error {
-	return result(s, "ops.Permute", permute((*core.Stream)(s), &permuteJob{dst: arrayOf(dst), src: arrayOf(src)}, axes))
+	var j permuteJob
+	openArray(&j.dst, &dst)
+	openArray(&j.src, &src)
+	return result(s, "ops.Permute", permute((*core.Stream)(s), &j, axes))
 }
 
-func arrayOf[T any](array views.Array[T]) core.Array {
-	a := core.Open(array)
-	if a.Rank == 0 {
+func openArray[T any](a *core.Array, array *views.Array[T]) {
+	if *a = *core.Peek(array); a.Rank == 0 {
 		a.Rank = array.Rank() // the zero Array has one axis
 	}
-	return a
 }
 
 type permuteJob struct {
@@ -31,7 +32,7 @@ type permuteJob struct {
 }
 
 func permute(s *core.Stream, j *permuteJob, axes []int) error {
-	s, err := core.Begin(s, writes(j.dst.Mem), reads(j.src.Mem))
+	s, err := begin(s, &j.dst.Mem, &j.src.Mem)
 	if err != nil {
 		return err
 	}
@@ -53,10 +54,20 @@ func permute(s *core.Stream, j *permuteJob, axes []int) error {
 
 // run enqueues a job whose shapes agree, unless its arrays overlap.
 func (j *permuteJob) run(s *core.Stream) error {
-	if j.dst.Mem.Overlaps(j.src.Mem) && j.overlaps() {
+	if j.dst.Mem.Meets(&j.src.Mem) && j.overlaps() {
 		return errOverlap(core.Shape(dimsOf(&j.dst)...), core.Shape(dimsOf(&j.src)...), j.dst.Mem, j.src.Mem)
 	}
-	return run(s, *j, writes(j.dst.Mem), reads(j.src.Mem))
+	return j.enqueue(s)
+}
+
+func (j *permuteJob) enqueue(s *core.Stream) error {
+	switch {
+	case j.dst.Mem.Size() == 0:
+		return nil
+	case s.Device().RunsGo():
+		return core.RunGo(s, (*j).runOnCPU, writes(j.dst.Mem), reads(j.src.Mem))
+	}
+	return gpu.Permute(s, &j.dst, &j.src, j.axes[:j.dst.Rank])
 }
 
 func dimsOf(a *core.Array) []int { return a.Dims[:a.Rank] }
@@ -93,8 +104,4 @@ func (j permuteJob) runOnCPU(mem [][]byte) {
 		return cpu.Array{Data: data, Elem: a.Elem, Dims: dimsOf(a), Strides: a.Strides[:a.Rank]}
 	}
 	cpu.Permute(array(&j.dst, mem[0]), array(&j.src, mem[1]), j.axes[:j.dst.Rank])
-}
-
-func (j permuteJob) launch(s *core.Stream) error {
-	return gpu.Permute(s, &j.dst, &j.src, j.axes[:j.dst.Rank])
 }

@@ -11,10 +11,10 @@ import (
 // RotatePad rotates each column of src up by one, so that r[i] = src[(i+1) % rows], cuts it into blocks of
 // domain rows, and pads each block with zeros so that together they fill a column of dst.
 func RotatePad[T any](s *driver.Stream, dst, src views.View[T], domain int) error {
-	return result(s, "ops.RotatePad", rotatePad((*core.Stream)(s), pairOf(dst, src), domain))
+	return result(s, "ops.RotatePad", rotatePad((*core.Stream)(s), openPair(new(pair), dst, src), domain))
 }
 
-func rotatePad(s *core.Stream, p pair, domain int) error {
+func rotatePad(s *core.Stream, p *pair, domain int) error {
 	s, err := p.begin(s)
 	if err != nil {
 		return err
@@ -31,17 +31,11 @@ func rotatePad(s *core.Stream, p pair, domain int) error {
 		return badShape("dst is %s, want %d columns of %d equal blocks of at least %d rows for a %s src",
 			shapeOf(p.dst), p.src.Cols, blocks, domain, shapeOf(p.src))
 	}
-	return runPair(s, rotatePadJob{p, domain}, &p)
+	if err := p.checkOverlap(); err != nil || p.dst.Empty() {
+		return err
+	}
+	if s.Device().RunsGo() {
+		return overwritten(s, &p.dst, p.runOnCPU(s, func(dst, src cpu.Matrix) { cpu.RotatePad(dst, src, domain) }))
+	}
+	return overwritten(s, &p.dst, gpu.RotatePad(s, &p.dst, &p.src, domain))
 }
-
-type rotatePadJob struct {
-	pair
-	domain int
-}
-
-func (j rotatePadJob) runOnCPU(mem [][]byte) {
-	dst, src := j.cpuMatrices(mem)
-	cpu.RotatePad(dst, src, j.domain)
-}
-
-func (j rotatePadJob) launch(s *core.Stream) error { return gpu.RotatePad(s, &j.dst, &j.src, j.domain) }

@@ -55,7 +55,7 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 	dst, src := dstAndSrc(j.up, j.m, j.host)
 	switch {
 	case !host.Mem.OnHost():
-		return transpose(s, dst, src)
+		return transpose(s, &pair{dst, src})
 	case j.m.Dense() && min(j.m.Rows, j.m.Cols) == 1:
 		return core.Copy(s, asColumn(dst), asColumn(src))
 	case j.up:

@@ -19,27 +19,42 @@ import (
 //
 // To pick many rows of small elements, a GPU takes up to 512 MiB of scratch memory. If that is not to be had, the call is only slower.
 func SelectRows[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pairOf(dst, src), gpu.IndexList{Indices: unwrap.Span(rows)}}
-	return result(s, "ops.SelectRows", j.checkAndRun((*core.Stream)(s)))
+	return result(s, "ops.SelectRows", pick(s, dst, src, rows, gpu.Rows))
 }
 
 // SelectRowsTransposed is [SelectRows] with each picked row as a column of dst: dst[j,k] = src[rows[k], j].
 func SelectRowsTransposed[T any](s *driver.Stream, dst, src views.View[T], rows devmem.Span[uint32]) error {
-	j := selection{pairOf(dst, src), gpu.IndexList{Indices: unwrap.Span(rows), Pick: gpu.RowsTransposed}}
-	return result(s, "ops.SelectRowsTransposed", j.checkAndRun((*core.Stream)(s)))
+	return result(s, "ops.SelectRowsTransposed", pick(s, dst, src, rows, gpu.RowsTransposed))
 }
 
 // SelectCols picks columns of src: dst[i,k] = src[i, cols[k]]. With an embedding in each column of src, this looks them up.
 // It treats its indices as [SelectRows] does, and takes no scratch memory.
 func SelectCols[T any](s *driver.Stream, dst, src views.View[T], cols devmem.Span[uint32]) error {
-	j := selection{pairOf(dst, src), gpu.IndexList{Indices: unwrap.Span(cols), Pick: gpu.Cols}}
-	return result(s, "ops.SelectCols", j.checkAndRun((*core.Stream)(s)))
+	return result(s, "ops.SelectCols", pick(s, dst, src, cols, gpu.Cols))
 }
 
 // A selection is the operands of all three calls.
 type selection struct {
 	pair
 	list gpu.IndexList
+}
+
+func pick[T any](s *driver.Stream, dst, src views.View[T], list devmem.Span[uint32], what gpu.Pick) error {
+	var j selection
+	openPair(&j.pair, dst, src)
+	j.list.Indices, j.list.Pick = unwrap.Span(list), what
+	return j.checkAndRun((*core.Stream)(s))
+}
+
+// uses returns the memory that a selection uses on the device: dst, src, and the list if it is there.
+func (j *selection) uses(room *[3]core.Use) []core.Use {
+	setUse(&room[0], "dst", &j.dst.Mem, core.Write)
+	setUse(&room[1], "src", &j.src.Mem, core.Read)
+	if j.list.Indices.Mem.OnHost() {
+		return room[:2]
+	}
+	setUse(&room[2], j.list.Pick.ListName(), &j.list.Indices.Mem, core.Read)
+	return room[:]
 }
 
 // picked names what an index stands for.
@@ -51,13 +66,18 @@ func picked(p gpu.Pick) string {
 }
 
 func (j *selection) checkAndRun(s *core.Stream) error {
-	s, err := j.begin(s)
+	var room [3]core.Use
+	uses := j.uses(&room)
+	s, err := core.Begin(s, uses...)
 	if err != nil {
 		return err
 	}
 	defer s.End()
-	if err := errs.In(j.list.Pick.ListName(), j.list.Indices.Mem.Check()); err != nil {
-		return err
+	onHost := len(uses) < len(room)
+	if onHost {
+		if err := j.list.Indices.Mem.Check(); err != nil {
+			return errs.In(j.list.Pick.ListName(), err)
+		}
 	}
 	n := j.list.Indices.Len
 	rows, cols := n, j.src.Cols
@@ -74,7 +94,7 @@ func (j *selection) checkAndRun(s *core.Stream) error {
 	if err := j.checkOverlap(); err != nil {
 		return err
 	}
-	if j.list.Indices.Mem.OnHost() {
+	if onHost {
 		return j.runWithHostList(s)
 	}
 	return j.runWithDeviceList(s)
@@ -82,21 +102,21 @@ func (j *selection) checkAndRun(s *core.Stream) error {
 
 // runWithDeviceList runs a selection whose list is on the device, where only the work itself can check it.
 func (j *selection) runWithDeviceList(s *core.Stream) error {
-	s, err := core.Begin(s, core.Use{Name: j.list.Pick.ListName(), Mem: j.list.Indices.Mem})
-	if err != nil {
-		return err
-	}
-	defer s.End()
 	if j.dst.Empty() {
 		return nil
 	}
-	if list := core.ByteColumn(j.list.Indices.Mem); j.dst.Overlaps(&list) {
+	if j.dst.Mem.Meets(&j.list.Indices.Mem) && j.dstOverlapsList() {
 		return errs.New(ErrOverlap, "the %s dst overlaps the %d %s indices", shapeOf(j.dst), j.list.Indices.Len, picked(j.list.Pick))
 	}
 	return core.WatchWrite(s, &j.dst, badIndex[j.list.Pick], func(errors core.ErrorArgs) error {
 		j.list.Errors = errors
 		return j.run(s)
 	})
+}
+
+func (j *selection) dstOverlapsList() bool {
+	list := core.ByteColumn(j.list.Indices.Mem)
+	return j.dst.Overlaps(&list)
 }
 
 var badIndex = [...]*core.ErrorSource{
@@ -129,8 +149,7 @@ func (j *selection) run(s *core.Stream) error {
 	if !s.Device().RunsGo() {
 		return gpu.Select(s, &j.dst, &j.src, &j.list)
 	}
-	uses := j.list.Uses(&j.dst, &j.src)
-	return core.RunGo(s, j.onCPU(s.Device()), uses[:]...)
+	return core.RunGo(s, j.onCPU(s.Device()), writes(j.dst.Mem), reads(j.src.Mem), core.Use{Name: j.list.Pick.ListName(), Mem: j.list.Indices.Mem})
 }
 
 var selectOnCPU = [...]func(dst, src cpu.Matrix, list []byte) *cpu.BadIndex{

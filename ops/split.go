@@ -15,32 +15,42 @@ import (
 
 // Split gives each limb of src a column of its own. An E is n limbs of type B, and dst[i, n*j+k] is limb k of src[i,j].
 func Split[B, E any](s *driver.Stream, dst views.View[B], src views.View[E]) error {
-	j := limbJob{whole: matrixOf(src)}
-	return result(s, "ops.Split", j.withColumns((*core.Stream)(s), matrixOf(dst)))
+	var j limbJob
+	var limbs core.Matrix
+	openInto(&j.whole, src)
+	openInto(&limbs, dst)
+	return result(s, "ops.Split", j.withColumns((*core.Stream)(s), &limbs))
 }
 
 // Join is the inverse of [Split].
 func Join[E, B any](s *driver.Stream, dst views.View[E], src views.View[B]) error {
-	j := limbJob{whole: matrixOf(dst), join: true}
-	return result(s, "ops.Join", j.withColumns((*core.Stream)(s), matrixOf(src)))
+	j := limbJob{join: true}
+	var limbs core.Matrix
+	openInto(&j.whole, dst)
+	openInto(&limbs, src)
+	return result(s, "ops.Join", j.withColumns((*core.Stream)(s), &limbs))
 }
 
 // SplitPlanar is [Split] into planes: limb k of src[i,j] goes to (i,j) in plane k of dst.
 func SplitPlanar[B, E any](s *driver.Stream, dst views.Planar[B], src views.View[E]) error {
-	j := limbJob{whole: matrixOf(src)}
-	return result(s, "ops.SplitPlanar", j.withPlanes((*core.Stream)(s), planesOf(dst)))
+	var j limbJob
+	openInto(&j.whole, src)
+	openPlanes(&j.planes, &dst)
+	return result(s, "ops.SplitPlanar", j.withPlanes((*core.Stream)(s)))
 }
 
 // JoinPlanar is the inverse of [SplitPlanar].
 func JoinPlanar[E, B any](s *driver.Stream, dst views.View[E], src views.Planar[B]) error {
-	j := limbJob{whole: matrixOf(dst), join: true}
-	return result(s, "ops.JoinPlanar", j.withPlanes((*core.Stream)(s), planesOf(src)))
+	j := limbJob{join: true}
+	openInto(&j.whole, dst)
+	openPlanes(&j.planes, &src)
+	return result(s, "ops.JoinPlanar", j.withPlanes((*core.Stream)(s)))
 }
 
-func planesOf[B any](planar views.Planar[B]) core.Planar {
-	p := core.Open(planar)
-	p.Elem = cmp.Or(p.Elem, elem.Size[B]()) // the zero Planar does not know it
-	return p
+func openPlanes[B any](p *core.Planar, planar *views.Planar[B]) {
+	if *p = *core.Peek(planar); p.Elem == 0 {
+		p.Elem = elem.Size[B]() // the zero Planar does not know it
+	}
 }
 
 // A limbJob moves between whole elements and their limbs, in either direction.
@@ -59,9 +69,9 @@ func directed[T any](j *limbJob, planes, whole T) (dst, src T) {
 }
 
 // begin holds the stream, the whole elements and mem, the limbs, until End.
-func (j *limbJob) begin(s *core.Stream, mem core.Window) (*core.Stream, error) {
-	dst, src := directed(j, mem, j.whole.Mem)
-	return core.Begin(s, writes(dst), reads(src))
+func (j *limbJob) begin(s *core.Stream, mem *core.Window) (*core.Stream, error) {
+	dst, src := directed(j, mem, &j.whole.Mem)
+	return begin(s, dst, src)
 }
 
 // limbs returns how many limbs of that size make an element.
@@ -77,8 +87,8 @@ func (j *limbJob) mismatch(have, want string, limbs int) error {
 	return badShape("%s is %s, want %s for a %s %s with %d limbs to an element", planes, have, want, shapeOf(j.whole), whole, limbs)
 }
 
-func (j *limbJob) withColumns(s *core.Stream, m core.Matrix) error {
-	s, err := j.begin(s, m.Mem)
+func (j *limbJob) withColumns(s *core.Stream, m *core.Matrix) error {
+	s, err := j.begin(s, &m.Mem)
 	if err != nil {
 		return err
 	}
@@ -88,15 +98,18 @@ func (j *limbJob) withColumns(s *core.Stream, m core.Matrix) error {
 		return err
 	}
 	if m.Rows != j.whole.Rows || m.Cols%limbs != 0 || m.Cols/limbs != j.whole.Cols {
-		return j.mismatch(shapeOf(m), core.Shape(j.whole.Rows, limbs*j.whole.Cols), limbs)
+		return j.mismatch(shapeOf(*m), core.Shape(j.whole.Rows, limbs*j.whole.Cols), limbs)
 	}
-	j.planes = core.Planar{Mem: m.Mem, Elem: m.Elem, Rows: m.Rows, Cols: j.whole.Cols, Stride: limbs * m.Stride, Limbs: limbs, PlaneStride: m.Stride}
-	dst, _ := directed(j, &m, &j.whole)
+	p := &j.planes
+	p.Mem, p.Elem, p.Rows, p.Cols = m.Mem, m.Elem, m.Rows, j.whole.Cols
+	p.Stride, p.Limbs, p.PlaneStride = limbs*m.Stride, limbs, m.Stride
+	dst, _ := directed(j, m, &j.whole)
 	return overwritten(s, dst, j.run(s))
 }
 
-func (j *limbJob) withPlanes(s *core.Stream, p core.Planar) error {
-	s, err := j.begin(s, p.Mem)
+func (j *limbJob) withPlanes(s *core.Stream) error {
+	p := &j.planes
+	s, err := j.begin(s, &p.Mem)
 	if err != nil {
 		return err
 	}
@@ -109,7 +122,6 @@ func (j *limbJob) withPlanes(s *core.Stream, p core.Planar) error {
 	if p.Rows != j.whole.Rows || p.Cols != j.whole.Cols || cmp.Or(p.Limbs, limbs) != limbs {
 		return j.mismatch(planarShape(p.Rows, p.Cols, p.Limbs), planarShape(j.whole.Rows, j.whole.Cols, limbs), limbs)
 	}
-	j.planes = p
 	if j.join {
 		return overwritten(s, &j.whole, j.run(s))
 	}
@@ -122,11 +134,19 @@ func planarShape(rows, cols, limbs int) string {
 
 func (j *limbJob) run(s *core.Stream) error {
 	dst, src := directed(j, &j.planes.Mem, &j.whole.Mem)
-	if dst.Overlaps(*src) && j.overlaps() {
+	if dst.Meets(src) && j.overlaps() {
 		dstShape, srcShape := directed(j, core.Shape(j.planes.Rows, j.planes.Cols*j.planes.Limbs), shapeOf(j.whole))
 		return errOverlap(dstShape, srcShape, *dst, *src)
 	}
-	return run(s, *j, writes(*dst), reads(*src))
+	switch {
+	case dst.Size() == 0:
+		return nil
+	case s.Device().RunsGo():
+		return core.RunGo(s, (*j).runOnCPU, writes(*dst), reads(*src))
+	case j.join:
+		return gpu.Join(s, &j.whole, &j.planes)
+	}
+	return gpu.Split(s, &j.planes, &j.whole)
 }
 
 // overlaps reports whether a limb in the planes shares a byte with a whole element.
@@ -145,11 +165,4 @@ func (j limbJob) runOnCPU(mem [][]byte) {
 	} else {
 		cpu.SplitPlanar(planes, cpuMatrix(j.whole, wholeData))
 	}
-}
-
-func (j limbJob) launch(s *core.Stream) error {
-	if j.join {
-		return gpu.Join(s, &j.whole, &j.planes)
-	}
-	return gpu.Split(s, &j.planes, &j.whole)
 }

@@ -10,35 +10,34 @@ import (
 
 // Transpose sets dst[j,i] = src[i,j].
 func Transpose[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return result(s, "ops.Transpose", transpose((*core.Stream)(s), matrixOf(dst), matrixOf(src)))
+	return result(s, "ops.Transpose", transpose((*core.Stream)(s), openPair(new(pair), dst, src)))
 }
 
-func transpose(s *core.Stream, dst, src core.Matrix) error {
-	p := pair{dst, src}
+func transpose(s *core.Stream, p *pair) error {
 	s, err := p.begin(s)
 	if err != nil {
 		return err
 	}
 	defer s.End()
-	if err := p.checkDstShape(src.Cols, src.Rows); err != nil {
+	if err := p.checkDstShape(p.src.Cols, p.src.Rows); err != nil {
 		return err
 	}
-	return runPair(s, transposeJob{p}, &p)
+	if err := p.checkOverlap(); err != nil || p.dst.Empty() {
+		return err
+	}
+	if s.Device().RunsGo() {
+		return overwritten(s, &p.dst, p.runOnCPU(s, cpu.Transpose))
+	}
+	return overwritten(s, &p.dst, gpu.Transpose(s, &p.dst, &p.src))
 }
-
-type transposeJob struct{ pair }
-
-func (j transposeJob) runOnCPU(mem [][]byte) { cpu.Transpose(j.cpuMatrices(mem)) }
-
-func (j transposeJob) launch(s *core.Stream) error { return gpu.Transpose(s, &j.dst, &j.src) }
 
 // TransposePad puts the transpose of src in the top left of dst, which is at least as large, and zeros elsewhere.
 // It is [Transpose] and then [Pad], without a matrix between them: each element of dst is written once.
 func TransposePad[T any](s *driver.Stream, dst, src views.View[T]) error {
-	return result(s, "ops.TransposePad", transposePad((*core.Stream)(s), pairOf(dst, src)))
+	return result(s, "ops.TransposePad", transposePad((*core.Stream)(s), openPair(new(pair), dst, src)))
 }
 
-func transposePad(s *core.Stream, p pair) error {
+func transposePad(s *core.Stream, p *pair) error {
 	s, err := p.begin(s)
 	if err != nil {
 		return err
@@ -47,11 +46,11 @@ func transposePad(s *core.Stream, p pair) error {
 	if p.dst.Rows < p.src.Cols || p.dst.Cols < p.src.Rows {
 		return badShape("dst is %s, which does not hold the %s transpose of a %s src", shapeOf(p.dst), core.Shape(p.src.Cols, p.src.Rows), shapeOf(p.src))
 	}
-	return runPair(s, transposePadJob{p}, &p)
+	if err := p.checkOverlap(); err != nil || p.dst.Empty() {
+		return err
+	}
+	if s.Device().RunsGo() {
+		return overwritten(s, &p.dst, p.runOnCPU(s, cpu.TransposePad))
+	}
+	return overwritten(s, &p.dst, gpu.TransposePad(s, &p.dst, &p.src))
 }
-
-type transposePadJob struct{ pair }
-
-func (j transposePadJob) runOnCPU(mem [][]byte) { cpu.TransposePad(j.cpuMatrices(mem)) }
-
-func (j transposePadJob) launch(s *core.Stream) error { return gpu.TransposePad(s, &j.dst, &j.src) }

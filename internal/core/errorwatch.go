@@ -229,6 +229,15 @@ func (w *watch) overwrite(bytes overlap.Layout, before uint64) {
 	w.untold.Store(slices.ContainsFunc(w.spoiled, func(p *spoiledPart) bool { return p.told == 0 }))
 }
 
+// HasErrors reports whether w has bytes, in an allocation for which [Overwrites] has anything to do.
+func HasErrors(w *Window) bool {
+	if w.alloc == nil || w.size == 0 {
+		return false
+	}
+	watch := w.alloc.r.watch.Load()
+	return watch != nil && watch.untold.Load()
+}
+
 // Overwrites notes that s has been given work that writes every element of dst without reading it.
 func Overwrites(s *Stream, dst *Matrix) {
 	if a := dst.Mem.alloc; a != nil {
@@ -246,12 +255,9 @@ type ErrorArgs struct {
 
 // WatchWrite runs enqueue, which gives s work that writes all of dst, and that may find bad input in doing so.
 // The error comes from the stream's Sync, and from a download of any of dst's elements. dst is not empty.
+// s is from a [Begin] that holds dst.
 func WatchWrite(s *Stream, dst *Matrix, src *ErrorSource, enqueue func(ErrorArgs) error) error {
-	c, err := beginWith(s, []Use{{"dst", dst.Mem, Write}})
-	if err != nil {
-		return err
-	}
-	defer c.end()
+	c := s.steps
 	slot, launch, err := c.errorArgs(src)
 	if err != nil {
 		return err

@@ -186,6 +186,14 @@ func (a Args) Use(u Use) {
 	}
 }
 
+// UseWindow is Use with fewer copies.
+func (a Args) UseWindow(name string, w *Window, access Access) {
+	if f := a.open(); f != nil {
+		u := f.addUse()
+		u.Name, u.Mem, u.Access, u.index = name, *w, access, -1
+	}
+}
+
 // UsesOnly makes the arguments that follow count only for their memory.
 func (a Args) UsesOnly() {
 	if f := a.open(); f != nil {

@@ -152,6 +152,9 @@ func AddStruct[T any](a Args, v *T) {
 	a.put(elem.BytesOf(v), opaque, func() string { return "a " + elem.Name[T]() })
 }
 
+// Struct is AddStruct for the struct's bytes.
+func (a Args) Struct(value []byte) { a.put(value, opaque, func() string { return "a struct" }) }
+
 // Dynamic gives a value whose type nothing has checked against the kernel's source, so its alignment counts too.
 func (a Args) Dynamic(arg any) {
 	v := reflect.ValueOf(arg)

@@ -47,7 +47,12 @@ func (w Window) Device() *Device {
 }
 
 // Addr returns the address at which a kernel finds the first byte, or 0 for pageable memory.
-func (w Window) Addr() uint64 { return w.address() }
+func (w Window) Addr() uint64 {
+	if w.alloc == nil || w.alloc.addr == 0 { // not through address, for which w would be copied
+		return 0
+	}
+	return w.alloc.addr + uint64(w.off)
+}
 
 func (w *Window) address() uint64 {
 	if w.alloc == nil || w.alloc.addr == 0 {
@@ -130,6 +135,9 @@ func Rescale[T any](w Window, part string, bytes int) (int, error) {
 
 // Overlaps reports whether the two windows have a byte in common.
 func (w Window) Overlaps(x Window) bool { return w.overlaps(&x) }
+
+// Meets is Overlaps without its copies.
+func (w *Window) Meets(x *Window) bool { return w.overlaps(x) }
 
 func (w *Window) overlaps(x *Window) bool {
 	a, b := w.address(), x.address()

@@ -15,6 +15,10 @@ func Mem[T any](mem devmem.Mem[T]) core.Span { return core.Open(devmem.SliceOf(m
 // Span opens memory on either side. For nil, the result carries an error.
 func Span[T any](x devmem.Span[T]) core.Span {
 	switch x := x.(type) {
+	case devmem.Slice[T]:
+		return *core.Peek(&x)
+	case *devmem.Buffer[T]:
+		return Mem[T](x)
 	case devmem.Host[T]:
 		return core.Open(x)
 	case *devmem.Pinned[T]:

@@ -1,7 +1,7 @@
 package gpu
 
 import (
-	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -22,7 +22,7 @@ type bitReversal struct {
 func BitReverse(s *core.Stream, dst, src *core.Matrix, inPlace bool) error {
 	b := bitReversal{dst, src, inPlace}
 	length := height(b.src)
-	tiny := length < 4*tinyColumn && (!b.dst.Dense() || !b.src.Dense())
+	tiny := length < 4*tinyColumn && (!dense(b.dst) || !dense(b.src))
 	switch {
 	case b.src.Rows <= 2 && b.inPlace:
 		return nil
@@ -42,7 +42,8 @@ func BitReverse(s *core.Stream, dst, src *core.Matrix, inPlace bool) error {
 // launchPermutation takes each bit of a row as an axis, so it is for few rows.
 func (b *bitReversal) launchPermutation(s *core.Stream) error {
 	size, length := b.src.Elem, height(b.src)
-	c := stridedCopy{dst: b.dst.Mem, src: b.src.Mem, size: size}
+	var c stridedCopy
+	c.start(&b.dst.Mem, &b.src.Mem, size)
 	for dst, src := size, length/2; dst < length; dst, src = 2*dst, src/2 {
 		c.add(axis{2, dst, src})
 	}
@@ -82,8 +83,8 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	args.tile, threads = newTileLayout(square(dstAlignMask), square(srcAlignMask), size, tilePitch(square(srcAlignMask), size), minTileThreads, maxTileThreads/squares)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | size<<sideBits))
 	args.tile.prefetchEnds = args.tile.partialEnds & flag(reversePrefetch > 0 && !b.inPlace)
-	shape := backend.Shape{Grid: [3]int{b.src.Cols << middleBits}, Block: [3]int{threads, squares}, SharedBytes: squares * space()}
-	return launchShape(s, reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask), shape, &args, writes(b.dst.Mem), reads(b.src.Mem))
+	cfg := launchConfig{b.src.Cols << middleBits, threads, squares * space()}
+	return launchLayers(s, reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask), cfg, squares, elem.BytesOf(&args), moves(&b.dst.Mem, &b.src.Mem))
 }
 
 // launchShort gives each block several whole columns.
@@ -92,7 +93,7 @@ func (b *bitReversal) launchShort(s *core.Stream) error {
 	args := reverseShortArgs{reverseOperands: b.operands(), cols: uint64(b.src.Cols), bits: uint32(log2(b.src.Rows))}
 	dstAlignMask, srcAlignMask := args.alignMasks()
 	pitch := length
-	if !b.src.Dense() {
+	if !dense(b.src) {
 		pitch = tilePitch(newRuns(1, length, evenSpacing(int(args.srcStride)), srcAlignMask), size)
 	}
 	cols := min(max(2*tileBytes/pitch, 1), b.src.Cols)
@@ -107,16 +108,17 @@ func (b *bitReversal) launchShort(s *core.Stream) error {
 	cfg := launchConfig{blocks: intmath.CeilDiv(b.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}
 	args.tile, cfg.threads = newTileLayout(columns(args.dstStride, dstAlignMask), src, size, pitch, minTileThreads, maxTileThreads)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | length))
-	args.tile.prefetchEnds = args.tile.partialEnds & flag(!b.dst.Dense() && !b.inPlace)
-	return launch(s, reverseShortKernels.choose(size, dstAlignMask|srcAlignMask), cfg, &args, writes(b.dst.Mem), reads(b.src.Mem))
+	args.tile.prefetchEnds = args.tile.partialEnds & flag(!dense(b.dst) && !b.inPlace)
+	return launch(s, reverseShortKernels.choose(size, dstAlignMask|srcAlignMask), cfg, &args, moves(&b.dst.Mem, &b.src.Mem))
 }
 
 // launchSwaps has threads exchange pairs of rows, without a tile.
 func (b *bitReversal) launchSwaps(s *core.Stream) error {
 	size := b.src.Elem
-	args := remapArgs[reverseSwapMap]{newDstLayout(b.dst), reverseSwapMap{newSource(b.src), newDivisor(size), uint64(log2(b.src.Rows))}}
+	args := remapArgs[reverseSwapMap]{srcMap: reverseSwapMap{newSource(b.src), newDivisor(size), uint64(log2(b.src.Rows))}}
+	args.dst.describe(b.dst)
 	width := args.dst.alignment(alignment(int(args.srcMap.base|args.srcMap.stride)|size, vectorBytes))
 	args.dst.prefetchEnds &= flag(!b.inPlace) // in place, the loads fetch those sectors anyway
 	cfg := args.dst.stepAcross(threadWork{width, wordWork(width).steps / wordsPerSwap}, height(b.dst))
-	return launch(s, reverseSwapKernels[log2(width)], cfg, &args, writes(b.dst.Mem), reads(b.src.Mem))
+	return launch(s, reverseSwapKernels[log2(width)], cfg, &args, moves(&b.dst.Mem, &b.src.Mem))
 }

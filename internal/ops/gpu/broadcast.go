@@ -18,28 +18,33 @@ var liftKernels = func() *remapKernels {
 	return &k
 }()
 
-func newBroadcast(dst, src *core.Matrix) remapArgs[broadcastMap] {
-	return remapArgs[broadcastMap]{newDstLayout(dst), broadcastMap{liftMap{newSource(src), newDivisor(height(src))}, newDivisor(src.Cols)}}
+func describeBroadcast(args *remapArgs[broadcastMap], dst, src *core.Matrix) {
+	args.dst.describe(dst)
+	args.srcMap.source, args.srcMap.period, args.srcMap.cols = newSource(src), newDivisor(height(src)), newDivisor(src.Cols)
 }
 
 // Broadcast sets to[i,j] = from[i % rows, j % cols].
 func Broadcast(s *core.Stream, to, from *core.Matrix) error {
-	dst, src := *to, from.Sub(0, 0, min(from.Rows, to.Rows), min(from.Cols, to.Cols))
-	if dst.Dense() && src.Cols == 1 && dst.Rows%src.Rows == 0 {
+	dst, src := *to, *from
+	if src.Rows > dst.Rows || src.Cols > dst.Cols {
+		src = src.Sub(0, 0, min(src.Rows, dst.Rows), min(src.Cols, dst.Cols))
+	}
+	if dense(&dst) && src.Cols == 1 && dst.Rows%src.Rows == 0 {
 		dst = flatten(dst)
-	} else if dst.Dense() && src.Dense() && dst.Rows == src.Rows && src.Mem.Size() >= HugePeriod {
+	} else if src.Mem.Size() >= HugePeriod && dense(&dst) && dense(&src) && dst.Rows == src.Rows {
 		dst, src = flatten(dst), flatten(src)
 	}
 	period := height(&src)
-	args := newBroadcast(&dst, &src)
+	var args remapArgs[broadcastMap]
+	describeBroadcast(&args, &dst, &src)
 	if cfg, ok := args.dst.stepRepeats(period); ok {
-		return launch(s, broadcastRepeat, cfg, &args, writes(dst.Mem), reads(src.Mem))
+		return launch(s, broadcastRepeat, cfg, &args, moves(&dst.Mem, &src.Mem))
 	}
 	access := args.srcMap.pattern(period, period)
 	if src.Cols == dst.Cols && dst.Mem.Size() > smallCopy {
 		t := newColumnTiling(&dst, &src, access)
 		if k := t.choose(liftColumns); k != nil {
-			return launchColumns(s, k, &t, args.srcMap.liftMap, writes(dst.Mem), reads(src.Mem))
+			return launchColumns(s, k, &t, args.srcMap.liftMap, moves(&dst.Mem, &src.Mem))
 		}
 	}
 	if gainsFromTwoPasses(&dst, access) {
@@ -51,15 +56,15 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		access.run = 1 // nearly every vector would reach past an end of src
 	}
 	if period >= HugePeriod && dst.Rows > src.Rows {
-		return launch(s, broadcastKernels.long, args.dst.stepByPeriodOffset(period), &args, writes(dst.Mem), reads(src.Mem))
+		return launch(s, broadcastKernels.long, args.dst.stepByPeriodOffset(period), &args, moves(&dst.Mem, &src.Mem))
 	}
 	if dst.Cols > src.Cols && src.Mem.Size() > cacheBytes {
 		access.band = cacheBand(src.Cols)
 	}
 	if src.Cols == 1 || src.Cols == dst.Cols {
-		return launchRemap(s, liftKernels, &dst, args.srcMap, access, writes(dst.Mem), reads(src.Mem))
+		return launchRemap(s, liftKernels, &dst, args.srcMap, access, moves(&dst.Mem, &src.Mem))
 	}
-	return launchRemap(s, broadcastKernels, &dst, args.srcMap, access, writes(dst.Mem), reads(src.Mem))
+	return launchRemap(s, broadcastKernels, &dst, args.srcMap, access, moves(&dst.Mem, &src.Mem))
 }
 
 // gainsFromTwoPasses reports whether dst is large and has short misaligned runs from src. Then it is faster to write its
@@ -81,14 +86,15 @@ func launchTwoPasses(s *core.Stream, dst, src core.Matrix, cols int) error {
 	if dst.Dense() {
 		prefix, rest = flatten(prefix), flatten(rest)
 	}
-	args := newBroadcast(&rest, &prefix)
+	var args remapArgs[broadcastMap]
+	describeBroadcast(&args, &rest, &prefix)
 	var cfg launchConfig
 	if dst.Dense() {
 		cfg = args.dst.stepByPeriodOffset(height(&prefix))
 	} else {
 		cfg = args.dst.stepAlong(longWork, warpThreads, lineBytes, lineBytes, cacheBand(cols))
 	}
-	return launch(s, broadcastKernels.long, cfg, &args, writes(rest.Mem), reads(prefix.Mem))
+	return launch(s, broadcastKernels.long, cfg, &args, moves(&rest.Mem, &prefix.Mem))
 }
 
 // cacheBand returns the bytes in a band for which the cache holds that many columns of src.

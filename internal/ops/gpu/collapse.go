@@ -14,7 +14,7 @@ func Collapse(s *core.Stream, dst, src *core.Matrix, step int) error {
 	access := m.pattern(size, size)
 	access.stride = max(access.stride, step*size)
 	if (step-1)*size < burstBytes { // memory moves all of src anyway
-		return launchByColumn(s, collapseKernels, dst, src, m, access, writes(dst.Mem), reads(src.Mem))
+		return launchByColumn(s, collapseKernels, dst, src, m, access, moves(&dst.Mem, &src.Mem))
 	}
-	return launchRemap(s, collapseKernels.remapKernels, dst, m, access, writes(dst.Mem), reads(src.Mem))
+	return launchRemap(s, collapseKernels.remapKernels, dst, m, access, moves(&dst.Mem, &src.Mem))
 }

@@ -177,10 +177,10 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 }
 
 // launchColumns fills dst from the map m with the kernel that t chose.
-func launchColumns[M any](s *core.Stream, k kernel, t *columnTiling, m M, uses ...core.Use) error {
+func launchColumns[M any](s *core.Stream, k kernel, t *columnTiling, m M, mem operands) error {
 	args := columnsArgs[M]{srcMap: m}
 	cfg := t.plan(&args.tiles)
-	return launch(s, k, cfg, &args, uses...)
+	return launch(s, k, cfg, &args, mem)
 }
 
 // byColumnKernels are the kernels of a map, with a tile and without.
@@ -190,12 +190,12 @@ type byColumnKernels struct {
 }
 
 // launchByColumn is launchRemap for an operation that makes each column of dst from the same column of src.
-func launchByColumn[M any](s *core.Stream, kernels *byColumnKernels, dst, src *core.Matrix, m M, access accessPattern, uses ...core.Use) error {
+func launchByColumn[M any](s *core.Stream, kernels *byColumnKernels, dst, src *core.Matrix, m M, access accessPattern, mem operands) error {
 	if dst.Mem.Size() > smallCopy {
 		t := newColumnTiling(dst, src, access)
 		if k := t.choose(kernels.columns); k != nil {
-			return launchColumns(s, k, &t, m, uses...)
+			return launchColumns(s, k, &t, m, mem)
 		}
 	}
-	return launchRemap(s, kernels.remapKernels, dst, m, access, uses...)
+	return launchRemap(s, kernels.remapKernels, dst, m, access, mem)
 }

@@ -8,11 +8,15 @@ import (
 // A threadWork is what one thread writes: a word of unit bytes at each of its steps.
 type threadWork struct{ unit, steps int }
 
-// newDstLayout describes dst. One of the step methods must then lay threads over it; see DstLayout in ptx/dst_layout.cuh.
-func newDstLayout(dst *core.Matrix) dstLayout {
-	l := dstLayout{base: dst.Mem.Addr(), stride: uint64(pitch(dst)), length: uint64(height(dst)), cols: uint64(dst.Cols)}
-	l.prefetchEnds = flag(!dst.Dense() && cutsSectors(int(l.base|l.stride|l.length)))
-	return l
+// describe starts a layout of dst. One of the step methods must then lay threads over it; see DstLayout in ptx/dst_layout.cuh.
+func (l *dstLayout) describe(dst *core.Matrix) {
+	l.base, l.stride, l.length, l.cols = dst.Mem.Addr(), uint64(pitch(dst)), uint64(height(dst)), uint64(dst.Cols)
+	l.prefetchEnds = flag(sharesSectors(dst))
+}
+
+// sharesSectors reports whether columns of m may end in sectors that they share with a gap.
+func sharesSectors(m *core.Matrix) bool {
+	return !dense(m) && cutsSectors(int(m.Mem.Addr())|pitch(m)|height(m))
 }
 
 // alignment returns the alignment of every column's start, up to limit.

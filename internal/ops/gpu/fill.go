@@ -13,19 +13,21 @@ var (
 	fillRepeat  = newKernel("fill_repeat")
 )
 
-// Fill sets every element of dst to the first dst.Elem bytes of value.
-func Fill(s *core.Stream, dst *core.Matrix, value *[MaxFillBytes]byte) error {
-	if dst.Dense() {
+// Fill sets every element of dst to value, which has dst.Elem bytes.
+func Fill(s *core.Stream, dst *core.Matrix, value []byte) error {
+	if dense(dst) {
 		flat := flatten(*dst)
 		dst = &flat
 	}
 	size := dst.Elem
-	args := remapArgs[fillValue]{newDstLayout(dst), fillValue{size: newDivisor(size)}}
-	*(*[MaxFillBytes]byte)(elem.BytesOf(&args.srcMap.words)) = *value
+	var args remapArgs[fillValue]
+	args.dst.describe(dst)
+	args.srcMap.size = newDivisor(size)
+	copy(elem.BytesOf(&args.srcMap.words), value)
 	k := fillRepeat
 	cfg, ok := args.dst.stepRepeats(size)
 	if !ok {
 		k, cfg = fillKernels.choose(&args.dst, accessPattern{run: size, alignMask: size})
 	}
-	return launch(s, k, cfg, &args, writes(dst.Mem))
+	return launch(s, k, cfg, &args, operands{dst: &dst.Mem})
 }

@@ -24,7 +24,7 @@ func (run inPlaceRun) launchCopies(s *core.Stream, moves []inplace.Move) error {
 		blocks := intmath.CeilDiv(chunks*cols, copyWarps)
 		args.blocks, args.chunks = newDivisor(blocks), newDivisor(chunks)
 		cfg := launchConfig{blocks: blocks * len(batch), threads: warpThreads * copyWarps}
-		if err := launch(s, copyListKernel, cfg, &args, writes(run.matrix), writes(run.scratch)); err != nil {
+		if err := launch(s, copyListKernel, cfg, &args, operands{dst: &run.matrix, scratch: &run.scratch}); err != nil {
 			return err
 		}
 	}

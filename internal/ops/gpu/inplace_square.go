@@ -53,7 +53,7 @@ func TransposeSquare(s *core.Stream, m *core.Matrix) error {
 		tiles: uint32(tiles), side: uint32(side), pitch: uint32(columnPitch),
 	}
 	cfg := launchConfig{blocks: group * distances * groups, threads: width * depth, sharedBytes: 2 * intmath.RoundUp(side*columnPitch, 4)}
-	return launch(s, k.kernel, cfg, &args, writes(m.Mem))
+	return launch(s, k.kernel, cfg, &args, operands{dst: &m.Mem})
 }
 
 // threads returns the threads along and across the columns of a tile: whole warps, a word to each thread.

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/purecuda/purecuda/internal/backend"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/ops/gpu/kernels"
 )
@@ -36,23 +37,37 @@ func Modules() (all []*core.LazyModule) {
 // A launchConfig is the size of a launch.
 type launchConfig struct{ blocks, threads, sharedBytes int }
 
-// launch enqueues a kernel whose one parameter is laid out as args, with addresses into the memory in uses.
-func launch[A any](s *core.Stream, k kernel, cfg launchConfig, args *A, uses ...core.Use) error {
-	return launchShape(s, k, backend.Shape{Grid: [3]int{cfg.blocks}, Block: [3]int{cfg.threads}, SharedBytes: cfg.sharedBytes}, args, uses...)
+// operands is the memory that a kernel reaches through the addresses in its arguments. It writes dst and scratch,
+// and reads the others. All but dst may be nil. They are pointers since copies are much of the cost of a small call.
+type operands struct{ dst, src, list, scratch *core.Window }
+
+// moves returns the operands of a kernel that writes dst from src.
+func moves(dst, src *core.Window) operands { return operands{dst: dst, src: src} }
+
+// launch enqueues a kernel whose one parameter is laid out as args.
+func launch[A any](s *core.Stream, k kernel, cfg launchConfig, args *A, mem operands) error {
+	return launchLayers(s, k, cfg, 1, elem.BytesOf(args), mem)
 }
 
-// launchShape is launch for a grid or block of several dimensions.
-func launchShape[A any](s *core.Stream, k kernel, shape backend.Shape, args *A, uses ...core.Use) error {
+// launchLayers is launch for blocks that have that many times cfg.threads, along their second dimension.
+func launchLayers(s *core.Stream, k kernel, cfg launchConfig, layers int, args []byte, mem operands) error {
 	a := k().Args(s)
-	core.AddStruct(a, args)
-	for i := range uses {
-		a.Use(uses[i])
+	a.Struct(args)
+	a.UseWindow("dst", mem.dst, core.Write)
+	if mem.src != nil {
+		a.UseWindow("src", mem.src, core.Read)
 	}
-	return a.Launch(shape)
+	if mem.list != nil {
+		a.UseWindow("indices", mem.list, core.Read)
+	}
+	if mem.scratch != nil {
+		a.UseWindow("scratch memory", mem.scratch, core.Write)
+	}
+	shape := a.Shape()
+	*shape = backend.Shape{}
+	shape.Grid[0], shape.Block[0], shape.Block[1], shape.SharedBytes = cfg.blocks, cfg.threads, layers, cfg.sharedBytes
+	return a.Enqueue()
 }
-
-func writes(dst core.Window) core.Use { return core.Use{Name: "dst", Mem: dst, Access: core.Write} }
-func reads(src core.Window) core.Use  { return core.Use{Name: "src", Mem: src, Access: core.Read} }
 
 // flag returns a bool as a kernel takes it.
 func flag(set bool) uint32 {

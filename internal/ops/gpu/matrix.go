@@ -13,6 +13,9 @@ func pitch(m *core.Matrix) int {
 	return m.Stride * m.Elem
 }
 
+// dense is Dense without its copy of m.
+func dense(m *core.Matrix) bool { return m.Cols <= 1 || m.Stride == m.Rows || m.Mem.Size() == 0 }
+
 // flatten returns a dense matrix as one column.
 func flatten(m core.Matrix) core.Matrix {
 	m.Rows, m.Cols, m.Stride = m.Rows*m.Cols, 1, m.Rows*m.Cols

@@ -6,7 +6,7 @@ var padKernels, padColumns = newRemapKernels("pad"), newColumnKernels("pad")
 
 // Pad puts src in the top left of dst, and zeros elsewhere. With equal shapes it is a copy.
 func Pad(s *core.Stream, dst, src *core.Matrix) error {
-	if dst.Rows == src.Rows && dst.Dense() && src.Dense() {
+	if dst.Rows == src.Rows && dense(dst) && dense(src) {
 		flatDst, flatSrc := flatten(*dst), flatten(*src)
 		dst, src = &flatDst, &flatSrc
 	}
@@ -18,10 +18,10 @@ func Pad(s *core.Stream, dst, src *core.Matrix) error {
 			if err := zeroColumns(s, dst, src.Cols); err != nil {
 				return err
 			}
-			return launchColumns(s, k, &t, m, writes(dst.Mem), reads(src.Mem))
+			return launchColumns(s, k, &t, m, moves(&dst.Mem, &src.Mem))
 		}
 	}
-	return launchRemap(s, padKernels, dst, m, access, writes(dst.Mem), reads(src.Mem))
+	return launchRemap(s, padKernels, dst, m, access, moves(&dst.Mem, &src.Mem))
 }
 
 // zeroColumns zeroes the columns of dst from that one on.
@@ -35,7 +35,7 @@ func zero(s *core.Stream, m core.Matrix) error {
 		return nil
 	}
 	m.Elem, m.Rows, m.Stride = 1, height(&m), pitch(&m)
-	return Fill(s, &m, new([MaxFillBytes]byte))
+	return Fill(s, &m, []byte{0})
 }
 
 // ZeroAround zeroes all of dst but its top left corner of that many rows and columns.

@@ -10,7 +10,8 @@ import (
 // Permute makes axis k of dst axis axes[k] of src.
 func Permute(s *core.Stream, dst, src *core.Array, axes []int) error {
 	size := src.Elem
-	c := stridedCopy{dst: dst.Mem, src: src.Mem, size: size}
+	var c stridedCopy
+	c.start(&dst.Mem, &src.Mem, size)
 	for k, from := range axes {
 		c.add(axis{dst.Dims[k], dst.Strides[k] * size, src.Strides[from] * size})
 	}
@@ -33,7 +34,7 @@ func (c *stridedCopy) launchRuns(s *core.Stream, width int) error {
 	if k == nil {
 		return c.launchWords(s, width)
 	}
-	return launch(s, k, cfg, &args, writes(c.dst), reads(c.src))
+	return launch(s, k, cfg, &args, moves(&c.dst, &c.src))
 }
 
 // launchWords has each thread move a few words, stepping along the longest axis.
@@ -47,18 +48,19 @@ func (c *stridedCopy) launchWords(s *core.Stream, width int) error {
 	segment := c.unalignedSegment(longest)
 	along, steps, words := c.remove(longest), wordWork(width).steps, c.size/width
 	// The outer axes that stay within a line of src come first, so that one block uses all of that line.
-	slices.SortStableFunc(c.axes[longest:c.rank], func(a, b axis) int { return min(a.src, lineBytes) - min(b.src, lineBytes) })
+	if outer := c.axes[longest:c.rank]; len(outer) > 1 {
+		slices.SortStableFunc(outer, func(a, b axis) int { return min(a.src, lineBytes) - min(b.src, lineBytes) })
+	}
 	padding := paddingThreads(c.dst.Addr(), width)
 	perStep := columnsPerStep(words*c.count(longest), along.count, steps, padding)
 	threads := padding + words*c.count(c.rank)*perStep*intmath.CeilDiv(along.count, perStep*steps)
-	args := permuteWordsArgs{
-		dst: c.dst.Addr(), src: c.src.Addr(), words: newDivisor(words), perStep: newDivisor(perStep),
-		count: uint64(along.count), dstStride: uint64(along.dst), srcStride: uint64(along.src),
-		innerAxes: uint32(longest), padThreads: uint32(padding), index64: flag(threads >= Index64From),
-	}
+	var args permuteWordsArgs
+	args.dst, args.src, args.words, args.perStep = c.dst.Addr(), c.src.Addr(), newDivisor(words), newDivisor(perStep)
+	args.count, args.dstStride, args.srcStride = uint64(along.count), uint64(along.dst), uint64(along.src)
+	args.innerAxes, args.padThreads, args.index64 = uint32(longest), uint32(padding), flag(threads >= Index64From)
 	if segment > 0 {
 		args.segmentWords = newDivisor(segment / width)
 	}
 	c.describe(&args.axes)
-	return launch(s, permuteKernels.words[log2(width)], remapLaunch(threads), &args, writes(c.dst), reads(c.src))
+	return launch(s, permuteKernels.words[log2(width)], remapLaunch(threads), &args, moves(&c.dst, &c.src))
 }

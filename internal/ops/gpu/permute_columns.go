@@ -50,5 +50,5 @@ func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err 
 		m.period[i], m.jump[i] = newSmallDivisor(period), uint32(a.src-span)
 		period, span = period*a.count, a.src*a.count
 	}
-	return true, launchColumns(s, k, &t, m, writes(c.dst), reads(c.src))
+	return true, launchColumns(s, k, &t, m, moves(&c.dst, &c.src))
 }

@@ -98,5 +98,5 @@ func (c *stridedCopy) tryWordTiles(s *core.Stream, width int) (launched bool, er
 	if cfg.sharedBytes > sharedLimit(s) {
 		return false, nil
 	}
-	return true, launch(s, permuteTiledKernels[log2(width)], cfg, &args, writes(c.dst), reads(c.src))
+	return true, launch(s, permuteTiledKernels[log2(width)], cfg, &args, moves(&c.dst, &c.src))
 }

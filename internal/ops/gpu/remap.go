@@ -55,10 +55,12 @@ func (s source) pattern(run, alignMask int) accessPattern {
 }
 
 // launchRemap fills dst from the map m.
-func launchRemap[M any](s *core.Stream, kernels *remapKernels, dst *core.Matrix, m M, access accessPattern, uses ...core.Use) error {
-	args := remapArgs[M]{newDstLayout(dst), m}
+func launchRemap[M any](s *core.Stream, kernels *remapKernels, dst *core.Matrix, m M, access accessPattern, mem operands) error {
+	var args remapArgs[M]
+	args.dst.describe(dst)
+	args.srcMap = m
 	k, cfg := kernels.choose(&args.dst, access)
-	return launch(s, k, cfg, &args, uses...)
+	return launch(s, k, cfg, &args, mem)
 }
 
 // choose picks a kernel, and lays its threads over l.

@@ -10,5 +10,5 @@ func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
 	domain, padded := domainRows*size, height(dst)/(src.Rows/domainRows)
 	m := rotatePadMap{newSource(src), newDivisor(padded), uint64(domain), uint64(size)}
 	access := m.pattern(padded/2, size)
-	return launchByColumn(s, rotatePadKernels, dst, src, m, access, writes(dst.Mem), reads(src.Mem))
+	return launchByColumn(s, rotatePadKernels, dst, src, m, access, moves(&dst.Mem, &src.Mem))
 }

@@ -39,15 +39,14 @@ type IndexList struct {
 	Errors core.ErrorArgs
 }
 
-// Uses returns the memory that a selection touches: dst, src and the indices.
-func (l *IndexList) Uses(dst, src *core.Matrix) [3]core.Use {
-	return [...]core.Use{writes(dst.Mem), reads(src.Mem), {Name: l.Pick.ListName(), Mem: l.Indices.Mem}}
-}
-
 // A selection is the operands of Select.
 type selection struct {
 	dst, src *core.Matrix
 	list     *IndexList
+}
+
+func (sel *selection) operands() operands {
+	return operands{dst: &sel.dst.Mem, src: &sel.src.Mem, list: &sel.list.Indices.Mem}
 }
 
 // Select fills dst with the rows or columns of src that the list names.
@@ -63,13 +62,12 @@ func Select(s *core.Stream, dst, src *core.Matrix, list *IndexList) error {
 			return err
 		}
 	}
-	uses := list.Uses(dst, src)
 	if list.Pick == Rows {
 		access.scattered = true
-		return launchRemap(s, selectKernels, dst, selectMap{m}, access, uses[:]...)
+		return launchRemap(s, selectKernels, dst, selectMap{m}, access, sel.operands())
 	}
 	access.scattered, access.band = access.stride > lineBytes, sel.band()
-	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, uses[:]...)
+	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, sel.operands())
 }
 
 // source describes src as that many rows, which are rowStride bytes apart and have elements of that size.
@@ -96,8 +94,7 @@ func (sel *selection) tryDense(s *core.Stream, m selectSource, access accessPatt
 		t := newColumnTiling(sel.dst, sel.src, access)
 		t.scattered = sel.src.Elem < vectorBytes && height(sel.src) > lineBytes
 		if k := t.choose(selectColumns); k != nil {
-			uses := sel.list.Uses(sel.dst, sel.src)
-			return true, launchColumns(s, k, &t, selectMap{m}, uses[:]...)
+			return true, launchColumns(s, k, &t, selectMap{m}, sel.operands())
 		}
 	}
 	return sel.tryTwoPasses(s)
@@ -112,12 +109,12 @@ func (sel *selection) launchCols(s *core.Stream) error {
 	if stride == size {
 		m.length = uint64(sel.src.Mem.Size())
 	}
-	access, uses := m.pattern(size, size|stride), sel.list.Uses(dst, sel.src)
+	access := m.pattern(size, size|stride)
 	access.stride = stride
-	if stride == size && dst.Dense() && size%vectorBytes != 0 && dst.Mem.Size() < Index64From/2 {
+	if stride == size && dense(dst) && size%vectorBytes != 0 && dst.Mem.Size() < Index64From/2 {
 		flat := flatten(*dst) // so that the ends of columns cut no vectors
 		access.scattered = true
-		return launchRemap(s, selectKernels, &flat, selectMap{m}, access, uses[:]...)
+		return launchRemap(s, selectKernels, &flat, selectMap{m}, access, sel.operands())
 	}
-	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, uses[:]...)
+	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, sel.operands())
 }

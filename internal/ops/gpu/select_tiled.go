@@ -42,7 +42,6 @@ func (sel *selection) launchTiles(s *core.Stream, m selectSource) error {
 		t.cols.tile = min(max(budget/(t.rows.tile*size+vectorBytes)/unit, 1), (t.cols.count-1)/unit) * unit
 		cfg = t.plan(&args.tiles, remapThreads, remapThreads)
 	}
-	args.tiles.dst, args.tiles.tile.prefetchEnds = sel.dst.Mem.Addr(), newDstLayout(sel.dst).prefetchEnds
-	uses := sel.list.Uses(sel.dst, sel.src)
-	return launch(s, selectTiledKernels.choose(size, word), cfg, &args, uses[:]...)
+	args.tiles.dst, args.tiles.tile.prefetchEnds = sel.dst.Mem.Addr(), flag(sharesSectors(sel.dst))
+	return launch(s, selectTiledKernels.choose(size, word), cfg, &args, sel.operands())
 }

@@ -131,7 +131,6 @@ func (sel *selection) launchPickedTranspose(s *core.Stream) error {
 		cfg = t.plan(&args.tiles, remapThreads, remapThreads)
 	}
 	args.tiles.dst, args.tiles.src, args.tiles.cols.step = dst.Mem.Addr(), sel.src.Mem.Addr(), 0
-	args.tiles.tile.prefetchEnds = newDstLayout(dst).prefetchEnds
-	uses := sel.list.Uses(dst, sel.src)
-	return launch(s, transposePickedKernels.choose(size, t.alignMask()), cfg, &args, uses[:]...)
+	args.tiles.tile.prefetchEnds = flag(sharesSectors(dst))
+	return launch(s, transposePickedKernels.choose(size, t.alignMask()), cfg, &args, sel.operands())
 }

@@ -17,6 +17,9 @@ type axis struct{ count, dst, src int }
 // The kernels have room for every axis of an array.
 const _ = uint(maxAxes - core.MaxRank)
 
+// start begins a copy of elements of that size. A literal would be built and then copied, which shows in a small call.
+func (c *stridedCopy) start(dst, src *core.Window, size int) { c.dst, c.src, c.size = *dst, *src, size }
+
 // add inserts an axis in its order, unless it has only one index.
 func (c *stridedCopy) add(a axis) {
 	if a.count == 1 {

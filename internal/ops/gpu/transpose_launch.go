@@ -47,7 +47,7 @@ func (t *tiling) launch(s *core.Stream, prefetchEnds bool) error {
 	if t.zeroCols > 0 {
 		args.firstPadded = uint32(srcCols.count / srcCols.tile)
 	}
-	return launch(s, t.kernel(), cfg, &args, writes(batch.dst), reads(batch.src))
+	return launch(s, t.kernel(), cfg, &args, moves(&batch.dst, &batch.src))
 }
 
 func (t *tiling) kernel() kernel {

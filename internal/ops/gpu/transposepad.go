@@ -33,7 +33,8 @@ func transposePadRows(s *core.Stream, dst, src *core.Matrix) error {
 		return Transpose(s, dst, src)
 	}
 	size := dst.Elem
-	c := stridedCopy{dst: dst.Mem, src: src.Mem, size: size}
+	var c stridedCopy
+	c.start(&dst.Mem, &src.Mem, size)
 	c.add(axis{dst.Rows, size, max(pitch(src), height(src))})
 	c.add(axis{src.Rows, pitch(dst), size})
 	if t := new(tiling); c.rank == 2 && t.find(&c) {
@@ -46,5 +47,5 @@ func transposePadRows(s *core.Stream, dst, src *core.Matrix) error {
 func transposePadWords(s *core.Stream, dst, src *core.Matrix) error {
 	size := dst.Elem
 	m := transposePadMap{newSource(src), newDivisor(size), uint64(src.Rows), uint64(src.Cols)}
-	return launchRemap(s, transposePadKernels, dst, m, m.pattern(size, size), writes(dst.Mem), reads(src.Mem))
+	return launchRemap(s, transposePadKernels, dst, m, m.pattern(size, size), moves(&dst.Mem, &src.Mem))
 }

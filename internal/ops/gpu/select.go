@@ -55,28 +55,37 @@ func Select(s *core.Stream, dst, src *core.Matrix, list *IndexList) error {
 	if list.Pick == Cols {
 		return sel.launchCols(s)
 	}
-	m := sel.source(dst.Elem, dst.Elem, src.Rows)
+	var args remapArgs[selectSource]
+	m := &args.srcMap
+	sel.describe(m, dst.Elem, dst.Elem, src.Rows)
 	access := m.pattern(dst.Elem, dst.Elem)
 	if dst.Mem.Size() > smallCopy {
-		if launched, err := sel.tryDense(s, m, access); launched {
+		if launched, err := sel.tryDense(s, *m, access); launched {
 			return err
 		}
 	}
 	if list.Pick == Rows {
 		access.scattered = true
-		return launchRemap(s, selectKernels, dst, selectMap{m}, access, sel.operands())
+		return sel.launchMap(s, selectKernels, dst, &args, access)
 	}
 	access.scattered, access.band = access.stride > lineBytes, sel.band()
-	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, sel.operands())
+	return sel.launchMap(s, selectTransposedKernels, dst, &args, access)
 }
 
-// source describes src as that many rows, which are rowStride bytes apart and have elements of that size.
-func (sel *selection) source(size, rowStride, rows int) selectSource {
-	m := selectSource{source: newSource(sel.src), size: newDivisor(size), rowStride: uint64(rowStride), rows: uint64(rows), list: sel.list.Indices.Mem.Addr()}
+// describe describes src to a kernel as that many rows, which are rowStride bytes apart and have elements of that size.
+func (sel *selection) describe(m *selectSource, size, rowStride, rows int) {
+	m.source, m.size, m.list = newSource(sel.src), newDivisor(size), sel.list.Indices.Mem.Addr()
+	m.rowStride, m.rows = uint64(rowStride), uint64(rows)
 	if e := &sel.list.Errors; e.Slot != 0 {
-		m.unchecked, m.errors = uint64(sel.list.Indices.Len), errorArgs{slot: e.Slot, launch: e.Launch, dst: e.Dst}
+		m.unchecked, m.errors.slot, m.errors.launch, m.errors.dst = uint64(sel.list.Indices.Len), e.Slot, e.Launch, e.Dst
 	}
-	return m
+}
+
+// launchMap is launchRemap for both maps of a selection, which have the same layout.
+func (sel *selection) launchMap(s *core.Stream, kernels *remapKernels, dst *core.Matrix, args *remapArgs[selectSource], access accessPattern) error {
+	args.dst.describe(dst)
+	k, cfg := kernels.choose(&args.dst, access)
+	return launch(s, k, cfg, args, sel.operands())
 }
 
 // band returns the bytes of a row that SelectRowsTransposed writes before it goes on to the next. Rows that are near in
@@ -104,7 +113,9 @@ func (sel *selection) tryDense(s *core.Stream, m selectSource, access accessPatt
 func (sel *selection) launchCols(s *core.Stream) error {
 	dst, size := sel.dst, height(sel.dst)
 	stride := max(pitch(sel.src), size)
-	m := sel.source(size, stride, sel.src.Cols)
+	var args remapArgs[selectSource]
+	m := &args.srcMap
+	sel.describe(m, size, stride, sel.src.Cols)
 	m.stride = 0
 	if stride == size {
 		m.length = uint64(sel.src.Mem.Size())
@@ -114,7 +125,7 @@ func (sel *selection) launchCols(s *core.Stream) error {
 	if stride == size && dense(dst) && size%vectorBytes != 0 && dst.Mem.Size() < Index64From/2 {
 		flat := flatten(*dst) // so that the ends of columns cut no vectors
 		access.scattered = true
-		return launchRemap(s, selectKernels, &flat, selectMap{m}, access, sel.operands())
+		return sel.launchMap(s, selectKernels, &flat, &args, access)
 	}
-	return launchRemap(s, selectTransposedKernels, dst, selectTransposedMap{m}, access, sel.operands())
+	return sel.launchMap(s, selectTransposedKernels, dst, &args, access)
 }

@@ -124,7 +124,8 @@ func (sel *selection) launchPickedTranspose(s *core.Stream) error {
 	t.rows = dimension{dst.Cols, evenSpacing(max(pitch(dst), height(dst))), evenPart(dst.Cols, max(min(pickedRun/size, lineBytes), 1), 1)}
 	t.cols = dimension{count: dst.Rows, spacing: evenSpacing(height(sel.src) + vectorBytes)} // any that keeps a tile from being dense
 	unit := intmath.RoundUp(lineBytes/size, t.sectorUnit(1))
-	args := transposePickedArgs{picks: sel.source(size, height(sel.src), sel.src.Cols)}
+	var args transposePickedArgs
+	sel.describe(&args.picks, size, height(sel.src), sel.src.Cols)
 	var cfg launchConfig
 	for budget := 2 * tileBytes; cfg.blocks == 0 || cfg.sharedBytes > sharedLimit(s); budget /= 2 {
 		t.cols.tile = min(max(budget/intmath.RoundUp(t.rows.tile*size, vectorBytes)/unit, 1), (t.cols.count-1)/unit) * unit

@@ -10,6 +10,7 @@
 // ColumnSide is how a column lies in dst or src: as some evenly spaced runs, the same in every column.
 struct ColumnSide {
   u64 step;    // bytes from one tile to the next
+  u64 matrixStep;  // and from one matrix
   u32 runs;    // in a column; 0 if there are no gaps, so that a tile is one run
   u32 length;  // bytes in a run, or without gaps in a column
 
@@ -17,14 +18,16 @@ struct ColumnSide {
   INLINE u32 length_in(u32 cols) const { return runs ? length : cols * length; }
 };
 
-// ColumnTiles cuts the columns into tiles. internal/ops/gpu/columns.go fills it in.
+// ColumnTiles cuts the columns of a batch of matrices into tiles. internal/ops/gpu/columns.go fills it in.
 struct ColumnTiles {
   char* dst;
   u64 cols;
   ColumnSide dstSide, srcSide;
   TileLayout tile;
   Divisor height;    // bytes in a column of dst
+  Divisor together, tiles;  // blocks take a tile of that many matrices, then the next of those tiles, then the next matrices
   u32 tileCols;
+  u32 fewRuns;       // whether a tile has at most fewTileRuns runs of src, of a sector or more
   u32 columnPitch;   // bytes from one column to the next in shared memory
   u32 prefetchEnds;  // as in DstLayout
   // columns_words steps through the tile by a group of columns, after which dst has the same alignment again.
@@ -48,19 +51,39 @@ struct BlockColumns {
   u32 origin;  // of the tile in shared memory
 };
 
+// read_few_runs is read_tile with the loads of the edges in flight beside those of the vectors. A warp has the edges of a run, a byte to a lane.
+INLINE void read_few_runs(const TileLayout& t, const char* src, u32 runs, u32 length, u32 origin) {
+  constexpr u32 warps = remapThreads / warpThreads, steps = fewTileRuns / warps;
+  u32 first = threadIdx.x / warpThreads, lane = threadIdx.x % warpThreads, x = lane < 16 ? lane : length - 32 + lane;
+  const char* p = src + first * t.src.stride + x;
+  u32 bytes[steps], wanted = 0;
+#pragma unroll
+  for (u32 i = 0; i < steps; i++, p += warps * t.src.stride) {
+    bool cut = first + i * warps < runs && x - misalignment(p) > length - 16;  // the byte's vector starts before the run or ends after it
+    bytes[i] = load<u8>(p, cut), wanted |= cut << i;
+  }
+  read_vectors<Unswizzled>(t, src, runs, length, {0, int(length)}, [&](u32 r) { return origin + r * t.pitch; });
+#pragma unroll
+  for (u32 i = 0; i < steps; i++)
+    if (wanted >> i & 1) tile_store<u8>(origin + (first + i * warps) * t.pitch + x, bytes[i]);
+}
+
 // read_columns finds the block's columns and reads them.
 INLINE BlockColumns read_columns(const ColumnTiles& a, const char* src) {
   const TileLayout& t = a.tile;
-  src += blockIdx.x * a.srcSide.step;
-  BlockColumns c = {a.dst + blockIdx.x * a.dstSide.step, u32(min(a.cols - u64(blockIdx.x) * a.tileCols, u64(a.tileCols))), origin(src)};
+  u32 block = blockIdx.x, matrix = a.together.divmod(block), tile = a.tiles.divmod(block);
+  matrix += block * u32(a.together.value);
+  src += tile * a.srcSide.step + matrix * a.srcSide.matrixStep;
+  BlockColumns c = {a.dst + tile * a.dstSide.step + matrix * a.dstSide.matrixStep, u32(min(a.cols - u64(tile) * a.tileCols, u64(a.tileCols))), origin(src)};
 #pragma unroll 1
   for (u32 n = threadIdx.x; a.prefetchEnds && n < 2 * c.cols * a.dstSide.runs; n += remapThreads)
     prefetch(c.dst + n / 2 * t.dst.stride + n % 2 * (a.dstSide.length - 1));
 
   int length = a.srcSide.length_in(c.cols);
   Extent readable = {0, length};
-  if (!a.srcSide.runs && length >= 16 && blockIdx.x && blockIdx.x + 2 < gridDim.x) readable = {-16, length + 16};  // tiles like it are on both sides
-  read_tile<Unswizzled>(t, src, a.srcSide.runs_in(c.cols), length, readable, [&](u32 r) { return c.origin + r * t.pitch; });
+  if (!a.srcSide.runs && length >= 16 && tile && tile + 2 < u32(a.tiles.value)) readable = {-16, length + 16};  // tiles like it are on both sides
+  if (a.fewRuns) read_few_runs(t, src, a.srcSide.runs_in(c.cols), length, c.origin);
+  else read_tile<Unswizzled>(t, src, a.srcSide.runs_in(c.cols), length, readable, [&](u32 r) { return c.origin + r * t.pitch; });
   __syncthreads();
   return c;
 }
@@ -79,7 +102,7 @@ INLINE void columns_runs(const ColumnsArgs<Map>& args) {
       u32 from = column + u32(run.offset) - done, n = min(run.left, height - x);
       done += n, x += n;
       if (x == height) x = 0, column += a.columnPitch;
-      return run.zero ? zeros() : realign(tile_load<Vector>(from & ~15), tile_load<Vector>((from & ~15) + 16), from);
+      return run.zero ? zeros() : unaligned_vector(from);
     };
     Vector v = next();
 #pragma unroll 1

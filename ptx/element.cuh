@@ -59,6 +59,16 @@ INLINE u32 word_at(u32 at) {
   return __funnelshift_r(tile_load<u32>(Layout::address(first)), tile_load<u32>(Layout::address(first + 4)), 8 * at);
 }
 
+// unaligned_vector returns the 16 bytes at any place in an unswizzled tile. Two vectors take half as long as five words.
+INLINE Vector unaligned_vector(u32 at) { return realign(tile_load<Vector>(at & ~15), tile_load<Vector>((at & ~15) + 16), at); }
+
+// pack_triples returns the 16 bytes from byte offset, up to 2, of six elements that are the low 3 bytes of at(0), at(1), ...
+template <class At>
+INLINE Vector pack_triples(At at, u32 offset) {
+  u32 a = at(0), b = at(1), c = at(2), d = at(3), e = at(4), f = at(5);
+  return funnel(__byte_perm(a, b, 0x4210), __byte_perm(b, c, 0x5421), __byte_perm(c, d, 0x6542), __byte_perm(e, f, 0x4210), f >> 8, offset);
+}
+
 // gather_word returns the word at byte x of a run.
 template <class Element, class Where>
 INLINE auto gather_word(SmallDivisor size, Where where, u32 x) {
@@ -90,14 +100,9 @@ struct Words : Layout {
 
 // AnyBytes is for elements of any size and alignment: a whole vector is read for
 // each, placed so that the element falls where it belongs. That reads up to 15
-// bytes before the tile and 19 after it.
+// bytes before the tile and 31 after it.
 struct AnyBytes : Unswizzled {
   using Word = u8;
-
-  static INLINE Vector unaligned_vector(u32 at) {
-    auto w = [at](int i) { return tile_load<u32>((at & ~3) + 4 * i); };
-    return funnel(w(0), w(1), w(2), w(3), w(4), at);
-  }
 
   template <class Where>
   static INLINE Vector gather(SmallDivisor size, Where where, u32 x) {
@@ -117,6 +122,10 @@ struct FewBytes : Swizzled {
 
   template <class Where>
   static INLINE Vector gather(SmallDivisor size, Where where, u32 x) {
+    if (size.value == 3) {  // pixels, for which it pays to read each element only once
+      u32 e = size.quotient(x);
+      return pack_triples([&](int i) { return word_at<Swizzled>(where(e + i)); }, x - 3 * e);
+    }
     return pack<u32>([&](int i) {
       u32 e = size.quotient(x + 4 * i), within = x + 4 * i - e * size.value, left = size.value - within;
       u32 w = word_at<Swizzled>(where(e) + within);

@@ -18,6 +18,5 @@ struct PadMap : Source {
 
 REMAP_WORDS(pad, PadMap)
 REMAP_PACKED(pad, PadMap)
-REMAP_RUNS(pad, PadMap)
 REMAP_LONG(pad, PadMap)
 COLUMNS(pad, PadMap)

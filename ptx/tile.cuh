@@ -78,10 +78,9 @@ struct Edge {
   }
 };
 
-// read_tile puts the first length bytes of each run r of src at address(r). It
-// may read whatever readable covers.
+// read_vectors is the part of read_tile for vectors that readable covers whole.
 template <class Element, class Address>
-INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
+INLINE void read_vectors(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
   constexpr int inFlight = tileLoads;
   u32 whole = max(min(length, readable.hi - 15) - readable.lo, 0);
 #pragma unroll 1
@@ -98,6 +97,13 @@ INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length
     for (int i = 0; i < inFlight; i++)
       if (addresses[i]) Element::put(addresses[i], vectors[i]);
   }
+}
+
+// read_tile puts the first length bytes of each run r of src at address(r). It
+// may read whatever readable covers.
+template <class Element, class Address>
+INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
+  read_vectors<Element>(t, src, runs, length, readable, address);
   if (readable.lo < -15 && readable.hi > length + 15) return;
 #pragma unroll 1
   for (u32 n = threadIdx.x; n < 2 * runs; n += blockDim.x) {

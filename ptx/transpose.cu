@@ -2,6 +2,8 @@
 //
 // The host shapes the tile: near square for a large matrix, and long and thin
 // for a matrix with one short side. If that side is dense, a tile is a single run there.
+#include <type_traits>
+
 #include "transpose_tile.cuh"
 
 // clear_tile zeroes the first bytes of shared memory.
@@ -41,12 +43,42 @@ INLINE void transpose(const TransposeArgs& a) {
   if (BlockTile c; read_block_tile<Element>(a, c)) write_transposed<Element>(a, c);
 }
 
+// transpose_bytes transposes four words as a square of bytes.
+INLINE Vector transpose_bytes(Vector v) {
+  u32 a = __byte_perm(v.x, v.y, 0x5140), b = __byte_perm(v.x, v.y, 0x7362);
+  u32 c = __byte_perm(v.z, v.w, 0x5140), d = __byte_perm(v.z, v.w, 0x7362);
+  return make_uint4(__byte_perm(a, c, 0x5410), __byte_perm(a, c, 0x7632), __byte_perm(b, d, 0x5410), __byte_perm(b, d, 0x7632));
+}
+
+// interleave_planes is the end of interleave for three or four columns of bytes, such as an image's planes.
+// It reads words of four rows, and transposes them in registers.
+INLINE void interleave_planes(const TransposeArgs& a, const BlockTile& c) {
+  const TileLayout& t = a.tile;
+  auto pixels = [&](u32 row, u32 planes) {
+    return transpose_bytes(pack<u32>([&](u32 k) { return k < planes ? word_at<Swizzled>(c.origin + k * t.pitch + row) : 0; }));
+  };
+  auto vectorAt = [&](u32, u32 x) {
+    if (a.width.value == 4) return pixels(x / 4, 4);
+    u32 row = x / 3;
+    Vector first = pixels(row, 3), second = pixels(row + 4, 3);
+    return pack_triples([&](int i) { return word(i < 4 ? first : second, i); }, x - 3 * row);
+  };
+  auto byteAt = [&](u32, u32 x) {
+    u32 row = a.width.quotient(x);
+    return tile_load<u8>(Swizzled::address(c.origin + (x - row * a.width.value) * t.pitch + row));
+  };
+  write_runs<u8>(t, c.dst, 1, {0, int(c.rows) * c.writable.hi}, vectorAt, byteAt);
+}
+
 // interleave writes the tile as one run: it has all columns of src, and dst is dense.
 template <class Element>
 INLINE void interleave(const TransposeArgs& a) {
   const TileLayout& t = a.tile;
   BlockTile c;
   if (!read_block_tile<Element>(a, c)) return;
+  if constexpr (std::is_same_v<Element, OneWord<u8>>) {
+    if (a.width.value == 3 || a.width.value == 4 && misalignment(c.dst, 3) == 0) return interleave_planes(a, c);
+  }
   u32 wrap = t.size.value - a.width.value * t.pitch;
   write_tile<Element>(t, c.dst, 1, {0, int(c.rows) * c.writable.hi}, 0,
                       [&](u32, u32 e) { return c.origin + e * t.pitch + a.width.quotient(e) * wrap; });
@@ -73,13 +105,6 @@ INLINE void narrow(const TransposeArgs& a) {
   for (; r < c.rows; r += step, at += step * t.size.value, p += step * t.dst.stride) store<Word>(p, tile_load<Word>(Swizzled::address(at)));
 }
 
-// transpose_bytes transposes four words as a square of bytes.
-INLINE Vector transpose_bytes(Vector v) {
-  u32 a = __byte_perm(v.x, v.y, 0x5140), b = __byte_perm(v.x, v.y, 0x7362);
-  u32 c = __byte_perm(v.z, v.w, 0x5140), d = __byte_perm(v.z, v.w, 0x7362);
-  return make_uint4(__byte_perm(a, c, 0x5410), __byte_perm(a, c, 0x7632), __byte_perm(b, d, 0x5410), __byte_perm(b, d, 0x7632));
-}
-
 // skewed is for single bytes where each column of dst has another misalignment.
 // Rows would then gather from different columns, with bank conflicts. Instead
 // a thread takes four rows of 16 columns as words, and shifts each row's vector
@@ -91,11 +116,11 @@ INLINE void skewed(const TransposeArgs& a) {
   if (!read_block_tile<Element>(a, c)) return;
   auto where = [&](u32 r, u32 e) { return c.origin + r + e * t.pitch; };
   write_edges<u8>(t, c.dst, c.rows, c.writable, [&](u32 r, int x) { return tile_load<u8>(Element::address(where(r, x + a.halo))); });
-  constexpr u32 lanes = skewedLanes;
-  u32 column = threadIdx.x % lanes * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
+  u32 laneBits = a.cols.perTile > 128 ? 4 : 3, lanes = 1 << laneBits;
+  u32 column = (threadIdx.x & lanes - 1) * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
   // A warp, which has 16 rows, stays together for the shuffles.
 #pragma unroll 1
-  for (u32 first = threadIdx.x / lanes * 4; (first & ~15) < c.rows; first += blockDim.x / lanes * 4) {
+  for (u32 first = (threadIdx.x >> laneBits) * 4; (first & ~((128 >> laneBits) - 1)) < c.rows; first += (blockDim.x >> laneBits) * 4) {
     Vector squares[4];
 #pragma unroll
     for (int i = 0; i < 4; i++) squares[i] = transpose_bytes(pack<u32>([&](int k) { return word_at<Element>(where(first, column + 4 * i + k)); }));

@@ -69,7 +69,7 @@ func vectorCases() (all []opstest.Case) {
 		all = append(all, remapCases(u, 601, 3)...)
 	}
 	long := opstest.Setup{Size: 37} // columns that no tile holds
-	all = append(all, long.Case(optable.RotatePad, 1000, 1, 500, 501), long.Case(optable.RotatePad, 1000, 1, 5, 6))
+	all = append(all, long.Case(optable.RotatePad, 1000, 1, 500, 501), long.Case(optable.RotatePad, 2000, 2, 5, 6))
 	return all
 }
 

@@ -3,6 +3,7 @@ package gapbench
 import (
 	"flag"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,11 +36,9 @@ const (
 
 // touch enqueues the kernel on the matrix l in dst.
 func touch(s *driver.Stream, dst devmem.Mem[byte], l optable.Layout, src devmem.Slice[uint32], prefetch bool) error {
-	length, stride := l.Rows*l.Elem, l.Stride*l.Elem
-	places := l.Start | stride | sector
-	halves := 2 * intmath.CeilDiv(length+sector-places&-places, sector)
-	c := kernelColumns{First: uint64(l.Start), Length: uint64(length), Stride: uint64(stride), Halves: uint32(halves), Count: uint32(halves * l.Cols)}
-	return kernelTouch(s, driver.Linear(halves*l.Cols), dst, c, src, src.Len()/4, prefetch)
+	end := l.Start + l.Extent()
+	c := kernelColumns{First: uint32(l.Start), Length: uint32(l.Rows * l.Elem), Stride: uint32(l.Stride * l.Elem), End: uint32(end)}
+	return kernelTouch(s, driver.Linear(2*intmath.CeilDiv(end, sector)), dst, c, src, src.Len()/4, prefetch)
 }
 
 func TestTouchWritesEverySectorOfTheColumnsAndNothingElse(t *testing.T) {
@@ -60,7 +59,8 @@ func TestTouchWritesEverySectorOfTheColumnsAndNothingElse(t *testing.T) {
 // sharesSectors reports whether the case has short columns in dst that share sectors with gaps, and reads nothing there.
 func sharesSectors(c optable.Case, l optable.Layout) bool {
 	length, stride := l.Rows*l.Elem, l.Stride*l.Elem
-	return c.Op.Operation().Src != optable.InPlace && l.Cols > 1 && stride > length && length <= longestColumn && (l.Start|length|stride)%sector != 0
+	return c.Op.Operation().Src != optable.InPlace && l.Cols > 1 && l.BufferSize() <= math.MaxInt32 &&
+		stride > length && length <= longestColumn && (l.Start|length|stride)%sector != 0
 }
 
 // BenchmarkPartialSectors reports two times over the case's floor: writes for the kernel that only writes,

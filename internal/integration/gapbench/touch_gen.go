@@ -18,7 +18,7 @@ var (
 	kernelTouchKernel = touchModule.Kernel("touch", "dst", "c", "src", "srcVectors", "prefetch")
 )
 
-// kernelTouch writes each sector of the columns that lies within one, and a single byte of every other sector that they reach.
+// kernelTouch writes each sector that lies within a column, and a single byte of every other sector that the columns reach.
 // It also reads src once, in order. A thread has half a sector of dst.
 //
 // It launches touch in touch.cu.
@@ -40,11 +40,9 @@ func kernelTouch(
 // It mirrors Columns in touch.cu.
 type kernelColumns struct {
 	_      structs.HostLayout
-	First  uint64
-	Length uint64
-	Stride uint64
-	// of the sectors that can hold a column
-	Halves uint32
-	// halves in all columns
-	Count uint32
+	First  uint32
+	Length uint32
+	Stride uint32
+	// of the last column
+	End uint32
 }

@@ -26,6 +26,7 @@ const (
 	tileLoads        = 8    // vectors that a thread has in flight while it reads a tile
 	tileFrontMargin  = 16   // bytes of shared memory before a tile, for loads that start before it
 	tileMargin       = 64   // bytes round a tile in all: that margin, the misalignment, and loads past the end
+	fewTileRuns      = 32   // runs of src whose edges a block of columns.cuh reads beside their vectors
 	maxInnerAxes     = 4    // axes within a column of permute_columns
 	skewedLanes      = 8    // lanes of transpose_skewed across a tile and its halo, a vector to each
 	maxSquareThreads = 1024 // the most threads in a block of inplace_square
@@ -65,9 +66,10 @@ type collapseMap struct {
 
 // columnSide is the CUDA struct ColumnSide.
 type columnSide struct {
-	step   uint64
-	runs   uint32
-	length uint32
+	step       uint64
+	matrixStep uint64
+	runs       uint32
+	length     uint32
 }
 
 // columnTiles is the CUDA struct ColumnTiles.
@@ -78,12 +80,14 @@ type columnTiles struct {
 	srcSide      columnSide
 	tile         tileLayout
 	height       divisor
+	together     divisor
+	tiles        divisor
 	tileCols     uint32
+	fewRuns      uint32
 	columnPitch  uint32
 	prefetchEnds uint32
 	startMask    uint32
 	groupWords   uint32
-	_            [4]byte
 	runWords     divisor
 	groupCols    divisor
 	groupStep    uint64
@@ -264,7 +268,7 @@ type rotatePadMap struct {
 	source
 	padded divisor
 	domain uint64
-	size   uint64
+	shift  uint64
 }
 
 // selectMap is the CUDA struct SelectMap.
@@ -413,50 +417,54 @@ const (
 	_ = -(unsafe.Offsetof(collapseMap{}.size) ^ 24)
 	_ = -(unsafe.Offsetof(collapseMap{}.step) ^ 48)
 
-	_ = -(unsafe.Sizeof(columnSide{}) ^ 16)
+	_ = -(unsafe.Sizeof(columnSide{}) ^ 24)
 	_ = -(unsafe.Offsetof(columnSide{}.step) ^ 0)
-	_ = -(unsafe.Offsetof(columnSide{}.runs) ^ 8)
-	_ = -(unsafe.Offsetof(columnSide{}.length) ^ 12)
+	_ = -(unsafe.Offsetof(columnSide{}.matrixStep) ^ 8)
+	_ = -(unsafe.Offsetof(columnSide{}.runs) ^ 16)
+	_ = -(unsafe.Offsetof(columnSide{}.length) ^ 20)
 
-	_ = -(unsafe.Sizeof(columnTiles{}) ^ 288)
+	_ = -(unsafe.Sizeof(columnTiles{}) ^ 352)
 	_ = -(unsafe.Offsetof(columnTiles{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(columnTiles{}.cols) ^ 8)
 	_ = -(unsafe.Offsetof(columnTiles{}.dstSide) ^ 16)
-	_ = -(unsafe.Offsetof(columnTiles{}.srcSide) ^ 32)
-	_ = -(unsafe.Offsetof(columnTiles{}.tile) ^ 48)
-	_ = -(unsafe.Offsetof(columnTiles{}.height) ^ 184)
-	_ = -(unsafe.Offsetof(columnTiles{}.tileCols) ^ 208)
-	_ = -(unsafe.Offsetof(columnTiles{}.columnPitch) ^ 212)
-	_ = -(unsafe.Offsetof(columnTiles{}.prefetchEnds) ^ 216)
-	_ = -(unsafe.Offsetof(columnTiles{}.startMask) ^ 220)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 224)
-	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 232)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 256)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 280)
+	_ = -(unsafe.Offsetof(columnTiles{}.srcSide) ^ 40)
+	_ = -(unsafe.Offsetof(columnTiles{}.tile) ^ 64)
+	_ = -(unsafe.Offsetof(columnTiles{}.height) ^ 200)
+	_ = -(unsafe.Offsetof(columnTiles{}.together) ^ 224)
+	_ = -(unsafe.Offsetof(columnTiles{}.tiles) ^ 248)
+	_ = -(unsafe.Offsetof(columnTiles{}.tileCols) ^ 272)
+	_ = -(unsafe.Offsetof(columnTiles{}.fewRuns) ^ 276)
+	_ = -(unsafe.Offsetof(columnTiles{}.columnPitch) ^ 280)
+	_ = -(unsafe.Offsetof(columnTiles{}.prefetchEnds) ^ 284)
+	_ = -(unsafe.Offsetof(columnTiles{}.startMask) ^ 288)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 292)
+	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 296)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 320)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 344)
 
-	_ = -(unsafe.Sizeof(columnsArgs[collapseMap]{}) ^ 344)
+	_ = -(unsafe.Sizeof(columnsArgs[collapseMap]{}) ^ 408)
 	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.srcMap) ^ 288)
+	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.srcMap) ^ 352)
 
-	_ = -(unsafe.Sizeof(columnsArgs[innerAxesMap]{}) ^ 360)
+	_ = -(unsafe.Sizeof(columnsArgs[innerAxesMap]{}) ^ 424)
 	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.srcMap) ^ 288)
+	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.srcMap) ^ 352)
 
-	_ = -(unsafe.Sizeof(columnsArgs[liftMap]{}) ^ 336)
+	_ = -(unsafe.Sizeof(columnsArgs[liftMap]{}) ^ 400)
 	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.srcMap) ^ 288)
+	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.srcMap) ^ 352)
 
-	_ = -(unsafe.Sizeof(columnsArgs[padMap]{}) ^ 320)
+	_ = -(unsafe.Sizeof(columnsArgs[padMap]{}) ^ 384)
 	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.srcMap) ^ 288)
+	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.srcMap) ^ 352)
 
-	_ = -(unsafe.Sizeof(columnsArgs[rotatePadMap]{}) ^ 352)
+	_ = -(unsafe.Sizeof(columnsArgs[rotatePadMap]{}) ^ 416)
 	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.srcMap) ^ 288)
+	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.srcMap) ^ 352)
 
-	_ = -(unsafe.Sizeof(columnsArgs[selectMap]{}) ^ 424)
+	_ = -(unsafe.Sizeof(columnsArgs[selectMap]{}) ^ 488)
 	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.srcMap) ^ 288)
+	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.srcMap) ^ 352)
 
 	_ = -(unsafe.Sizeof(copyListArgs{}) ^ 3504)
 	_ = -(unsafe.Offsetof(copyListArgs{}.blocks) ^ 0)
@@ -627,7 +635,7 @@ const (
 	_ = -(unsafe.Offsetof(rotatePadMap{}.source) ^ 0)
 	_ = -(unsafe.Offsetof(rotatePadMap{}.padded) ^ 24)
 	_ = -(unsafe.Offsetof(rotatePadMap{}.domain) ^ 48)
-	_ = -(unsafe.Offsetof(rotatePadMap{}.size) ^ 56)
+	_ = -(unsafe.Offsetof(rotatePadMap{}.shift) ^ 56)
 
 	_ = -(unsafe.Sizeof(selectMap{}) ^ 136)
 	_ = -(unsafe.Offsetof(selectMap{}.selectSource) ^ 0)

@@ -82,7 +82,6 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	var threads int
 	args.tile, threads = newTileLayout(square(dstAlignMask), square(srcAlignMask), size, tilePitch(square(srcAlignMask), size), minTileThreads, maxTileThreads/squares)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | size<<sideBits))
-	args.tile.prefetchEnds = args.tile.partialEnds & flag(reversePrefetch > 0 && !b.inPlace)
 	cfg := launchConfig{b.src.Cols << middleBits, threads, squares * space()}
 	return launchLayers(s, reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask), cfg, squares, elem.BytesOf(&args), moves(&b.dst.Mem, &b.src.Mem))
 }

@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	broadcastKernels = newRemapKernels("broadcast")
+	broadcastKernels = &remapKernels{newWordKernels("broadcast"), newKernel("broadcast_packed"), newKernel("broadcast_runs"), newKernel("broadcast_long")}
 	liftColumns      = newColumnKernels("lift")
 	broadcastRepeat  = newKernel("broadcast_repeat")
 )
@@ -41,10 +41,16 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		return launch(s, broadcastRepeat, cfg, &args, moves(&dst.Mem, &src.Mem))
 	}
 	access := args.srcMap.pattern(period, period)
-	if src.Cols == dst.Cols && dst.Mem.Size() > smallCopy {
+	if dst.Mem.Size() > smallCopy && (src.Cols == dst.Cols || src.Mem.Size() >= HugePeriod && batchColumns > 0) {
+		// Each repeat of src's columns is a matrix of a batch, and what is left of dst another broadcast.
 		t := newColumnTiling(&dst, &src, access)
+		t.matrices, t.dst.matrixStride = dst.Cols/src.Cols, src.Cols*pitch(&dst)
 		if k := t.choose(liftColumns); k != nil {
-			return launchColumns(s, k, &t, args.srcMap.liftMap, moves(&dst.Mem, &src.Mem))
+			err := launchColumns(s, k, &t, args.srcMap.liftMap, moves(&dst.Mem, &src.Mem))
+			if rest := dst.Sub(0, t.matrices*src.Cols, dst.Rows, dst.Cols%src.Cols); err == nil && !rest.Empty() {
+				err = Broadcast(s, &rest, &src)
+			}
+			return err
 		}
 	}
 	if gainsFromTwoPasses(&dst, access) {

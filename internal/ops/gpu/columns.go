@@ -16,22 +16,24 @@ func newColumnKernels(family string) *columnKernels {
 }
 
 // A columnRuns is how a column lies in dst or src: count runs of length bytes, a stride apart.
-// The next column starts count strides on.
+// The next column starts count strides on, and the next matrix of a batch matrixStride bytes after this one.
 type columnRuns struct {
 	addr                  uint64
 	count, length, stride int
+	matrixStride          int
 }
 
 func matrixColumns(m *core.Matrix) columnRuns {
 	if m.Cols == 1 {
-		return columnRuns{m.Mem.Addr(), 1, height(m), height(m)}
+		return columnRuns{addr: m.Mem.Addr(), count: 1, length: height(m), stride: height(m)}
 	}
-	return columnRuns{m.Mem.Addr(), 1, height(m), pitch(m)}
+	return columnRuns{addr: m.Mem.Addr(), count: 1, length: height(m), stride: pitch(m)}
 }
 
 func (r columnRuns) dense() bool    { return r.stride == r.length }
 func (r columnRuns) bytes() int     { return r.count * r.length }
-func (r columnRuns) alignMask() int { return int(r.addr) | r.stride }
+func (r columnRuns) startMask() int { return int(r.addr) | r.matrixStride }
+func (r columnRuns) alignMask() int { return r.startMask() | r.stride }
 
 // touched returns about how many bytes memory moves for a column.
 func (r columnRuns) touched() int { return r.count * min(r.stride, r.length+burstBytes) }
@@ -44,7 +46,7 @@ func (r columnRuns) suitsTile(minGapped, most int) bool {
 // runs returns the runs that cols columns make.
 func (r columnRuns) runs(cols int) runs {
 	if r.dense() {
-		return newRuns(1, cols*r.bytes(), evenSpacing(0), int(r.addr)|cols*r.bytes())
+		return newRuns(1, cols*r.bytes(), evenSpacing(0), r.startMask()|cols*r.bytes())
 	}
 	return newRuns(cols*r.count, r.length, evenSpacing(r.stride), r.alignMask())
 }
@@ -53,9 +55,9 @@ func (r columnRuns) runs(cols int) runs {
 func (r columnRuns) side(cols int) columnSide {
 	step := uint64(cols * r.count * r.stride)
 	if r.dense() {
-		return columnSide{step: step, length: uint32(r.bytes())}
+		return columnSide{step: step, matrixStep: uint64(r.matrixStride), length: uint32(r.bytes())}
 	}
-	return columnSide{step: step, runs: uint32(r.count), length: uint32(r.length)}
+	return columnSide{step: step, matrixStep: uint64(r.matrixStride), runs: uint32(r.count), length: uint32(r.length)}
 }
 
 // tilePitch returns the bytes from one run to the next in shared memory.
@@ -68,18 +70,18 @@ func (r columnRuns) tilePitch() int {
 
 // A columnTiling cuts an operation that treats each column by itself into tiles of whole columns.
 type columnTiling struct {
-	dst, src  columnRuns
-	cols      int
-	run       int  // the usual number of bytes that are contiguous in both
-	scattered bool // whether a warp without a tile would read from all over a column
-	width     int  // of the words that those consist of
+	dst, src       columnRuns
+	cols, matrices int
+	run            int  // the usual number of bytes that are contiguous in both
+	scattered      bool // whether a warp without a tile would read from all over a column
+	width          int  // of the words that those consist of
 
 	tileCols, groupCols int // groupCols is 0 for columns_runs
 }
 
 // newColumnTiling starts a tiling for the first src.Cols columns of dst.
 func newColumnTiling(dst, src *core.Matrix, access accessPattern) columnTiling {
-	t := columnTiling{dst: matrixColumns(dst), src: matrixColumns(src), cols: src.Cols, run: access.run}
+	t := columnTiling{dst: matrixColumns(dst), src: matrixColumns(src), cols: src.Cols, matrices: 1, run: access.run}
 	t.width = alignment(access.alignMask|t.dst.alignMask()|t.dst.length, vectorBytes)
 	return t
 }
@@ -92,22 +94,29 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 	} else if t.width > maxColumnsWidth {
 		return nil
 	}
-	if !t.src.suitsTile(minGappedSrc, maxTileColumn) || !t.dst.suitsTile(minGappedDst, 2*maxTileColumn) || t.src.count*t.src.tilePitch() > maxTileColumn {
+	// A gap in src costs the same whether few or many bytes of dst come of the run before it.
+	gappedSrc := minGappedSrc * int(flag(t.dst.bytes() < minGappedSrc*t.src.count && !t.scattered))
+	if !t.src.suitsTile(gappedSrc, maxTileColumn) || !t.dst.suitsTile(minGappedDst, 2*maxTileColumn) || t.src.count*t.src.tilePitch() > maxTileColumn {
 		return nil
 	}
 	space, most := max(t.src.count*t.src.tilePitch(), t.dst.bytes()/2), columnTileBytes
-	if !t.dst.dense() && t.dst.length < shortGappedDst {
+	fewEdges := t.dst.dense() || t.dst.length >= minEdgedRun
+	if !fewEdges {
 		// Sectors that are written in part must stay in the cache from their prefetch until their last write.
 		space, most = max(space, t.dst.touched()), gappedTileBytes
 	}
-	t.tileCols = max(min(max(t.cols*space/minColumnTiles, minColumnTileBytes), most)/space, 1)
+	t.tileCols = max(min(max(t.matrices*t.cols*space/minColumnTiles, minColumnTileBytes), most)/space, 1)
 
-	fewEdges := t.dst.dense() || t.dst.length >= minEdgedRun
-	manyWords := t.scattered || t.dst.bytes()/t.width*100 >= minWordShare*(t.dst.touched()+t.src.touched())
-	if (t.run < longColumnRun || !fewEdges) && manyWords && t.findGroup() {
-		return words
+	share := minWordShare >> flag(t.dst.dense() && t.src.dense())
+	if t.run < ampleRun && !t.scattered && t.dst.bytes()/t.width*100 < share*(t.dst.touched()+t.src.touched()) {
+		return nil
 	}
-	if t.run < minColumnRun || t.run < longColumnRun && !manyWords || !fewEdges {
+	groups := t.tileCols / t.leastGroup()
+	switch suitsRuns := fewEdges && t.run >= minColumnRun; {
+	case groups >= ampleGroups, groups >= minGroups && !suitsRuns:
+		t.findGroup()
+		return words
+	case !suitsRuns:
 		return nil
 	}
 	if unit := sectorBytes / alignment(t.dst.bytes(), sectorBytes); t.dst.dense() && t.tileCols >= 2*unit {
@@ -116,14 +125,13 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 	return k.runs
 }
 
-// findGroup sets the columns in a group of columns_words, and reports whether a tile has enough groups to repay a thread's setup.
-func (t *columnTiling) findGroup() bool {
+// leastGroup returns the fewest columns after which dst has the same alignment to words of 4 bytes.
+func (t *columnTiling) leastGroup() int { return 4 / alignment(t.dst.count*t.dst.stride, 4) }
+
+// findGroup sets the columns in a group of columns_words.
+func (t *columnTiling) findGroup() {
 	stride := t.dst.count * t.dst.stride
-	t.groupCols = 4 / alignment(stride, 4)
-	if t.tileCols < t.groupCols*minGroups {
-		t.groupCols = 0
-		return false
-	}
+	t.groupCols = t.leastGroup()
 	// Warps share no sector if groups are whole sectors.
 	if whole := sectorBytes / alignment(stride, sectorBytes); t.dst.dense() && t.tileCols >= whole*manyGroups {
 		t.groupCols = whole
@@ -136,13 +144,12 @@ func (t *columnTiling) findGroup() bool {
 	}
 	t.groupCols *= max(min(fit, t.tileCols/(t.groupCols*minGroups)), 1)
 	t.tileCols -= t.tileCols % t.groupCols
-	return true
 }
 
 // lead returns the most bytes that the words of a run of dst start before it. Without gaps, they start at a sector.
 func (t *columnTiling) lead() int {
 	if t.dst.dense() {
-		return sectorBytes - alignment(int(t.dst.addr)|t.groupCols*t.dst.bytes(), sectorBytes)
+		return sectorBytes - alignment(t.dst.startMask()|t.groupCols*t.dst.bytes(), sectorBytes)
 	}
 	return 4 - alignment(t.dst.alignMask(), 4)
 }
@@ -173,7 +180,13 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 		}
 		a.groupCols, a.groupStep = newDivisor(t.groupCols), uint64(t.groupCols*t.dst.count*t.dst.stride)
 	}
-	return launchConfig{intmath.CeilDiv(t.cols, t.tileCols), remapThreads, sharedBytes(t.tileCols * int(a.columnPitch))}
+	a.fewRuns = flag(!t.src.dense() && t.src.length >= sectorBytes && t.tileCols*t.src.count <= fewTileRuns*earlyEdges)
+	tiles, together := intmath.CeilDiv(t.cols, t.tileCols), 1
+	if t.src.matrixStride == 0 {
+		together = t.matrices // they all have one src, which is then read from the cache
+	}
+	a.together, a.tiles = newDivisor(together), newDivisor(tiles)
+	return launchConfig{tiles * t.matrices, remapThreads, sharedBytes(t.tileCols * int(a.columnPitch))}
 }
 
 // launchColumns fills dst from the map m with the kernel that t chose.

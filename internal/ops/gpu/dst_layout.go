@@ -101,6 +101,9 @@ func (l *dstLayout) stepWords(width int, access accessPattern) launchConfig {
 		if work.steps = scatteredSteps; width <= 2 {
 			work.steps *= 2
 		}
+		if access.near {
+			work.steps = min(2*work.steps, wordWork(width).steps)
+		}
 	}
 	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.
 	short := length <= min(access.band, acrossWords*width) || access.band <= acrossWords*width && l.alignment(sectorBytes) == sectorBytes

@@ -36,7 +36,7 @@ func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err 
 	if !dstOK || !srcOK {
 		return false, nil
 	}
-	t := columnTiling{dst: dst, src: src, cols: c.axes[c.rank-1].count, run: c.size, width: width}
+	t := columnTiling{dst: dst, src: src, cols: c.axes[c.rank-1].count, matrices: 1, run: c.size, width: width}
 	k := t.choose(permuteColumns)
 	if k == nil {
 		return false, nil

@@ -30,9 +30,9 @@ type remapKernels struct {
 	packed, runs, long kernel
 }
 
-// newRemapKernels returns all the kernels that a map can have.
+// newRemapKernels returns all the kernels that a map can have, but the one for runs.
 func newRemapKernels(family string) *remapKernels {
-	return &remapKernels{newWordKernels(family), newKernel(family + "_packed"), newKernel(family + "_runs"), newKernel(family + "_long")}
+	return &remapKernels{words: newWordKernels(family), packed: newKernel(family + "_packed"), long: newKernel(family + "_long")}
 }
 
 // newSource returns what every map starts with.
@@ -46,6 +46,7 @@ type accessPattern struct {
 	alignMask int  // of the starts and ends of runs
 	stride    int  // the largest step through src
 	scattered bool // whether a list picks the runs
+	near      bool // whether they are in columns that a multiprocessor's cache holds much of
 	band      int  // the bytes in a band of one column, so that src is read from cache; 0 for a single band
 }
 
@@ -87,7 +88,7 @@ func (k *remapKernels) chooseVectors(l *dstLayout, access accessPattern, width i
 		return k.long, l.stepAlong(longWork, warpThreads, lineBytes, lineBytes, access.band)
 	case (width == 4 || width == 8) && length >= packedColumn:
 		index32Kernel, cfg = k.packed, l.stepAlong(packedWork, warpThreads, sectorBytes, sectorBytes, access.band)
-	case width <= 2 && access.run >= vectorRun*width && length >= vectorColumn:
+	case width <= 2 && access.run >= vectorRun*width && (length >= vectorColumn || access.scattered && access.run >= sectorBytes && length >= scatteredColumn):
 		work := threadWork{vectorBytes, min(runSteps>>flag(access.scattered), intmath.CeilDiv(min(length, access.band), lineBytes))}
 		index32Kernel, cfg = k.runs, l.stepAlong(work, remapThreads, sectorBytes, sectorBytes, access.band)
 	}

@@ -64,6 +64,12 @@ func Select(s *core.Stream, dst, src *core.Matrix, list *IndexList) error {
 			return err
 		}
 	}
+	access.near = height(src) <= nearSteps
+	if list.Pick == RowsTransposed && src.Cols == 1 && dense(dst) {
+		flat := flatten(*dst) // which is the same as SelectRows
+		access.scattered = true
+		return sel.launchMap(s, selectKernels, &flat, &args, access)
+	}
 	if list.Pick == Rows {
 		access.scattered = true
 		return sel.launchMap(s, selectKernels, dst, &args, access)
@@ -99,14 +105,23 @@ func (sel *selection) tryDense(s *core.Stream, m selectSource, access accessPatt
 	switch {
 	case sel.list.Pick == RowsTransposed && sel.gainsFromTiles():
 		return true, sel.launchTiles(s, m)
-	case sel.list.Pick == Rows && sel.dst.Rows*(sectorBytes+sel.dst.Elem) >= height(sel.src):
+	case sel.list.Pick == Rows && sel.readsMostOfColumn():
 		t := newColumnTiling(sel.dst, sel.src, access)
-		t.scattered = sel.src.Elem < vectorBytes && height(sel.src) > lineBytes
+		t.scattered = sel.src.Elem < vectorBytes
 		if k := t.choose(selectColumns); k != nil {
 			return true, launchColumns(s, k, &t, selectMap{m}, sel.operands())
 		}
 	}
 	return sel.tryTwoPasses(s)
+}
+
+// readsMostOfColumn reports whether SelectRows loses little by reading whole columns of src.
+func (sel *selection) readsMostOfColumn() bool {
+	extra := sectorBytes
+	if height(sel.dst) < vectorColumn {
+		extra = burstBytes // the other way is word by word
+	}
+	return sel.dst.Rows*(extra+sel.dst.Elem) >= height(sel.src)
 }
 
 // launchCols takes src as one column, whose elements are its columns.

@@ -91,18 +91,11 @@ func (c *stridedCopy) launch(s *core.Stream) error {
 		if launched, err := c.tryColumns(s, width); launched {
 			return err
 		}
-		t := new(tiling)
-		found := t.find(c)
-		if found && preferWordTiles > 0 {
-			t.shape(t.budget())
-		}
-		if !found || preferWordTiles == 1 && t.narrow() || preferWordTiles == 2 && width <= 2 {
-			if launched, err := c.tryWordTiles(s, width); launched {
-				return err
-			}
-		}
-		if found {
+		if t := new(tiling); t.find(c) {
 			return t.launch(s, c.unalignedSegment(1) > 0)
+		}
+		if launched, err := c.tryWordTiles(s, width); launched {
+			return err
 		}
 	}
 	if c.size >= vectorColumn {

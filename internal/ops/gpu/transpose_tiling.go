@@ -133,7 +133,7 @@ func (t *tiling) shape(budget int) {
 }
 
 // skewedCols is the columns in a tile of transpose_skewed, which has a vector to each lane and a sector of halo.
-const skewedCols = skewedLanes*vectorBytes - sectorBytes
+const _ = skewedLanes
 
 // evenPart returns the size of the fewest equal parts of n that are at most most, in whole units unless one part is all.
 func evenPart(n, most, unit int) int {

@@ -38,26 +38,33 @@ const (
 	maxTileColumn   = 32 << 10
 	maxColumnsWidth = 2
 	// maxPermutedColumn is that limit for a permutation, which has tiles of its own.
-	maxPermutedColumn = 8 << 10
+	maxPermutedColumn = 4 << 10
 	// Such a tile has columnTileBytes, or down to minColumnTileBytes if that makes fewer than minColumnTiles.
 	columnTileBytes    = 32 << 10
 	minColumnTileBytes = 8 << 10
 	minColumnTiles     = 512
-	// It has gappedTileBytes if dst has gaps less than shortGappedDst bytes apart.
+	// It has gappedTileBytes if dst has gaps less than minEdgedRun bytes apart, which is too near for columns_runs.
 	gappedTileBytes = 16 << 10
-	shortGappedDst  = 1024
-	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it, and minEdgedRun in dst for columns_runs.
+	minEdgedRun     = 256
+	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it.
 	minGappedSrc = 64
 	minGappedDst = 8
-	minEdgedRun  = 256
-	// columns_runs needs runs of minColumnRun bytes, and beats columns_words from longColumnRun.
-	minColumnRun  = 8
-	longColumnRun = 16
-	// Shorter runs need minWordShare words of dst for each 100 bytes that memory moves. With fewer, instructions are no limit.
+	// columns_runs needs runs of minColumnRun bytes.
+	minColumnRun = 8
+	// Runs shorter than ampleRun need minWordShare words of dst for each 100 bytes that memory moves, or half that
+	// without gaps. With fewer, instructions are no limit to the kernels without a tile.
+	ampleRun     = 32
 	minWordShare = 30
-	// A tile of columns_words has at least minGroups groups. With manyGroups it can afford larger ones, which are better aligned.
-	minGroups  = 3
-	manyGroups = 6
+	// A tile of columns_words has at least minGroups groups, and beats columns_runs from ampleGroups.
+	// With manyGroups it can afford larger ones, which are better aligned.
+	minGroups       = 3
+	ampleGroups     = 12
+	manyGroups      = 6
+	earlyEdges      = 1
+	scatteredColumn = 96
+	nearSteps       = 1 << 20
+	batchColumns    = 1
+	ptxSet          = 0
 
 	// permute_tiled takes over where a warp of permute_words would read from scatteredLines lines.
 	scatteredLines = 8
@@ -66,7 +73,6 @@ const (
 	wordTileRun   = 128
 	// It prefetches dst if gaps are up to prefetchedSegment bytes apart.
 	prefetchedSegment = 512
-	preferWordTiles   = 0
 
 	// A row selection in two passes takes strips of about stripBytes of each row, or more if they fit usualScratch.
 	// SelectRowsTransposed writes each piece by itself, and so takes strips of wideStripBytes.
@@ -78,7 +84,7 @@ const (
 	pickedRun        = 256
 	// Reading a sector from the cache takes as long as copying cachedSectorCost bytes from or to memory, or
 	// nearSectorCost if it is in a column of up to nearColumn bytes.
-	cachedSectorCost = 24
+	cachedSectorCost = 28
 	nearSectorCost   = 8
 	nearColumn       = 64 << 10
 
@@ -91,8 +97,11 @@ const (
 	minTileThreads = 2 * warpThreads
 	// maxSharedBytes is what a block may take, if the device has it.
 	maxSharedBytes = 76 << 10
+	// denseBanks is the fewest banks that half a warp must reach for a dense src to be read as one run.
+	denseBanks = 8
 	// skewedRows is the rows in a tile of single bytes whose dst is misaligned.
 	skewedRows = 192
+	skewedCols = 96
 	// transpose_narrow takes misaligned columns of dst from minNarrowBytes bytes to narrowWords words long,
 	// with at least narrowThreads threads.
 	minNarrowBytes = 4
@@ -114,9 +123,7 @@ const (
 	// A column of at most fewRuns elements is too short for a tile up to four times tinyColumn.
 	fewRuns = 6
 	// reversedRun is the bytes that BitReverse wants in a run; it wants twice that if runs are misaligned.
-	reversedRun     = 256
-	reversePrefetch = 0
-	denseBanks      = 8
+	reversedRun = 256
 	// reversedNearBits is how many bits of a row BitReverse keeps together, beyond a tile, on each side.
 	reversedNearBits = 3
 )
@@ -129,7 +136,7 @@ var (
 	// HugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it.
 	HugePeriod = 1 << 20
 	// CachedColumns is the bytes of src from which a selection can pick at random without going to memory.
-	CachedColumns = 24 << 20
+	CachedColumns = 16 << 20
 	// LaunchCost is the bytes that could be read or written in the time that one more launch takes.
 	LaunchCost = 8 << 20
 	// MaxSelectScratch is the most scratch memory that a row selection takes.

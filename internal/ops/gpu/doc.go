@@ -1,13 +1,14 @@
 // Package gpu plans the launches of package ops: it picks a kernel of package ptx, lays out its threads and fills in
 // its arguments. It checks nothing: shapes agree, dst is not empty, and dst and src overlap only where that is allowed.
 //
-// Each operation has a file with its name. The rest serves the two main families of kernels, which
+// Each operation has a file with its name. The rest serves the main families of kernels, which
 // docs/architecture.md shows in pictures:
 //
 //	remap.go             chooses among the remap kernels, whose threads each write a few words of dst
 //	dst_layout.go        lays their threads over dst
 //	columns.go           cuts short misaligned columns into tiles, for the remap kernels that have one
 //	strided_copy.go      reduces Transpose, Split, Join and Permute to one form, and chooses the family for it
+//	select_twopass.go    selects many rows through scratch memory
 //	transpose_tiling.go  cuts a transpose into tiles
 //	transpose_launch.go  chooses among the tiled kernels, and orders their blocks
 //	tile_layout.go       lays the threads of a block over a tile, and the tile over shared memory

@@ -144,6 +144,7 @@ INLINE void columns_words(const ColumnsArgs<Map>& args) {
     p += first;
     // keep has the bits that are not zeros. own has a bit for each byte that is in dst, and ownInRest the same for the last, partial group.
     u32 from[parts], keep = 0, own = 0, ownInRest = 0;
+    bool shared = a.tile.prefetchEnds && (first <= 0 || first + 4 >= int(length));
 #pragma unroll
     for (u32 k = 0; k < parts; k++) {
       u32 x = first + k * size, j = r * length + x, bytes = bytes_between(k * size, k * size + size);
@@ -154,7 +155,9 @@ INLINE void columns_words(const ColumnsArgs<Map>& args) {
       keep |= used ? u32(Word(~0u)) << 8 * size * k : 0;
       own |= inside ? bytes : 0, ownInRest |= inside && j < restCols ? bytes : 0;
     }
+    u32 ownByte = __ffs(own) - 1;
     auto gather = [&](u32 group) {
+      prefetch(p + ownByte, shared && own && (group < groups || ownInRest >> ownByte & 1));
       auto part = [&](int k) { return tile_load<Word>(from[k] + group * step); };
       if constexpr (size == 1) return keep & __byte_perm(__byte_perm(part(0), part(1), 0x40), __byte_perm(part(2), part(3), 0x40), 0x5410);
       else if constexpr (size == 2) return keep & __byte_perm(part(0), part(1), 0x5410);

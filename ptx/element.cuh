@@ -59,8 +59,11 @@ INLINE u32 word_at(u32 at) {
   return __funnelshift_r(tile_load<u32>(Layout::address(first)), tile_load<u32>(Layout::address(first + 4)), 8 * at);
 }
 
-// unaligned_vector returns the 16 bytes at any place in an unswizzled tile. Two vectors take half as long as five words.
-INLINE Vector unaligned_vector(u32 at) { return realign(tile_load<Vector>(at & ~15), tile_load<Vector>((at & ~15) + 16), at); }
+// unaligned_vector returns the 16 bytes at any place in an unswizzled tile.
+INLINE Vector unaligned_vector(u32 at) {
+  auto w = [at](int i) { return tile_load<u32>((at & ~3) + 4 * i); };
+  return funnel(w(0), w(1), w(2), w(3), w(4), at);
+}
 
 // pack_triples returns the 16 bytes from byte offset, up to 2, of six elements that are the low 3 bytes of at(0), at(1), ...
 template <class At>
@@ -100,7 +103,7 @@ struct Words : Layout {
 
 // AnyBytes is for elements of any size and alignment: a whole vector is read for
 // each, placed so that the element falls where it belongs. That reads up to 15
-// bytes before the tile and 31 after it.
+// bytes before the tile and 19 after it.
 struct AnyBytes : Unswizzled {
   using Word = u8;
 

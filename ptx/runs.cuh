@@ -102,15 +102,7 @@ INLINE void remap_runs(const RemapArgs<Map>& a) {
     Column column = a.srcMap.column(at.j, true);
     char* p = a.dst.base + a.srcMap.start(a.dst, at.j);
     prefetch_ends(a.dst, at, p);
-    // The steps below wait for each other, so their first bytes are sent for now.
-    u32 first = at.x - misalignment(p, a.dst.startMask), x = first;
-#pragma unroll 4
-    for (u32 i = 1; i < a.dst.steps; i++) {
-      x += u32(a.dst.step);
-      Run<u32> run = a.srcMap.row(x, x < u32(a.dst.length));
-      if (!column.zero && !run.zero) prefetch(a.srcMap.base + column.offset + run.offset);
-    }
-    each_vector(a.dst, first, [&](const DstVector<u32>& out) { out.write(p, gather_runs(a.srcMap, column, out)); });
+    each_vector(a.dst, at.x - misalignment(p, a.dst.startMask), [&](const DstVector<u32>& out) { out.write(p, gather_runs(a.srcMap, column, out)); });
   }
   a.srcMap.finish();
 }

@@ -123,7 +123,13 @@ INLINE void skewed(const TransposeArgs& a) {
   for (u32 first = (threadIdx.x >> laneBits) * 4; (first & ~((128 >> laneBits) - 1)) < c.rows; first += (blockDim.x >> laneBits) * 4) {
     Vector squares[4];
 #pragma unroll
-    for (int i = 0; i < 4; i++) squares[i] = transpose_bytes(pack<u32>([&](int k) { return word_at<Element>(where(first, column + 4 * i + k)); }));
+    for (int i = 0; i < 4; i++) {
+      // Columns four apart have the same misalignment, which is so worked out only once.
+      squares[i] = transpose_bytes(pack<u32>([&](int k) {
+        u32 at = where(first, column + k), low = (at & ~3) + 4 * i * t.pitch;
+        return __funnelshift_r(tile_load<u32>(Element::address(low)), tile_load<u32>(Element::address(low + 4)), 8 * at);
+      }));
+    }
     char* start = c.dst + first * t.dst.stride;
 #pragma unroll
     for (int r = 0; r < 4; r++, start += t.dst.stride) {

@@ -57,6 +57,10 @@ INLINE void store(char* p, Register<Word> w, bool wanted = true) {
     asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.global.u%3 [%1], %0;}" :: "r"(w), "l"(p), "r"(u32(wanted)), "n"(8 * sizeof(Word)));
 }
 
-// prefetch brings the sector at p into the cache. That is mostly for a sector of which only a part is
+// prefetch brings the sector at p into the cache. That is for a sector of which only a part is
 // written: it has to be read anyway, and reading it when it is evicted takes twice as long.
 INLINE void prefetch(const char* p) { asm volatile("prefetch.global.L2 [%0];" ::"l"(p)); }
+
+INLINE void prefetch(const char* p, bool wanted) {
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p prefetch.global.L2 [%0];}" ::"l"(p), "r"(u32(wanted)));
+}

@@ -26,7 +26,7 @@ const (
 	tileLoads        = 8    // vectors that a thread has in flight while it reads a tile
 	tileFrontMargin  = 16   // bytes of shared memory before a tile, for loads that start before it
 	tileMargin       = 64   // bytes round a tile in all: that margin, the misalignment, and loads past the end
-	fewTileRuns      = 32   // runs of src whose edges a block of columns.cuh reads beside their vectors
+	fewTileRuns = 64   // runs of src whose edges a block of columns.cuh reads beside their vectors
 	maxInnerAxes     = 4    // axes within a column of permute_columns
 	skewedLanes      = 8    // lanes of transpose_skewed across a tile and its halo, a vector to each
 	maxSquareThreads = 1024 // the most threads in a block of inplace_square

@@ -41,7 +41,7 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		return launch(s, broadcastRepeat, cfg, &args, moves(&dst.Mem, &src.Mem))
 	}
 	access := args.srcMap.pattern(period, period)
-	if dst.Mem.Size() > smallCopy && (src.Cols == dst.Cols || src.Mem.Size() >= HugePeriod && batchColumns > 0) {
+	if dst.Mem.Size() > smallCopy && (src.Cols == dst.Cols || src.Mem.Size() >= uncachedPeriods*HugePeriod) {
 		// Each repeat of src's columns is a matrix of a batch, and what is left of dst another broadcast.
 		t := newColumnTiling(&dst, &src, access)
 		t.matrices, t.dst.matrixStride = dst.Cols/src.Cols, src.Cols*pitch(&dst)

@@ -89,7 +89,7 @@ func newColumnTiling(dst, src *core.Matrix, access accessPattern) columnTiling {
 // choose shapes the tiles and returns their kernel, or nil if the kernels without a tile do better.
 func (t *columnTiling) choose(k *columnKernels) kernel {
 	words := k.words[0]
-	if t.width <= 4 && k.words[log2(t.width)] != nil {
+	if t.width <= 4 && t.scattered {
 		words = k.words[log2(t.width)]
 	} else if t.width > maxColumnsWidth {
 		return nil
@@ -106,9 +106,12 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 		space, most = max(space, t.dst.touched()), gappedTileBytes
 	}
 	t.tileCols = max(min(max(t.matrices*t.cols*space/minColumnTiles, minColumnTileBytes), most)/space, 1)
+	for t.tileCols > 1 && t.readSteps() > tileLoads*readBatches {
+		t.tileCols -= intmath.CeilDiv(t.tileCols, 32) // a last few loads would cost the whole block another wait for memory
+	}
 
 	share := minWordShare >> flag(t.dst.dense() && t.src.dense())
-	if t.run < ampleRun && !t.scattered && t.dst.bytes()/t.width*100 < share*(t.dst.touched()+t.src.touched()) {
+	if (t.run < ampleRun || !fewEdges) && !t.scattered && t.dst.bytes()/t.width*100 < share*(t.dst.touched()+t.src.touched()) {
 		return nil
 	}
 	groups := t.tileCols / t.leastGroup()
@@ -123,6 +126,12 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 		t.tileCols -= t.tileCols % unit // so that blocks share no sector
 	}
 	return k.runs
+}
+
+// readSteps returns how many vectors a thread reads.
+func (t *columnTiling) readSteps() int {
+	_, _, steps := t.src.runs(t.tileCols).rectangle(remapThreads)
+	return steps
 }
 
 // leastGroup returns the fewest columns after which dst has the same alignment to words of 4 bytes.
@@ -171,7 +180,8 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 	a.height, a.columnPitch = newDivisor(t.dst.bytes()), uint32(t.src.count*pitch)
 	a.tile, _ = newTileLayout(dst, t.src.runs(t.tileCols), 1, pitch, remapThreads, remapThreads)
 	cut := cutsSectors(t.dst.alignMask() | t.dst.length)
-	a.tile.partialEnds, a.prefetchEnds = flag(cut), flag(cut && !t.dst.dense())
+	a.tile.partialEnds, a.prefetchEnds = flag(cut), flag(cut && !t.dst.dense() && latePrefetch == 0)
+	a.tile.prefetchEnds = flag(cut && !t.dst.dense() && latePrefetch == 1)
 	if t.groupCols > 0 {
 		runs, words := t.groupWords()
 		a.runWords, a.groupWords, a.startMask = newDivisor(words), uint32(runs*words), 3
@@ -180,7 +190,7 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 		}
 		a.groupCols, a.groupStep = newDivisor(t.groupCols), uint64(t.groupCols*t.dst.count*t.dst.stride)
 	}
-	a.fewRuns = flag(!t.src.dense() && t.src.length >= sectorBytes && t.tileCols*t.src.count <= fewTileRuns*earlyEdges)
+	a.fewRuns = flag(!t.src.dense() && t.src.length >= sectorBytes && t.tileCols*t.src.count <= fewTileRuns)
 	tiles, together := intmath.CeilDiv(t.cols, t.tileCols), 1
 	if t.src.matrixStride == 0 {
 		together = t.matrices // they all have one src, which is then read from the cache

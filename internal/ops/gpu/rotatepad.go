@@ -13,7 +13,7 @@ func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
 	domain, padded := domainRows*size, height(dst)/blocks
 	m := rotatePadMap{newSource(src), newDivisor(padded), uint64(domain), uint64(size)}
 	access, mem := m.pattern(max(padded/2, domain-size), size), moves(&dst.Mem, &src.Mem)
-	if height(dst) < maxTileColumn/2 || blocks == 1 || batchColumns == 0 {
+	if height(dst) < maxTileColumn/2 || blocks == 1 || access.run >= longRun {
 		return launchByColumn(s, rotatePadKernels, dst, src, m, access, mem)
 	}
 	// In a long column, all blocks but the last are the columns of a Pad, whose src starts at the second element.

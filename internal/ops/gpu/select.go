@@ -64,7 +64,7 @@ func Select(s *core.Stream, dst, src *core.Matrix, list *IndexList) error {
 			return err
 		}
 	}
-	access.near = height(src) <= nearSteps
+	access.near = height(src) <= nearPicks && src.Elem <= 4
 	if list.Pick == RowsTransposed && src.Cols == 1 && dense(dst) {
 		flat := flatten(*dst) // which is the same as SelectRows
 		access.scattered = true
@@ -97,7 +97,11 @@ func (sel *selection) launchMap(s *core.Stream, kernels *remapKernels, dst *core
 // band returns the bytes of a row that SelectRowsTransposed writes before it goes on to the next. Rows that are near in
 // src share its sectors and pages, so all rows take a few columns of src at a time.
 func (sel *selection) band() int {
-	return intmath.RoundUp(max(cacheBytes/8/max(sel.src.Rows, 1), selectBand*sel.dst.Elem), sectorBytes)
+	band := max(cacheBytes/8/max(sel.src.Rows, 1), selectBand*sel.dst.Elem)
+	if row := height(sel.dst); row < 2*band {
+		band = max(band, row) // a second, shorter band would only cut sectors
+	}
+	return intmath.RoundUp(band, sectorBytes)
 }
 
 // tryDense launches one of the ways that read all of src in order, if enough rows are picked for that to pay.

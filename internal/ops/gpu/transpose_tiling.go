@@ -150,7 +150,7 @@ func (t *tiling) width() int { return alignment(t.size|t.alignMask(), vectorByte
 
 // narrow reports whether the tiles are for transpose_narrow.
 func (t *tiling) narrow() bool {
-	return t.cols.whole() && !t.denseDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
+	return t.cols.whole() && !t.denseDst() && !t.alignedDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
 }
 
 // denseSrc and denseDst report whether a tile is one run on that side.
@@ -161,7 +161,12 @@ func (t *tiling) denseSrc() bool {
 	return t.rows.whole() && t.cols.spacing == evenSpacing(length) && !conflicts
 }
 func (t *tiling) denseDst() bool {
-	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size)
+	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size) && !t.alignedDst()
+}
+
+// alignedDst reports whether columns of dst are small elements in whole sectors. The plain kernel then takes the fewest instructions.
+func (t *tiling) alignedDst() bool {
+	return t.size <= vectorRows && !cutsSectors(t.dstAlignMask|t.rows.alignMask()|t.cols.count*t.size)
 }
 
 // dstRuns returns the runs that a block writes, and the multiple of bytes at which they are cut.

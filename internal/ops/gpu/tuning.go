@@ -10,6 +10,8 @@ const (
 	// They beat pairs of bytes from twice that run.
 	vectorRun    = 8
 	vectorColumn = 512
+	// scatteredColumn takes the place of vectorColumn where a list picks runs of a sector or more.
+	scatteredColumn = 96
 	// packedColumn is the bytes in a column from which words of four bytes are better stored as vectors.
 	packedColumn = 1024
 	// acrossWords is the most words in a column whose threads step across the columns.
@@ -20,12 +22,16 @@ const (
 	runSteps       = 8
 	repeatSteps    = 8
 	scatteredSteps = 2
+	// Threads that pick small elements from columns of up to nearPicks bytes take twice scatteredSteps.
+	nearPicks = 1 << 20
 	// minRepeats is how often a vector must be stored to be worth gathering byte by byte.
 	minRepeats = 4
 	// Broadcast may write the start of dst and then copy that. The second launch pays
 	// from minCopies of the start, in a dst of twoPassPeriods times HugePeriod bytes.
 	minCopies      = 4
 	twoPassPeriods = 16
+	// A src of uncachedPeriods times HugePeriod bytes is read a tile at a time, for all its repeats together.
+	uncachedPeriods = 16
 	// cacheBytes is how much of src may be read again and again from the cache.
 	cacheBytes = 8 << 20
 	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
@@ -42,10 +48,10 @@ const (
 	// Such a tile has columnTileBytes, or down to minColumnTileBytes if that makes fewer than minColumnTiles.
 	columnTileBytes    = 32 << 10
 	minColumnTileBytes = 8 << 10
-	minColumnTiles     = 512
+	minColumnTiles     = 128
 	// It has gappedTileBytes if dst has gaps less than minEdgedRun bytes apart, which is too near for columns_runs.
 	gappedTileBytes = 16 << 10
-	minEdgedRun     = 256
+	minEdgedRun     = 512
 	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it.
 	minGappedSrc = 64
 	minGappedDst = 8
@@ -53,18 +59,17 @@ const (
 	minColumnRun = 8
 	// Runs shorter than ampleRun need minWordShare words of dst for each 100 bytes that memory moves, or half that
 	// without gaps. With fewer, instructions are no limit to the kernels without a tile.
-	ampleRun     = 32
+	ampleRun     = 16
 	minWordShare = 30
 	// A tile of columns_words has at least minGroups groups, and beats columns_runs from ampleGroups.
 	// With manyGroups it can afford larger ones, which are better aligned.
-	minGroups       = 3
-	ampleGroups     = 12
-	manyGroups      = 6
-	earlyEdges      = 1
-	scatteredColumn = 96
-	nearSteps       = 1 << 20
-	batchColumns    = 1
-	ptxSet          = 0
+	minGroups    = 3
+	ampleGroups  = 24
+	manyGroups   = 6
+	latePrefetch = 1
+	readBatches  = 1
+	vectorRows   = 4
+	ptxSet       = 0
 
 	// permute_tiled takes over where a warp of permute_words would read from scatteredLines lines.
 	scatteredLines = 8

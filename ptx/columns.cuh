@@ -9,10 +9,10 @@
 
 // ColumnSide is how a column lies in dst or src: as some evenly spaced runs, the same in every column.
 struct ColumnSide {
-  u64 step;    // bytes from one tile to the next
+  u64 step;        // bytes from one tile to the next
   u64 matrixStep;  // and from one matrix
-  u32 runs;    // in a column; 0 if there are no gaps, so that a tile is one run
-  u32 length;  // bytes in a run, or without gaps in a column
+  u32 runs;        // in a column; 0 if there are no gaps, so that a tile is one run
+  u32 length;      // bytes in a run, or without gaps in a column
 
   INLINE u32 runs_in(u32 cols) const { return runs ? cols * runs : 1; }
   INLINE u32 length_in(u32 cols) const { return runs ? length : cols * length; }
@@ -29,7 +29,6 @@ struct ColumnTiles {
   u32 tileCols;
   u32 fewRuns;       // whether a tile has at most fewTileRuns runs of src, of a sector or more
   u32 columnPitch;   // bytes from one column to the next in shared memory
-  u32 prefetchEnds;  // as in DstLayout
   // columns_words steps through the tile by a group of columns, after which dst has the same alignment again.
   u32 startMask;     // a run's words count from its address with these bits cleared
   u32 groupWords;    // aligned words of 4 bytes that hold a group of dst
@@ -52,6 +51,7 @@ struct BlockColumns {
 };
 
 // read_few_runs is read_tile with the loads of the edges in flight beside those of the vectors. A warp has the edges of a run, a byte to a lane.
+// With more than four steps, ptxas runs out of predicates and makes the loads wait for each other.
 INLINE void read_few_runs(const TileLayout& t, const char* src, u32 runs, u32 length, u32 origin) {
   constexpr u32 warps = remapThreads / warpThreads, steps = fewTileRuns / warps;
   u32 first = threadIdx.x / warpThreads, lane = threadIdx.x % warpThreads, x = lane < 16 ? lane : length - 32 + lane;
@@ -75,9 +75,6 @@ INLINE BlockColumns read_columns(const ColumnTiles& a, const char* src) {
   matrix += block * u32(a.together.value);
   src += tile * a.srcSide.step + matrix * a.srcSide.matrixStep;
   BlockColumns c = {a.dst + tile * a.dstSide.step + matrix * a.dstSide.matrixStep, u32(min(a.cols - u64(tile) * a.tileCols, u64(a.tileCols))), origin(src)};
-#pragma unroll 1
-  for (u32 n = threadIdx.x; a.prefetchEnds && n < 2 * c.cols * a.dstSide.runs; n += remapThreads)
-    prefetch(c.dst + n / 2 * t.dst.stride + n % 2 * (a.dstSide.length - 1));
 
   int length = a.srcSide.length_in(c.cols);
   Extent readable = {0, length};
@@ -102,7 +99,7 @@ INLINE void columns_runs(const ColumnsArgs<Map>& args) {
       u32 from = column + u32(run.offset) - done, n = min(run.left, height - x);
       done += n, x += n;
       if (x == height) x = 0, column += a.columnPitch;
-      return run.zero ? zeros() : unaligned_vector(from);
+      return run.zero ? zeros() : realign(tile_load<Vector>(from & ~15), tile_load<Vector>((from & ~15) + 16), from);
     };
     Vector v = next();
 #pragma unroll 1
@@ -144,7 +141,7 @@ INLINE void columns_words(const ColumnsArgs<Map>& args) {
     p += first;
     // keep has the bits that are not zeros. own has a bit for each byte that is in dst, and ownInRest the same for the last, partial group.
     u32 from[parts], keep = 0, own = 0, ownInRest = 0;
-    bool shared = a.tile.prefetchEnds && (first <= 0 || first + 4 >= int(length));
+    bool atGap = a.tile.prefetchEnds && (first <= 0 || first + 4 >= int(length));
 #pragma unroll
     for (u32 k = 0; k < parts; k++) {
       u32 x = first + k * size, j = r * length + x, bytes = bytes_between(k * size, k * size + size);
@@ -157,7 +154,7 @@ INLINE void columns_words(const ColumnsArgs<Map>& args) {
     }
     u32 ownByte = __ffs(own) - 1;
     auto gather = [&](u32 group) {
-      prefetch(p + ownByte, shared && own && (group < groups || ownInRest >> ownByte & 1));
+      prefetch(p + ownByte, atGap && own && (group < groups || ownInRest >> ownByte & 1));
       auto part = [&](int k) { return tile_load<Word>(from[k] + group * step); };
       if constexpr (size == 1) return keep & __byte_perm(__byte_perm(part(0), part(1), 0x40), __byte_perm(part(2), part(3), 0x40), 0x5410);
       else if constexpr (size == 2) return keep & __byte_perm(part(0), part(1), 0x5410);

@@ -28,9 +28,9 @@ constexpr int maxTileThreads = 512;  // the most threads in a block of a tiled k
 constexpr int tileLoads = 8;         // vectors that a thread has in flight while it reads a tile
 constexpr int tileFrontMargin = 16;  // bytes of shared memory before a tile, for loads that start before it
 constexpr int tileMargin = 64;       // bytes round a tile in all: that margin, the misalignment, and loads past the end
-constexpr int fewTileRuns = 64;      // runs of src whose edges a block of columns.cuh reads beside their vectors
+constexpr int fewTileRuns = 32;      // runs of src whose edges a block of columns.cuh reads beside their vectors
 constexpr int maxInnerAxes = 4;      // axes within a column of permute_columns
-constexpr int skewedLanes = 8;       // lanes of transpose_skewed across a tile and its halo, a vector to each
+constexpr int skewedLanes = 16;      // lanes of transpose_skewed across a tile and its halo, a vector to each
 
 // TransposeInPlace.
 constexpr int maxSquareThreads = 1024;  // the most threads in a block of inplace_square

@@ -59,12 +59,6 @@ INLINE u32 word_at(u32 at) {
   return __funnelshift_r(tile_load<u32>(Layout::address(first)), tile_load<u32>(Layout::address(first + 4)), 8 * at);
 }
 
-// unaligned_vector returns the 16 bytes at any place in an unswizzled tile.
-INLINE Vector unaligned_vector(u32 at) {
-  auto w = [at](int i) { return tile_load<u32>((at & ~3) + 4 * i); };
-  return funnel(w(0), w(1), w(2), w(3), w(4), at);
-}
-
 // pack_triples returns the 16 bytes from byte offset, up to 2, of six elements that are the low 3 bytes of at(0), at(1), ...
 template <class At>
 INLINE Vector pack_triples(At at, u32 offset) {
@@ -106,6 +100,11 @@ struct Words : Layout {
 // bytes before the tile and 19 after it.
 struct AnyBytes : Unswizzled {
   using Word = u8;
+
+  static INLINE Vector unaligned_vector(u32 at) {
+    auto w = [at](int i) { return tile_load<u32>((at & ~3) + 4 * i); };
+    return funnel(w(0), w(1), w(2), w(3), w(4), at);
+  }
 
   template <class Where>
   static INLINE Vector gather(SmallDivisor size, Where where, u32 x) {

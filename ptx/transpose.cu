@@ -2,8 +2,6 @@
 //
 // The host shapes the tile: near square for a large matrix, and long and thin
 // for a matrix with one short side. If that side is dense, a tile is a single run there.
-#include <type_traits>
-
 #include "transpose_tile.cuh"
 
 // clear_tile zeroes the first bytes of shared memory.
@@ -116,11 +114,11 @@ INLINE void skewed(const TransposeArgs& a) {
   if (!read_block_tile<Element>(a, c)) return;
   auto where = [&](u32 r, u32 e) { return c.origin + r + e * t.pitch; };
   write_edges<u8>(t, c.dst, c.rows, c.writable, [&](u32 r, int x) { return tile_load<u8>(Element::address(where(r, x + a.halo))); });
-  u32 laneBits = a.cols.perTile > 128 ? 4 : 3, lanes = 1 << laneBits;
-  u32 column = (threadIdx.x & lanes - 1) * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
-  // A warp, which has 16 rows, stays together for the shuffles.
+  constexpr u32 lanes = skewedLanes, warpRows = 4 * warpThreads / lanes;
+  u32 column = threadIdx.x % lanes * 16, whole = max(c.writable.hi - 15 - c.writable.lo, 0);
+  // A warp stays together for the shuffles.
 #pragma unroll 1
-  for (u32 first = (threadIdx.x >> laneBits) * 4; (first & ~((128 >> laneBits) - 1)) < c.rows; first += (blockDim.x >> laneBits) * 4) {
+  for (u32 first = threadIdx.x / lanes * 4; first / warpRows * warpRows < c.rows; first += blockDim.x / lanes * 4) {
     Vector squares[4];
 #pragma unroll
     for (int i = 0; i < 4; i++) {

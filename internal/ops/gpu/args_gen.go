@@ -26,9 +26,9 @@ const (
 	tileLoads        = 8    // vectors that a thread has in flight while it reads a tile
 	tileFrontMargin  = 16   // bytes of shared memory before a tile, for loads that start before it
 	tileMargin       = 64   // bytes round a tile in all: that margin, the misalignment, and loads past the end
-	fewTileRuns = 64   // runs of src whose edges a block of columns.cuh reads beside their vectors
+	fewTileRuns      = 32   // runs of src whose edges a block of columns.cuh reads beside their vectors
 	maxInnerAxes     = 4    // axes within a column of permute_columns
-	skewedLanes      = 8    // lanes of transpose_skewed across a tile and its halo, a vector to each
+	skewedLanes      = 16   // lanes of transpose_skewed across a tile and its halo, a vector to each
 	maxSquareThreads = 1024 // the most threads in a block of inplace_square
 	squareSteps      = 16   // the most columns of a tile that a thread of inplace_square moves
 	fewSquareSteps   = 8    // the same for inplace_square_few
@@ -74,23 +74,23 @@ type columnSide struct {
 
 // columnTiles is the CUDA struct ColumnTiles.
 type columnTiles struct {
-	dst          uint64
-	cols         uint64
-	dstSide      columnSide
-	srcSide      columnSide
-	tile         tileLayout
-	height       divisor
-	together     divisor
-	tiles        divisor
-	tileCols     uint32
-	fewRuns      uint32
-	columnPitch  uint32
-	prefetchEnds uint32
-	startMask    uint32
-	groupWords   uint32
-	runWords     divisor
-	groupCols    divisor
-	groupStep    uint64
+	dst         uint64
+	cols        uint64
+	dstSide     columnSide
+	srcSide     columnSide
+	tile        tileLayout
+	height      divisor
+	together    divisor
+	tiles       divisor
+	tileCols    uint32
+	fewRuns     uint32
+	columnPitch uint32
+	startMask   uint32
+	groupWords  uint32
+	_           [4]byte
+	runWords    divisor
+	groupCols   divisor
+	groupStep   uint64
 }
 
 // columnsArgs is the CUDA struct ColumnsArgs.
@@ -435,9 +435,8 @@ const (
 	_ = -(unsafe.Offsetof(columnTiles{}.tileCols) ^ 272)
 	_ = -(unsafe.Offsetof(columnTiles{}.fewRuns) ^ 276)
 	_ = -(unsafe.Offsetof(columnTiles{}.columnPitch) ^ 280)
-	_ = -(unsafe.Offsetof(columnTiles{}.prefetchEnds) ^ 284)
-	_ = -(unsafe.Offsetof(columnTiles{}.startMask) ^ 288)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 292)
+	_ = -(unsafe.Offsetof(columnTiles{}.startMask) ^ 284)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 288)
 	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 296)
 	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 320)
 	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 344)

@@ -73,7 +73,7 @@ type columnTiling struct {
 	dst, src       columnRuns
 	cols, matrices int
 	run            int  // the usual number of bytes that are contiguous in both
-	scattered      bool // whether a warp without a tile would read from all over a column
+	scattered      bool // whether a list picks the runs, which makes the kernels without a tile slow
 	width          int  // of the words that those consist of
 
 	tileCols, groupCols int // groupCols is 0 for columns_runs
@@ -89,7 +89,7 @@ func newColumnTiling(dst, src *core.Matrix, access accessPattern) columnTiling {
 // choose shapes the tiles and returns their kernel, or nil if the kernels without a tile do better.
 func (t *columnTiling) choose(k *columnKernels) kernel {
 	words := k.words[0]
-	if t.width <= 4 && t.scattered {
+	if t.scattered && (t.width <= 2 || t.width == 4 && t.run < vectorBytes) {
 		words = k.words[log2(t.width)]
 	} else if t.width > maxColumnsWidth {
 		return nil
@@ -99,17 +99,8 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 	if !t.src.suitsTile(gappedSrc, maxTileColumn) || !t.dst.suitsTile(minGappedDst, 2*maxTileColumn) || t.src.count*t.src.tilePitch() > maxTileColumn {
 		return nil
 	}
-	space, most := max(t.src.count*t.src.tilePitch(), t.dst.bytes()/2), columnTileBytes
+	t.sizeTiles()
 	fewEdges := t.dst.dense() || t.dst.length >= minEdgedRun
-	if !fewEdges {
-		// Sectors that are written in part must stay in the cache from their prefetch until their last write.
-		space, most = max(space, t.dst.touched()), gappedTileBytes
-	}
-	t.tileCols = max(min(max(t.matrices*t.cols*space/minColumnTiles, minColumnTileBytes), most)/space, 1)
-	for t.tileCols > 1 && t.readSteps() > tileLoads*readBatches {
-		t.tileCols -= intmath.CeilDiv(t.tileCols, 32) // a last few loads would cost the whole block another wait for memory
-	}
-
 	share := minWordShare >> flag(t.dst.dense() && t.src.dense())
 	if (t.run < ampleRun || !fewEdges) && !t.scattered && t.dst.bytes()/t.width*100 < share*(t.dst.touched()+t.src.touched()) {
 		return nil
@@ -128,10 +119,20 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 	return k.runs
 }
 
-// readSteps returns how many vectors a thread reads.
-func (t *columnTiling) readSteps() int {
-	_, _, steps := t.src.runs(t.tileCols).rectangle(remapThreads)
-	return steps
+// sizeTiles sets the columns in a tile.
+func (t *columnTiling) sizeTiles() {
+	// Without gaps, a tile can have twice as much of dst as of src. With them, its sectors would wait too long for their last write.
+	space := max(t.src.count*t.src.tilePitch(), t.dst.touched()>>flag(t.dst.dense()))
+	t.tileCols = max(min(max(t.matrices*t.cols*space/minColumnTiles, minColumnTileBytes), columnTileBytes)/space, 1)
+	if !t.src.dense() && t.src.length >= fewRunsBytes {
+		t.tileCols = min(t.tileCols, max(fewTileRuns/t.src.count, 1))
+	}
+	// A last few loads would cost the whole block another wait for memory.
+	for ; t.tileCols > 1; t.tileCols -= intmath.CeilDiv(t.tileCols, 32) {
+		if _, _, steps := t.src.runs(t.tileCols).rectangle(remapThreads); steps <= tileLoads {
+			break
+		}
+	}
 }
 
 // leastGroup returns the fewest columns after which dst has the same alignment to words of 4 bytes.
@@ -180,8 +181,7 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 	a.height, a.columnPitch = newDivisor(t.dst.bytes()), uint32(t.src.count*pitch)
 	a.tile, _ = newTileLayout(dst, t.src.runs(t.tileCols), 1, pitch, remapThreads, remapThreads)
 	cut := cutsSectors(t.dst.alignMask() | t.dst.length)
-	a.tile.partialEnds, a.prefetchEnds = flag(cut), flag(cut && !t.dst.dense() && latePrefetch == 0)
-	a.tile.prefetchEnds = flag(cut && !t.dst.dense() && latePrefetch == 1)
+	a.tile.partialEnds, a.tile.prefetchEnds = flag(cut), flag(cut && !t.dst.dense())
 	if t.groupCols > 0 {
 		runs, words := t.groupWords()
 		a.runWords, a.groupWords, a.startMask = newDivisor(words), uint32(runs*words), 3

@@ -80,7 +80,10 @@ func (k *remapKernels) choose(l *dstLayout, access accessPattern) (kernel, launc
 
 // chooseVectors is choose among the kernels that realign vectors. It returns nil if words of that width do better.
 func (k *remapKernels) chooseVectors(l *dstLayout, access accessPattern, width int) (kernel, launchConfig) {
-	length := int(l.length)
+	length, least := int(l.length), vectorColumn
+	if access.scattered && access.run >= sectorBytes && l.prefetchEnds == 0 {
+		least = scatteredColumn
+	}
 	var index32Kernel kernel
 	var cfg launchConfig
 	switch {
@@ -88,7 +91,7 @@ func (k *remapKernels) chooseVectors(l *dstLayout, access accessPattern, width i
 		return k.long, l.stepAlong(longWork, warpThreads, lineBytes, lineBytes, access.band)
 	case (width == 4 || width == 8) && length >= packedColumn:
 		index32Kernel, cfg = k.packed, l.stepAlong(packedWork, warpThreads, sectorBytes, sectorBytes, access.band)
-	case width <= 2 && access.run >= vectorRun*width && (length >= vectorColumn || access.scattered && access.run >= sectorBytes && length >= scatteredColumn):
+	case width <= 2 && access.run >= vectorRun*width && length >= least:
 		work := threadWork{vectorBytes, min(runSteps>>flag(access.scattered), intmath.CeilDiv(min(length, access.band), lineBytes))}
 		index32Kernel, cfg = k.runs, l.stepAlong(work, remapThreads, sectorBytes, sectorBytes, access.band)
 	}

@@ -111,7 +111,7 @@ func (sel *selection) tryDense(s *core.Stream, m selectSource, access accessPatt
 		return true, sel.launchTiles(s, m)
 	case sel.list.Pick == Rows && sel.readsMostOfColumn():
 		t := newColumnTiling(sel.dst, sel.src, access)
-		t.scattered = sel.src.Elem < vectorBytes
+		t.scattered = true
 		if k := t.choose(selectColumns); k != nil {
 			return true, launchColumns(s, k, &t, selectMap{m}, sel.operands())
 		}

@@ -133,7 +133,7 @@ func (t *tiling) shape(budget int) {
 }
 
 // skewedCols is the columns in a tile of transpose_skewed, which has a vector to each lane and a sector of halo.
-const _ = skewedLanes
+const skewedCols = skewedLanes*vectorBytes - sectorBytes
 
 // evenPart returns the size of the fewest equal parts of n that are at most most, in whole units unless one part is all.
 func evenPart(n, most, unit int) int {
@@ -166,7 +166,7 @@ func (t *tiling) denseDst() bool {
 
 // alignedDst reports whether columns of dst are small elements in whole sectors. The plain kernel then takes the fewest instructions.
 func (t *tiling) alignedDst() bool {
-	return t.size <= vectorRows && !cutsSectors(t.dstAlignMask|t.rows.alignMask()|t.cols.count*t.size)
+	return t.size <= 4 && !cutsSectors(t.dstAlignMask|t.rows.alignMask()|t.cols.count*t.size)
 }
 
 // dstRuns returns the runs that a block writes, and the multiple of bytes at which they are cut.

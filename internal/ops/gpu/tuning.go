@@ -10,7 +10,7 @@ const (
 	// They beat pairs of bytes from twice that run.
 	vectorRun    = 8
 	vectorColumn = 512
-	// scatteredColumn takes the place of vectorColumn where a list picks runs of a sector or more.
+	// scatteredColumn takes the place of vectorColumn where a list picks runs of a sector or more, and dst shares no sector with a gap.
 	scatteredColumn = 96
 	// packedColumn is the bytes in a column from which words of four bytes are better stored as vectors.
 	packedColumn = 1024
@@ -49,9 +49,10 @@ const (
 	columnTileBytes    = 32 << 10
 	minColumnTileBytes = 8 << 10
 	minColumnTiles     = 128
-	// It has gappedTileBytes if dst has gaps less than minEdgedRun bytes apart, which is too near for columns_runs.
-	gappedTileBytes = 16 << 10
-	minEdgedRun     = 512
+	// It has at most fewTileRuns runs of src with gaps, if those have fewRunsBytes each.
+	fewRunsBytes = 512
+	// minEdgedRun is the fewest bytes between gaps in dst for columns_runs.
+	minEdgedRun = 512
 	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it.
 	minGappedSrc = 64
 	minGappedDst = 8
@@ -63,13 +64,9 @@ const (
 	minWordShare = 30
 	// A tile of columns_words has at least minGroups groups, and beats columns_runs from ampleGroups.
 	// With manyGroups it can afford larger ones, which are better aligned.
-	minGroups    = 3
-	ampleGroups  = 24
-	manyGroups   = 6
-	latePrefetch = 1
-	readBatches  = 1
-	vectorRows   = 4
-	ptxSet       = 0
+	minGroups   = 3
+	ampleGroups = 24
+	manyGroups  = 6
 
 	// permute_tiled takes over where a warp of permute_words would read from scatteredLines lines.
 	scatteredLines = 8
@@ -105,8 +102,7 @@ const (
 	// denseBanks is the fewest banks that half a warp must reach for a dense src to be read as one run.
 	denseBanks = 8
 	// skewedRows is the rows in a tile of single bytes whose dst is misaligned.
-	skewedRows = 192
-	skewedCols = 96
+	skewedRows = 128
 	// transpose_narrow takes misaligned columns of dst from minNarrowBytes bytes to narrowWords words long,
 	// with at least narrowThreads threads.
 	minNarrowBytes = 4

@@ -5,15 +5,13 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/gpu/abi"
-	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/core"
 	"github.com/purecuda/purecuda/internal/unwrap"
 	"github.com/purecuda/purecuda/views"
 )
 
-// Slice returns w as elements of type T, for a typed launcher. T has a size.
-func Slice[T any](w core.Window) devmem.Slice[T] {
-	return unwrap.Slice[T](core.Span{Mem: w, Len: w.Size() / elem.Size[T]()})
+func bytesOf(w core.Window) devmem.Slice[byte] {
+	return unwrap.Slice[byte](core.Span{Mem: w, Len: w.Size()})
 }
 
 // Args is a launch, on a GPU, of a kernel that has no launcher. Its first error sticks, and Run returns it.
@@ -26,12 +24,12 @@ func (a *Args) Begin(k *abi.Kernel, s *core.Stream) { a.launch.Begin(k, (*driver
 
 // Read gives w to a parameter that is a pointer.
 func (a *Args) Read(w core.Window) {
-	abi.Pointer(&a.launch, "src", Slice[byte](w), w.Size(), driver.Read)
+	abi.Pointer(&a.launch, "src", bytesOf(w), w.Size(), driver.Read)
 }
 
 // Write is Read for memory that the kernel writes.
 func (a *Args) Write(w core.Window) {
-	abi.Pointer(&a.launch, "dst", Slice[byte](w), w.Size(), driver.Write)
+	abi.Pointer(&a.launch, "dst", bytesOf(w), w.Size(), driver.Write)
 }
 
 // ReadMatrix gives m to a parameter that is a gpu.Matrix. Unlike with Read, the gaps between its columns are not used.

@@ -32,15 +32,17 @@ func surveyRun[W keys.Word](run []W, order keys.Order) survey {
 }
 
 func isSorted[W keys.Word](run []W, order keys.Order) bool {
-	last, flip := W(0), W(order.Flip)
-	for ; !order.IsFloat() && len(run) >= 4; run = run[4:] {
-		a, b, c, d := run[0]^flip, run[1]^flip, run[2]^flip, run[3]^flip
-		if a < last || b < a || c < b || d < c {
-			return false
+	last, flip, i := W(0), W(order.Flip), 0
+	if !order.IsFloat() {
+		for ; i < len(run)-3; i += 4 {
+			a, b, c, d := run[i]^flip, run[i+1]^flip, run[i+2]^flip, run[i+3]^flip
+			if a < last || b < a || c < b || d < c {
+				return false
+			}
+			last = d
 		}
-		last = d
 	}
-	for _, x := range run {
+	for _, x := range run[i:] {
 		key := keys.Of(x, order)
 		if key < last {
 			return false

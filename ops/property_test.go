@@ -98,6 +98,16 @@ func TestABroadcastThatCopiesItsOwnStartMatchesAPlainLoop(t *testing.T) {
 	})
 }
 
+func TestABroadcastOfALargeSourceMatchesAPlainLoop(t *testing.T) {
+	ops.LowerLimits(t)
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		for _, dst := range []opstest.Placement{{ByteOffset: 5}, {ByteOffset: 3, Gap: 2}} {
+			u := opstest.Setup{Size: 3, Dst: dst, Src: opstest.Placement{Gap: 1}}
+			u.Case(optable.Broadcast, 101, 111, 130, 250).Check(t, dev.Stream()) // two repeats, and a part of a third
+		}
+	})
+}
+
 func TestOperationsWorkInGraphs(t *testing.T) {
 	forRandomCases(t, deviceOperations(), 6, func(t *rapid.T, dev *driver.Device, c opstest.Case) {
 		c.CheckWith(t, dev.Stream(), func(call func(*driver.Stream) error) error {

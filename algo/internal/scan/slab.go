@@ -98,26 +98,30 @@ func moveContiguous(t gpu.Thread, first *byte, image *vector, bytes uint32, load
 
 // shiftDown has a warp replace that many bytes, in whole vectors, by those that are 1 to 15 further on.
 func shiftDown(t gpu.Thread, vectors *vector, bytes, by uint32) {
-	selector := 0x3210 + by%4*0x1111
-	for done := uint32(0); done < bytes; done += warp.Size * vectorBytes {
+	const step = warp.Size * vectorBytes
+	selector, last := 0x3210+by%4*0x1111, (bytes-1)&^(vectorBytes-1)
+	first := intrinsic.Cast[byte](vectors)
+	for done := uint32(0); done < bytes; done += tuning.ScanShifts * step {
 		intrinsic.KeepRolled()
 		offset := done + uint32(t.Lane())*vectorBytes
-		at, v := intrinsic.Advance(intrinsic.Cast[byte](vectors), int(offset)), vector{}
-		if offset < bytes {
-			words := intrinsic.Load(intrinsic.Cast[[6]uint32](intrinsic.Advance(at, int(by&8))))
-			word := func(i int) uint32 {
+		var shifted [tuning.ScanShifts]vector
+		for i := range uint32(len(shifted)) {
+			words := intrinsic.Load(intrinsic.Cast[[6]uint32](intrinsic.Advance(first, int(min(offset+i*step, last)+by&8))))
+			word := func(j int) uint32 {
 				if by&4 != 0 {
-					return words[i+1]
+					return words[j+1]
 				}
-				return words[i]
+				return words[j]
 			}
-			for i := range v {
-				v[i] = intrinsic.Permute(word(i), word(i+1), selector)
+			for j := range shifted[i] {
+				shifted[i][j] = intrinsic.Permute(word(j), word(j+1), selector)
 			}
 		}
 		t.SyncWarp()
-		if offset < bytes {
-			intrinsic.Store(intrinsic.Cast[vector](at), v)
+		for i := range uint32(len(shifted)) {
+			if at := offset + i*step; at < bytes {
+				intrinsic.Store(intrinsic.Cast[vector](intrinsic.Advance(first, int(at))), shifted[i])
+			}
 		}
 	}
 	t.SyncWarp()

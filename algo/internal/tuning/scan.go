@@ -19,6 +19,7 @@ const (
 	ScanLoads           = 9        // the pieces that a thread has in flight
 	ScanStridedLoads    = 5        // the same, where they are in several columns
 	ScanStores          = 3        // the pieces that it stores in one turn
+	ScanShifts          = 5        // the vectors of a misaligned column that it shifts in one turn
 	ScanPartBytes       = 64 << 10 // a task on the CPU
 )
 

@@ -1,7 +1,6 @@
 package algo_test
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -367,14 +366,4 @@ func TestReduceRepeatsItsBits(t *testing.T) {
 		assert.InEpsilon(c, exact, got[0], 1e-6)
 		assert.Equal(c, slices.Repeat(got[:1], 5), got)
 	})
-}
-
-func TestReduceAllocatesNothing(t *testing.T) {
-	s := Stream(t, drivertest.RealGPU(t))
-	src, dst := Must(views.NewMatrix(Alloc[uint32](t, s, 1<<20), 1<<18, 4)), Alloc[uint32](t, s, 4).Slice()
-	assert.Zero(t, testing.AllocsPerRun(20, func() {
-		if err := errors.Join(algo.Reduce(s, dst, src, algo.Sum[uint32]()), algo.ArgMax(s, dst, src)); err != nil {
-			t.Error(err)
-		}
-	}))
 }

@@ -15,7 +15,7 @@ binaries=$(realpath -m "${1:-$work/bin}")
 
 # The real module cache only serves dependencies, so that nothing from here stays in it.
 proxies=file://$(go env GOMODCACHE)/cache/download,$(go env GOPROXY)
-export GOMODCACHE=$work/cache GOFLAGS='-modcacherw -trimpath -buildvcs=false' GONOSUMDB=$module CGO_ENABLED=0
+export GOMODCACHE=$work/cache GOFLAGS="${GOFLAGS:-} -modcacherw -buildvcs=false" GONOSUMDB=$module CGO_ENABLED=0
 
 use_zip() {
 	local versions=$work/proxy/$module/@v nested

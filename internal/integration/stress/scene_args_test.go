@@ -125,6 +125,7 @@ var special = map[string]func(*scene) []any{
 
 	"ops.Permute":              values(2, 1, 0),
 	"ops.RotatePad":            values(2),
+	"ops.SelectCols":           rowList,
 	"ops.SelectRows":           rowList,
 	"ops.SelectRowsTransposed": rowList,
 	"ops.TransposeInPlace":     func(sc *scene) []any { return []any{sc.matrix(3, 5)} }, // which takes scratch memory and several steps

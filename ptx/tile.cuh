@@ -7,8 +7,6 @@
 // still simply at origin + r * pitch + x.
 #pragma once
 
-#include <type_traits>
-
 #include "element.cuh"
 
 // TileSide is how a block's threads cover the tile's runs in dst or in src. The
@@ -95,11 +93,9 @@ INLINE void read_vectors(const TileLayout& t, const char* src, u32 runs, int len
       addresses[i] = w.r < runs && u32(x - readable.lo) < whole ? address(w.r) + x : 0;
       vectors[i] = load<Vector>(reinterpret_cast<const char*>(w.p & ~15ULL), addresses[i]);
     }
-    // ptxas would move the first store of a whole vector ahead of most loads, and make them wait for it. It cannot if that is the last.
-    constexpr bool lastFirst = std::is_base_of_v<Unswizzled, Element>;
 #pragma unroll
-    for (int k = 0; k < inFlight; k++)
-      if (int i = lastFirst ? inFlight - 1 - k : k; addresses[i]) Element::put(addresses[i], vectors[i]);
+    for (int i = 0; i < inFlight; i++)
+      if (addresses[i]) Element::put(addresses[i], vectors[i]);
   }
 }
 

@@ -2,6 +2,8 @@
 //
 // The host shapes the tile: near square for a large matrix, and long and thin
 // for a matrix with one short side. If that side is dense, a tile is a single run there.
+#include <type_traits>
+
 #include "transpose_tile.cuh"
 
 // clear_tile zeroes the first bytes of shared memory.

@@ -10,7 +10,7 @@ cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 go build -ldflags='-s -w' -o "$bin" ./cmd/purecuda
 go test -ldflags='-s -w' -o "$bin" -c ./{algo,cublas,devmem,nccl,nvtx} ./internal/ptx/interp \
-	./internal/integration/{algobench,copybench,gokernels,gonumbench,kernelbench,launchbench,serverbench}
+	./internal/integration/{algobench,copybench,gapbench,gokernels,gonumbench,kernelbench,launchbench,serverbench}
 for example in gnark prover search; do
 	go test -C examples/$example -ldflags='-s -w' -o "$bin" -c .
 done

@@ -10,7 +10,7 @@ set -uo pipefail
 bin=$(realpath "${1:?the folder that build.sh filled}") || exit
 mkdir -p "${2:?the folder for the results}" && out=$(realpath "$2") || exit
 shift 2
-[ $# -gt 0 ] || set -- {table,cub,peers}{,-22,-16} sweep-{large-{101,102,103},small,algo} tenth tenfold cpu \
+[ $# -gt 0 ] || set -- {table,cub,peers}{,-22,-16} sweep-{large-{101,102,103},small,algo} gaps tenth tenfold cpu \
 	gokernels transfers launch firstcall algostart growth fieldload memory cublas nccl nvtx server prover search \
 	gonum cpusort cpukernels interpreter
 cd "$(dirname "$0")/.." || exit
@@ -44,6 +44,7 @@ measure() {
 	sweep-large-*) sweep 300 -seed "${part##*-}" ;;
 	sweep-small) sweep 300 -seed 101 -small ;;
 	sweep-algo) sweep 100 -seed 101 -algo ;;
+	gaps) go_bench internal/integration/gapbench . 3x -seeds 101,102,103 ;;
 	tenth) bench -device cuda -cases $layout -scale 0.1 ;;
 	tenfold) bench -device cuda -cases $layout -scale 10 -calls 2 ;;
 	cpu) bench -device cpu -cases $layout -scale 0.25 -calls 2 ;;

@@ -18,9 +18,11 @@ func (r *run) headline() string {
 		}
 	}
 	line(r.kernels(), "Kernels in Go take **%.2f times** as long as in CUDA C++")
-	line(r.table("").overFastest(cub), "Algorithms take **%.2f times** as long as CUB's")
+	// CUB is hundreds of times slower on short columns, which would flatter the mean.
+	oneColumn := r.table("").where(func(t timing) bool { return t.Cols == 1 })
+	line(oneColumn.overFastest(cub), "Algorithms on one long column take **%.2f times** as long as CUB's")
 	line(r.table("").onDevice().overFloor(), "Layout operations take **%.2f times** as long as a plain device copy")
-	line(r.sweep("sweep-large").overFloor(), "On random shapes, with odd sizes, offsets and strides, they take **%.2f times**")
+	line(r.sweep("sweep-large").overFloor(), "On random shapes, with odd sizes, offsets and strides, those take **%.2f times**")
 	return b.String()
 }
 
@@ -50,6 +52,7 @@ func (r *run) layoutSummary() string {
 	all := r.table("").onDevice()
 	shared := all.withPeer(layoutPeers...)
 	noBitReversal := shared.where(func(t timing) bool { return t.Op != optable.BitReverse })
+	gapped, bare := r.gaps()
 	return summaryTable([]summaryRow{
 		{"all named cases on the device", all.overFloor()},
 		{"those that a peer has", shared.overFloor()},
@@ -57,12 +60,26 @@ func (r *run) layoutSummary() string {
 		{"those without bit reversal", noBitReversal.overFloor()},
 		{"the fastest peer on each of them", noBitReversal.fastestOverFloor(layoutPeers...)},
 		{"random shapes from 256 MiB", r.sweep("sweep-large").overFloor()},
+		{"those that write short columns with gaps", gapped},
+		{"a kernel that only reads and writes their bytes", bare},
 		{"random shapes from 1 MiB", r.sweep("sweep-small").overFloor()},
 		{"the layout table", r.sample("table", r.layoutTable).overFloor()},
 		{"at a tenth of the size", r.sample("tenth", r.layoutTable).overFloor()},
 		{"at ten times the size", r.sample("tenfold", r.layoutTable).overFloor()},
 		{"on the CPU, at a quarter of the size", r.sample("cpu", r.layoutTable).overFloor()},
 	})
+}
+
+// gaps sums up the random cases that write parts of sectors, and a kernel that only moves their bytes.
+func (r *run) gaps() (ours, bare results.Summary) {
+	var cases, bounds []results.Result
+	for _, row := range r.goBenches["gaps"].with("seed=", "bound/floor") {
+		seed, name, _ := strings.Cut(strings.TrimPrefix(row.label(), "seed="), "/")
+		numbers := r.figures["sweep-large-"+seed][name]
+		cases = append(cases, results.Result{Name: name, Micros: numbers["micros"], Floor: numbers["floor"]})
+		bounds = append(bounds, results.Result{Name: name, Micros: row.values["bound/floor"], Floor: 1})
+	}
+	return results.Summarize(cases), results.Summarize(bounds)
 }
 
 // algorithmSummary has a row for each kind of algorithm in the sweep.

@@ -28,6 +28,7 @@ func partial(t *testing.T) *run {
 		"sweep-large-2.csv":       {Data: []byte("name,micros,floor,ratio\nx,10,10,1\n")},
 		"gonum.txt":               {Data: []byte("cpu: C\nBenchmarkT/all-cores/2x2-16 \t3\t7 x-gonum\nBenchmarkT/all-cores/3x3-16 3 2.5 x-gonum\nPASS\n")},
 		"launch.txt":              {Data: []byte("BenchmarkGenerated 1 1.122 Go/C\nBenchmarkEightStreams 1 1.014 Go/C\n")},
+		"gaps.txt":                {Data: []byte("BenchmarkPartialSectors/seed=1/x-16 3 1.5 bound/floor\n")},
 		"cpu.csv":                 {},
 	}))
 	r, err := load(dir)
@@ -45,6 +46,7 @@ func TestSections(t *testing.T) {
 		"layout": {
 			"| those that a peer has | 2 | 1.41 | 1.50 | 2.00 |\n| the fastest peer on each of them | 2 | 4.00 | 5.80 | 10.00 |",
 			"| those without bit reversal | 1 | 2.00 | 2.00 | 2.00 |\n| the fastest peer on each of them | 1 | 1.60 |",
+			"with gaps | 1 | 4.00 | 4.00 | 4.00 |\n| a kernel that only reads and writes their bytes | 1 | 1.50 |",
 			"| at a tenth of the size | 0 of 31 | – | – | – |",
 		},
 		"layout-goals": {

@@ -64,6 +64,9 @@ func (d *Device) loadModule(data [][]byte, opts backend.JITOptions, what descrip
 	if err != nil {
 		return nil, m.explain(d, err)
 	}
+	if err := m.checkLinked(d, handle, images); err != nil {
+		return nil, errors.Join(err, d.be.Unload(handle))
+	}
 	m.handle = handle
 	m.adopt(&resource{dev: d, dispose: disposeInBackground(backend.Background, func() error { return d.be.Unload(handle) })}, what)
 	return m, nil

@@ -65,7 +65,7 @@ func (j *permuteJob) enqueue(s *core.Stream) error {
 	case j.dst.Mem.Size() == 0:
 		return nil
 	case s.Device().RunsGo():
-		return core.RunGo(s, (*j).runOnCPU, writes(j.dst.Mem), reads(j.src.Mem))
+		return core.RunGo(s, j.runOnCPU, writes(j.dst.Mem), reads(j.src.Mem))
 	}
 	return gpu.Permute(s, &j.dst, &j.src, j.axes[:j.dst.Rank])
 }

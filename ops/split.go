@@ -142,7 +142,7 @@ func (j *limbJob) run(s *core.Stream) error {
 	case dst.Size() == 0:
 		return nil
 	case s.Device().RunsGo():
-		return core.RunGo(s, (*j).runOnCPU, writes(*dst), reads(*src))
+		return core.RunGo(s, j.runOnCPU, writes(*dst), reads(*src))
 	case j.join:
 		return gpu.Join(s, &j.whole, &j.planes)
 	}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures of docs/performance.md on this machine's first GPU. results/README.md describes the parts.
-# It takes about ten minutes and 70 GiB of GPU memory, and needs gcc, NCCL, cuBLAS, and Python with torch, jax and cupy.
+# It takes about seven minutes on an H200, and at least 40 GiB of GPU memory. It needs gcc, NCCL, cuBLAS, and Python with torch, jax and cupy.
 #
 # Usage: run.sh BINARIES RESULTS [PART...]
 #

@@ -147,12 +147,7 @@ func (a Args) putValue(t reflect.Type, value []byte) {
 	a.put(value, classOfKind(t.Kind()), func() string { return "a " + t.String() })
 }
 
-// AddStruct is AddValue for the library's own structs, which need neither its check nor its copy.
-func AddStruct[T any](a Args, v *T) {
-	a.put(elem.BytesOf(v), opaque, func() string { return "a " + elem.Name[T]() })
-}
-
-// Struct is AddStruct for the struct's bytes.
+// Struct is AddValue for the bytes of the library's own structs, which need neither its check nor its copy.
 func (a Args) Struct(value []byte) { a.put(value, opaque, func() string { return "a struct" }) }
 
 // Dynamic gives a value whose type nothing has checked against the kernel's source, so its alignment counts too.

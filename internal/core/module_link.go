@@ -1,7 +1,6 @@
 package core
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/purecuda/purecuda/internal/backend"
@@ -15,7 +14,11 @@ func (m *Module) checkLinked(d *Device, handle backend.Module, images []backend.
 	if len(images) == 1 || !m.complete {
 		return nil
 	}
-	undefined := undefinedSymbols(images)
+	modules := make([]*syntax.Module, len(images))
+	for i, image := range images {
+		modules[i], _ = syntax.Skim(image.Data) // the outline is complete only if each has been read so
+	}
+	undefined := syntax.Undefined(modules...)
 	if len(undefined) == 0 {
 		return nil
 	}
@@ -25,31 +28,4 @@ func (m *Module) checkLinked(d *Device, handle backend.Module, images []backend.
 		}
 	}
 	return nil
-}
-
-// undefinedSymbols lists what PTX images declare and do not define. The driver itself defines a few, such as vprintf.
-func undefinedSymbols(images []backend.Image) []string {
-	var declared []string
-	defined := map[string]bool{}
-	note := func(name string, isDefinition bool) {
-		if isDefinition {
-			defined[name] = true
-		} else {
-			declared = append(declared, name)
-		}
-	}
-	for _, image := range images {
-		module, err := syntax.Skim(image.Data)
-		if err != nil {
-			return nil
-		}
-		for _, f := range module.Functions {
-			note(f.Name, f.Body != nil)
-		}
-		for _, v := range module.Variables {
-			note(v.Name, v.Linkage != syntax.Extern || v.Space == "shared") // where extern means dynamic
-		}
-	}
-	slices.Sort(declared)
-	return slices.DeleteFunc(slices.Compact(declared), func(name string) bool { return defined[name] })
 }

@@ -28,6 +28,9 @@ func (s symbol) kind() string {
 	return "." + s.variable.Space + " variable"
 }
 
+// isShared reports whether s is shared memory, where extern means dynamic and needs no definition.
+func (s symbol) isShared() bool { return s.variable != nil && s.variable.Space == "shared" }
+
 // overrides reports whether s takes the place of an earlier symbol of its name.
 func (s symbol) overrides(old symbol) bool {
 	if s.linkage == Common && old.linkage == Common {
@@ -94,6 +97,17 @@ func symbols(m *Module, input int) map[string]symbol {
 		note(v.Name, symbol{input: input, linkage: v.Linkage, variable: v, line: v.Line})
 	}
 	return table
+}
+
+// Undefined lists what the modules declare and none defines, used or not. The driver itself defines a few, such as vprintf.
+func Undefined(modules ...*Module) []string {
+	defined := map[string]bool{}
+	for i, m := range modules {
+		for name, s := range symbols(m, i+1) {
+			defined[name] = defined[name] || s.linkage != Extern || s.isShared()
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(defined)), func(name string) bool { return defined[name] })
 }
 
 func (l *linker) mergeHeader(m *Module, input int) {
@@ -177,8 +191,7 @@ func (l *linker) privateNames(table map[string]symbol) map[string]string {
 func (l *linker) checkDefined() {
 	for _, name := range slices.Sorted(maps.Keys(l.used)) {
 		s := l.public[name]
-		dynamicShared := s.variable != nil && s.variable.Space == "shared"
-		if !dynamicShared && !slices.Contains(driverFunctions, name) {
+		if !s.isShared() && !slices.Contains(driverFunctions, name) {
 			l.fail("the %s %s is undefined, and input %d uses it", s.kind(), name, l.used[name])
 		}
 	}

@@ -41,5 +41,5 @@ func argMax[I uint32 | int64, T Number](s *core.Stream, index, src core.Matrix, 
 	if err := checkDisjoint("index", &index, "src", &src); err != nil {
 		return err
 	}
-	return overwritten(s, &index, reduce.ArgMax[T](s, &index, &src, smallest))
+	return core.Overwritten(s, &index, reduce.ArgMax[T](s, &index, &src, smallest))
 }

@@ -40,5 +40,5 @@ func compactColumn(s *core.Stream, dst, count, src, keep core.Matrix) error {
 		return err
 	}
 	job := compact.Job{Dst: dst.Mem, Count: count.Mem, Src: src.Mem, Keep: keep.Mem, Len: src.Rows, Size: src.Elem}
-	return overwritten(s, &count, compact.Enqueue(s, &job))
+	return core.Overwritten(s, &count, compact.Enqueue(s, &job))
 }

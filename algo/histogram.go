@@ -33,5 +33,5 @@ func countInBins[T Number](s *core.Stream, counts, src core.Matrix, low, high fl
 	if err := checkDisjoint("counts", &counts, "src", &src); err != nil {
 		return err
 	}
-	return overwritten(s, &counts, histogram.Count[T](s, counts.Mem, src.Mem, bins))
+	return core.Overwritten(s, &counts, histogram.Count[T](s, counts.Mem, src.Mem, bins))
 }

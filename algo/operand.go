@@ -61,18 +61,10 @@ func checkIndexType[I uint32 | int64](rows int) error {
 	return nil
 }
 
-// overwritten takes the result of enqueueing work that writes all of dst, which ends the errors of what dst held.
-func overwritten(s *core.Stream, dst *core.Matrix, err error) error {
-	if err == nil && !dst.Empty() {
-		core.Overwrites(s, dst)
-	}
-	return err
-}
-
-// overwrittenFrom is overwritten for work that may be in place, where what was wrong in src still is.
+// overwrittenFrom is core.Overwritten for work that may be in place, where what was wrong in src still is.
 func overwrittenFrom(s *core.Stream, dst, src *core.Matrix, err error) error {
 	if isSame(dst, src) {
 		return err
 	}
-	return overwritten(s, dst, err)
+	return core.Overwritten(s, dst, err)
 }

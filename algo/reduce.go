@@ -46,5 +46,5 @@ func reduceAlong[T any](s *core.Stream, dst, src core.Matrix, publicOp Op[T], ro
 	if err := checkDisjoint("dst", &dst, "src", &src); err != nil || dst.Empty() {
 		return err
 	}
-	return overwritten(s, &dst, enqueue(s, dst, src, op))
+	return core.Overwritten(s, &dst, enqueue(s, dst, src, op))
 }

@@ -28,7 +28,7 @@ func topK[I uint32 | int64, T Number](s *core.Stream, values, index, src core.Ma
 	if err := checkIndexType[I](src.Rows); err != nil || values.Empty() {
 		return err
 	}
-	return overwritten(s, &values, overwritten(s, &index, topk.Run[T](s, &values, &index, &src)))
+	return core.Overwritten(s, &values, core.Overwritten(s, &index, topk.Run[T](s, &values, &index, &src)))
 }
 
 func checkTopK(values, index, src *core.Matrix) error {

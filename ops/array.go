@@ -43,7 +43,7 @@ func copyArray(s *core.Stream, j *permuteJob) error {
 	var merged core.Array
 	mergeAxes(&merged, &j.dst)
 	first := firstMatrix(&merged)
-	return overwritten(s, &first, nil)
+	return core.Overwritten(s, &first, nil)
 }
 
 func fillArray(s *core.Stream, dst *core.Array, value []byte) error {

@@ -32,7 +32,7 @@ func bitReverse(s *core.Stream, p *pair) error {
 	if err := p.checkOverlap(); err != nil {
 		return err
 	}
-	return overwritten(s, &p.dst, runBitReverse(s, p, false))
+	return core.Overwritten(s, &p.dst, runBitReverse(s, p, false))
 }
 
 func runBitReverse(s *core.Stream, p *pair, inPlace bool) error {

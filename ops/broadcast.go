@@ -31,7 +31,7 @@ func broadcast(s *core.Stream, p *pair) error {
 	if err := p.checkOverlap(); err != nil {
 		return err
 	}
-	return overwritten(s, &p.dst, runBroadcast(s, p))
+	return core.Overwritten(s, &p.dst, runBroadcast(s, p))
 }
 
 func lift(s *core.Stream, m core.Matrix, height int) error {

@@ -30,7 +30,7 @@ func collapse(s *core.Stream, p *pair, every int) error {
 		return err
 	}
 	if s.Device().RunsGo() {
-		return overwritten(s, &p.dst, p.runOnCPU(s, func(dst, src cpu.Matrix) { cpu.Collapse(dst, src, step) }))
+		return core.Overwritten(s, &p.dst, p.runOnCPU(s, func(dst, src cpu.Matrix) { cpu.Collapse(dst, src, step) }))
 	}
-	return overwritten(s, &p.dst, gpu.Collapse(s, &p.dst, &p.src, step))
+	return core.Overwritten(s, &p.dst, gpu.Collapse(s, &p.dst, &p.src, step))
 }

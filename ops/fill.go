@@ -39,7 +39,7 @@ func runFill(s *core.Stream, dst *core.Matrix, value []byte) (err error) {
 	default:
 		err = gpu.Fill(s, dst, value)
 	}
-	return overwritten(s, dst, err)
+	return core.Overwritten(s, dst, err)
 }
 
 // fillLarge is for a value that is too large for a kernel's argument.

@@ -35,7 +35,7 @@ func (j *selection) runWithHostList(s *core.Stream) error {
 			return err
 		}
 	}
-	return overwritten(s, &j.dst, nil)
+	return core.Overwritten(s, &j.dst, nil)
 }
 
 func (j *selection) runStaged(s *core.Stream, list []uint32) error {

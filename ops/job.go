@@ -34,11 +34,3 @@ func (p *pair) runOnCPU(s *core.Stream, f func(dst, src cpu.Matrix)) error {
 	kept := *p
 	return core.RunGo(s, func(mem [][]byte) { f(kept.cpuMatrices(mem)) }, writes(p.dst.Mem), reads(p.src.Mem))
 }
-
-// overwritten takes the result of enqueueing work that writes all of dst, which ends the errors of what dst held.
-func overwritten(s *core.Stream, dst *core.Matrix, err error) error {
-	if err == nil {
-		core.Overwrites(s, dst)
-	}
-	return err
-}

@@ -78,7 +78,7 @@ func runPad(s *core.Stream, p *pair) error {
 		return err
 	}
 	if s.Device().RunsGo() {
-		return overwritten(s, &p.dst, p.runOnCPU(s, cpu.Pad))
+		return core.Overwritten(s, &p.dst, p.runOnCPU(s, cpu.Pad))
 	}
-	return overwritten(s, &p.dst, gpu.Pad(s, &p.dst, &p.src))
+	return core.Overwritten(s, &p.dst, gpu.Pad(s, &p.dst, &p.src))
 }

@@ -35,7 +35,7 @@ func rotatePad(s *core.Stream, p *pair, domain int) error {
 		return err
 	}
 	if s.Device().RunsGo() {
-		return overwritten(s, &p.dst, p.runOnCPU(s, func(dst, src cpu.Matrix) { cpu.RotatePad(dst, src, domain) }))
+		return core.Overwritten(s, &p.dst, p.runOnCPU(s, func(dst, src cpu.Matrix) { cpu.RotatePad(dst, src, domain) }))
 	}
-	return overwritten(s, &p.dst, gpu.RotatePad(s, &p.dst, &p.src, domain))
+	return core.Overwritten(s, &p.dst, gpu.RotatePad(s, &p.dst, &p.src, domain))
 }

@@ -59,7 +59,7 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 	case j.m.Dense() && min(j.m.Rows, j.m.Cols) == 1:
 		return core.Copy(s, asColumn(dst), asColumn(src))
 	case j.up:
-		return overwritten(s, &j.m, j.run(s, uses))
+		return core.Overwritten(s, &j.m, j.run(s, uses))
 	}
 	return core.Download(s, &j.host, &j.m, func() error { return j.run(s, uses) })
 }

@@ -104,7 +104,7 @@ func (j *limbJob) withColumns(s *core.Stream, m *core.Matrix) error {
 	p.Mem, p.Elem, p.Rows, p.Cols = m.Mem, m.Elem, m.Rows, j.whole.Cols
 	p.Stride, p.Limbs, p.PlaneStride = limbs*m.Stride, limbs, m.Stride
 	dst, _ := directed(j, m, &j.whole)
-	return overwritten(s, dst, j.run(s))
+	return core.Overwritten(s, dst, j.run(s))
 }
 
 func (j *limbJob) withPlanes(s *core.Stream) error {
@@ -123,7 +123,7 @@ func (j *limbJob) withPlanes(s *core.Stream) error {
 		return j.mismatch(planarShape(p.Rows, p.Cols, p.Limbs), planarShape(j.whole.Rows, j.whole.Cols, limbs), limbs)
 	}
 	if j.join {
-		return overwritten(s, &j.whole, j.run(s))
+		return core.Overwritten(s, &j.whole, j.run(s))
 	}
 	return j.run(s)
 }

@@ -26,9 +26,9 @@ func transpose(s *core.Stream, p *pair) error {
 		return err
 	}
 	if s.Device().RunsGo() {
-		return overwritten(s, &p.dst, p.runOnCPU(s, cpu.Transpose))
+		return core.Overwritten(s, &p.dst, p.runOnCPU(s, cpu.Transpose))
 	}
-	return overwritten(s, &p.dst, gpu.Transpose(s, &p.dst, &p.src))
+	return core.Overwritten(s, &p.dst, gpu.Transpose(s, &p.dst, &p.src))
 }
 
 // TransposePad puts the transpose of src in the top left of dst, which is at least as large, and zeros elsewhere.
@@ -50,7 +50,7 @@ func transposePad(s *core.Stream, p *pair) error {
 		return err
 	}
 	if s.Device().RunsGo() {
-		return overwritten(s, &p.dst, p.runOnCPU(s, cpu.TransposePad))
+		return core.Overwritten(s, &p.dst, p.runOnCPU(s, cpu.TransposePad))
 	}
-	return overwritten(s, &p.dst, gpu.TransposePad(s, &p.dst, &p.src))
+	return core.Overwritten(s, &p.dst, gpu.TransposePad(s, &p.dst, &p.src))
 }

@@ -247,6 +247,14 @@ func Overwrites(s *Stream, dst *Matrix) {
 	}
 }
 
+// Overwritten takes the result of enqueueing such work, and returns it. Only work that was enqueued counts.
+func Overwritten(s *Stream, dst *Matrix, err error) error {
+	if err == nil {
+		Overwrites(s, dst)
+	}
+	return err
+}
+
 // ErrorArgs are what a kernel of an input source needs to report: see errorSlot.
 type ErrorArgs struct {
 	Slot, Launch uint64

@@ -70,7 +70,7 @@ func copyKept(dst, src, keep []byte, size int) {
 
 // copyKeptOf copies every element and then steps past those that it keeps, since a branch on a flag is hard to predict.
 func copyKeptOf[E any](dstBytes, srcBytes, keep []byte) {
-	dst, src := parallel.Elements[E](dstBytes), parallel.Elements[E](srcBytes)
+	dst, src := elem.Slice[E](dstBytes), elem.Slice[E](srcBytes)
 	for i, at := 0, 0; at < len(dst); i++ {
 		dst[at] = src[i]
 		at += (int(keep[i]) + 0xff) >> 8

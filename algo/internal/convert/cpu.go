@@ -2,6 +2,7 @@ package convert
 
 import (
 	"github.com/purecuda/purecuda/algo/internal/parallel"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -14,7 +15,7 @@ func runOnCPU[D, S word](s *core.Stream, dst, src core.Matrix, to, from Kind) er
 		rows = total
 	}
 	return core.RunGoKernel(s, func(mem [][]byte) error {
-		dst, src := parallel.Elements[D](mem[0]), parallel.Elements[S](mem[1])
+		dst, src := elem.Slice[D](mem[0]), elem.Slice[S](mem[1])
 		return parallel.For(intmath.CeilDiv(total, perTask), func(task int) {
 			var widened [batch]float32
 			i, end := task*perTask, min((task+1)*perTask, total)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/purecuda/purecuda/algo/internal/keys"
 	"github.com/purecuda/purecuda/algo/internal/parallel"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/core"
 )
 
@@ -12,7 +13,7 @@ import (
 type cpuCounter func(j *job, counts []int64, src []byte) error
 
 func (j *job) runOnCPU(count cpuCounter) error {
-	return core.RunGoKernel(j.s, func(mem [][]byte) error { return count(j, parallel.Elements[int64](mem[0]), mem[1]) },
+	return core.RunGoKernel(j.s, func(mem [][]byte) error { return count(j, elem.Slice[int64](mem[0]), mem[1]) },
 		core.Use{Name: "counts", Mem: j.counts, Access: core.Write}, core.Use{Name: "src", Mem: j.src, Access: core.Read})
 }
 
@@ -38,12 +39,12 @@ func countBytesOnCPU(j *job, counts []int64, src []byte) error {
 func countOnCPU[W keys.Word, F format[W]](j *job, counts []int64, src []byte) error {
 	workers := min(parallel.Workers(len(src)), len(src)/20/j.counts.Size())
 	if workers <= 1 {
-		countRun[W, F](j, counts, parallel.Elements[W](src))
+		countRun[W, F](j, counts, elem.Slice[W](src))
 		return nil
 	}
 	return parallel.For(workers, func(worker int) {
 		own := make([]int64, len(counts))
-		countRun[W, F](j, own, part(parallel.Elements[W](src), worker, workers))
+		countRun[W, F](j, own, part(elem.Slice[W](src), worker, workers))
 		for bin, n := range own {
 			atomic.AddInt64(&counts[bin], n)
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"runtime"
 
-	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/kernel/simt"
 )
@@ -33,6 +32,3 @@ func For(n int, f func(task int)) error {
 	}
 	return err
 }
-
-// Elements returns the memory that core.RunGoKernel gives as elements. T has a size.
-func Elements[T any](bytes []byte) []T { return elem.FromBytes[T](bytes, len(bytes)/elem.Size[T]()) }

@@ -7,6 +7,7 @@ import (
 	"github.com/purecuda/purecuda/algo/internal/keys"
 	"github.com/purecuda/purecuda/algo/internal/parallel"
 	"github.com/purecuda/purecuda/algo/internal/tuning"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/core"
 )
 
@@ -58,9 +59,9 @@ type sorter[W keys.Word, V any] struct {
 func sortWords[W keys.Word, V any](j *job, mem [][]byte) error {
 	open := func(i int) *pairs[W, V] {
 		if j.valueSize == 0 {
-			return &pairs[W, V]{parallel.Elements[W](mem[i]), make([]V, j.n)}
+			return &pairs[W, V]{elem.Slice[W](mem[i]), make([]V, j.n)}
 		}
-		return &pairs[W, V]{parallel.Elements[W](mem[i]), parallel.Elements[V](mem[3+i])}
+		return &pairs[W, V]{elem.Slice[W](mem[i]), elem.Slice[V](mem[3+i])}
 	}
 	s := sorter[W, V]{open(0), open(1), j.order, j.keySize + j.valueSize}
 	return s.sortInParallel(open(2), 0, j.n)

@@ -8,6 +8,7 @@ import (
 	"github.com/purecuda/purecuda/algo/internal/parallel"
 	"github.com/purecuda/purecuda/algo/internal/tuning"
 	"github.com/purecuda/purecuda/gpu"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -18,7 +19,7 @@ import (
 func runOnCPU[T any](s *core.Stream, dst, src *core.Matrix, f func(dst []byte, src gpu.Matrix[T]) error) error {
 	rows, cols, stride := src.Rows, src.Cols, src.Stride
 	return core.RunGoKernel(s, func(mem [][]byte) error {
-		return f(mem[0], gpu.NewMatrix(parallel.Elements[T](mem[1]), rows, cols, max(stride, rows)))
+		return f(mem[0], gpu.NewMatrix(elem.Slice[T](mem[1]), rows, cols, max(stride, rows)))
 	}, core.Use{Name: "dst", Mem: dst.Mem, Access: core.Write}, core.Use{Name: "src", Mem: src.Mem, Access: core.Read})
 }
 
@@ -28,7 +29,7 @@ func reduceOnCPU[T any](s *core.Stream, dst, src *core.Matrix, op operator.Op[T]
 			return loopsFor(&op).reduce(bytes, src, rows)
 		}
 		return parallel.For(1, func(int) {
-			dst, empty := parallel.Elements[T](bytes), op.Empty()
+			dst, empty := elem.Slice[T](bytes), op.Empty()
 			for i := range dst {
 				dst[i] = empty
 			}

@@ -5,9 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/purecuda/purecuda/algo/internal/operator"
-	"github.com/purecuda/purecuda/algo/internal/parallel"
 	"github.com/purecuda/purecuda/gpu"
 	"github.com/purecuda/purecuda/half"
+	"github.com/purecuda/purecuda/internal/base/elem"
 )
 
 // loops are an operator's innermost loops on the CPU. Those of numbers make no call for an element.
@@ -25,7 +25,7 @@ type cpuReducer[T any] interface {
 }
 
 func (l loops[T, A]) reduce(bytes []byte, src gpu.Matrix[T], rows bool) error {
-	dst := parallel.Elements[T](bytes)
+	dst := elem.Slice[T](bytes)
 	if rows {
 		return rowsOnCPU(dst, src, l)
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/purecuda/purecuda/algo/internal/parallel"
 	"github.com/purecuda/purecuda/algo/internal/tuning"
 	"github.com/purecuda/purecuda/half"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -24,7 +25,7 @@ func enqueueOnCPU[T any](s *core.Stream, dst, src *core.Matrix, op *operator.Op[
 		j.empty = own.Empty
 	}
 	return core.RunGoKernel(s, func(mem [][]byte) error {
-		j.dst, j.src = parallel.Elements[T](mem[0]), parallel.Elements[T](mem[1])
+		j.dst, j.src = elem.Slice[T](mem[0]), elem.Slice[T](mem[1])
 		if own.Kind == operator.Marked {
 			return scanOnCPU(&j, functionLoops(own.Combine, same[T], same[T]))
 		}

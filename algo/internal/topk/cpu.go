@@ -3,12 +3,13 @@ package topk
 import (
 	"github.com/purecuda/purecuda/algo/internal/keys"
 	"github.com/purecuda/purecuda/algo/internal/parallel"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/intmath"
 )
 
 // onCPU keeps the best elements so far in a heap. That of a column is its own result, and so takes no memory.
 func onCPU[W keys.Word](p *problem, valueBytes, indexBytes, srcBytes []byte) error {
-	values, index, src := parallel.Elements[W](valueBytes), parallel.Elements[uint32](indexBytes), parallel.Elements[W](srcBytes)
+	values, index, src := elem.Slice[W](valueBytes), elem.Slice[uint32](indexBytes), elem.Slice[W](srcBytes)
 	heapOf := func(col int) heap[W] { return heap[W]{resultAt(&values[0], &index[0], p, col), p.k, p.order} }
 	columnOf := func(col int) []W { return src[col*p.srcStride:][:p.rows] }
 

@@ -40,8 +40,6 @@ type worker[C, T any, S number] struct {
 	line                 []S // a part of a column, on its way across a panel
 }
 
-func elements[T any](b []byte) []T { return elem.FromBytes[T](b, len(b)/elem.Size[T]()) }
-
 func (ar arithmetic[C, T, S]) multiply(p *product.Product, m memory) {
 	down, across := intmath.CeilDiv(p.C.Rows, tileSide), intmath.CeilDiv(p.C.Cols, tileSide)
 	tiles := down * across * p.C.Batch
@@ -49,7 +47,7 @@ func (ar arithmetic[C, T, S]) multiply(p *product.Product, m memory) {
 	var next atomic.Int64
 	work := func() {
 		w := worker[C, T, S]{
-			arithmetic: ar, p: p, c: elements[C](m.c), a: elements[T](m.a), b: elements[T](m.b),
+			arithmetic: ar, p: p, c: elem.Slice[C](m.c), a: elem.Slice[T](m.a), b: elem.Slice[T](m.b),
 			panelA: make([]S, rows*depth), panelB: make([]S, cols*depth), sums: make([]S, rows*cols), line: make([]S, max(rows, cols)),
 		}
 		for t := int(next.Add(1) - 1); t < tiles; t = int(next.Add(1) - 1) {

@@ -123,3 +123,6 @@ func Copy(v reflect.Value) []byte {
 
 // Address returns the address of b's first byte, for comparisons only.
 func Address(b []byte) uint64 { return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
+
+// Slice is FromBytes for as many elements as b holds. T has a size.
+func Slice[T any](b []byte) []T { return FromBytes[T](b, len(b)/Size[T]()) }

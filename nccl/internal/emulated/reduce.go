@@ -38,10 +38,10 @@ type integer interface {
 
 // reduceIntegers averages as NCCL does: it divides the sum, which may have wrapped. Wide holds any number of ranks.
 func reduceIntegers[T integer, Wide int64 | uint64](op link.Op, dst []byte, blocks [][]byte) {
-	out := values[T](dst)
+	out := elem.Slice[T](dst)
 	copy(dst, blocks[0])
 	for _, block := range blocks[1:] {
-		for i, x := range values[T](block) {
+		for i, x := range elem.Slice[T](block) {
 			out[i] = combine(op, out[i], x)
 		}
 	}
@@ -56,9 +56,9 @@ func reduceIntegers[T integer, Wide int64 | uint64](op link.Op, dst []byte, bloc
 func reduceFloats[Bits uint16 | uint32 | uint64](f ieee.Format, op link.Op, dst []byte, blocks [][]byte) {
 	round := func(x float64) Bits { return Bits(f.Round(x, ieee.NearestEven)) }
 	value := func(x Bits) float64 { return f.Value(uint64(x)) }
-	out, scale := values[Bits](dst), value(round(1/float64(len(blocks))))
+	out, scale := elem.Slice[Bits](dst), value(round(1/float64(len(blocks))))
 	for rank, block := range blocks {
-		for i, x := range values[Bits](block) {
+		for i, x := range elem.Slice[Bits](block) {
 			if op == link.Avg {
 				x = round(value(x) * scale)
 			}
@@ -83,5 +83,3 @@ func combine[T integer | float64](op link.Op, a, b T) T {
 	}
 	return a + b
 }
-
-func values[T any](b []byte) []T { return elem.FromBytes[T](b, len(b)/elem.Size[T]()) }

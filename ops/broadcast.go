@@ -46,6 +46,9 @@ func lift(s *core.Stream, m core.Matrix, height int) error {
 	if height < 1 || height > m.Rows {
 		return badShape("height is %d, want 1 to the %d rows of m", height, m.Rows)
 	}
+	if height < m.Rows && !m.Empty() && !s.Device().RunsGo() {
+		return gpu.Lift(s, &m, height)
+	}
 	return runBroadcast(s, &pair{m.Sub(height, 0, m.Rows-height, m.Cols), m.Sub(0, 0, height, m.Cols)})
 }
 

@@ -17,7 +17,7 @@ func set[T any](t *testing.T, variable *T, value T) {
 func LowerLimits(t *testing.T) {
 	set(t, &gpu.Index64From, 0)
 	set(t, &gpu.HugePeriod, 2000)
-	PreferTwoPasses(t, 1<<16)
+	PreferBuckets(t, 1<<16)
 	set(t, &largeFill, 1000)
 	set(t, &stagedIndices, 1000)
 }
@@ -27,6 +27,12 @@ func PreferTwoPasses(t *testing.T, scratch int) {
 	set(t, &gpu.CachedColumns, 0)
 	set(t, &gpu.LaunchCost, 0)
 	set(t, &gpu.MaxSelectScratch, scratch)
+}
+
+// PreferBuckets is PreferTwoPasses, and lets selections from a few columns sort their indices into buckets.
+func PreferBuckets(t *testing.T, scratch int) {
+	PreferTwoPasses(t, scratch)
+	set(t, &gpu.BucketBytes, 1000)
 }
 
 // LimitScratch gives TransposeInPlace only a share of any matrix for scratch, until the test ends.

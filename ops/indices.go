@@ -6,7 +6,6 @@ import (
 	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/core"
-	"github.com/purecuda/purecuda/internal/ops/gpu"
 )
 
 // stagedIndices is the most indices from the host that are on the device at once. Tests lower it.
@@ -26,11 +25,7 @@ func (j *selection) runWithHostList(s *core.Stream) error {
 	}
 	for first := 0; first < len(list) && !j.dst.Empty(); first += stagedIndices {
 		part, n := *j, min(stagedIndices, len(list)-first)
-		if j.list.Pick != gpu.Rows {
-			part.dst = j.dst.Sub(0, first, j.dst.Rows, n)
-		} else {
-			part.dst = j.dst.Sub(first, 0, n, j.dst.Cols)
-		}
+		part.dst = j.list.Pick.Part(&j.dst, first, n)
 		if err := part.runStaged(s, list[first:first+n]); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
+	"github.com/purecuda/purecuda/internal/base/elem"
 	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
@@ -73,29 +74,29 @@ func TestABadIndexOnTheDeviceGivesZerosAndAnError(t *testing.T) {
 	})
 }
 
-// A denseSelection picks many rows of bytes, one of which src lacks.
-type denseSelection struct{ rows, cols, picked int }
+// A denseSelection picks many rows, the last but one of which src lacks.
+type denseSelection[T comparable] struct{ rows, cols, picked int }
 
-func (d denseSelection) check(t *testing.T, s *driver.Stream, transposed bool, around func(call func())) {
-	list := optable.Rand{Rand: rand.New(rand.NewPCG(1, 2))}.Indices(d.picked, d.rows)
-	list[2] = uint32(d.rows)
-	src, want := make([]byte, d.rows*d.cols), make([]byte, d.picked*d.cols)
-	for i := range src {
-		src[i] = byte(1 + i%251)
+func (d denseSelection[T]) check(t *testing.T, s *driver.Stream, transposed bool, around func(call func())) {
+	list, bad := optable.Rand{Rand: rand.New(rand.NewPCG(1, 2))}.Indices(d.picked, d.rows), d.picked-2
+	list[bad] = uint32(d.rows)
+	src, want := make([]T, d.rows*d.cols), make([]T, d.picked*d.cols)
+	for i := range elem.Bytes(src) {
+		elem.Bytes(src)[i] = byte(1 + i%251)
 	}
-	pick, dstRows, down, across := ops.SelectRows[byte], d.picked, 1, d.picked
+	pick, dstRows, down, across := ops.SelectRows[T], d.picked, 1, d.picked
 	if transposed {
-		pick, dstRows, down, across = ops.SelectRowsTransposed[byte], d.cols, d.cols, 1
+		pick, dstRows, down, across = ops.SelectRowsTransposed[T], d.cols, d.cols, 1
 	}
 	for k, row := range list {
-		for j := 0; j < d.cols && k != 2; j++ {
+		for j := 0; j < d.cols && k != bad; j++ {
 			want[k*down+j*across] = src[j*d.rows+int(row)]
 		}
 	}
 	in, out, indices := testkit.Upload(t, s, src), testkit.Upload(t, s, src[:len(want)]), testkit.Upload(t, s, list)
 	from, to := testkit.Must(views.NewMatrix(in, d.rows, d.cols)), testkit.Must(views.NewMatrix(out, dstRows, len(want)/dstRows))
 	around(func() { require.NoError(t, pick(s, to, from, indices)) })
-	message := fmt.Sprintf("rows[2] is %d, but src has %[1]d rows", d.rows)
+	message := fmt.Sprintf("rows[%d] is %d, but src has %[2]d rows", bad, d.rows)
 	testkit.Refused(t, s.Sync(), devmem.ErrRange, message)
 	testkit.Refused(t, testkit.Err(out.Download(s)), devmem.ErrRange, message)
 	assert.Equal(t, want, testkit.Must(out.Download(s)))
@@ -105,7 +106,7 @@ func TestABadIndexAmongManyRowsOfBytesGivesZerosAndAnError(t *testing.T) {
 	ops.PreferTwoPasses(t, 16*33000)
 	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
 		// Short columns go through tiles, and long ones through two strips of scratch memory.
-		for _, d := range []denseSelection{{10, 3000, 5}, {33000, 27, 3000}} {
+		for _, d := range []denseSelection[byte]{{10, 3000, 5}, {33000, 27, 3000}} {
 			for _, transposed := range []bool{false, true} {
 				d.check(t, dev.Stream(), transposed, func(call func()) { call() })
 			}
@@ -113,10 +114,27 @@ func TestABadIndexAmongManyRowsOfBytesGivesZerosAndAnError(t *testing.T) {
 	})
 }
 
+func TestABadIndexAmongMisalignedElementsGivesZerosAndAnError(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		for _, transposed := range []bool{false, true} {
+			denseSelection[[19]byte]{5000, 30, 40}.check(t, dev.Stream(), transposed, func(call func()) { call() })
+		}
+	})
+}
+
+func TestABadIndexInALaterPartOfASelectionByBucketsGivesZerosAndAnError(t *testing.T) {
+	ops.PreferBuckets(t, 40000)
+	dev := drivertest.NewGPU(t)
+	for _, transposed := range []bool{false, true} {
+		denseSelection[uint32]{9000, 1, 9000}.check(t, dev.Stream(), transposed, func(call func()) { call() })
+	}
+	assert.Contains(t, drivertest.Launched(dev), "select_fill_buckets")
+}
+
 func TestASelectionDoesWithoutScratchMemoryThatItCannotGet(t *testing.T) {
 	ops.PreferTwoPasses(t, 1<<20)
 	dev := drivertest.NewGPU(t)
-	d := denseSelection{33000, 16, 3000}
+	d := denseSelection[byte]{33000, 16, 3000}
 	d.check(t, dev.Stream(), false, func(call func()) {
 		require.NoError(t, devmem.SetLimit(dev, 1<<20))
 		call()
@@ -130,7 +148,7 @@ func TestASelectionDoesWithoutScratchMemoryThatItCannotGet(t *testing.T) {
 func TestASelectionDoesNotWaitForAnotherStreamsMemory(t *testing.T) {
 	ops.PreferTwoPasses(t, 1<<20)
 	dev := drivertest.NewGPU(t, drivertest.MemoryLimit(4<<20))
-	denseSelection{33000, 16, 3000}.check(t, dev.Stream(), false, func(call func()) {
+	denseSelection[byte]{33000, 16, 3000}.check(t, dev.Stream(), false, func(call func()) {
 		slow := testkit.Keep(t, testkit.Must(dev.NewStream()))
 		defer testkit.Hold(t, slow)()
 		require.NoError(t, testkit.Must(devmem.Alloc[byte](slow, 3<<20)).Free())

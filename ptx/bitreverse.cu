@@ -1,8 +1,7 @@
 // BitReverse. Every kernel reads all that it will overwrite before it writes
 // any of it, so dst may be src.
 #define IN_PLACE
-#include "remap.cuh"
-#include "tile.cuh"
+#include "columns.cuh"
 
 // ReverseBits reverses the low bits of a number, from 0 to 32 of them.
 struct ReverseBits {
@@ -46,7 +45,9 @@ INLINE void bitreverse(const ReverseSquaresArgs& a) {
   char* dst = a.dst + col * a.dstStride + (threadIdx.y ? middle : mirror) * u64(run.hi);
   u32 square = origin(src) + threadIdx.y * a.secondTile;
   ReverseBits reversed = {a.sideBits};
-  if (!idle) read_tile<Element>(t, src, side, run.hi, run, [&](u32 r) { return square + reversed(r) * t.pitch; });
+  // The runs of other squares lie on both sides. In place, other blocks write those.
+  Extent readable = !a.secondTile && middle && (middle + 1) >> a.middleBits == 0 && run.hi >= 16 ? Extent{-16, run.hi + 16} : run;
+  if (!idle) read_tile<Element>(t, src, side, run.hi, readable, [&](u32 r) { return square + reversed(r) * t.pitch; });
   __syncthreads();
   if (!idle) write_tile<Element>(t, dst, side, run, 0, [&](u32 r, u32 e) { return square + reversed(r) * size + e * t.pitch; });
 }
@@ -65,6 +66,7 @@ INLINE void bitreverse_short(const ReverseShortArgs& a) {
   u64 col = u64(blockIdx.x) * a.tileCols;
   u32 cols = min(a.cols - col, u64(a.tileCols)), size = t.size.value, height = size << a.bits;
   const char* src = a.src + col * a.srcStride;
+  prefetch_ends(t, a.dst + col * a.dstStride, cols, {0, int(height)});
 
   bool dense = a.srcStride == height;
   int length = dense ? cols * height : height;
@@ -78,15 +80,20 @@ INLINE void bitreverse_short(const ReverseShortArgs& a) {
   });
 }
 
-struct ReverseSwapMap : Source {
+struct ReverseMap : Source {
   Divisor size;  // bytes in an element
   u64 bits;
+
+  INLINE Run<u32> row(u32 x, bool wanted) const {
+    u32 within = size.divmod(x);
+    return {ReverseBits{u32(bits)}(x) * u32(size.value) + within, u32(size.value) - within, !wanted};
+  }
 };
 
 // bitreverse_swap needs no tile: its elements are large, or its columns tiny. The thread
 // of the lesser of two rows moves the same word of both.
 template <class Word>
-INLINE void bitreverse_swap(const RemapArgs<ReverseSwapMap>& a) {
+INLINE void bitreverse_swap(const RemapArgs<ReverseMap>& a) {
   constexpr int steps = wordSteps<Word> / wordsPerSwap;
   const DstLayout& dst = a.dst;
   Position<u64> at = locate(dst, sizeof(Word));
@@ -102,6 +109,7 @@ INLINE void bitreverse_swap(const RemapArgs<ReverseSwapMap>& a) {
       [&](int i, Register<Word> w) { store<Word>(to + i / 2 * (step * dst.stride) + (i % 2 ? other : at.x), w, i / 2 * step < left); });
 }
 
-WORD_KERNELS(bitreverse_swap, RemapArgs<ReverseSwapMap>, bitreverse_swap)
+WORD_KERNELS(bitreverse_swap, RemapArgs<ReverseMap>, bitreverse_swap)
+COLUMNS_WORDS(bitreverse, ReverseMap, u8, 1)
 TILED(bitreverse, ReverseSquaresArgs, bitreverse)
 TILED(bitreverse_short, ReverseShortArgs, bitreverse_short)

@@ -1,17 +1,7 @@
 // Broadcast and Lift: src repeated down and across dst.
-#include "columns.cuh"
+#include "lift.cuh"
 #include "repeat.cuh"
-
-// LiftMap repeats each column of src down the same column of dst. With a stride of 0, it repeats one column down all.
-struct LiftMap : Source {
-  Divisor period;  // bytes in a column of src
-
-  template <class Index>
-  INLINE Run<Index> row(Index x, bool wanted) const {
-    Index within = period.remainder(x);
-    return {within, Index(period.value) - within, !wanted};
-  }
-};
+#include "repeat_across.cuh"
 
 // BroadcastMap repeats the columns too. That costs words of 1 and 2 bytes a third of their speed.
 struct BroadcastMap : LiftMap {
@@ -26,11 +16,13 @@ INLINE void lift_words(const RemapArgs<BroadcastMap>& a) { remap_words<Word, Lif
 
 INLINE void repeat_column(const RemapArgs<BroadcastMap>& a) { repeat(a.dst, a.srcMap); }
 
+INLINE void repeat_columns(const SpansArgs<BroadcastMap>& a) { repeat_across(a.dst, a.srcMap); }
+
 REMAP_WORDS(broadcast, BroadcastMap)
 REMAP_PACKED(broadcast, BroadcastMap)
 REMAP_RUNS(broadcast, BroadcastMap)
 REMAP_LONG(broadcast, BroadcastMap)
 REMAP_KERNEL(broadcast_repeat, RemapArgs<BroadcastMap>, 4, repeat_column)
+REMAP_KERNEL(broadcast_across, SpansArgs<BroadcastMap>, 6, repeat_columns)
 REMAP_KERNEL(lift_1, RemapArgs<BroadcastMap>, 4, lift_words<u8>)
 REMAP_KERNEL(lift_2, RemapArgs<BroadcastMap>, 4, lift_words<u16>)
-COLUMNS(lift, LiftMap)

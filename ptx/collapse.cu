@@ -15,4 +15,5 @@ struct CollapseMap : Source {
 
 REMAP_WORDS(collapse, CollapseMap)
 REMAP_RUNS(collapse, CollapseMap)
-COLUMNS(collapse, CollapseMap)
+REMAP_LONG(collapse, CollapseMap)
+COLUMNS_WORDS(collapse, CollapseMap, u8, 1)

@@ -28,6 +28,7 @@ struct ColumnTiles {
   Divisor together, tiles;  // blocks take a tile of that many matrices, then the next of those tiles, then the next matrices
   u32 tileCols;
   u32 fewRuns;       // whether a tile has at most fewTileRuns runs of src, of a sector or more
+  u32 inPlace;       // whether other blocks write the src of their tiles
   u32 columnPitch;   // bytes from one column to the next in shared memory
   // columns_words steps through the tile by a group of columns, after which dst has the same alignment again.
   u32 startMask;     // a run's words count from its address with these bits cleared
@@ -50,23 +51,29 @@ struct BlockColumns {
   u32 origin;  // of the tile in shared memory
 };
 
-// read_few_runs is read_tile with the loads of the edges in flight beside those of the vectors. A warp has the edges of a run, a byte to a lane.
-// With more than four steps, ptxas runs out of predicates and makes the loads wait for each other.
-INLINE void read_few_runs(const TileLayout& t, const char* src, u32 runs, u32 length, u32 origin) {
-  constexpr u32 warps = remapThreads / warpThreads, steps = fewTileRuns / warps;
-  u32 first = threadIdx.x / warpThreads, lane = threadIdx.x % warpThreads, x = lane < 16 ? lane : length - 32 + lane;
-  const char* p = src + first * t.src.stride + x;
-  u32 bytes[steps], wanted = 0;
+// EdgeBytes is a thread's share of the vectors that the ends of a few runs cut, in flight beside the tile's whole vectors.
+// A warp has the edges of a run, a byte to a lane. With more than four steps, ptxas runs out of predicates and makes the loads wait for each other.
+struct EdgeBytes {
+  static constexpr u32 warps = remapThreads / warpThreads, steps = fewTileRuns / warps;
+  u32 first, x, bytes[steps], wanted = 0;
+
+  INLINE EdgeBytes(const TileLayout& t, const char* src, u32 runs, u32 length) : first(threadIdx.x / warpThreads), x(threadIdx.x % warpThreads), bytes{} {
+    if (!runs) return;
+    if (x >= 16) x += length - 32;
+    const char* p = src + first * t.src.stride + x;
 #pragma unroll
-  for (u32 i = 0; i < steps; i++, p += warps * t.src.stride) {
-    bool cut = first + i * warps < runs && x - misalignment(p) > length - 16;  // the byte's vector starts before the run or ends after it
-    bytes[i] = load<u8>(p, cut), wanted |= cut << i;
+    for (u32 i = 0; i < steps; i++, p += warps * t.src.stride) {
+      bool cut = first + i * warps < runs && x - misalignment(p) > length - 16;  // the byte's vector starts before the run or ends after it
+      bytes[i] = load<u8>(p, cut), wanted |= cut << i;
+    }
   }
-  read_vectors<Unswizzled>(t, src, runs, length, {0, int(length)}, [&](u32 r) { return origin + r * t.pitch; });
+
+  INLINE void put(const TileLayout& t, u32 origin) const {
 #pragma unroll
-  for (u32 i = 0; i < steps; i++)
-    if (wanted >> i & 1) tile_store<u8>(origin + (first + i * warps) * t.pitch + x, bytes[i]);
-}
+    for (u32 i = 0; i < steps; i++)
+      if (wanted >> i & 1) tile_store<u8>(origin + (first + i * warps) * t.pitch + x, bytes[i]);
+  }
+};
 
 // read_columns finds the block's columns and reads them.
 INLINE BlockColumns read_columns(const ColumnTiles& a, const char* src) {
@@ -76,11 +83,16 @@ INLINE BlockColumns read_columns(const ColumnTiles& a, const char* src) {
   src += tile * a.srcSide.step + matrix * a.srcSide.matrixStep;
   BlockColumns c = {a.dst + tile * a.dstSide.step + matrix * a.dstSide.matrixStep, u32(min(a.cols - u64(tile) * a.tileCols, u64(a.tileCols))), origin(src)};
 
+  prefetch_ends(t, c.dst, a.dstSide.runs_in(c.cols), {0, int(a.dstSide.length)});
   int length = a.srcSide.length_in(c.cols);
   Extent readable = {0, length};
-  if (!a.srcSide.runs && length >= 16 && tile && tile + 2 < u32(a.tiles.value)) readable = {-16, length + 16};  // tiles like it are on both sides
-  if (a.fewRuns) read_few_runs(t, src, a.srcSide.runs_in(c.cols), length, c.origin);
-  else read_tile<Unswizzled>(t, src, a.srcSide.runs_in(c.cols), length, readable, [&](u32 r) { return c.origin + r * t.pitch; });
+  if (!a.srcSide.runs && !a.inPlace && length >= 16 && tile && tile + 2 < u32(a.tiles.value)) readable = {-16, length + 16};  // tiles like it are on both sides
+  u32 runs = a.srcSide.runs_in(c.cols);
+  auto address = [&](u32 r) { return c.origin + r * t.pitch; };
+  EdgeBytes edges(t, src, a.fewRuns ? runs : 0, length);
+  read_vectors<Unswizzled>(t, src, runs, length, readable, address);
+  if (a.fewRuns) edges.put(t, c.origin);
+  else read_edges<Unswizzled>(t, src, runs, length, readable, address);
   __syncthreads();
   return c;
 }
@@ -141,7 +153,7 @@ INLINE void columns_words(const ColumnsArgs<Map>& args) {
     p += first;
     // keep has the bits that are not zeros. own has a bit for each byte that is in dst, and ownInRest the same for the last, partial group.
     u32 from[parts], keep = 0, own = 0, ownInRest = 0;
-    bool atGap = a.tile.prefetchEnds && (first <= 0 || first + 4 >= int(length));
+    bool atGap = a.tile.prefetchLate && (first <= 0 || first + 4 >= int(length));
 #pragma unroll
     for (u32 k = 0; k < parts; k++) {
       u32 x = first + k * size, j = r * length + x, bytes = bytes_between(k * size, k * size + size);

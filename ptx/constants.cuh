@@ -32,6 +32,10 @@ constexpr int fewTileRuns = 32;      // runs of src whose edges a block of colum
 constexpr int maxInnerAxes = 4;      // axes within a column of permute_columns
 constexpr int skewedLanes = 16;      // lanes of transpose_skewed across a tile and its halo, a vector to each
 
+// The selection by buckets.
+constexpr int maxBuckets = 128;  // ranges of rows into which the indices are sorted
+constexpr int bucketLoads = 16;  // indices that a thread sorts
+
 // TransposeInPlace.
 constexpr int maxSquareThreads = 1024;  // the most threads in a block of inplace_square
 constexpr int squareSteps = 16;         // the most columns of a tile that a thread of inplace_square moves

@@ -1,6 +1,7 @@
 // Fill: one value everywhere. The value comes as an argument, so a fill needs
 // no copy from the host and can be recorded in a graph.
 #include "repeat.cuh"
+#include "repeat_across.cuh"
 
 constexpr int fillWords = maxFillBytes / 4;
 
@@ -35,10 +36,12 @@ struct FillMap : Source {
   INLINE Register<Word> fetch(const char* p, bool wanted) const { return wanted ? *reinterpret_cast<const Word*>(p) : Word{}; }
 };
 
-template <class Word>
-INLINE void fill_words(const RemapArgs<FillValue>& a) { remap_words<Word>(a.dst, FillMap(a.srcMap)); }
+INLINE void fill_vectors(const RemapArgs<FillValue>& a) { remap_words<Vector>(a.dst, FillMap(a.srcMap)); }
 
 INLINE void repeat_value(const RemapArgs<FillValue>& a) { repeat(a.dst, FillMap(a.srcMap)); }
 
-WORD_KERNELS(fill, RemapArgs<FillValue>, fill_words)
+INLINE void repeat_value_across(const SpansArgs<FillValue>& a) { repeat_across(a.dst, FillMap(a.srcMap)); }
+
+REMAP_KERNEL(fill_16, RemapArgs<FillValue>, 4, fill_vectors)
+REMAP_KERNEL(fill_across, SpansArgs<FillValue>, 6, repeat_value_across)
 REMAP_KERNEL(fill_repeat, RemapArgs<FillValue>, 4, repeat_value)

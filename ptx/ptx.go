@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:generate sh -c "go run ../gen -nvcc ../tools/nvcc.sh -ptx-only *.cu"
+//go:generate sh -c "go run ../gen -nvcc ../tools/nvcc.sh -ptx-only *.cu && sed -E -i -f compact.sed *.ptx"
 
 //go:embed *.ptx
 var files embed.FS

@@ -14,12 +14,15 @@ INLINE void repeat(const DstLayout& dst, const Map& map) {
   u64 x = at.x - misalignment(p, dst.startMask);
 
   Run<u64> run = map.row(x + dst.step, true);
-  u64 period = run.offset + run.left;
-  Vector v = pack<u8>([&](int) {
-    u32 byte = map.template fetch<u8>(map.base + column.offset + run.offset, true);
-    if (++run.offset == period) run.offset = 0;
-    return byte;
-  });
+  const char *start = map.base + column.offset, *end = start + run.offset + run.left, *from = start + run.offset;
+  auto next = [&](auto word) {
+    u32 w = map.template fetch<decltype(word)>(from, true);
+    if ((from += sizeof(word)) == end) from = start;
+    return w;
+  };
+  Vector v;
+  if ((u64(start) | u64(from) | u64(end)) % 4 == 0) v = pack<u32>([&](int) { return next(u32()); });
+  else v = pack<u8>([&](int) { return next(u8()); });
 
   prefetch_ends(dst, at, p);
   u64 first = x, last = dst.length - 16, cut = dst.length;

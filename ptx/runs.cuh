@@ -29,6 +29,12 @@ struct Unshifted {
   INLINE Vector vector() const { return realign(a, b, shift); }
 };
 
+// load_bytes loads the aligned vectors that hold bytes [lo, hi) of the vector at p.
+INLINE Unshifted load_bytes(const char* p, int lo, int hi) {
+  u32 shift = misalignment(p);
+  return {load<Vector>(p - shift, lo < hi && shift + lo < 16), load<Vector>(p - shift + 16, lo < hi && shift + hi > 16), shift};
+}
+
 // load_run loads the run that starts at byte at of out, and moves at to its end.
 template <class Index, class Map>
 INLINE Unshifted load_run(const Map& map, Column column, const DstVector<Index>& out, int& at) {
@@ -41,7 +47,7 @@ INLINE Unshifted load_run(const Map& map, Column column, const DstVector<Index>&
   // Aligned vectors reach past both ends of the run. They are loaded whole only if they stay inside the column of src.
   u64 offset = map.offset_in_column(column, run);
   if (offset < (shift + lo & 15) || offset + (at - lo + (-(shift + at) & 15)) > map.length) return {load_part(p, lo, at)};
-  return {load<Vector>(p - shift, shift + lo < 16), load<Vector>(p - shift + 16, shift + at > 16), shift};
+  return load_bytes(p, lo, at);
 }
 
 // gather_runs returns what belongs in out, from as many runs as it spans.
@@ -96,28 +102,34 @@ INLINE bool copy_within_run(const DstLayout& dst, const Map& map, Column column,
 }
 
 // remap_runs is for runs of any length, with 32-bit indices.
-template <class Map>
-INLINE void remap_runs(const RemapArgs<Map>& a) {
+template <class Map, class Gather>
+INLINE void remap_runs(const RemapArgs<Map>& a, Gather gather) {
   if (Position<u32> at(a.dst, 16); at.inside(a.dst)) {
     Column column = a.srcMap.column(at.j, true);
     char* p = a.dst.base + a.srcMap.start(a.dst, at.j);
     prefetch_ends(a.dst, at, p);
-    each_vector(a.dst, at.x - misalignment(p, a.dst.startMask), [&](const DstVector<u32>& out) { out.write(p, gather_runs(a.srcMap, column, out)); });
+    each_vector(a.dst, at.x - misalignment(p, a.dst.startMask), [&](const DstVector<u32>& out) { out.write(p, gather(column, out)); });
   }
   a.srcMap.finish();
+}
+
+template <class Map>
+INLINE void remap_runs(const RemapArgs<Map>& a) {
+  remap_runs(a, [&](Column column, const DstVector<u32>& out) { return gather_runs(a.srcMap, column, out); });
 }
 
 // remap_long is for long runs, so that nearly all threads consult the map once for all their vectors.
 template <class Map>
 INLINE void remap_long(const RemapArgs<Map>& a) {
-  Position<u64> at = locate(a.dst, 16);
-  if (!at.inside(a.dst)) return;
-  Column column = a.srcMap.column(at.j, true);
-  char* p = a.dst.base + a.srcMap.start(a.dst, at.j);
-  prefetch_ends(a.dst, at, p);
-  u64 x = at.x - misalignment(p, a.dst.startMask);
-  if (!copy_within_run(a.dst, a.srcMap, column, p, x))
-    each_vector(a.dst, x, [&](const DstVector<u64>& out) { out.write(p, gather_runs(a.srcMap, column, out)); });
+  if (Position<u64> at = locate(a.dst, 16); at.inside(a.dst)) {
+    Column column = a.srcMap.column(at.j, true);
+    char* p = a.dst.base + a.srcMap.start(a.dst, at.j);
+    prefetch_ends(a.dst, at, p);
+    u64 x = at.x - misalignment(p, a.dst.startMask);
+    if (!copy_within_run(a.dst, a.srcMap, column, p, x))
+      each_vector(a.dst, x, [&](const DstVector<u64>& out) { out.write(p, gather_runs(a.srcMap, column, out)); });
+  }
+  a.srcMap.finish();
 }
 
 // remap_packed is for runs of whole 4-byte words, with 32-bit indices. It loads words and stores vectors.

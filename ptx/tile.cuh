@@ -37,7 +37,8 @@ struct TileLayout {
   u32 pitch;          // bytes from one run to the next in shared memory
   u32 cutMask;        // runs of dst are cut at addresses that have these bits clear
   u32 partialEnds;    // whether the ends of dst may cut vectors or sectors
-  u32 prefetchEnds;   // as in DstLayout
+  // Whether runs of dst end in sectors that they share with a gap, and so a block prefetches those: before it reads its tile, or as it writes.
+  u32 prefetchEarly, prefetchLate;
 };
 
 // Extent is bytes [lo, hi) of each of a tile's runs, counted from the run's start.
@@ -57,13 +58,17 @@ struct Cursor {
   }
 
   INLINE bool inside(const TileSide& side, u32 runs) const { return r < runs && x < side.bytes; }
-  INLINE void step(const TileSide& side) { p += side.step, r += side.stepRuns, x += side.stepBytes; }
+
+  INLINE void step(const TileSide& side) {
+    p += side.step, r += side.stepRuns, x += side.stepBytes;
+    asm("" : "+l"(p), "+r"(r), "+r"(x));  // or nvcc keeps multiples of the step, in registers that the loads need
+  }
 };
 
 // origin returns the shared address of a tile whose first run starts at p in src.
 INLINE u32 origin(const char* p) { return tile_start() + tileFrontMargin + misalignment(p); }
 
-// Edge is the vector that one end of an extent falls in, for the run at start.
+// Edge is the vector that one end of an extent of src falls in, for the run at start.
 // Handling edges separately keeps the loop over whole vectors short and uniform.
 struct Edge {
   int x;       // where the vector is in the run
@@ -81,29 +86,27 @@ struct Edge {
 // read_vectors is the part of read_tile for vectors that readable covers whole.
 template <class Element, class Address>
 INLINE void read_vectors(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
-  constexpr int inFlight = tileLoads;
   u32 whole = max(min(length, readable.hi - 15) - readable.lo, 0);
 #pragma unroll 1
   for (Cursor w(t.src, src); w.inside(t.src, runs);) {
-    Vector vectors[inFlight];
-    u32 addresses[inFlight];
+    Vector vectors[tileLoads];
+    u32 addresses[tileLoads], any = 0;
 #pragma unroll
-    for (int i = 0; i < inFlight; i++, w.step(t.src)) {
+    for (int i = 0; i < tileLoads; i++, w.step(t.src)) {
       int x = w.x - (u32(w.p) & 15);
-      addresses[i] = w.r < runs && u32(x - readable.lo) < whole ? address(w.r) + x : 0;
-      vectors[i] = load<Vector>(reinterpret_cast<const char*>(w.p & ~15ULL), addresses[i]);
+      any |= addresses[i] = w.r < runs && u32(x - readable.lo) < whole ? address(w.r) + x : 0;
+      vectors[i] = load_or_leave(reinterpret_cast<const char*>(w.p & ~15ULL), addresses[i]);
     }
+    // The branch keeps ptxas from moving the first stores up, where the later loads would wait for them.
+    if (!any) continue;
 #pragma unroll
-    for (int i = 0; i < inFlight; i++)
-      if (addresses[i]) Element::put(addresses[i], vectors[i]);
+    for (int i = 0; i < tileLoads; i++) Element::put(addresses[i], vectors[i], addresses[i]);
   }
 }
 
-// read_tile puts the first length bytes of each run r of src at address(r). It
-// may read whatever readable covers.
+// read_edges is the part of read_tile for the other vectors.
 template <class Element, class Address>
-INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
-  read_vectors<Element>(t, src, runs, length, readable, address);
+INLINE void read_edges(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
   if (readable.lo < -15 && readable.hi > length + 15) return;
 #pragma unroll 1
   for (u32 n = threadIdx.x; n < 2 * runs; n += blockDim.x) {
@@ -113,22 +116,37 @@ INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length
   }
 }
 
-// write_edges is the part of write_runs for vectors that are cut. Neighbouring lanes
-// write one word each, so that the warp makes one store: the cache is slow at parts of a sector.
+// read_tile puts the first length bytes of each run r of src at address(r). It
+// may read whatever readable covers.
+template <class Element, class Address>
+INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length, Extent readable, Address address) {
+  read_vectors<Element>(t, src, runs, length, readable, address);
+  read_edges<Element>(t, src, runs, length, readable, address);
+}
+
+// prefetch_ends prefetches the sectors that runs of dst share with gaps. A block calls it before it reads its tile.
+INLINE void prefetch_ends(const TileLayout& t, const char* dst, u32 runs, Extent writable, bool late = false) {
+  int x = threadIdx.x % 2 ? writable.hi - 1 : writable.lo;
+  if (!(late ? t.prefetchLate : t.prefetchEarly) || x < 0 || x >= int(t.dst.bytes)) return;
+#pragma unroll 1
+  for (u32 r = threadIdx.x / 2; r < runs; r += blockDim.x / 2) prefetch(dst + t.dst.offset(r) + x);
+}
+
+// write_edges is the part of write_runs for vectors that are cut. Each lane keeps to one word of the first or the last 16 bytes
+// of the runs, so that a warp makes one store for both ends: the cache is slow at parts of a sector.
 template <class Word, class WordAt>
 INLINE void write_edges(const TileLayout& t, char* dst, u32 runs, Extent writable, WordAt wordAt) {
-  constexpr u32 lanes = 16 / sizeof(Word);
-  int byte = threadIdx.x % lanes * sizeof(Word);
-  bool end = threadIdx.x / lanes % 2;
-  int at = end ? writable.hi - 1 : writable.lo;
-  if (at < -int(t.cutMask) - 1 || at >= int(t.dst.bytes)) return;
+  constexpr u32 lanes = 32 / sizeof(Word);
+  int byte = threadIdx.x % lanes * sizeof(Word), x = byte < 16 ? writable.lo + byte : writable.hi - 32 + byte;
+  if (x < writable.lo + byte || x >= min(writable.hi, int(t.dst.bytes)) || x < -int(t.cutMask)) return;
+  u32 whole = max(writable.hi - 15 - writable.lo, 0);
+  bool prefetches = t.prefetchLate && (x == writable.lo || x + int(sizeof(Word)) == writable.hi);
 #pragma unroll 1
-  for (u32 r = threadIdx.x / (2 * lanes); r < runs; r += blockDim.x / (2 * lanes)) {
+  for (u32 r = threadIdx.x / lanes; r < runs; r += blockDim.x / lanes) {
     char* start = dst + t.dst.offset(r);
-    if (t.prefetchEnds && byte == 0) prefetch(start + at);
-    Edge edge(start, writable, end);
-    bool own = edge.x + misalignment(start, t.cutMask) < t.dst.bytes;
-    if (own && edge.lo <= byte && byte < edge.hi) store<Word>(start + edge.x + byte, wordAt(r, edge.x + byte));
+    prefetch(start + x, prefetches);
+    bool cut = x - misalignment(start + x) - writable.lo >= whole, own = x + misalignment(start, t.cutMask) < t.dst.bytes;
+    if (cut && own) store<Word>(start + x, wordAt(r, x));
   }
 }
 

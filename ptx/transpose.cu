@@ -2,45 +2,15 @@
 //
 // The host shapes the tile: near square for a large matrix, and long and thin
 // for a matrix with one short side. If that side is dense, a tile is a single run there.
-#include <type_traits>
-
 #include "transpose_tile.cuh"
-
-// clear_tile zeroes the first bytes of shared memory.
-INLINE void clear_tile(u32 bytes) {
-#pragma unroll 1
-  for (u32 x = 16 * threadIdx.x; x < bytes; x += 16 * blockDim.x) Unswizzled::put(tile_start() + x, zeros());
-  __syncthreads();
-}
-
-// read_block_tile finds the block's tile and reads it. It returns false for a block past the matrix's end.
-template <class Element>
-INLINE bool read_block_tile(const TransposeArgs& a, BlockTile& c) {
-  if (!locate_tile(a, c)) return false;
-  const TileLayout& t = a.tile;
-  const char* src = c.src;
-  int size = t.size.value, rows = c.rowsLeft;
-  u32 down = c.down, across = c.across;
-  int cols = across > a.srcCols.lastTile ? -int(a.halo) : a.srcCols.left(across);
-  if (across >= a.firstPadded) clear_tile(a.sharedBytes);
-  u32 at = c.origin, runs = min(cols, a.cols.perTile);
-  if (across) runs += a.halo;
-  else at += a.halo * t.pitch, src += t.src.offset(a.halo);
-  int length = c.rows * size;
-  bool inner = a.gapless && across > 1 && cols > a.cols.perTile;  // then src goes on past both ends of these columns
-  Extent readable = {down || inner ? -16 : 0, rows * size + (inner ? 16 : 0)};
-  if (a.dense) {
-    readable = {across ? -16 : 0, (cols + int(across ? a.halo : 0)) * length};
-    length *= runs, runs = min(runs, 1u);
-  }
-  read_tile<Element>(t, src, runs, length, readable, [&](u32 r) { return at + r * t.pitch; });
-  __syncthreads();
-  return true;
-}
 
 template <class Element>
 INLINE void transpose(const TransposeArgs& a) {
-  if (BlockTile c; read_block_tile<Element>(a, c)) write_transposed<Element>(a, c);
+  BlockTile c;
+  if (!locate_tile(a, c)) return;
+  prefetch_ends(a.tile, c.dst, c.rows, c.writable);
+  read_block_tile<Element>(a, c);
+  write_transposed<Element>(a, c);
 }
 
 // transpose_bytes transposes four words as a square of bytes.
@@ -50,38 +20,49 @@ INLINE Vector transpose_bytes(Vector v) {
   return make_uint4(__byte_perm(a, c, 0x5410), __byte_perm(a, c, 0x7632), __byte_perm(b, d, 0x5410), __byte_perm(b, d, 0x7632));
 }
 
-// interleave_planes is the end of interleave for three or four columns of bytes, such as an image's planes.
-// It reads words of four rows, and transposes them in registers.
-INLINE void interleave_planes(const TransposeArgs& a, const BlockTile& c) {
-  const TileLayout& t = a.tile;
-  auto pixels = [&](u32 row, u32 planes) {
-    return transpose_bytes(pack<u32>([&](u32 k) { return k < planes ? word_at<Swizzled>(c.origin + k * t.pitch + row) : 0; }));
-  };
-  auto vectorAt = [&](u32, u32 x) {
-    if (a.width.value == 4) return pixels(x / 4, 4);
-    u32 row = x / 3;
-    Vector first = pixels(row, 3), second = pixels(row + 4, 3);
-    return pack_triples([&](int i) { return word(i < 4 ? first : second, i); }, x - 3 * row);
-  };
-  auto byteAt = [&](u32, u32 x) {
-    u32 row = a.width.quotient(x);
-    return tile_load<u8>(Swizzled::address(c.origin + (x - row * a.width.value) * t.pitch + row));
-  };
-  write_runs<u8>(t, c.dst, 1, {0, int(c.rows) * c.writable.hi}, vectorAt, byteAt);
-}
-
 // interleave writes the tile as one run: it has all columns of src, and dst is dense.
 template <class Element>
 INLINE void interleave(const TransposeArgs& a) {
   const TileLayout& t = a.tile;
   BlockTile c;
-  if (!read_block_tile<Element>(a, c)) return;
-  if constexpr (std::is_same_v<Element, OneWord<u8>>) {
-    if (a.width.value == 3 || a.width.value == 4 && misalignment(c.dst, 3) == 0) return interleave_planes(a, c);
-  }
+  if (!locate_tile(a, c)) return;
+  read_block_tile<Element>(a, c);
   u32 wrap = t.size.value - a.width.value * t.pitch;
   write_tile<Element>(t, c.dst, 1, {0, int(c.rows) * c.writable.hi}, 0,
                       [&](u32, u32 e) { return c.origin + e * t.pitch + a.width.quotient(e) * wrap; });
+}
+
+// interleave_by_words is interleave for small elements of odd sizes. A thread writes the same word of every group of rows, so it looks up its bytes only once:
+//
+//   src   a0 a1 a2 a3 a4 a5 a6 a7    dst   |a0 b0 c0 a1|b1 c1 a2 b2|c2 a3 b3 c3|a4 b4 c4 a5|b5 c5 a6 b6|c6 a7 b7 c7|
+//         b0 b1 b2 b3 b4 b5 b6 b7               t0          t1          t2          t0          t1          t2
+//         c0 c1 c2 c3 c4 c5 c6 c7          '------------- group 0 -------------'------------- group 1 -------------'
+INLINE void interleave_by_words(const TransposeArgs& a) {
+  const TileLayout& t = a.tile;
+  BlockTile c;
+  if (!locate_tile(a, c)) return;
+  read_block_tile<AnyPitch>(a, c);
+  u32 size = t.size.value, length = c.rows * c.writable.hi, group = a.groupRows * c.writable.hi, step = a.groupRows * size;
+  auto where = [&](u32 x) {
+    u32 e = t.size.quotient(x), row = a.width.quotient(e);
+    return c.origin + (e - row * a.width.value) * t.pitch + x + (row - e) * size;
+  };
+  u32 head = min(-misalignment(c.dst) % 4, length), tail = (length - head) % 4;
+  if (u32 x = threadIdx.x < head ? threadIdx.x : length - 1 - (threadIdx.x - head); threadIdx.x < head + tail) store<u8>(c.dst + x, tile_load<u8>(where(x)));
+
+#pragma unroll 1
+  for (u32 n = 4 * threadIdx.x; n < group; n += 4 * blockDim.x) {
+    u32 x = n - misalignment(c.dst, sectorBytes - 1);  // so that a warp writes whole sectors
+    x = min(x, x + group);
+    u32 from[] = {where(x), where(x + 1), where(x + 2), where(x + 3)}, on = 0;
+    char* p = c.dst + x;
+    auto next = [&] { store<u32>(p, bytes_at([&](u32 k) { return from[k] + on; })), p += group, on += step; };
+    // All threads have a word in each of these groups.
+#pragma unroll 1
+    for (; on + 4 * step + size < c.rows * size; x += 4 * group) next(), next(), next(), next();
+#pragma unroll 1
+    for (; x + 4 <= length; x += group) next();
+  }
 }
 
 // narrow is for short misaligned columns of dst, evenly spaced, with gaps between them. Those
@@ -90,10 +71,11 @@ template <class Word>
 INLINE void narrow(const TransposeArgs& a) {
   const TileLayout& t = a.tile;
   BlockTile c;
-  if (!read_block_tile<Swizzled>(a, c)) return;
+  if (!locate_tile(a, c)) return;
+  prefetch_ends(t, c.dst, c.rows, c.writable);
+  read_block_tile<Swizzled>(a, c);
   u32 length = c.writable.hi;
-#pragma unroll 1
-  for (u32 n = threadIdx.x; t.prefetchEnds && n < 2 * c.rows; n += blockDim.x) prefetch(c.dst + n / 2 * t.dst.stride + n % 2 * (length - 1));
+  prefetch_ends(t, c.dst, c.rows, c.writable, true);
 
   auto run = [&](u32 thread) { return a.width.quotient(t.size.quotient(thread * sizeof(Word))); };
   u32 r = run(threadIdx.x), step = run(blockDim.x);
@@ -105,6 +87,14 @@ INLINE void narrow(const TransposeArgs& a) {
   for (; r < c.rows; r += step, at += step * t.size.value, p += step * t.dst.stride) store<Word>(p, tile_load<Word>(Swizzled::address(at)));
 }
 
+// prefetch_later_tile has one warp prefetch the tile of a block that starts about when this one ends, a line of each run.
+INLINE void prefetch_later_tile(const TransposeArgs& a) {
+  BlockTile c;
+  if (u32 block = blockIdx.x + a.blocksAhead; threadIdx.x >= warpThreads || block >= gridDim.x || !locate_tile(a, c, block) || c.across >= a.srcCols.lastTile) return;
+#pragma unroll 1
+  for (int r = threadIdx.x; r < min(a.srcCols.left(c.across), a.cols.perTile); r += warpThreads) prefetch(c.src + (r + a.halo) * a.tile.src.stride);
+}
+
 // skewed is for single bytes where each column of dst has another misalignment.
 // Rows would then gather from different columns, with bank conflicts. Instead
 // a thread takes four rows of 16 columns as words, and shifts each row's vector
@@ -113,7 +103,10 @@ template <class Element>
 INLINE void skewed(const TransposeArgs& a) {
   const TileLayout& t = a.tile;
   BlockTile c;
-  if (!read_block_tile<Element>(a, c)) return;
+  if (!locate_tile(a, c)) return;
+  prefetch_ends(t, c.dst, c.rows, c.writable);
+  read_block_tile<Element>(a, c);
+  prefetch_later_tile(a);  // few of these blocks fit a multiprocessor, and they are long at work
   auto where = [&](u32 r, u32 e) { return c.origin + r + e * t.pitch; };
   write_edges<u8>(t, c.dst, c.rows, c.writable, [&](u32 r, int x) { return tile_load<u8>(Element::address(where(r, x + a.halo))); });
   constexpr u32 lanes = skewedLanes, warpRows = 4 * warpThreads / lanes;
@@ -143,12 +136,11 @@ INLINE void skewed(const TransposeArgs& a) {
   }
 }
 
-// An odd pitch spreads the lanes over the banks without a swizzle.
-using OddPitch = OneWord<u8, Unswizzled>;
-
 TILE_KERNEL(transpose_narrow_1, TransposeArgs, narrow<u8>)
 TILE_KERNEL(transpose_narrow_2, TransposeArgs, narrow<u16>)
 TILE_KERNEL(transpose_skewed_odd, TransposeArgs, skewed<OddPitch>)
 TILE_KERNEL(transpose_skewed, TransposeArgs, skewed<OneWord<u8>>)
 TILED(transpose, TransposeArgs, transpose)
-TILED(interleave, TransposeArgs, interleave)
+TILE_KERNEL(transpose_odd, TransposeArgs, transpose<OddPitch>)
+TILED_WIDE(interleave, TransposeArgs, interleave)
+TILE_KERNEL(interleave_bytes, TransposeArgs, interleave_by_words)

@@ -31,6 +31,8 @@ struct TransposeArgs {
   u32 dense;           // whether a tile is one run of src
   u32 gapless;         // whether each column of src starts where the one before ends
   SmallDivisor width;  // columns in a tile
+  u32 groupRows;       // for interleave_bytes
+  u32 blocksAhead;     // for transpose_skewed
   // Blocks go across a group of tiles, down the matrix, and on to the next
   // group, so that those in flight together share memory pages on both sides.
   Divisor group, down, groups;
@@ -48,9 +50,9 @@ struct BlockTile {
   u32 origin;              // where the halo starts in shared memory
 };
 
-// locate_tile returns false for a block past the matrix's end.
-INLINE bool locate_tile(const TransposeArgs& a, BlockTile& c) {
-  u32 block = blockIdx.x, across = a.group.divmod(block), down = a.down.divmod(block);
+// locate_tile finds a block's tile. It returns false for a block past the matrix's end.
+INLINE bool locate_tile(const TransposeArgs& a, BlockTile& c, u32 block = blockIdx.x) {
+  u32 across = a.group.divmod(block), down = a.down.divmod(block);
   Offsets matrix = {0, 0};
   if (block) {
     across += a.groups.divmod(block) * u32(a.group.value);
@@ -63,6 +65,36 @@ INLINE bool locate_tile(const TransposeArgs& a, BlockTile& c) {
   c = {a.dst + matrix.dst + u64(across) * a.cols.bytes + down * a.rows.step, src, down, across, rows, cols,
        u32(min(rows, a.rows.perTile)), {across ? -256 : 0, cols * int(a.tile.size.value)}, origin(src)};
   return true;
+}
+
+// clear_tile zeroes the first bytes of shared memory.
+INLINE void clear_tile(u32 bytes) {
+#pragma unroll 1
+  for (u32 x = 16 * threadIdx.x; x < bytes; x += 16 * blockDim.x) Unswizzled::put(tile_start() + x, zeros());
+  __syncthreads();
+}
+
+// read_block_tile reads the block's tile.
+template <class Element>
+INLINE void read_block_tile(const TransposeArgs& a, const BlockTile& c) {
+  const TileLayout& t = a.tile;
+  const char* src = c.src;
+  int size = t.size.value, rows = c.rowsLeft;
+  u32 down = c.down, across = c.across;
+  int cols = across > a.srcCols.lastTile ? -int(a.halo) : a.srcCols.left(across);
+  if (across >= a.firstPadded) clear_tile(a.sharedBytes);
+  u32 at = c.origin, runs = min(cols, a.cols.perTile);
+  if (across) runs += a.halo;
+  else at += a.halo * t.pitch, src += t.src.offset(a.halo);
+  int length = c.rows * size;
+  bool inner = a.gapless && across > 1 && cols > a.cols.perTile;  // then src goes on past both ends of these columns
+  Extent readable = {down || inner ? -16 : 0, rows * size + (inner ? 16 : 0)};
+  if (a.dense) {
+    readable = {across ? -16 : 0, (cols + int(across ? a.halo : 0)) * length};
+    length *= runs, runs = min(runs, 1u);
+  }
+  read_tile<Element>(t, src, runs, length, readable, [&](u32 r) { return at + r * t.pitch; });
+  __syncthreads();
 }
 
 // write_transposed writes a run of dst for each row of the tile.

@@ -15,4 +15,6 @@ struct TransposePadMap : Source {
   }
 };
 
-REMAP_WORDS(transposepad, TransposePadMap)
+REMAP_KERNEL(transposepad_1, RemapArgs<TransposePadMap>, 4, remap_words<u8>)
+REMAP_KERNEL(transposepad_4, RemapArgs<TransposePadMap>, 4, remap_words<u32>)
+REMAP_KERNEL(transposepad_16, RemapArgs<TransposePadMap>, 4, remap_words<Vector>)

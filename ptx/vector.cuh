@@ -72,14 +72,13 @@ INLINE Vector realign(Vector a, Vector b, u32 offset) {
   return funnel(a.x, a.y, a.z, a.w, b.x, offset);
 }
 
-// splice returns the first n bytes of a, then the rest of b.
-INLINE u32 splice(u32 a, u32 b, int n) {
-  u32 keep = __funnelshift_lc(~0u, 0, max(8 * n, 0));
-  return a & keep | b & ~keep;
-}
-
-INLINE Vector splice(Vector a, Vector b, int n) {
-  return make_uint4(splice(a.x, b.x, n), splice(a.y, b.y, n - 4), splice(a.z, b.z, n - 8), splice(a.w, b.w, n - 12));
+// splice returns the first n bytes of a, then the rest of b, for 0 <= n <= 16.
+INLINE Vector splice(Vector a, Vector b, u32 n) {
+  u64 lowOfB, highOfA;  // shifts by 64 or more give zero in PTX, but not in C++
+  asm("shl.b64 %0, -1, %1;" : "=l"(lowOfB) : "r"(8 * n));
+  asm("shr.u64 %0, -1, %1;" : "=l"(highOfA) : "r"(128 - 8 * n));
+  auto merge = [](u32 set, u32 clear, u32 mask) { return set & mask | clear & ~mask; };
+  return make_uint4(merge(b.x, a.x, lowOfB), merge(b.y, a.y, lowOfB >> 32), merge(a.z, b.z, highOfA), merge(a.w, b.w, highOfA >> 32));
 }
 
 // pack builds a vector from the words at(0), at(1), ... of 1, 2, 4 or 16 bytes each.

@@ -46,6 +46,14 @@ INLINE Register<Word> load(const char* p, bool wanted = true) {
   return w;
 }
 
+// load_or_leave is load for a vector that is not used unless it is wanted, and so need not be zeroed first.
+INLINE Vector load_or_leave(const char* p, bool wanted) {
+  Vector v;
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p " GLOBAL_LOAD ".v4.u32 {%0, %1, %2, %3}, [%4];}"
+               : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(p), "r"(u32(wanted)));
+  return v;
+}
+
 template <class Word>
 INLINE void store(char* p, Register<Word> w, bool wanted = true) {
   if constexpr (sizeof(Word) == 16)

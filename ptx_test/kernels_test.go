@@ -103,6 +103,27 @@ func shortColumnCases() (all []opstest.Case) {
 	return all
 }
 
+// pickedTileCases have tiles with all rows of src, of which the list picks some twice and some not at all.
+func pickedTileCases() (all []opstest.Case) {
+	for _, size := range []int{1, 2, 4, 12, 16, 13} {
+		for _, u := range placements(size) {
+			all = append(all, u.Case(optable.Gather, 520/size+1, 150, 500/size))
+		}
+	}
+	return all
+}
+
+// spanCases have columns that repeat across dst, with gaps of every width that cuts a word in its own way, and a last span that is partial.
+func spanCases() (all []opstest.Case) {
+	for _, rows := range []int{1, 2, 3, 27} {
+		for _, gap := range []int{0, 1, 2, 3, 100} {
+			u := opstest.Setup{Size: 1, Dst: opstest.Placement{ByteOffset: 5 * gap, Gap: gap}}
+			all = append(all, u.Case(optable.Fill, rows, 1003), u.Case(optable.Broadcast, 2, 3, rows, 9001/(rows+gap)+101))
+		}
+	}
+	return all
+}
+
 // wholeColumnCases have tiles of several whole columns, of which the last is partial.
 func wholeColumnCases() (all []opstest.Case) {
 	for _, u := range slices.Concat(placements(1), placements(3), placements(13)) {
@@ -117,6 +138,9 @@ func wholeColumnCases() (all []opstest.Case) {
 	for _, u := range slices.Concat(placements(2), placements(4)) {
 		all = append(all, u.Case(optable.Select, 70, 90, 75))
 	}
+	dense, gapped := placements(1)[0], placements(1)[1]
+	all = append(all, gapped.Case(optable.BitReverseInPlace, 32, 700), gapped.Case(optable.BitReverse, 128, 300), dense.Case(optable.Lift, 41, 700, 2))
+	all = append(all, opstest.Setup{Size: 17}.Case(optable.Join, 128, 25, 17)) // a tile without padding would have the planes in one bank
 	return all
 }
 
@@ -152,6 +176,22 @@ func twoPassCases() (all []opstest.Case) {
 	return all
 }
 
+// bucketCases are selections whose indices are sorted first, in several parts. The last does that in its second pass.
+func bucketCases() (all []opstest.Case) {
+	for _, u := range slices.Concat(placements(4), placements(5)) {
+		all = append(all, u.Case(optable.Select, 3000, 1, 9001), u.Case(optable.Gather, 3000, 1, 9001), u.Case(optable.Select, 9000, 2, 5000))
+	}
+	return append(all, opstest.Setup{Size: 2}.Case(optable.Gather, 3000, 3, 20000))
+}
+
+// index64Cases have runs that are realigned, and indices that count as too large for 32 bits.
+func index64Cases() (all []opstest.Case) {
+	for _, u := range placements(37) {
+		all = append(all, u.Case(optable.Collapse, 900, 2, 3), u.Case(optable.Select, 3000, 2, 40), u.Case(optable.Gather, 300, 40, 3))
+	}
+	return all
+}
+
 func inPlaceCases() (all []opstest.Case) {
 	for _, size := range []int{1, 2, 4, 37} {
 		u := opstest.Setup{Size: size}
@@ -161,14 +201,21 @@ func inPlaceCases() (all []opstest.Case) {
 }
 
 func checkAll(t *testing.T, dev *driver.Device) {
-	for _, c := range slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), wholeColumnCases(), wordTileCases(), paddedTileCases(), inPlaceCases()) {
-		c.Check(t, dev.Stream())
+	// check gives each variable that value, so that small cases take the paths of huge ones.
+	check := func(cases []opstest.Case, limits map[*int]int) {
+		for variable, value := range limits {
+			defer func(was int) { *variable = was }(*variable)
+			*variable = value
+		}
+		for _, c := range cases {
+			c.Check(t, dev.Stream())
+		}
 	}
-	defer func(cached, launch int) { gpu.CachedColumns, gpu.LaunchCost = cached, launch }(gpu.CachedColumns, gpu.LaunchCost)
-	gpu.CachedColumns, gpu.LaunchCost = 0, 0
-	for _, c := range twoPassCases() {
-		c.Check(t, dev.Stream())
-	}
+	check(slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), pickedTileCases(), spanCases(),
+		wholeColumnCases(), wordTileCases(), paddedTileCases(), inPlaceCases()), nil)
+	check(twoPassCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.LaunchCost: 0})
+	check(bucketCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.BucketBytes: 300, &gpu.LaunchCost: 0, &gpu.MaxSelectScratch: 1 << 16})
+	check(index64Cases(), map[*int]int{&gpu.Index64From: 0})
 }
 
 func TestEveryKernelOnTheEmulator(t *testing.T) {

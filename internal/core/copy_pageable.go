@@ -14,17 +14,20 @@ func (st *stream) upload(t backend.Transfer) error { return st.copyPageable(t, t
 func (st *stream) download(t backend.Transfer) error { return st.copyPageable(t, false) }
 
 func (st *stream) copyPageable(t backend.Transfer, upload bool) error {
+	pool := &st.dev.staging
 	switch size := t.Width * t.Height; {
 	case t.Dst.Host != nil && t.Src.Host != nil: // with pinned memory on the other side, staging would only add a copy
 		return st.copyUnstaged(t, upload)
-	case size <= smallCopyBytes && upload:
-		return st.uploadSmall(t)
 	case size <= smallCopyBytes:
-		return st.downloadSmall(t)
+		return st.copySmall(t, upload)
 	case !st.gainsFromStaging(upload):
 		return st.copyUnstaged(t, upload)
+	case size < min(hostBoundBytes, pool.slabBytes) && pool.quiet():
+		// It has ended before a helper could wake. Only the copies that follow it at once gain from those.
+		defer pool.noteEnd()
+		return st.copySmall(t, upload)
 	}
-	pieces := splitBySize(t, st.dev.PieceBytes(t.Width*t.Height, upload))
+	pieces := splitBySize(t, st.dev.PieceBytes(t.Width*t.Height))
 	return runPipeline(st, pieces, upload, func(p piece, b *stagingBuffer) error {
 		if b == nil {
 			return st.copyUnstaged(p.Transfer, upload)
@@ -46,7 +49,14 @@ func (st *stream) gainsFromStaging(upload bool) bool {
 	return upload && !idle
 }
 
-// uploadSmall is a pipeline of one piece, without helpers.
+// copySmall is a pipeline of one piece, without helpers.
+func (st *stream) copySmall(t backend.Transfer, upload bool) error {
+	if upload {
+		return st.uploadSmall(t)
+	}
+	return st.downloadSmall(t)
+}
+
 func (st *stream) uploadSmall(t backend.Transfer) error {
 	if tried, err := st.uploadInBatch(t); tried {
 		return err

@@ -1,19 +1,16 @@
 package core
 
 import (
-	"time"
-
 	"github.com/purecuda/purecuda/internal/backend"
 	"github.com/purecuda/purecuda/internal/sys/hostmem"
 )
 
 const (
-	smallCopyBytes  = 64 << 10               // up to here a copy needs no pipeline
-	hostBoundBytes  = 512 << 10              // up to here too few helpers join a copy for the speed of the bus to matter
-	leastPieces     = 8                      // so that the first and the last, which nothing overlaps, are short
-	leastPieceBytes = 256 << 10              // smaller ones take the bus less time than the driver calls that move them
-	crowd           = 4                      // with more copies than this at once, they overlap each other and need not overlap their own pieces
-	backToBack      = 100 * time.Microsecond // the longest gap between two copies that count as such
+	smallCopyBytes  = 64 << 10  // up to here a copy needs no pipeline
+	hostBoundBytes  = 512 << 10 // up to here too few helpers join a copy for the speed of the bus to matter
+	leastPieces     = 8         // so that the first and the last, which nothing overlaps, are short
+	leastPieceBytes = 256 << 10 // smaller ones take the bus less time than the driver calls that move them
+	crowd           = 4         // with more copies than this at once, they overlap each other and need not overlap their own pieces
 
 	// The depth is how many pieces one copy works on at a time. The buffers of an upload should stay in the cache.
 	// Those of a download should not, since a GPU is slow to overwrite what a core has just read.
@@ -21,12 +18,10 @@ const (
 )
 
 // PieceBytes returns the size of the pieces in which that many bytes of pageable memory are best copied now.
-func (d *Device) PieceBytes(bytes int, upload bool) int {
+func (d *Device) PieceBytes(bytes int) int {
 	most := d.staging.slabBytes
 	if d.staging.crowded() {
 		return most / 4
-	} else if upload {
-		most /= 2
 	}
 	return min(max(bytes/leastPieces, leastPieceBytes), most)
 }
@@ -46,7 +41,6 @@ type pipeline struct {
 	enqueue func(piece, *stagingBuffer) error
 
 	queue []*stagedPiece // oldest first
-	alone bool           // it wakes no helpers
 }
 
 // A stagedPiece is a piece that has a buffer.
@@ -59,12 +53,10 @@ type stagedPiece struct {
 // runPipeline copies all pieces. However it ends, nothing touches the pageable memory afterwards.
 func runPipeline(st *stream, pieces *pieceGrid, upload bool, enqueue func(piece, *stagingBuffer) error) error {
 	p := pipeline{st: st, pool: &st.dev.staging, pieces: pieces, enqueue: enqueue}
-	// A short copy has ended before a helper wakes, so only those that follow it could gain.
-	p.alone = pieces.bytes() < hostBoundBytes && sinceStart()-time.Duration(p.pool.lastEnded.Load()) > backToBack
 	p.pool.pipelines.Add(1)
 	defer func() {
 		p.retireAll()
-		p.pool.lastEnded.Store(int64(sinceStart()))
+		p.pool.noteEnd()
 		p.pool.pipelines.Add(-1)
 	}()
 	p.recruit()
@@ -76,15 +68,7 @@ func runPipeline(st *stream, pieces *pieceGrid, upload bool, enqueue func(piece,
 	return p.download()
 }
 
-var processStart = time.Now()
-
-func sinceStart() time.Duration { return time.Since(processStart) }
-
-func (p *pipeline) recruit() {
-	if !p.alone {
-		hostmem.Recruit(p.pieces.bytes(), int(p.pool.pipelines.Load()))
-	}
-}
+func (p *pipeline) recruit() { hostmem.Recruit(p.pieces.bytes(), int(p.pool.pipelines.Load())) }
 
 func (p *pipeline) upload() error {
 	stage := hostmem.Stage

@@ -26,7 +26,7 @@ type stagingPool struct {
 	dev       *Device
 	slabBytes int
 	pipelines atomic.Int32 // that are running
-	lastEnded atomic.Int64 // when one last ended, by sinceStart
+	lastEnded atomic.Int64 // see noteEnd
 
 	mu       sync.Mutex
 	slabs    []*slab
@@ -147,6 +147,17 @@ func (p *stagingPool) landed(b *stagingBuffer) {
 
 // crowded reports whether so many copies are running that their goroutines keep the processors busy.
 func (p *stagingPool) crowded() bool { return p.pipelines.Load() > crowd }
+
+var processStart = time.Now()
+
+// noteEnd notes that a copy for which helpers are worth waking has ended.
+func (p *stagingPool) noteEnd() { p.lastEnded.Store(int64(time.Since(processStart))) }
+
+// quiet reports whether no such copy is running or has just ended.
+func (p *stagingPool) quiet() bool {
+	const backToBack = 100 * time.Microsecond
+	return p.pipelines.Load() == 0 && time.Since(processStart)-time.Duration(p.lastEnded.Load()) > backToBack
+}
 
 // wait waits for a buffer's event. The driver would spin meanwhile, on a processor that a crowd has use for.
 func (p *stagingPool) wait(ctx context.Context, e backend.Event, w backend.Waiter) error {

@@ -54,10 +54,10 @@ func BenchmarkCopies(b *testing.B) {
 				for b.Loop() {
 					for _, direction := range []string{"up", "down"} {
 						plain, pinned, byDriver := r.contenders(c.layout, direction == "up")
-						speed := r.speed(b, plain, bytes, c.load)
-						b.ReportMetric(speed, direction+"-GB/s")
-						b.ReportMetric(speed/r.speed(b, pinned, bytes, c.load), direction+"/pinned")
-						b.ReportMetric(speed/r.speed(b, byDriver, bytes, c.load), direction+"/driver")
+						speeds := r.speeds(b, bytes, c.load, plain, pinned, byDriver)
+						b.ReportMetric(speeds[0], direction+"-GB/s")
+						b.ReportMetric(speeds[0]/speeds[1], direction+"/pinned")
+						b.ReportMetric(speeds[0]/speeds[2], direction+"/driver")
 					}
 				}
 				b.ReportMetric(0, "ns/op")

@@ -143,10 +143,10 @@ type load struct {
 	pause      time.Duration // before each copy, and not timed; zero is back to back
 }
 
-// speed returns the median GB/s of a few bursts of copies of that size, after one to warm up. Slow bursts are fewer,
-// and one that is very slow stands alone.
-func (r *rig) speed(b *testing.B, c copier, bytes int, l load) float64 {
-	const burstBytes, mostCopies, mostBursts, enough = 64 << 20, 256, 8, 40 * time.Millisecond
+// speeds returns the median GB/s of each copier, in bursts of copies of that size. They take turns, since the speed
+// of a host drifts. The first round warms up, and large copies have fewer rounds.
+func (r *rig) speeds(b *testing.B, bytes int, l load, copiers ...copier) []float64 {
+	const burstBytes, mostCopies, leastRounds, mostRounds, enough = 32 << 20, 128, 4, 22, 300 * time.Millisecond
 	copies := min(max(burstBytes/bytes, 1), mostCopies)
 	switch {
 	case l.pause > 0:
@@ -154,14 +154,21 @@ func (r *rig) speed(b *testing.B, c copier, bytes int, l load) float64 {
 	case l.goroutines > 1:
 		copies = min(max(4*burstBytes/bytes/l.goroutines, 1), mostCopies/8)
 	}
-	var times []time.Duration
-	for start := time.Now(); len(times) < 2 && time.Since(start) < 5*enough || len(times) < mostBursts && time.Since(start) < enough; {
-		time.Sleep(l.pause)
-		times = append(times, r.burst(b, c, bytes/wordBytes, copies, l.goroutines))
+	times := make([][]time.Duration, len(copiers))
+	for round, start := 0, time.Now(); round < leastRounds || round < mostRounds && time.Since(start) < enough; round++ {
+		for i, c := range copiers {
+			if time.Sleep(l.pause); l.pause == 0 && l.goroutines == 1 && bytes <= burstBytes*2 {
+				r.burst(b, c, bytes/wordBytes, 1, 1) // so that the first timed copy follows one of its kind
+			}
+			times[i] = append(times[i], r.burst(b, c, bytes/wordBytes, copies, l.goroutines))
+		}
 	}
-	times = times[min(1, len(times)-1):]
-	slices.Sort(times)
-	return float64(bytes*copies*l.goroutines) / float64(times[len(times)/2].Nanoseconds())
+	speeds := make([]float64, len(copiers))
+	for i := range times {
+		timed := slices.Sorted(slices.Values(times[i][1:]))
+		speeds[i] = float64(bytes*copies*l.goroutines) / float64(timed[len(timed)/2].Nanoseconds())
+	}
+	return speeds
 }
 
 // burst times that many copies of n words on each goroutine, to the end of their streams' work.

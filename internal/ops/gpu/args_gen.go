@@ -29,6 +29,8 @@ const (
 	fewTileRuns      = 32   // runs of src whose edges a block of columns.cuh reads beside their vectors
 	maxInnerAxes     = 4    // axes within a column of permute_columns
 	skewedLanes      = 16   // lanes of transpose_skewed across a tile and its halo, a vector to each
+	maxBuckets       = 128  // ranges of rows into which the indices are sorted
+	bucketLoads      = 16   // indices that a thread sorts
 	maxSquareThreads = 1024 // the most threads in a block of inplace_square
 	squareSteps      = 16   // the most columns of a tile that a thread of inplace_square moves
 	fewSquareSteps   = 8    // the same for inplace_square_few
@@ -55,6 +57,19 @@ type batchAxis struct {
 type broadcastMap struct {
 	liftMap
 	cols divisor
+}
+
+// bucketArgs is the CUDA struct BucketArgs.
+type bucketArgs struct {
+	picks   selectSource
+	totals  uint64
+	taken   uint64
+	sorted  uint64
+	places  uint64
+	count   uint32
+	buckets uint32
+	scale   uint32
+	_       [4]byte
 }
 
 // collapseMap is the CUDA struct CollapseMap.
@@ -84,10 +99,10 @@ type columnTiles struct {
 	tiles       divisor
 	tileCols    uint32
 	fewRuns     uint32
+	inPlace     uint32
 	columnPitch uint32
 	startMask   uint32
 	groupWords  uint32
-	_           [4]byte
 	runWords    divisor
 	groupCols   divisor
 	groupStep   uint64
@@ -229,6 +244,13 @@ type remapArgs[T any] struct {
 	srcMap T
 }
 
+// reverseMap is the CUDA struct ReverseMap.
+type reverseMap struct {
+	source
+	size divisor
+	bits uint64
+}
+
 // reverseOperands is the CUDA struct ReverseOperands.
 type reverseOperands struct {
 	dst       uint64
@@ -256,19 +278,20 @@ type reverseSquaresArgs struct {
 	secondTile uint32
 }
 
-// reverseSwapMap is the CUDA struct ReverseSwapMap.
-type reverseSwapMap struct {
-	source
-	size divisor
-	bits uint64
-}
-
 // rotatePadMap is the CUDA struct RotatePadMap.
 type rotatePadMap struct {
 	source
 	padded divisor
 	domain uint64
 	shift  uint64
+}
+
+// selectFromTileArgs is the CUDA struct SelectFromTileArgs.
+type selectFromTileArgs struct {
+	tiles transposeArgs
+	picks selectSource
+	count uint32
+	_     [4]byte
 }
 
 // selectMap is the CUDA struct SelectMap.
@@ -282,16 +305,10 @@ type selectSource struct {
 	size      divisor
 	rowStride uint64
 	rows      uint64
+	innerRows uint64
 	list      uint64
 	unchecked uint64
 	errors    errorArgs
-}
-
-// selectTiledArgs is the CUDA struct SelectTiledArgs.
-type selectTiledArgs struct {
-	tiles       transposeArgs
-	srcMap      selectTransposedMap
-	columnWords smallDivisor
 }
 
 // selectTransposedMap is the CUDA struct SelectTransposedMap.
@@ -310,6 +327,31 @@ type source struct {
 	base   uint64
 	stride uint64
 	length uint64
+}
+
+// spans is the CUDA struct Spans.
+type spans struct {
+	base         uint64
+	count        uint64
+	step         uint64
+	rangeStep    uint64
+	threads      divisor
+	rangeThreads divisor
+	ranges       uint32
+	_            [4]byte
+	stride       divisor
+	length       uint32
+	rangeCols    uint32
+	restCols     uint32
+	steps        uint32
+	prefetchEnds uint32
+	_            [4]byte
+}
+
+// spansArgs is the CUDA struct SpansArgs.
+type spansArgs[T any] struct {
+	dst    spans
+	srcMap T
 }
 
 // squareArgs is the CUDA struct SquareArgs.
@@ -340,13 +382,15 @@ type tileAxis struct {
 
 // tileLayout is the CUDA struct TileLayout.
 type tileLayout struct {
-	dst          tileSide
-	src          tileSide
-	size         smallDivisor
-	pitch        uint32
-	cutMask      uint32
-	partialEnds  uint32
-	prefetchEnds uint32
+	dst           tileSide
+	src           tileSide
+	size          smallDivisor
+	pitch         uint32
+	cutMask       uint32
+	partialEnds   uint32
+	prefetchEarly uint32
+	prefetchLate  uint32
+	_             [4]byte
 }
 
 // tileSide is the CUDA struct TileSide.
@@ -376,6 +420,8 @@ type transposeArgs struct {
 	dense       uint32
 	gapless     uint32
 	width       smallDivisor
+	groupRows   uint32
+	blocksAhead uint32
 	_           [4]byte
 	group       divisor
 	down        divisor
@@ -412,6 +458,16 @@ const (
 	_ = -(unsafe.Offsetof(broadcastMap{}.liftMap) ^ 0)
 	_ = -(unsafe.Offsetof(broadcastMap{}.cols) ^ 48)
 
+	_ = -(unsafe.Sizeof(bucketArgs{}) ^ 192)
+	_ = -(unsafe.Offsetof(bucketArgs{}.picks) ^ 0)
+	_ = -(unsafe.Offsetof(bucketArgs{}.totals) ^ 144)
+	_ = -(unsafe.Offsetof(bucketArgs{}.taken) ^ 152)
+	_ = -(unsafe.Offsetof(bucketArgs{}.sorted) ^ 160)
+	_ = -(unsafe.Offsetof(bucketArgs{}.places) ^ 168)
+	_ = -(unsafe.Offsetof(bucketArgs{}.count) ^ 176)
+	_ = -(unsafe.Offsetof(bucketArgs{}.buckets) ^ 180)
+	_ = -(unsafe.Offsetof(bucketArgs{}.scale) ^ 184)
+
 	_ = -(unsafe.Sizeof(collapseMap{}) ^ 56)
 	_ = -(unsafe.Offsetof(collapseMap{}.source) ^ 0)
 	_ = -(unsafe.Offsetof(collapseMap{}.size) ^ 24)
@@ -423,47 +479,52 @@ const (
 	_ = -(unsafe.Offsetof(columnSide{}.runs) ^ 16)
 	_ = -(unsafe.Offsetof(columnSide{}.length) ^ 20)
 
-	_ = -(unsafe.Sizeof(columnTiles{}) ^ 352)
+	_ = -(unsafe.Sizeof(columnTiles{}) ^ 360)
 	_ = -(unsafe.Offsetof(columnTiles{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(columnTiles{}.cols) ^ 8)
 	_ = -(unsafe.Offsetof(columnTiles{}.dstSide) ^ 16)
 	_ = -(unsafe.Offsetof(columnTiles{}.srcSide) ^ 40)
 	_ = -(unsafe.Offsetof(columnTiles{}.tile) ^ 64)
-	_ = -(unsafe.Offsetof(columnTiles{}.height) ^ 200)
-	_ = -(unsafe.Offsetof(columnTiles{}.together) ^ 224)
-	_ = -(unsafe.Offsetof(columnTiles{}.tiles) ^ 248)
-	_ = -(unsafe.Offsetof(columnTiles{}.tileCols) ^ 272)
-	_ = -(unsafe.Offsetof(columnTiles{}.fewRuns) ^ 276)
-	_ = -(unsafe.Offsetof(columnTiles{}.columnPitch) ^ 280)
-	_ = -(unsafe.Offsetof(columnTiles{}.startMask) ^ 284)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 288)
-	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 296)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 320)
-	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 344)
+	_ = -(unsafe.Offsetof(columnTiles{}.height) ^ 208)
+	_ = -(unsafe.Offsetof(columnTiles{}.together) ^ 232)
+	_ = -(unsafe.Offsetof(columnTiles{}.tiles) ^ 256)
+	_ = -(unsafe.Offsetof(columnTiles{}.tileCols) ^ 280)
+	_ = -(unsafe.Offsetof(columnTiles{}.fewRuns) ^ 284)
+	_ = -(unsafe.Offsetof(columnTiles{}.inPlace) ^ 288)
+	_ = -(unsafe.Offsetof(columnTiles{}.columnPitch) ^ 292)
+	_ = -(unsafe.Offsetof(columnTiles{}.startMask) ^ 296)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupWords) ^ 300)
+	_ = -(unsafe.Offsetof(columnTiles{}.runWords) ^ 304)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupCols) ^ 328)
+	_ = -(unsafe.Offsetof(columnTiles{}.groupStep) ^ 352)
 
-	_ = -(unsafe.Sizeof(columnsArgs[collapseMap]{}) ^ 408)
+	_ = -(unsafe.Sizeof(columnsArgs[collapseMap]{}) ^ 416)
 	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.srcMap) ^ 352)
+	_ = -(unsafe.Offsetof(columnsArgs[collapseMap]{}.srcMap) ^ 360)
 
-	_ = -(unsafe.Sizeof(columnsArgs[innerAxesMap]{}) ^ 424)
+	_ = -(unsafe.Sizeof(columnsArgs[innerAxesMap]{}) ^ 432)
 	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.srcMap) ^ 352)
+	_ = -(unsafe.Offsetof(columnsArgs[innerAxesMap]{}.srcMap) ^ 360)
 
-	_ = -(unsafe.Sizeof(columnsArgs[liftMap]{}) ^ 400)
+	_ = -(unsafe.Sizeof(columnsArgs[liftMap]{}) ^ 408)
 	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.srcMap) ^ 352)
+	_ = -(unsafe.Offsetof(columnsArgs[liftMap]{}.srcMap) ^ 360)
 
-	_ = -(unsafe.Sizeof(columnsArgs[padMap]{}) ^ 384)
+	_ = -(unsafe.Sizeof(columnsArgs[padMap]{}) ^ 392)
 	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.srcMap) ^ 352)
+	_ = -(unsafe.Offsetof(columnsArgs[padMap]{}.srcMap) ^ 360)
 
-	_ = -(unsafe.Sizeof(columnsArgs[rotatePadMap]{}) ^ 416)
+	_ = -(unsafe.Sizeof(columnsArgs[reverseMap]{}) ^ 416)
+	_ = -(unsafe.Offsetof(columnsArgs[reverseMap]{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(columnsArgs[reverseMap]{}.srcMap) ^ 360)
+
+	_ = -(unsafe.Sizeof(columnsArgs[rotatePadMap]{}) ^ 424)
 	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.srcMap) ^ 352)
+	_ = -(unsafe.Offsetof(columnsArgs[rotatePadMap]{}.srcMap) ^ 360)
 
-	_ = -(unsafe.Sizeof(columnsArgs[selectMap]{}) ^ 488)
+	_ = -(unsafe.Sizeof(columnsArgs[selectMap]{}) ^ 504)
 	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.srcMap) ^ 352)
+	_ = -(unsafe.Offsetof(columnsArgs[selectMap]{}.srcMap) ^ 360)
 
 	_ = -(unsafe.Sizeof(copyListArgs{}) ^ 3504)
 	_ = -(unsafe.Offsetof(copyListArgs{}.blocks) ^ 0)
@@ -584,19 +645,19 @@ const (
 	_ = -(unsafe.Offsetof(remapArgs[permuteMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[permuteMap]{}.srcMap) ^ 168)
 
-	_ = -(unsafe.Sizeof(remapArgs[reverseSwapMap]{}) ^ 224)
-	_ = -(unsafe.Offsetof(remapArgs[reverseSwapMap]{}.dst) ^ 0)
-	_ = -(unsafe.Offsetof(remapArgs[reverseSwapMap]{}.srcMap) ^ 168)
+	_ = -(unsafe.Sizeof(remapArgs[reverseMap]{}) ^ 224)
+	_ = -(unsafe.Offsetof(remapArgs[reverseMap]{}.dst) ^ 0)
+	_ = -(unsafe.Offsetof(remapArgs[reverseMap]{}.srcMap) ^ 168)
 
 	_ = -(unsafe.Sizeof(remapArgs[rotatePadMap]{}) ^ 232)
 	_ = -(unsafe.Offsetof(remapArgs[rotatePadMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[rotatePadMap]{}.srcMap) ^ 168)
 
-	_ = -(unsafe.Sizeof(remapArgs[selectMap]{}) ^ 304)
+	_ = -(unsafe.Sizeof(remapArgs[selectMap]{}) ^ 312)
 	_ = -(unsafe.Offsetof(remapArgs[selectMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[selectMap]{}.srcMap) ^ 168)
 
-	_ = -(unsafe.Sizeof(remapArgs[selectTransposedMap]{}) ^ 304)
+	_ = -(unsafe.Sizeof(remapArgs[selectTransposedMap]{}) ^ 312)
 	_ = -(unsafe.Offsetof(remapArgs[selectTransposedMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[selectTransposedMap]{}.srcMap) ^ 168)
 
@@ -604,31 +665,31 @@ const (
 	_ = -(unsafe.Offsetof(remapArgs[transposePadMap]{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(remapArgs[transposePadMap]{}.srcMap) ^ 168)
 
+	_ = -(unsafe.Sizeof(reverseMap{}) ^ 56)
+	_ = -(unsafe.Offsetof(reverseMap{}.source) ^ 0)
+	_ = -(unsafe.Offsetof(reverseMap{}.size) ^ 24)
+	_ = -(unsafe.Offsetof(reverseMap{}.bits) ^ 48)
+
 	_ = -(unsafe.Sizeof(reverseOperands{}) ^ 32)
 	_ = -(unsafe.Offsetof(reverseOperands{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(reverseOperands{}.src) ^ 8)
 	_ = -(unsafe.Offsetof(reverseOperands{}.dstStride) ^ 16)
 	_ = -(unsafe.Offsetof(reverseOperands{}.srcStride) ^ 24)
 
-	_ = -(unsafe.Sizeof(reverseShortArgs{}) ^ 184)
+	_ = -(unsafe.Sizeof(reverseShortArgs{}) ^ 192)
 	_ = -(unsafe.Offsetof(reverseShortArgs{}.reverseOperands) ^ 0)
 	_ = -(unsafe.Offsetof(reverseShortArgs{}.cols) ^ 32)
 	_ = -(unsafe.Offsetof(reverseShortArgs{}.tile) ^ 40)
-	_ = -(unsafe.Offsetof(reverseShortArgs{}.tileCols) ^ 176)
-	_ = -(unsafe.Offsetof(reverseShortArgs{}.bits) ^ 180)
+	_ = -(unsafe.Offsetof(reverseShortArgs{}.tileCols) ^ 184)
+	_ = -(unsafe.Offsetof(reverseShortArgs{}.bits) ^ 188)
 
-	_ = -(unsafe.Sizeof(reverseSquaresArgs{}) ^ 184)
+	_ = -(unsafe.Sizeof(reverseSquaresArgs{}) ^ 192)
 	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.reverseOperands) ^ 0)
 	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.tile) ^ 32)
-	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.sideBits) ^ 168)
-	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.middleBits) ^ 172)
-	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.nearBits) ^ 176)
-	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.secondTile) ^ 180)
-
-	_ = -(unsafe.Sizeof(reverseSwapMap{}) ^ 56)
-	_ = -(unsafe.Offsetof(reverseSwapMap{}.source) ^ 0)
-	_ = -(unsafe.Offsetof(reverseSwapMap{}.size) ^ 24)
-	_ = -(unsafe.Offsetof(reverseSwapMap{}.bits) ^ 48)
+	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.sideBits) ^ 176)
+	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.middleBits) ^ 180)
+	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.nearBits) ^ 184)
+	_ = -(unsafe.Offsetof(reverseSquaresArgs{}.secondTile) ^ 188)
 
 	_ = -(unsafe.Sizeof(rotatePadMap{}) ^ 64)
 	_ = -(unsafe.Offsetof(rotatePadMap{}.source) ^ 0)
@@ -636,24 +697,25 @@ const (
 	_ = -(unsafe.Offsetof(rotatePadMap{}.domain) ^ 48)
 	_ = -(unsafe.Offsetof(rotatePadMap{}.shift) ^ 56)
 
-	_ = -(unsafe.Sizeof(selectMap{}) ^ 136)
+	_ = -(unsafe.Sizeof(selectFromTileArgs{}) ^ 824)
+	_ = -(unsafe.Offsetof(selectFromTileArgs{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(selectFromTileArgs{}.picks) ^ 672)
+	_ = -(unsafe.Offsetof(selectFromTileArgs{}.count) ^ 816)
+
+	_ = -(unsafe.Sizeof(selectMap{}) ^ 144)
 	_ = -(unsafe.Offsetof(selectMap{}.selectSource) ^ 0)
 
-	_ = -(unsafe.Sizeof(selectSource{}) ^ 136)
+	_ = -(unsafe.Sizeof(selectSource{}) ^ 144)
 	_ = -(unsafe.Offsetof(selectSource{}.source) ^ 0)
 	_ = -(unsafe.Offsetof(selectSource{}.size) ^ 24)
 	_ = -(unsafe.Offsetof(selectSource{}.rowStride) ^ 48)
 	_ = -(unsafe.Offsetof(selectSource{}.rows) ^ 56)
-	_ = -(unsafe.Offsetof(selectSource{}.list) ^ 64)
-	_ = -(unsafe.Offsetof(selectSource{}.unchecked) ^ 72)
-	_ = -(unsafe.Offsetof(selectSource{}.errors) ^ 80)
+	_ = -(unsafe.Offsetof(selectSource{}.innerRows) ^ 64)
+	_ = -(unsafe.Offsetof(selectSource{}.list) ^ 72)
+	_ = -(unsafe.Offsetof(selectSource{}.unchecked) ^ 80)
+	_ = -(unsafe.Offsetof(selectSource{}.errors) ^ 88)
 
-	_ = -(unsafe.Sizeof(selectTiledArgs{}) ^ 800)
-	_ = -(unsafe.Offsetof(selectTiledArgs{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(selectTiledArgs{}.srcMap) ^ 656)
-	_ = -(unsafe.Offsetof(selectTiledArgs{}.columnWords) ^ 792)
-
-	_ = -(unsafe.Sizeof(selectTransposedMap{}) ^ 136)
+	_ = -(unsafe.Sizeof(selectTransposedMap{}) ^ 144)
 	_ = -(unsafe.Offsetof(selectTransposedMap{}.selectSource) ^ 0)
 
 	_ = -(unsafe.Sizeof(smallDivisor{}) ^ 8)
@@ -664,6 +726,29 @@ const (
 	_ = -(unsafe.Offsetof(source{}.base) ^ 0)
 	_ = -(unsafe.Offsetof(source{}.stride) ^ 8)
 	_ = -(unsafe.Offsetof(source{}.length) ^ 16)
+
+	_ = -(unsafe.Sizeof(spans{}) ^ 136)
+	_ = -(unsafe.Offsetof(spans{}.base) ^ 0)
+	_ = -(unsafe.Offsetof(spans{}.count) ^ 8)
+	_ = -(unsafe.Offsetof(spans{}.step) ^ 16)
+	_ = -(unsafe.Offsetof(spans{}.rangeStep) ^ 24)
+	_ = -(unsafe.Offsetof(spans{}.threads) ^ 32)
+	_ = -(unsafe.Offsetof(spans{}.rangeThreads) ^ 56)
+	_ = -(unsafe.Offsetof(spans{}.ranges) ^ 80)
+	_ = -(unsafe.Offsetof(spans{}.stride) ^ 88)
+	_ = -(unsafe.Offsetof(spans{}.length) ^ 112)
+	_ = -(unsafe.Offsetof(spans{}.rangeCols) ^ 116)
+	_ = -(unsafe.Offsetof(spans{}.restCols) ^ 120)
+	_ = -(unsafe.Offsetof(spans{}.steps) ^ 124)
+	_ = -(unsafe.Offsetof(spans{}.prefetchEnds) ^ 128)
+
+	_ = -(unsafe.Sizeof(spansArgs[broadcastMap]{}) ^ 208)
+	_ = -(unsafe.Offsetof(spansArgs[broadcastMap]{}.dst) ^ 0)
+	_ = -(unsafe.Offsetof(spansArgs[broadcastMap]{}.srcMap) ^ 136)
+
+	_ = -(unsafe.Sizeof(spansArgs[fillValue]{}) ^ 416)
+	_ = -(unsafe.Offsetof(spansArgs[fillValue]{}.dst) ^ 0)
+	_ = -(unsafe.Offsetof(spansArgs[fillValue]{}.srcMap) ^ 136)
 
 	_ = -(unsafe.Sizeof(squareArgs{}) ^ 120)
 	_ = -(unsafe.Offsetof(squareArgs{}.base) ^ 0)
@@ -686,14 +771,15 @@ const (
 	_ = -(unsafe.Offsetof(tileAxis{}.inLastTile) ^ 16)
 	_ = -(unsafe.Offsetof(tileAxis{}.bytes) ^ 20)
 
-	_ = -(unsafe.Sizeof(tileLayout{}) ^ 136)
+	_ = -(unsafe.Sizeof(tileLayout{}) ^ 144)
 	_ = -(unsafe.Offsetof(tileLayout{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(tileLayout{}.src) ^ 56)
 	_ = -(unsafe.Offsetof(tileLayout{}.size) ^ 112)
 	_ = -(unsafe.Offsetof(tileLayout{}.pitch) ^ 120)
 	_ = -(unsafe.Offsetof(tileLayout{}.cutMask) ^ 124)
 	_ = -(unsafe.Offsetof(tileLayout{}.partialEnds) ^ 128)
-	_ = -(unsafe.Offsetof(tileLayout{}.prefetchEnds) ^ 132)
+	_ = -(unsafe.Offsetof(tileLayout{}.prefetchEarly) ^ 132)
+	_ = -(unsafe.Offsetof(tileLayout{}.prefetchLate) ^ 136)
 
 	_ = -(unsafe.Sizeof(tileSide{}) ^ 56)
 	_ = -(unsafe.Offsetof(tileSide{}.stride) ^ 0)
@@ -706,23 +792,25 @@ const (
 	_ = -(unsafe.Offsetof(tileSide{}.stepBytes) ^ 48)
 	_ = -(unsafe.Offsetof(tileSide{}.bytes) ^ 52)
 
-	_ = -(unsafe.Sizeof(transposeArgs{}) ^ 656)
+	_ = -(unsafe.Sizeof(transposeArgs{}) ^ 672)
 	_ = -(unsafe.Offsetof(transposeArgs{}.dst) ^ 0)
 	_ = -(unsafe.Offsetof(transposeArgs{}.src) ^ 8)
 	_ = -(unsafe.Offsetof(transposeArgs{}.tile) ^ 16)
-	_ = -(unsafe.Offsetof(transposeArgs{}.rows) ^ 152)
-	_ = -(unsafe.Offsetof(transposeArgs{}.cols) ^ 176)
-	_ = -(unsafe.Offsetof(transposeArgs{}.srcCols) ^ 200)
-	_ = -(unsafe.Offsetof(transposeArgs{}.firstPadded) ^ 224)
-	_ = -(unsafe.Offsetof(transposeArgs{}.sharedBytes) ^ 228)
-	_ = -(unsafe.Offsetof(transposeArgs{}.halo) ^ 232)
-	_ = -(unsafe.Offsetof(transposeArgs{}.dense) ^ 236)
-	_ = -(unsafe.Offsetof(transposeArgs{}.gapless) ^ 240)
-	_ = -(unsafe.Offsetof(transposeArgs{}.width) ^ 244)
-	_ = -(unsafe.Offsetof(transposeArgs{}.group) ^ 256)
-	_ = -(unsafe.Offsetof(transposeArgs{}.down) ^ 280)
-	_ = -(unsafe.Offsetof(transposeArgs{}.groups) ^ 304)
-	_ = -(unsafe.Offsetof(transposeArgs{}.batch) ^ 328)
+	_ = -(unsafe.Offsetof(transposeArgs{}.rows) ^ 160)
+	_ = -(unsafe.Offsetof(transposeArgs{}.cols) ^ 184)
+	_ = -(unsafe.Offsetof(transposeArgs{}.srcCols) ^ 208)
+	_ = -(unsafe.Offsetof(transposeArgs{}.firstPadded) ^ 232)
+	_ = -(unsafe.Offsetof(transposeArgs{}.sharedBytes) ^ 236)
+	_ = -(unsafe.Offsetof(transposeArgs{}.halo) ^ 240)
+	_ = -(unsafe.Offsetof(transposeArgs{}.dense) ^ 244)
+	_ = -(unsafe.Offsetof(transposeArgs{}.gapless) ^ 248)
+	_ = -(unsafe.Offsetof(transposeArgs{}.width) ^ 252)
+	_ = -(unsafe.Offsetof(transposeArgs{}.groupRows) ^ 260)
+	_ = -(unsafe.Offsetof(transposeArgs{}.blocksAhead) ^ 264)
+	_ = -(unsafe.Offsetof(transposeArgs{}.group) ^ 272)
+	_ = -(unsafe.Offsetof(transposeArgs{}.down) ^ 296)
+	_ = -(unsafe.Offsetof(transposeArgs{}.groups) ^ 320)
+	_ = -(unsafe.Offsetof(transposeArgs{}.batch) ^ 344)
 
 	_ = -(unsafe.Sizeof(transposePadMap{}) ^ 64)
 	_ = -(unsafe.Offsetof(transposePadMap{}.source) ^ 0)
@@ -730,7 +818,7 @@ const (
 	_ = -(unsafe.Offsetof(transposePadMap{}.rows) ^ 48)
 	_ = -(unsafe.Offsetof(transposePadMap{}.cols) ^ 56)
 
-	_ = -(unsafe.Sizeof(transposePickedArgs{}) ^ 792)
+	_ = -(unsafe.Sizeof(transposePickedArgs{}) ^ 816)
 	_ = -(unsafe.Offsetof(transposePickedArgs{}.tiles) ^ 0)
-	_ = -(unsafe.Offsetof(transposePickedArgs{}.picks) ^ 656)
+	_ = -(unsafe.Offsetof(transposePickedArgs{}.picks) ^ 672)
 )

@@ -7,8 +7,9 @@ import (
 )
 
 var (
-	reverseSquareKernels = newTileKernels("bitreverse")
-	reverseShortKernels  = newTileKernels("bitreverse_short")
+	reverseSquareKernels = newTileKernels("bitreverse", 1, 3)
+	reverseShortKernels  = newTileKernels("bitreverse_short", 1, 3)
+	reverseColumns       = &columnKernels{words: [3]kernel{newKernel("bitreverse_columns_1")}}
 	reverseSwapKernels   = newWordKernels("bitreverse_swap")
 )
 
@@ -28,15 +29,39 @@ func BitReverse(s *core.Stream, dst, src *core.Matrix, inPlace bool) error {
 		return nil
 	case b.src.Rows <= 2:
 		return Pad(s, dst, src)
+	}
+	if launched, err := b.tryColumns(s); launched {
+		return err
+	}
+	switch {
 	case tiny && !b.inPlace:
 		return b.launchPermutation(s)
 	case tiny || b.src.Elem > maxTileElement:
 		return b.launchSwaps(s)
-	case length <= 2*tileBytes || length+lineBytes*4 <= sharedLimit(s) && cutsSectors(int(b.dst.Mem.Addr())|pitch(b.dst)):
+	case length <= 2*tileBytes || length+lineBytes*4 <= sharedLimit(s) && (b.inPlace || cutsSectors(int(b.dst.Mem.Addr())|pitch(b.dst)|b.src.Elem<<4)):
 		// Whole columns have far fewer ends than the runs of a square.
 		return b.launchShort(s)
 	}
 	return b.launchSquares(s)
+}
+
+func (b *bitReversal) srcMap() reverseMap {
+	return reverseMap{newSource(b.src), newDivisor(b.src.Elem), uint64(log2(b.src.Rows))}
+}
+
+// tryColumns launches the kernel that gathers words from whole columns, if those are short and have small misaligned elements.
+func (b *bitReversal) tryColumns(s *core.Stream) (launched bool, err error) {
+	if b.dst.Mem.Size() <= smallCopy || height(b.src) > maxReversedColumn || height(b.src) < minGappedSrc && !b.inPlace {
+		return false, nil
+	}
+	m := b.srcMap()
+	t := newColumnTiling(b.dst, b.src, m.pattern(b.src.Elem, b.src.Elem))
+	t.inPlace = b.inPlace
+	k := t.choose(reverseColumns)
+	if k == nil || dense(b.dst) {
+		return false, nil
+	}
+	return true, launchColumns(s, k, &t, m, moves(&b.dst.Mem, &b.src.Mem))
 }
 
 // launchPermutation takes each bit of a row as an axis, so it is for few rows.
@@ -66,13 +91,24 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	args := reverseSquaresArgs{reverseOperands: b.operands()}
 	dstAlignMask, srcAlignMask := args.alignMasks()
 	// A run of a square is one vector for each lane of a warp, or half as long if no sectors are cut.
-	want := reversedRun << flag(cutsSectors(dstAlignMask|size<<4))
-	sideBits := min(max(log2(2*intmath.CeilDiv(want, size)-1), log2(2*tileBytes/squares/size)/2), bits/2)
+	cut := cutsSectors(dstAlignMask | size<<4)
+	sideBits := max(log2(2*intmath.CeilDiv(reversedRun<<flag(cut), size)-1), log2(2*tileBytes/squares/size)/2)
+	if cut && !b.inPlace && size<<(2*sideBits) <= tileBytes { // the tile has room for runs with fewer ends
+		sideBits++
+	}
+	if size > 4 && size < vectorBytes && size%4 != 0 { // in wider tiles of those, most lanes gather from the same banks
+		sideBits = min(sideBits, log2(warpThreads))
+	}
+	sideBits = min(sideBits, bits/2)
 	square := func(alignMask int) runs {
 		return newRuns(1<<sideBits, size<<sideBits, evenSpacing(height(b.src)>>sideBits), alignMask|size<<sideBits)
 	}
 	space := func() int { return sharedBytes(tilePitch(square(srcAlignMask), size) << sideBits) }
-	for squares*space() > sharedLimit(s) {
+	limit := sharedLimit(s)
+	if size <= 2 && cut { // runs with fewer ends are worth having only one block on a multiprocessor
+		limit = min(2*maxSharedBytes, s.Device().Properties().MaxSharedPerBlock)
+	}
+	for squares*space() > limit {
 		sideBits--
 	}
 
@@ -107,14 +143,14 @@ func (b *bitReversal) launchShort(s *core.Stream) error {
 	cfg := launchConfig{blocks: intmath.CeilDiv(b.src.Cols, cols), sharedBytes: sharedBytes(cols * pitch)}
 	args.tile, cfg.threads = newTileLayout(columns(args.dstStride, dstAlignMask), src, size, pitch, minTileThreads, maxTileThreads)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | length))
-	args.tile.prefetchEnds = args.tile.partialEnds & flag(!dense(b.dst) && !b.inPlace)
+	args.tile.prefetchEnds(sharesSectors(b.dst) && !b.inPlace, length)
 	return launch(s, reverseShortKernels.choose(size, dstAlignMask|srcAlignMask), cfg, &args, moves(&b.dst.Mem, &b.src.Mem))
 }
 
 // launchSwaps has threads exchange pairs of rows, without a tile.
 func (b *bitReversal) launchSwaps(s *core.Stream) error {
 	size := b.src.Elem
-	args := remapArgs[reverseSwapMap]{srcMap: reverseSwapMap{newSource(b.src), newDivisor(size), uint64(log2(b.src.Rows))}}
+	args := remapArgs[reverseMap]{srcMap: b.srcMap()}
 	args.dst.describe(b.dst)
 	width := args.dst.alignment(alignment(int(args.srcMap.base|args.srcMap.stride)|size, vectorBytes))
 	args.dst.prefetchEnds &= flag(!b.inPlace) // in place, the loads fetch those sectors anyway

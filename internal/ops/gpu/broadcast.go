@@ -8,6 +8,7 @@ import (
 var (
 	broadcastKernels = &remapKernels{newWordKernels("broadcast"), newKernel("broadcast_packed"), newKernel("broadcast_runs"), newKernel("broadcast_long")}
 	liftColumns      = newColumnKernels("lift")
+	broadcastAcross  = newKernel("broadcast_across")
 	broadcastRepeat  = newKernel("broadcast_repeat")
 )
 
@@ -41,6 +42,11 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		return launch(s, broadcastRepeat, cfg, &args, moves(&dst.Mem, &src.Mem))
 	}
 	access := args.srcMap.pattern(period, period)
+	if repeatsAcross(&dst, src.Cols) && gainsFromSpans(&dst, &src, access) {
+		across := spansArgs[broadcastMap]{srcMap: args.srcMap}
+		cfg := across.dst.describe(&dst, src.Cols)
+		return launch(s, broadcastAcross, cfg, &across, moves(&dst.Mem, &src.Mem))
+	}
 	if dst.Mem.Size() > smallCopy && (src.Cols == dst.Cols || src.Mem.Size() >= uncachedPeriods*HugePeriod) {
 		// Each repeat of src's columns is a matrix of a batch, and what is left of dst another broadcast.
 		t := newColumnTiling(&dst, &src, access)
@@ -71,6 +77,13 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		return launchRemap(s, liftKernels, &dst, args.srcMap, access, moves(&dst.Mem, &src.Mem))
 	}
 	return launchRemap(s, broadcastKernels, &dst, args.srcMap, access, moves(&dst.Mem, &src.Mem))
+}
+
+// gainsFromSpans reports whether dst is large and has short misaligned runs from src, and copying its start would not do better.
+func gainsFromSpans(dst, src *core.Matrix, access accessPattern) bool {
+	width := alignment(access.alignMask|int(dst.Mem.Addr())|pitch(dst)|height(dst), vectorBytes)
+	farApart := dense(dst) && src.Cols*height(dst) > 2*cacheBytes
+	return dst.Mem.Size() > smallCopy && width <= 2 && access.run < longRun && !farApart
 }
 
 // gainsFromTwoPasses reports whether dst is large and has short misaligned runs from src. Then it is faster to write its

@@ -2,7 +2,10 @@ package gpu
 
 import "github.com/purecuda/purecuda/internal/core"
 
-var collapseKernels = &byColumnKernels{&remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs")}, newColumnKernels("collapse")}
+var collapseKernels = &byColumnKernels{
+	&remapKernels{words: newWordKernels("collapse"), runs: newKernel("collapse_runs"), long: newKernel("collapse_long")},
+	&columnKernels{words: [3]kernel{newKernel("collapse_columns_1")}},
+}
 
 // Collapse sets dst[i,j] = src[i*step, j].
 func Collapse(s *core.Stream, dst, src *core.Matrix, step int) error {

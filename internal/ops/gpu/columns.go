@@ -21,6 +21,7 @@ type columnRuns struct {
 	addr                  uint64
 	count, length, stride int
 	matrixStride          int
+	padded                bool // whether a tile keeps the runs apart even if src has no gaps between them
 }
 
 func matrixColumns(m *core.Matrix) columnRuns {
@@ -30,7 +31,7 @@ func matrixColumns(m *core.Matrix) columnRuns {
 	return columnRuns{addr: m.Mem.Addr(), count: 1, length: height(m), stride: pitch(m)}
 }
 
-func (r columnRuns) dense() bool    { return r.stride == r.length }
+func (r columnRuns) dense() bool    { return r.stride == r.length && !r.padded }
 func (r columnRuns) bytes() int     { return r.count * r.length }
 func (r columnRuns) startMask() int { return int(r.addr) | r.matrixStride }
 func (r columnRuns) alignMask() int { return r.startMask() | r.stride }
@@ -40,7 +41,7 @@ func (r columnRuns) touched() int { return r.count * min(r.stride, r.length+burs
 
 // suitsTile reports whether a column has at most that many bytes, and between any gaps at least minGapped.
 func (r columnRuns) suitsTile(minGapped, most int) bool {
-	return r.length > 0 && r.bytes() <= most && (r.dense() || r.stride > r.length && r.length >= minGapped)
+	return r.length > 0 && r.bytes() <= most && (r.dense() || r.stride >= r.length && r.length >= minGapped)
 }
 
 // runs returns the runs that cols columns make.
@@ -65,7 +66,7 @@ func (r columnRuns) tilePitch() int {
 	if r.dense() {
 		return r.length
 	}
-	return r.runs(1).minPitch()
+	return r.runs(1).minPitch() | vectorBytes*int(flag(r.padded))
 }
 
 // A columnTiling cuts an operation that treats each column by itself into tiles of whole columns.
@@ -74,6 +75,7 @@ type columnTiling struct {
 	cols, matrices int
 	run            int  // the usual number of bytes that are contiguous in both
 	scattered      bool // whether a list picks the runs, which makes the kernels without a tile slow
+	inPlace        bool // whether src is in dst
 	width          int  // of the words that those consist of
 
 	tileCols, groupCols int // groupCols is 0 for columns_runs
@@ -95,22 +97,22 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 		return nil
 	}
 	// A gap in src costs the same whether few or many bytes of dst come of the run before it.
-	gappedSrc := minGappedSrc * int(flag(t.dst.bytes() < minGappedSrc*t.src.count && !t.scattered))
-	if !t.src.suitsTile(gappedSrc, maxTileColumn) || !t.dst.suitsTile(minGappedDst, 2*maxTileColumn) || t.src.count*t.src.tilePitch() > maxTileColumn {
+	gappedSrc := minGappedSrc * int(flag(t.dst.bytes() < minGappedSrc*t.src.count && !t.scattered && !t.inPlace))
+	if !t.src.suitsTile(gappedSrc, maxTileColumn) || !t.dst.suitsTile(minGappedDst<<flag(t.width > 1)>>flag(t.scattered), 2*maxTileColumn) || t.src.count*t.src.tilePitch() > maxTileColumn {
 		return nil
 	}
 	t.sizeTiles()
 	fewEdges := t.dst.dense() || t.dst.length >= minEdgedRun
 	share := minWordShare >> flag(t.dst.dense() && t.src.dense())
-	if (t.run < ampleRun || !fewEdges) && !t.scattered && t.dst.bytes()/t.width*100 < share*(t.dst.touched()+t.src.touched()) {
+	if (t.run < ampleRun || !fewEdges) && !t.scattered && !t.inPlace && t.dst.bytes()/t.width*100 < share*(t.dst.touched()+t.src.touched()) {
 		return nil
 	}
 	groups := t.tileCols / t.leastGroup()
-	switch suitsRuns := fewEdges && t.run >= minColumnRun; {
-	case groups >= ampleGroups, groups >= minGroups && !suitsRuns:
+	switch suitsRuns := k.runs != nil && fewEdges && t.run >= minColumnRun; {
+	case groups >= ampleGroups<<(2*flag(t.run >= longColumnRun)), groups >= minGroups && !suitsRuns:
 		t.findGroup()
 		return words
-	case !suitsRuns:
+	case !suitsRuns && !(t.scattered && fewEdges && t.run > minColumnRun/2):
 		return nil
 	}
 	if unit := sectorBytes / alignment(t.dst.bytes(), sectorBytes); t.dst.dense() && t.tileCols >= 2*unit {
@@ -181,7 +183,8 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 	a.height, a.columnPitch = newDivisor(t.dst.bytes()), uint32(t.src.count*pitch)
 	a.tile, _ = newTileLayout(dst, t.src.runs(t.tileCols), 1, pitch, remapThreads, remapThreads)
 	cut := cutsSectors(t.dst.alignMask() | t.dst.length)
-	a.tile.partialEnds, a.tile.prefetchEnds = flag(cut), flag(cut && !t.dst.dense())
+	a.tile.partialEnds = flag(cut)
+	a.tile.prefetchEnds(cut && !t.dst.dense() && !t.inPlace, t.dst.length)
 	if t.groupCols > 0 {
 		runs, words := t.groupWords()
 		a.runWords, a.groupWords, a.startMask = newDivisor(words), uint32(runs*words), 3
@@ -191,6 +194,7 @@ func (t *columnTiling) plan(a *columnTiles) launchConfig {
 		a.groupCols, a.groupStep = newDivisor(t.groupCols), uint64(t.groupCols*t.dst.count*t.dst.stride)
 	}
 	a.fewRuns = flag(!t.src.dense() && t.src.length >= sectorBytes && t.tileCols*t.src.count <= fewTileRuns)
+	a.inPlace = flag(t.inPlace)
 	tiles, together := intmath.CeilDiv(t.cols, t.tileCols), 1
 	if t.src.matrixStride == 0 {
 		together = t.matrices // they all have one src, which is then read from the cache

@@ -96,7 +96,7 @@ func remapLaunch(threads int) launchConfig {
 // stepWords lays threads that write words of that width over l.
 func (l *dstLayout) stepWords(width int, access accessPattern) launchConfig {
 	work, length := wordWork(width), int(l.length)
-	if access.scattered && access.run == width {
+	if access.scattered && !access.ordered && access.run == width {
 		// With more in flight, threads that are far apart in src compete for the cache.
 		if work.steps = scatteredSteps; width <= 2 {
 			work.steps *= 2
@@ -133,7 +133,11 @@ func (l *dstLayout) stepRepeats(period int) (launchConfig, bool) {
 	for _, cut := range [...]int{lineBytes, sectorBytes} {
 		step := period * (cut / alignment(period, cut))
 		if int(l.length) >= max(step*minRepeats, vectorColumn) {
-			return l.stepAlong(threadWork{vectorBytes, repeatSteps}, warpThreads, step, cut, 2*int(l.length)), true
+			steps := repeatSteps
+			if repeats := intmath.CeilDiv(int(l.length)+cut, step); step >= warpThreads*vectorBytes && repeats > steps {
+				steps = intmath.CeilDiv(repeats, repeats/steps) // so that no thread gathers a vector for the last one or two alone
+			}
+			return l.stepAlong(threadWork{vectorBytes, steps}, warpThreads, step, cut, 2*int(l.length)), true
 		}
 	}
 	return launchConfig{}, false

@@ -9,7 +9,8 @@ import (
 const MaxFillBytes = maxFillBytes
 
 var (
-	fillKernels = &remapKernels{words: newWordKernels("fill")}
+	fillVectors = newKernel("fill_16")
+	fillAcross  = newKernel("fill_across")
 	fillRepeat  = newKernel("fill_repeat")
 )
 
@@ -19,15 +20,18 @@ func Fill(s *core.Stream, dst *core.Matrix, value []byte) error {
 		flat := flatten(*dst)
 		dst = &flat
 	}
-	size := dst.Elem
 	var args remapArgs[fillValue]
 	args.dst.describe(dst)
-	args.srcMap.size = newDivisor(size)
+	args.srcMap.size = newDivisor(dst.Elem)
 	copy(elem.BytesOf(&args.srcMap.words), value)
-	k := fillRepeat
-	cfg, ok := args.dst.stepRepeats(size)
-	if !ok {
-		k, cfg = fillKernels.choose(&args.dst, accessPattern{run: size, alignMask: size})
+	if cfg, ok := args.dst.stepRepeats(dst.Elem); ok {
+		return launch(s, fillRepeat, cfg, &args, operands{dst: &dst.Mem})
 	}
-	return launch(s, k, cfg, &args, operands{dst: &dst.Mem})
+	if args.dst.alignment(alignment(dst.Elem, vectorBytes)) == vectorBytes {
+		cfg := args.dst.stepWords(vectorBytes, accessPattern{band: 2 * (height(dst) + lineBytes)})
+		return launch(s, fillVectors, cfg, &args, operands{dst: &dst.Mem})
+	}
+	across := spansArgs[fillValue]{srcMap: args.srcMap}
+	cfg := across.dst.describe(dst, 1)
+	return launch(s, fillAcross, cfg, &across, operands{dst: &dst.Mem})
 }

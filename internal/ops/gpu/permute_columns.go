@@ -36,6 +36,10 @@ func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err 
 	if !dstOK || !srcOK {
 		return false, nil
 	}
+	// A warp gathers along the fastest axis of dst. At some strides all of that lies in a few banks.
+	if a := c.axes[0]; src.dense() && a.dst == c.size && min(a.count, warpThreads)*alignment(a.src, bankCycleBytes)/bankCycleBytes >= maxBankConflicts {
+		src.count, src.length, src.stride, src.padded = src.length/a.src, a.src, a.src, true
+	}
 	t := columnTiling{dst: dst, src: src, cols: c.axes[c.rank-1].count, matrices: 1, run: c.size, width: width}
 	k := t.choose(permuteColumns)
 	if k == nil {

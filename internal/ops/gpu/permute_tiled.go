@@ -70,13 +70,16 @@ func (c *stridedCopy) tryWordTiles(s *core.Stream, width int) (launched bool, er
 	if m.rows == 1 || m.cols == 1 || cellWords > remapThreads/4 {
 		return false, nil
 	}
+	segment := c.unalignedSegment(c.rank)
+	prefetchAll := segment > 0 && segment <= prefetchedSegment
+	budget := wordTileWords >> flag(prefetchAll) // so that the cache still has the sectors when they are written
 	// A column of the tile is about a run long, and a row as long as fits the rest of the budget and the block.
 	tileRows := evenPart(m.rows, max(min(wordTileRun/width, remapThreads)/cellWords, 1), 1)
-	tileCols := min(max(wordTileWords/(tileRows*cellWords), 1), remapThreads/cellWords)
+	tileCols := min(max(budget/(tileRows*cellWords), 1), remapThreads/cellWords)
 	tileCols = min(1<<log2(tileCols), m.cols)
 	if m.cols == tileCols {
 		tileRows = evenPart(m.rows, remapThreads/cellWords, 1)
-		tileRows = min(tileRows, max(2*wordTileWords/(tileCols*cellWords), 1))
+		tileRows = min(tileRows, max(2*budget/(tileCols*cellWords), 1))
 	}
 	down, across := intmath.CeilDiv(m.rows, tileRows), intmath.CeilDiv(m.cols, tileCols)
 	groups := intmath.CeilDiv(across, narrowGroup)
@@ -84,13 +87,12 @@ func (c *stridedCopy) tryWordTiles(s *core.Stream, width int) (launched bool, er
 	// The cells of a row follow each other through the banks.
 	pitch := intmath.RoundUp(tileRows*m.cell, 4)
 	pitch += (intmath.RoundUp(m.cell, 4) - pitch) & (bankCycleBytes - 1)
-	segment := c.unalignedSegment(c.rank)
 	args := permuteTiledArgs{
 		dst: c.dst.Addr(), src: c.src.Addr(), rowAxes: uint32(m.rowAxes), colAxes: uint32(m.colAxes),
 		rows: uint32(m.rows), cols: uint32(m.cols), tileRows: uint32(tileRows), tileCols: uint32(tileCols),
 		runWords: newSmallDivisor(c.size / width), cellWords: newSmallDivisor(cellWords),
 		columnWords: newSmallDivisor(tileRows * cellWords), rowWords: newSmallDivisor(tileCols * cellWords),
-		pitch: uint32(pitch), prefetchAll: flag(segment > 0 && segment <= prefetchedSegment), group: newDivisor(group), down: newDivisor(down),
+		pitch: uint32(pitch), prefetchAll: flag(prefetchAll), group: newDivisor(group), down: newDivisor(down),
 	}
 	m.describe(&args.axes)
 	const offsetBytes = 2 * 4

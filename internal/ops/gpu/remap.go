@@ -24,7 +24,7 @@ func wordWork(width int) threadWork {
 // The work of a thread in the long and the packed kernels.
 var longWork, packedWork = threadWork{vectorBytes, longSteps}, threadWork{vectorBytes, packedSteps}
 
-// remapKernels are the kernels of one map; see ptx/remap.cuh and ptx/runs.cuh. Any but those for words may be nil.
+// remapKernels are the kernels of one map; see ptx/remap.cuh and ptx/runs.cuh. Any may be nil but those for words of 1, 4 and 16 bytes.
 type remapKernels struct {
 	words              wordKernels
 	packed, runs, long kernel
@@ -47,6 +47,7 @@ type accessPattern struct {
 	stride    int  // the largest step through src
 	scattered bool // whether a list picks the runs
 	near      bool // whether they are in columns that a multiprocessor's cache holds much of
+	ordered   bool // whether neighbouring threads pick from one part of src
 	band      int  // the bytes in a band of one column, so that src is read from cache; 0 for a single band
 }
 
@@ -73,6 +74,9 @@ func (k *remapKernels) choose(l *dstLayout, access accessPattern) (kernel, launc
 	if kernel, cfg := k.chooseVectors(l, access, width); kernel != nil {
 		return kernel, cfg
 	}
+	if k.words[log2(width)] == nil {
+		width /= 2
+	}
 	cfg := l.stepWords(width, access)
 	l.index64 |= flag(access.stride >= Index64From)
 	return k.words[log2(width)], cfg
@@ -81,8 +85,8 @@ func (k *remapKernels) choose(l *dstLayout, access accessPattern) (kernel, launc
 // chooseVectors is choose among the kernels that realign vectors. It returns nil if words of that width do better.
 func (k *remapKernels) chooseVectors(l *dstLayout, access accessPattern, width int) (kernel, launchConfig) {
 	length, least := int(l.length), vectorColumn
-	if access.scattered && access.run >= sectorBytes && l.prefetchEnds == 0 {
-		least = scatteredColumn
+	if access.scattered && access.run >= vectorBytes {
+		least = scatteredColumn + sectorBytes*int(l.prefetchEnds)
 	}
 	var index32Kernel kernel
 	var cfg launchConfig
@@ -95,8 +99,11 @@ func (k *remapKernels) chooseVectors(l *dstLayout, access accessPattern, width i
 		work := threadWork{vectorBytes, min(runSteps>>flag(access.scattered), intmath.CeilDiv(min(length, access.band), lineBytes))}
 		index32Kernel, cfg = k.runs, l.stepAlong(work, remapThreads, sectorBytes, sectorBytes, access.band)
 	}
-	if l.index64 != 0 || access.stride >= Index64From { // only the long kernel has 64-bit indices
-		return nil, cfg
+	switch {
+	case l.index64 == 0 && access.stride < Index64From:
+		return index32Kernel, cfg
+	case index32Kernel != nil && width == 1: // only the long kernel has 64-bit indices
+		return k.long, l.stepAlong(longWork, warpThreads, lineBytes, lineBytes, access.band)
 	}
-	return index32Kernel, cfg
+	return nil, cfg
 }

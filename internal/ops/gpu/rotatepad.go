@@ -18,8 +18,8 @@ func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
 	}
 	// In a long column, all blocks but the last are the columns of a Pad, whose src starts at the second element.
 	t := columnTiling{
-		dst:  columnRuns{dst.Mem.Addr(), 1, padded, padded, pitch(dst)},
-		src:  columnRuns{src.Mem.Addr() + uint64(size), 1, domain, domain, pitch(src)},
+		dst:  columnRuns{dst.Mem.Addr(), 1, padded, padded, pitch(dst), false},
+		src:  columnRuns{src.Mem.Addr() + uint64(size), 1, domain, domain, pitch(src), false},
 		cols: blocks - 1, matrices: dst.Cols, run: access.run,
 	}
 	t.width = alignment(access.alignMask|t.dst.alignMask(), vectorBytes)

@@ -1,13 +1,15 @@
 package gpu
 
 import (
+	"math"
+
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
 
 var (
-	selectKernels           = &remapKernels{words: newWordKernels("select"), runs: newKernel("select_runs")}
-	selectTransposedKernels = &remapKernels{words: newWordKernels("select_transposed"), runs: newKernel("select_transposed_runs")}
+	selectKernels           = &remapKernels{words: newWordKernels("select"), runs: newKernel("select_runs"), long: newKernel("select_long")}
+	selectTransposedKernels = &remapKernels{words: newWordKernels("select_transposed"), runs: newKernel("select_transposed_runs"), long: newKernel("select_transposed_long")}
 	selectColumns           = &columnKernels{
 		newKernel("select_columns_runs"), [3]kernel{newKernel("select_columns_1"), newKernel("select_columns_2"), newKernel("select_columns_4")},
 	}
@@ -30,6 +32,16 @@ func (p Pick) ListName() string {
 	}
 	return "rows"
 }
+
+// Part returns the part of dst that n indices fill, from the first on.
+func (p Pick) Part(dst *core.Matrix, first, n int) core.Matrix {
+	if p == Rows {
+		return dst.Sub(first, 0, n, dst.Cols)
+	}
+	return dst.Sub(0, first, dst.Rows, n)
+}
+
+const indexBytes = 4
 
 // An IndexList says what a selection picks.
 type IndexList struct {
@@ -55,24 +67,30 @@ func Select(s *core.Stream, dst, src *core.Matrix, list *IndexList) error {
 	if list.Pick == Cols {
 		return sel.launchCols(s)
 	}
-	var args remapArgs[selectSource]
-	m := &args.srcMap
-	sel.describe(m, dst.Elem, dst.Elem, src.Rows)
-	access := m.pattern(dst.Elem, dst.Elem)
 	if dst.Mem.Size() > smallCopy {
-		if launched, err := sel.tryDense(s, *m, access); launched {
+		if launched, err := sel.tryTiles(s); launched {
+			return err
+		}
+		if launched, err := sel.tryScratch(s, MaxSelectScratch); launched {
 			return err
 		}
 	}
-	access.near = height(src) <= nearPicks && src.Elem <= 4
-	if list.Pick == RowsTransposed && src.Cols == 1 && dense(dst) {
-		flat := flatten(*dst) // which is the same as SelectRows
-		access.scattered = true
-		return sel.launchMap(s, selectKernels, &flat, &args, access)
-	}
-	if list.Pick == Rows {
-		access.scattered = true
+	return sel.launchEach(s, false)
+}
+
+// launchEach picks each element of the rows by itself. ordered says that indices that are near in the list are so in src.
+func (sel *selection) launchEach(s *core.Stream, ordered bool) error {
+	dst, src := sel.dst, sel.src
+	var args remapArgs[selectSource]
+	sel.describe(&args.srcMap, dst.Elem, dst.Elem, src.Rows)
+	access := args.srcMap.pattern(dst.Elem, dst.Elem)
+	access.scattered, access.near, access.ordered = true, height(src) <= nearPicks && src.Elem <= 4, ordered
+	switch {
+	case sel.list.Pick == Rows:
 		return sel.launchMap(s, selectKernels, dst, &args, access)
+	case src.Cols == 1 && dense(dst):
+		flat := flatten(*dst) // which is the same as SelectRows
+		return sel.launchMap(s, selectKernels, &flat, &args, access)
 	}
 	access.scattered, access.band = access.stride > lineBytes, sel.band()
 	return sel.launchMap(s, selectTransposedKernels, dst, &args, access)
@@ -82,6 +100,9 @@ func Select(s *core.Stream, dst, src *core.Matrix, list *IndexList) error {
 func (sel *selection) describe(m *selectSource, size, rowStride, rows int) {
 	m.source, m.size, m.list = newSource(sel.src), newDivisor(size), sel.list.Indices.Mem.Addr()
 	m.rowStride, m.rows = uint64(rowStride), uint64(rows)
+	if size >= vectorBytes && rowStride == size {
+		m.innerRows = min(uint64(max(rows-2, 0)), math.MaxUint32)
+	}
 	if e := &sel.list.Errors; e.Slot != 0 {
 		m.unchecked, m.errors.slot, m.errors.launch, m.errors.dst = uint64(sel.list.Indices.Len), e.Slot, e.Launch, e.Dst
 	}
@@ -104,28 +125,36 @@ func (sel *selection) band() int {
 	return intmath.RoundUp(band, sectorBytes)
 }
 
-// tryDense launches one of the ways that read all of src in order, if enough rows are picked for that to pay.
-func (sel *selection) tryDense(s *core.Stream, m selectSource, access accessPattern) (launched bool, err error) {
-	switch {
-	case sel.list.Pick == RowsTransposed && sel.gainsFromTiles():
-		return true, sel.launchTiles(s, m)
-	case sel.list.Pick == Rows && sel.readsMostOfColumn():
-		t := newColumnTiling(sel.dst, sel.src, access)
-		t.scattered = true
-		if k := t.choose(selectColumns); k != nil {
-			return true, launchColumns(s, k, &t, selectMap{m}, sel.operands())
-		}
+// tryTiles launches a kernel that picks from short columns in shared memory, if enough rows are picked for that to pay.
+func (sel *selection) tryTiles(s *core.Stream) (launched bool, err error) {
+	var m selectSource
+	sel.describe(&m, sel.src.Elem, sel.src.Elem, sel.src.Rows)
+	if sel.list.Pick == RowsTransposed {
+		return sel.tryWholeColumns(s, m)
 	}
-	return sel.tryTwoPasses(s)
+	if !sel.readsMostOfColumn() || sel.picksFewOfShortColumn() {
+		return false, nil
+	}
+	t := newColumnTiling(sel.dst, sel.src, m.pattern(sel.src.Elem, sel.src.Elem))
+	t.scattered = true
+	if k := t.choose(selectColumns); k != nil {
+		return true, launchColumns(s, k, &t, selectMap{m}, sel.operands())
+	}
+	return false, nil
 }
 
-// readsMostOfColumn reports whether SelectRows loses little by reading whole columns of src.
+// readsMostOfColumn reports whether the selection loses little by reading whole columns of src.
 func (sel *selection) readsMostOfColumn() bool {
 	extra := sectorBytes
 	if height(sel.dst) < vectorColumn {
 		extra = burstBytes // the other way is word by word
 	}
-	return sel.dst.Rows*(extra+sel.dst.Elem) >= height(sel.src)
+	return sel.list.Indices.Len*(extra+sel.dst.Elem) >= height(sel.src)
+}
+
+// picksFewOfShortColumn reports whether SelectRows has so few words to move that it is faster without a tile.
+func (sel *selection) picksFewOfShortColumn() bool {
+	return sel.src.Elem > 2 && height(sel.src) <= packedColumn && 2*sel.dst.Rows < sel.src.Rows
 }
 
 // launchCols takes src as one column, whose elements are its columns.

@@ -1,11 +1,8 @@
 package gpu
 
 import (
-	"cmp"
-	"errors"
 	"math"
 
-	"github.com/purecuda/purecuda/internal/base/errs"
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
@@ -13,22 +10,8 @@ import (
 // The elements of a row lie in different sectors, so picking one costs a sector, however small it is. Where many rows
 // are picked, it is faster to transpose src into scratch memory, a strip of columns at a time. There a row is contiguous.
 
-var transposePickedKernels = newTileKernels("transpose_picked")
-
-// tryTwoPasses runs the selection that way, if it is faster and the memory is to be had.
-func (sel *selection) tryTwoPasses(s *core.Stream) (launched bool, err error) {
-	strip := sel.stripCols()
-	if strip < 2 || sel.twoPassCost(strip) >= sel.onePassCost() {
-		return false, nil
-	}
-	scratch, err := core.Allocate(s, core.Request{Size: sel.src.Rows * sel.scratchRows(strip) * sel.src.Elem, Optional: true})
-	if errors.Is(err, errs.OutOfMemory) {
-		return false, nil
-	}
-	if err != nil {
-		return true, errs.In("scratch memory", err)
-	}
-	return true, cmp.Or(sel.launchStrips(s, strip, scratch.Window()), scratch.Free())
+var transposePickedKernels = &tileKernels{
+	of1: newKernel("transpose_picked_1"), of2: newKernel("transpose_picked_2"), of4: newKernel("transpose_picked_4"), ofAny: newKernel("transpose_picked_any"),
 }
 
 // stripCols returns how many columns of src a strip has, or 0 if there is no room for one.
@@ -62,32 +45,8 @@ func (sel *selection) scratchRows(strip int) int {
 	return intmath.RoundUp(strip, vectorBytes/alignment(sel.src.Elem, vectorBytes))
 }
 
-// randomCost returns the bytes that memory moves to read size bytes at a random multiple of size. Each read also opens a page of its own,
-// which takes about as long as another sector.
-func randomCost(size int) int { return size + burstBytes - alignment(size, burstBytes) + sectorBytes }
-
-// onePassCost estimates the time that picking each element by itself takes, in bytes read or written in that time.
-func (sel *selection) onePassCost() float64 {
-	size, inUse := sel.src.Elem, height(sel.src)
-	if sel.list.Pick == RowsTransposed {
-		inUse *= min(sel.band()/size, sel.src.Cols)
-	}
-	picked := float64(sel.dst.Rows) * float64(sel.dst.Cols)
-	if inUse > CachedColumns {
-		return picked * float64(size+randomCost(size))
-	}
-	sectorCost := cachedSectorCost
-	if inUse <= nearColumn {
-		sectorCost = nearSectorCost
-	}
-	sectors := float64(size+sectorBytes-alignment(size, sectorBytes)) / sectorBytes
-	fromMemory := min(float64(height(sel.src))*float64(sel.src.Cols), picked*float64(randomCost(size)))
-	return max(fromMemory+picked*float64(size), picked*sectors*float64(sectorCost))
-}
-
 // twoPassCost is onePassCost for two passes.
 func (sel *selection) twoPassCost(strip int) float64 {
-	const indexBytes = 4
 	bytes, padded := strip*sel.src.Elem, sel.scratchRows(strip)*sel.src.Elem
 	perStrip := float64(sel.src.Rows*(bytes+padded)+2*LaunchCost) + float64(sel.list.Indices.Len)*float64(indexBytes+randomCost(padded)+bytes)
 	return perStrip * float64(sel.src.Cols) / float64(strip)
@@ -104,7 +63,7 @@ func (sel *selection) launchStrips(s *core.Stream, strip int, scratch core.Windo
 		case err != nil:
 		case list.Pick == RowsTransposed:
 			dst := sel.dst.Sub(first, 0, cols, picked)
-			err = (&selection{&dst, &turned, &list}).launchCols(s)
+			err = (&selection{&dst, &turned, &list}).launchPickedCols(s, MaxSelectScratch-scratch.Size())
 		default:
 			dst := sel.dst.Sub(0, first, picked, cols)
 			err = (&selection{&dst, &turned, &list}).launchPickedTranspose(s)
@@ -115,6 +74,21 @@ func (sel *selection) launchStrips(s *core.Stream, strip int, scratch core.Windo
 		list.Errors = core.ErrorArgs{} // the first strip has reported a bad index
 	}
 	return nil
+}
+
+// launchPickedCols is launchCols for a dense src. It may take that much more scratch memory.
+func (sel *selection) launchPickedCols(s *core.Stream, room int) error {
+	if size := height(sel.src); dense(sel.dst) {
+		asVector := func(m *core.Matrix) *core.Matrix {
+			return &core.Matrix{Mem: m.Mem, Elem: size, Rows: m.Cols, Cols: 1, Stride: m.Cols}
+		}
+		list := *sel.list
+		list.Pick = Rows
+		if launched, err := (&selection{asVector(sel.dst), asVector(sel.src), &list}).tryScratch(s, room); launched {
+			return err
+		}
+	}
+	return sel.launchCols(s)
 }
 
 // launchPickedTranspose makes row k of dst of the top of column list[k] of src.
@@ -132,6 +106,6 @@ func (sel *selection) launchPickedTranspose(s *core.Stream) error {
 		cfg = t.plan(&args.tiles, remapThreads, remapThreads)
 	}
 	args.tiles.dst, args.tiles.src, args.tiles.cols.step = dst.Mem.Addr(), sel.src.Mem.Addr(), 0
-	args.tiles.tile.prefetchEnds = flag(sharesSectors(dst))
+	args.tiles.tile.prefetchEnds(sharesSectors(dst), height(dst))
 	return launch(s, transposePickedKernels.choose(size, t.alignMask()), cfg, &args, sel.operands())
 }

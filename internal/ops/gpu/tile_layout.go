@@ -2,34 +2,43 @@ package gpu
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// tileKernels are what TILED in ptx/element.cuh makes.
-type tileKernels struct{ of1, of2, of4, of4n, of16n, ofFew, ofAny kernel }
+// tileKernels are what TILED in ptx/element.cuh makes. ofAny stands in for those of larger elements that are nil.
+type tileKernels struct{ of1, of2, of3, of4, of4n, of16n, ofAny kernel }
 
-func newTileKernels(family string) *tileKernels {
+// newTileKernels returns a family's kernels for elements of 2 bytes, of 4 and more, and of those other sizes.
+func newTileKernels(family string, sizes ...int) *tileKernels {
 	k := func(kind string) kernel { return newKernel(family + "_" + kind) }
-	return &tileKernels{k("1"), k("2"), k("4"), k("4n"), k("16n"), k("few"), k("any")}
+	all := &tileKernels{of2: k("2"), of4: k("4"), of4n: k("4n"), of16n: k("16n"), ofAny: k("any")}
+	if slices.Contains(sizes, 1) {
+		all.of1 = k("1")
+	}
+	if slices.Contains(sizes, 3) {
+		all.of3 = k("3")
+	}
+	return all
 }
 
 // choose returns the kernel for elements of that size, given the alignment mask of both sides.
 func (k *tileKernels) choose(size, alignMask int) kernel {
 	switch width := alignment(size|alignMask, vectorBytes); {
-	case width == vectorBytes:
+	case width == vectorBytes && k.of16n != nil:
 		return k.of16n
-	case width >= 4 && size > 4:
+	case width >= 4 && size > 4 && k.of4n != nil:
 		return k.of4n
-	case width == 4:
+	case size == 4 && width == 4:
 		return k.of4
 	case size == 2 && width == 2:
 		return k.of2
 	case size == 1:
 		return k.of1
-	case size >= 3 && size <= fewBytes:
-		return k.ofFew
+	case size == 3 && k.of3 != nil:
+		return k.of3
 	}
 	return k.ofAny
 }
@@ -103,6 +112,12 @@ func newTileLayout(dst, src runs, size, pitch, least, most int) (tileLayout, int
 	return tileLayout{dst: dst.side(threads), src: src.side(threads), size: newSmallDivisor(size), pitch: uint32(pitch), cutMask: vectorBytes - 1}, threads
 }
 
+// prefetchEnds has blocks prefetch the ends of runs of dst, which have that many bytes, if those share sectors with gaps.
+func (t *tileLayout) prefetchEnds(sharesSectors bool, length int) {
+	late := length >= minLatePrefetch && length <= maxLatePrefetch
+	t.prefetchEarly, t.prefetchLate = flag(sharesSectors && !late), flag(sharesSectors && late)
+}
+
 // minPitch returns the least distance between the runs in shared memory that keeps their misalignment.
 func (r runs) minPitch() int { return r.vectors*vectorBytes + r.stride%vectorBytes }
 
@@ -119,7 +134,7 @@ func tilePitch(src runs, size int) int {
 	return least + (size-least+vectorBytes/2)&(bankCycleBytes-vectorBytes)
 }
 
-// spreadPitch returns the one of a few pitches that puts half a warp on the most banks of a swizzled tile.
+// spreadPitch returns the one of a few pitches that puts half a warp on the most banks.
 func spreadPitch(least, size int) int {
 	best, most := least, 0
 	for pitch := least; pitch < least+4*vectorBytes && most < warpThreads/2; pitch += vectorBytes {
@@ -130,12 +145,12 @@ func spreadPitch(least, size int) int {
 	return best
 }
 
-// banksReached returns how many banks half a warp gathers from, in a swizzled tile with that pitch.
+// banksReached returns how many banks half a warp gathers from, in a tile with that pitch. Odd sizes have no swizzle.
 func banksReached(pitch, size int) int {
-	banks := uint32(0)
+	banks, swizzled := uint32(0), flag(size <= 4 || size%4 == 0)
 	for x := uint32(0); x < warpThreads/2*vectorBytes; x += vectorBytes {
 		at := x/uint32(size)*uint32(pitch) + x%uint32(size)
-		banks |= 1 << ((at/4 ^ at/bankCycleBytes) % 32)
+		banks |= 1 << ((at/4 ^ at/bankCycleBytes*swizzled) % 32)
 	}
 	return bits.OnesCount32(banks)
 }

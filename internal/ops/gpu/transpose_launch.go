@@ -8,9 +8,11 @@ import (
 )
 
 var (
-	transposeKernels  = newTileKernels("transpose")
-	interleaveKernels = newTileKernels("interleave")
-	narrowKernels     = [2]kernel{newKernel("transpose_narrow_1"), newKernel("transpose_narrow_2")}
+	transposeKernels      = newTileKernels("transpose", 1, 3)
+	oddPitchKernel        = newKernel("transpose_odd")
+	interleaveBytesKernel = newKernel("interleave_bytes")
+	interleaveKernels     = newTileKernels("interleave")
+	narrowKernels         = [2]kernel{newKernel("transpose_narrow_1"), newKernel("transpose_narrow_2")}
 	// skewedKernels are for an even and an odd stride in src.
 	skewedKernels = [2]kernel{newKernel("transpose_skewed"), newKernel("transpose_skewed_odd")}
 )
@@ -35,11 +37,33 @@ func (t *tiling) launch(s *core.Stream, prefetchEnds bool) error {
 		}
 		cfg = t.plan(&args, least, maxTileThreads)
 	}
+	if t.interleavesBytes() {
+		args.groupRows = uint32(t.interleavedRows(cfg.threads))
+	}
+	t.describeBatch(&args, &cfg, prefetchEnds)
+	args.blocksAhead = uint32(skewedBlocks * s.Device().Properties().Multiprocessors)
+	return launch(s, t.kernel(), cfg, &args, moves(&t.batch.dst, &t.batch.src))
+}
+
+// interleavedRows returns the rows in a group of interleave_bytes, which gives most of that many threads a word.
+func (t *tiling) interleavedRows(threads int) int {
+	length := t.cols.count * t.size
+	fit := 4 * threads / length
+	// Warps share no sector if groups are whole sectors.
+	if unit := sectorBytes / alignment(length, sectorBytes); fit >= unit && fit%unit <= fit/4 {
+		return fit - fit%unit
+	}
+	unit := 4 / alignment(length, 4)
+	return max(fit-fit%unit, unit)
+}
+
+// describeBatch extends the arguments and the launch for one matrix to the whole batch.
+func (t *tiling) describeBatch(args *transposeArgs, cfg *launchConfig, prefetchEnds bool) {
 	batch := &t.batch
 	cfg.blocks *= batch.count(batch.rank)
 	batch.describe(&args.batch)
 	args.dst, args.src = batch.dst.Addr(), batch.src.Addr()-uint64(t.cols.offset(int(args.halo)))
-	args.tile.prefetchEnds = flag(prefetchEnds)
+	args.tile.prefetchEnds(prefetchEnds, t.cols.count*t.size)
 	srcCols := t.cols
 	srcCols.count -= t.zeroCols
 	args.srcCols = newTileAxis(srcCols, intmath.CeilDiv(srcCols.count+int(args.halo), srcCols.tile), t.size)
@@ -47,7 +71,6 @@ func (t *tiling) launch(s *core.Stream, prefetchEnds bool) error {
 	if t.zeroCols > 0 {
 		args.firstPadded = uint32(srcCols.count / srcCols.tile)
 	}
-	return launch(s, t.kernel(), cfg, &args, moves(&batch.dst, &batch.src))
 }
 
 func (t *tiling) kernel() kernel {
@@ -55,10 +78,14 @@ func (t *tiling) kernel() kernel {
 	switch {
 	case t.skewed:
 		return skewedKernels[t.cols.stride%2]
+	case t.interleavesBytes():
+		return interleaveBytesKernel
 	case t.denseDst():
 		return interleaveKernels.choose(t.size, alignMask)
 	case t.narrow():
 		return narrowKernels[log2(t.width())]
+	case t.size == 1 && t.cols.stride%2 == 1:
+		return oddPitchKernel
 	}
 	return transposeKernels.choose(t.size, alignMask)
 }

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -24,6 +25,7 @@ type tiling struct {
 	batch                      stridedCopy // the other axes, which count matrices
 	dstAlignMask, srcAlignMask int         // of the addresses of the matrices
 	zeroCols                   int         // how many of cols are not in src, but zeros after its last
+	picked                     int         // how many rows a list picks from a tile that has all, or 0 without a list
 	skewed                     bool        // whether the tiles are for transpose_skewed
 }
 
@@ -51,6 +53,10 @@ func (t *tiling) find(c *stridedCopy) bool {
 func (t *tiling) beatsWords() bool {
 	width := t.width()
 	if t.rows.count*t.cols.count*t.size <= tinyMatrix*min(width, 3) {
+		return false
+	}
+	// Short runs of dst that another axis continues would share their sectors with distant blocks.
+	if length := t.cols.count * t.size; width <= 2 && t.cols.bundle == 1 && length < lineBytes && t.batch.rank > 0 && t.batch.axes[0].dst == length {
 		return false
 	}
 	tooShort := func(d, other dimension) bool {
@@ -153,11 +159,22 @@ func (t *tiling) narrow() bool {
 	return t.cols.whole() && !t.denseDst() && !t.alignedDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
 }
 
+// interleavesBytes reports whether the tiles are for interleave_bytes.
+func (t *tiling) interleavesBytes() bool {
+	return t.denseDst() && (t.size == 1 || t.size <= maxInterleavedBytes && t.size > 2 && t.width() <= 2)
+}
+
 // denseSrc and denseDst report whether a tile is one run on that side.
 func (t *tiling) denseSrc() bool {
 	length := t.rows.count * t.size
 	// As one run, columns keep their distance in shared memory. At some lengths that puts a warp's lanes on a few banks.
 	conflicts := t.size < vectorBytes && length%(2*sectorBytes) == 0 && banksReached(length, t.size) < denseBanks
+	switch {
+	case t.picked > 0 && t.cols.tile*t.size < lineBytes: // then most lanes are in different rows
+		conflicts = false
+	case t.interleavesBytes():
+		conflicts = length%vectorBytes == 0 && length >= 2*sectorBytes
+	}
 	return t.rows.whole() && t.cols.spacing == evenSpacing(length) && !conflicts
 }
 func (t *tiling) denseDst() bool {
@@ -178,7 +195,7 @@ func (t *tiling) dstRuns() (r runs, cut int) {
 	case t.cols.whole():
 		return newRuns(t.rows.tile, length, t.rows.spacing, t.dstAlignMask|t.rows.alignMask()), vectorBytes
 	}
-	return runs{t.rows.tile, length / vectorBytes, t.rows.spacing}, sectorBytes
+	return runs{cmp.Or(t.picked, t.rows.tile), length / vectorBytes, t.rows.spacing}, sectorBytes
 }
 
 // halo returns how many columns before its tile a block needs, to start each run of dst at a cut.
@@ -203,5 +220,19 @@ func (t *tiling) srcRuns(cols int) (r runs, pitch int) {
 	if t.skewed {
 		return r, r.minPitch() | vectorBytes*int(flag(r.stride%vectorBytes == 0))
 	}
+	if t.interleavesBytes() {
+		return r, t.interleavedPitch(r)
+	}
 	return r, tilePitch(r, t.size)
+}
+
+// interleavedPitch returns a pitch that gives each column its own banks for the words that a warp of interleave_bytes gathers at one time.
+func (t *tiling) interleavedPitch(src runs) int {
+	words := intmath.CeilDiv(warpThreads, t.cols.count) | 1
+	least := src.vectors*vectorBytes + vectorBytes*int(flag(src.stride%vectorBytes != 0))
+	period := bankCycleBytes
+	if t.cols.count >= warpThreads { // any odd number of words does it
+		period = 8
+	}
+	return least + (4*words-least)&(period-1) + src.stride%4
 }

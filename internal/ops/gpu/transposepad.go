@@ -5,7 +5,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-var transposePadKernels = &remapKernels{words: newWordKernels("transposepad")}
+var transposePadKernels = &remapKernels{words: wordKernels{0: newKernel("transposepad_1"), 2: newKernel("transposepad_4"), 4: newKernel("transposepad_16")}}
 
 // TransposePad puts the transpose of src in the top left of dst, and zeros elsewhere.
 func TransposePad(s *core.Stream, dst, src *core.Matrix) error {

@@ -10,7 +10,7 @@ const (
 	// They beat pairs of bytes from twice that run.
 	vectorRun    = 8
 	vectorColumn = 512
-	// scatteredColumn takes the place of vectorColumn where a list picks runs of a sector or more, and dst shares no sector with a gap.
+	// scatteredColumn takes the place of vectorColumn where a list picks runs of a vector or more. With gaps in dst it is a sector more.
 	scatteredColumn = 96
 	// packedColumn is the bytes in a column from which words of four bytes are better stored as vectors.
 	packedColumn = 1024
@@ -26,6 +26,12 @@ const (
 	nearPicks = 1 << 20
 	// minRepeats is how often a vector must be stored to be worth gathering byte by byte.
 	minRepeats = 4
+	// Columns that repeat across dst go by spans if there are minSpans. A span has about spanBytes. A thread writes
+	// spanSteps of them, or fewer if that leaves the launch less than minSpanThreads.
+	minSpans       = 8
+	spanBytes      = 16 << 10
+	spanSteps      = 16
+	minSpanThreads = 1 << 18
 	// Broadcast may write the start of dst and then copy that. The second launch pays
 	// from minCopies of the start, in a dst of twoPassPeriods times HugePeriod bytes.
 	minCopies      = 4
@@ -36,9 +42,6 @@ const (
 	cacheBytes = 8 << 20
 	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
 	selectBand = 8
-	// SelectRowsTransposed uses tiles from minTiledRows rows, and up to maxTiledColumn bytes in a column of src.
-	minTiledRows   = 4
-	maxTiledColumn = 2048
 
 	// Columns of src of up to maxTileColumn bytes go through a tile if their words have at most maxColumnsWidth.
 	maxTileColumn   = 32 << 10
@@ -55,9 +58,11 @@ const (
 	minEdgedRun = 512
 	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it.
 	minGappedSrc = 64
-	minGappedDst = 8
+	minGappedDst = 16
 	// columns_runs needs runs of minColumnRun bytes.
 	minColumnRun = 8
+	// From longColumnRun bytes, columns_words needs four times as many groups to beat it.
+	longColumnRun = 64
 	// Runs shorter than ampleRun need minWordShare words of dst for each 100 bytes that memory moves, or half that
 	// without gaps. With fewer, instructions are no limit to the kernels without a tile.
 	ampleRun     = 16
@@ -66,7 +71,7 @@ const (
 	// With manyGroups it can afford larger ones, which are better aligned.
 	minGroups   = 3
 	ampleGroups = 24
-	manyGroups  = 6
+	manyGroups  = 12
 
 	// permute_tiled takes over where a warp of permute_words would read from scatteredLines lines.
 	scatteredLines = 8
@@ -80,15 +85,19 @@ const (
 	// SelectRowsTransposed writes each piece by itself, and so takes strips of wideStripBytes.
 	stripBytes     = 256
 	wideStripBytes = 1024
-	usualScratch   = 64 << 20
+	usualScratch   = 256 << 20
 	// It is for elements of up to maxPickedElement bytes. Its second pass reads runs of pickedRun bytes.
 	maxPickedElement = 64
 	pickedRun        = 256
 	// Reading a sector from the cache takes as long as copying cachedSectorCost bytes from or to memory, or
 	// nearSectorCost if it is in a column of up to nearColumn bytes.
-	cachedSectorCost = 28
+	cachedSectorCost = 36
 	nearSectorCost   = 8
 	nearColumn       = 64 << 10
+
+	// A selection by buckets has at least minBuckets. Putting an element back in order takes at least as long as copying bucketedWordCost bytes.
+	minBuckets       = 5
+	bucketedWordCost = 16
 
 	// maxTilePadding is the most bytes of zeros in a column that TransposePad puts through its tiles.
 	maxTilePadding = 1024
@@ -113,8 +122,21 @@ const (
 	wideGroup   = 512
 	// maxTileElement is the size of the largest element that needs a tile to coalesce.
 	maxTileElement = 256
-	// fewBytes is the size of the largest misaligned element that is gathered word by word.
+	// fewBytes is the size of the largest misaligned element that counts as small.
 	fewBytes = 9
+	// interleave_bytes takes misaligned elements of up to maxInterleavedBytes.
+	maxInterleavedBytes = 9
+	// Lift writes the whole of columns that have up to maxRewrittenColumn bytes.
+	maxRewrittenColumn = 512
+	// BitReverse gathers words from whole columns that have up to maxReversedColumn bytes.
+	maxReversedColumn = 256
+	// A tile of columns is padded if otherwise a warp would gather maxBankConflicts words from one bank.
+	maxBankConflicts = 8
+	// A block prefetches the ends of runs from minLatePrefetch to maxLatePrefetch bytes as it writes them, and of others before it reads.
+	minLatePrefetch = 48
+	maxLatePrefetch = 512
+	// skewedBlocks is how many blocks of transpose_skewed a multiprocessor runs at once.
+	skewedBlocks = 3
 	// smallCopy is the bytes up to which planning tiles takes longer than they save.
 	smallCopy = 8 << 10
 	// tinyMatrix is the bytes up to which a matrix is too small to give a block work. For wider words it is up to three times that.
@@ -137,7 +159,9 @@ var (
 	// HugePeriod is the bytes in a column of src from which Broadcast cannot count on the cache to hold it.
 	HugePeriod = 1 << 20
 	// CachedColumns is the bytes of src from which a selection can pick at random without going to memory.
-	CachedColumns = 16 << 20
+	CachedColumns = 24 << 20
+	// BucketBytes is the part of a column that a bucket of indices is for.
+	BucketBytes = 12 << 20
 	// LaunchCost is the bytes that could be read or written in the time that one more launch takes.
 	LaunchCost = 8 << 20
 	// MaxSelectScratch is the most scratch memory that a row selection takes.

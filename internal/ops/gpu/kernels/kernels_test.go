@@ -35,4 +35,4 @@ func TestEachKernelHasAModuleOfItsOwn(t *testing.T) {
 	assert.Empty(t, kernels.Module("none"))
 }
 
-func TestTheEmbeddedPTXStaysSmall(t *testing.T) { assert.Less(t, len(embeddedText(t)), 4_000_000) }
+func TestTheEmbeddedPTXStaysSmall(t *testing.T) { assert.Less(t, len(embeddedText(t)), 3_000_000) }

@@ -138,7 +138,7 @@ template <class Word, class WordAt>
 INLINE void write_edges(const TileLayout& t, char* dst, u32 runs, Extent writable, WordAt wordAt) {
   constexpr u32 lanes = 32 / sizeof(Word);
   int byte = threadIdx.x % lanes * sizeof(Word), x = byte < 16 ? writable.lo + byte : writable.hi - 32 + byte;
-  if (x < writable.lo + byte || x >= min(writable.hi, int(t.dst.bytes)) || x < -int(t.cutMask)) return;
+  if (x < writable.lo + (byte & 16) || x >= min(writable.hi, int(t.dst.bytes)) || x < -int(t.cutMask)) return;
   u32 whole = max(writable.hi - 15 - writable.lo, 0);
   bool prefetches = t.prefetchLate && (x == writable.lo || x + int(sizeof(Word)) == writable.hi);
 #pragma unroll 1

@@ -103,6 +103,14 @@ func shortColumnCases() (all []opstest.Case) {
 	return all
 }
 
+// edgeCases have runs of dst with fewer than two vectors, so that their two edges meet.
+func edgeCases() (all []opstest.Case) {
+	for cols := 5; cols < 8; cols++ {
+		all = append(all, opstest.Setup{Size: 4, Dst: opstest.Placement{Gap: 4}}.Case(optable.Transpose, 1000, cols))
+	}
+	return all
+}
+
 // pickedTileCases have tiles with all rows of src, of which the list picks some twice and some not at all.
 func pickedTileCases() (all []opstest.Case) {
 	for _, size := range []int{1, 2, 4, 12, 16, 13} {
@@ -211,7 +219,7 @@ func checkAll(t *testing.T, dev *driver.Device) {
 			c.Check(t, dev.Stream())
 		}
 	}
-	check(slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), pickedTileCases(), spanCases(),
+	check(slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), edgeCases(), pickedTileCases(), spanCases(),
 		wholeColumnCases(), wordTileCases(), paddedTileCases(), inPlaceCases()), nil)
 	check(twoPassCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.LaunchCost: 0})
 	check(bucketCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.BucketBytes: 300, &gpu.LaunchCost: 0, &gpu.MaxSelectScratch: 1 << 16})

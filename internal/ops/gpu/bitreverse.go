@@ -105,7 +105,7 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	}
 	space := func() int { return sharedBytes(tilePitch(square(srcAlignMask), size) << sideBits) }
 	limit := sharedLimit(s)
-	if size <= 2 && cut { // runs with fewer ends are worth having only one block on a multiprocessor
+	if size == 1 && b.inPlace && cut { // runs with fewer ends are worth having only one block on a multiprocessor
 		limit = min(2*maxSharedBytes, s.Device().Properties().MaxSharedPerBlock)
 	}
 	for squares*space() > limit {

@@ -64,6 +64,7 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 			return launchTwoPasses(s, dst, src, cols)
 		}
 	}
+	access.endsRead = src.Mem.Addr()+uint64(period) == dst.Mem.Addr() && pitch(&dst) == period+height(&dst) // as in Lift
 	if period < vectorColumn {
 		access.run = 1 // nearly every vector would reach past an end of src
 	}
@@ -79,11 +80,10 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 	return launchRemap(s, broadcastKernels, &dst, args.srcMap, access, moves(&dst.Mem, &src.Mem))
 }
 
-// gainsFromSpans reports whether dst is large and has short misaligned runs from src, and copying its start would not do better.
+// gainsFromSpans reports whether dst is large and has short misaligned runs from src, which repeat soon.
 func gainsFromSpans(dst, src *core.Matrix, access accessPattern) bool {
 	width := alignment(access.alignMask|int(dst.Mem.Addr())|pitch(dst)|height(dst), vectorBytes)
-	farApart := dense(dst) && src.Cols*height(dst) > 2*cacheBytes
-	return dst.Mem.Size() > smallCopy && width <= 2 && access.run < longRun && !farApart
+	return dst.Mem.Size() > smallCopy && width <= 2 && access.run < longRun && src.Cols*pitch(dst) <= maxPeriodBytes
 }
 
 // gainsFromTwoPasses reports whether dst is large and has short misaligned runs from src. Then it is faster to write its

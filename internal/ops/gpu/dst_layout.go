@@ -134,7 +134,7 @@ func (l *dstLayout) stepRepeats(period int) (launchConfig, bool) {
 		step := period * (cut / alignment(period, cut))
 		if int(l.length) >= max(step*minRepeats, vectorColumn) {
 			steps := repeatSteps
-			if repeats := intmath.CeilDiv(int(l.length)+cut, step); step >= warpThreads*vectorBytes && repeats > steps {
+			if repeats := intmath.CeilDiv(int(l.length)+cut, step); (step >= warpThreads*vectorBytes || period%4 != 0) && repeats > steps {
 				steps = intmath.CeilDiv(repeats, repeats/steps) // so that no thread gathers a vector for the last one or two alone
 			}
 			return l.stepAlong(threadWork{vectorBytes, steps}, warpThreads, step, cut, 2*int(l.length)), true

@@ -73,6 +73,9 @@ func (c *stridedCopy) tryWordTiles(s *core.Stream, width int) (launched bool, er
 	segment := c.unalignedSegment(c.rank)
 	prefetchAll := segment > 0 && segment <= prefetchedSegment
 	budget := wordTileWords >> flag(prefetchAll) // so that the cache still has the sectors when they are written
+	if width == 1 {
+		budget = 2 * wordTileWords
+	}
 	// A column of the tile is about a run long, and a row as long as fits the rest of the budget and the block.
 	tileRows := evenPart(m.rows, max(min(wordTileRun/width, remapThreads)/cellWords, 1), 1)
 	tileCols := min(max(budget/(tileRows*cellWords), 1), remapThreads/cellWords)

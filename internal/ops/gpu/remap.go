@@ -47,6 +47,7 @@ type accessPattern struct {
 	stride    int  // the largest step through src
 	scattered bool // whether a list picks the runs
 	near      bool // whether they are in columns that a multiprocessor's cache holds much of
+	endsRead  bool // whether the sectors that dst shares with its gaps are read as a part of src
 	ordered   bool // whether neighbouring threads pick from one part of src
 	band      int  // the bytes in a band of one column, so that src is read from cache; 0 for a single band
 }
@@ -61,6 +62,7 @@ func launchRemap[M any](s *core.Stream, kernels *remapKernels, dst *core.Matrix,
 	var args remapArgs[M]
 	args.dst.describe(dst)
 	args.srcMap = m
+	args.dst.prefetchEnds &^= flag(access.endsRead)
 	k, cfg := kernels.choose(&args.dst, access)
 	return launch(s, k, cfg, &args, mem)
 }

@@ -37,9 +37,10 @@ func (sel *selection) buckets() int {
 func (sel *selection) bucketedCost(part int) float64 {
 	size, picks := float64(sel.src.Elem), float64(sel.list.Indices.Len)
 	parts, picked := math.Ceil(picks/float64(part)), picks*float64(sel.src.Cols)
+	words := size / float64(alignment(sel.src.Elem, vectorBytes))
 	sorting := 4*indexBytes*picks + 5*parts*float64(LaunchCost)
 	picking := max(parts*float64(height(sel.src))*float64(sel.src.Cols)+picked*(indexBytes+size), picked*sectorsOf(sel.src.Elem)*cachedSectorCost)
-	return sorting + picking + picked*max(indexBytes+2*size, bucketedWordCost)
+	return sorting + picking + picked*max(indexBytes+2*size, bucketedWordCost*max(words/4, 1))
 }
 
 func (sel *selection) launchBuckets(s *core.Stream, part int, scratch core.Window) error {
@@ -64,7 +65,7 @@ func (sel *selection) launchBuckets(s *core.Stream, part int, scratch core.Windo
 		if err := sortIntoBuckets(s, &args, operands{dst: &scratch, list: &list.Indices.Mem}); err != nil {
 			return err
 		}
-		if err := (&selection{&picked, sel.src, &sorted}).launchEach(s, true); err != nil {
+		if err := (&selection{&picked, sel.src, &sorted}).launchEach(s, false); err != nil {
 			return err
 		}
 		if err := (&selection{&dst, &picked, &places}).launchEach(s, true); err != nil {

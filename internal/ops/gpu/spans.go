@@ -37,7 +37,7 @@ func (l *spans) describe(dst *core.Matrix, period int) launchConfig {
 	lead := sectorBytes - alignment(int(dst.Mem.Addr())|rangeCols*stride, sectorBytes)
 	rangeThreads := intmath.RoundUp(lead+(rangeCols-1)*rangeStride+length, sectorBytes) / 4
 	count, threads := dst.Cols/cols, intmath.RoundUp(ranges*rangeThreads, warpThreads)
-	steps := max(min(spanSteps, threads*count/minSpanThreads), threads*count/maxSpanBytes+1)
+	steps := max(min(spanSteps<<flag(dense(dst)), threads*count/minSpanThreads), threads*count/maxSpanBytes+1)
 	groups := intmath.CeilDiv(count+1, steps)
 	l.base, l.count, l.step, l.rangeStep = dst.Mem.Addr(), uint64(count), uint64(cols*stride), uint64(rangeCols*stride)
 	l.threads, l.rangeThreads, l.stride = newDivisor(threads), newDivisor(rangeThreads), newDivisor(rangeStride)

@@ -161,7 +161,7 @@ func (t *tiling) narrow() bool {
 
 // interleavesBytes reports whether the tiles are for interleave_bytes.
 func (t *tiling) interleavesBytes() bool {
-	return t.denseDst() && (t.size == 1 || t.size <= maxInterleavedBytes && t.size > 2 && t.width() <= 2)
+	return t.denseDst() && t.rows.count >= minInterleavedRows && (t.size == 1 || t.size <= maxInterleavedBytes && t.size > 2 && t.width() <= 2)
 }
 
 // denseSrc and denseDst report whether a tile is one run on that side.
@@ -178,7 +178,7 @@ func (t *tiling) denseSrc() bool {
 	return t.rows.whole() && t.cols.spacing == evenSpacing(length) && !conflicts
 }
 func (t *tiling) denseDst() bool {
-	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size) && !t.alignedDst()
+	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size) && !t.alignedDst() && (t.size > 1 || t.rows.count >= minInterleavedRows)
 }
 
 // alignedDst reports whether columns of dst are small elements in whole sectors. The plain kernel then takes the fewest instructions.

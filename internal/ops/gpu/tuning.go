@@ -27,11 +27,13 @@ const (
 	// minRepeats is how often a vector must be stored to be worth gathering byte by byte.
 	minRepeats = 4
 	// Columns that repeat across dst go by spans if there are minSpans. A span has about spanBytes. A thread writes
-	// spanSteps of them, or fewer if that leaves the launch less than minSpanThreads.
+	// spanSteps of them, twice that without gaps, or fewer if that leaves the launch less than minSpanThreads.
 	minSpans       = 8
 	spanBytes      = 16 << 10
 	spanSteps      = 16
 	minSpanThreads = 1 << 18
+	// Broadcast takes spans only if a period of src's columns has at most maxPeriodBytes in dst.
+	maxPeriodBytes = 8 << 20
 	// Broadcast may write the start of dst and then copy that. The second launch pays
 	// from minCopies of the start, in a dst of twoPassPeriods times HugePeriod bytes.
 	minCopies      = 4
@@ -39,7 +41,7 @@ const (
 	// A src of uncachedPeriods times HugePeriod bytes is read a tile at a time, for all its repeats together.
 	uncachedPeriods = 16
 	// cacheBytes is how much of src may be read again and again from the cache.
-	cacheBytes = 8 << 20
+	cacheBytes = 32 << 20
 	// selectBand is the fewest elements of a row that SelectRowsTransposed writes together.
 	selectBand = 8
 
@@ -95,7 +97,8 @@ const (
 	nearSectorCost   = 8
 	nearColumn       = 64 << 10
 
-	// A selection by buckets has at least minBuckets. Putting an element back in order takes at least as long as copying bucketedWordCost bytes.
+	// A selection by buckets has at least minBuckets. Putting an element back in order takes as long as copying bucketedWordCost bytes,
+	// or that for every four of its words.
 	minBuckets       = 5
 	bucketedWordCost = 16
 
@@ -124,7 +127,8 @@ const (
 	maxTileElement = 256
 	// fewBytes is the size of the largest misaligned element that counts as small.
 	fewBytes = 9
-	// interleave_bytes takes misaligned elements of up to maxInterleavedBytes.
+	// interleave_bytes takes misaligned elements of up to maxInterleavedBytes, in columns of at least minInterleavedRows.
+	minInterleavedRows  = 32
 	maxInterleavedBytes = 9
 	// Lift writes the whole of columns that have up to maxRewrittenColumn bytes.
 	maxRewrittenColumn = 512

@@ -19,6 +19,9 @@ func transposePlane(dst, src []byte, size int, a, b axis, w storeMode) {
 	transposeOut(lines{data: dst, n: b.n, bytes: a.n * size, pitch: b.dst}, from, size, w)
 }
 
+// joinedBytes is the most that lines without gaps have in a tile, which the first-level cache must hold.
+const joinedBytes = 16 << 10
+
 // transposeOut transposes src, which is not scattered, into dst.
 func transposeOut(dst, src lines, size int, w storeMode) {
 	if !dst.scattered() {
@@ -27,14 +30,25 @@ func transposeOut(dst, src lines, size int, w storeMode) {
 	}
 	// A few lines at a time stay in the first-level cache, and drain to memory while the next are made.
 	few := min(dst.n, max(cacheWays, cacheLine/size))
+	joined := dst.pitch == dst.bytes && dst.bytes <= joinedBytes/few
+	if joined { // then they are written as one, so that their ends cut no cache lines
+		few = min(dst.n, joinedBytes/dst.bytes)
+	}
 	t := newTile(few, dst.bytes)
 	defer t.free()
+	if joined {
+		t.pitch = t.bytes
+	}
 	for done := 0; done < dst.n; done += few {
 		first := min(done, dst.n-few)
 		part := src
 		part.data = src.data[first*size:]
 		transposeCached(t.lines, part, size)
-		t.store(dst, done, done-first, w)
+		if joined {
+			w.write(dst.data[done*dst.pitch:(first+few)*dst.pitch], t.data[(done-first)*t.pitch:few*t.pitch])
+		} else {
+			t.store(dst, done, done-first, w)
+		}
 	}
 	if w == nonTemporal {
 		fence()

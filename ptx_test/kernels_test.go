@@ -70,6 +70,7 @@ func vectorCases() (all []opstest.Case) {
 	}
 	long := opstest.Setup{Size: 37} // columns that no tile holds
 	all = append(all, long.Case(optable.RotatePad, 1000, 1, 500, 501), long.Case(optable.RotatePad, 2000, 2, 5, 6))
+	all = append(all, placements(1)[1].Case(optable.RotatePad, 7879, 3, 1, 2)) // and that a tile holds too few of
 	return all
 }
 

@@ -13,18 +13,21 @@ func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
 	domain, padded := domainRows*size, height(dst)/blocks
 	m := rotatePadMap{newSource(src), newDivisor(padded), uint64(domain), uint64(size)}
 	access, mem := m.pattern(max(padded/2, domain-size), size), moves(&dst.Mem, &src.Mem)
-	if height(dst) < maxTileColumn/2 || blocks == 1 || access.run >= longRun {
+	if height(dst) < minColumnTileBytes/2 || blocks == 1 || access.run >= longRun {
+		return launchByColumn(s, rotatePadKernels, dst, src, m, access, mem)
+	}
+	if whole := newColumnTiling(dst, src, access); height(dst) < maxTileColumn/2 && whole.choose(rotatePadKernels.columns) != nil {
 		return launchByColumn(s, rotatePadKernels, dst, src, m, access, mem)
 	}
 	// In a long column, all blocks but the last are the columns of a Pad, whose src starts at the second element.
 	t := columnTiling{
-		dst:  columnRuns{dst.Mem.Addr(), 1, padded, padded, pitch(dst), false},
-		src:  columnRuns{src.Mem.Addr() + uint64(size), 1, domain, domain, pitch(src), false},
+		dst:  columnRuns{addr: dst.Mem.Addr(), count: 1, length: padded, stride: padded, matrixStride: pitch(dst)},
+		src:  columnRuns{addr: src.Mem.Addr() + uint64(size), count: 1, length: domain, stride: domain, matrixStride: pitch(src)},
 		cols: blocks - 1, matrices: dst.Cols, run: access.run,
 	}
 	t.width = alignment(access.alignMask|t.dst.alignMask(), vectorBytes)
 	k := t.choose(padColumns)
-	if k == nil || t.cols < t.tileCols {
+	if k == nil || t.cols < t.tileCols && access.run >= ampleRun {
 		return launchByColumn(s, rotatePadKernels, dst, src, m, access, mem)
 	}
 	last := dst.Sub(t.cols*padded/size, 0, padded/size, dst.Cols)

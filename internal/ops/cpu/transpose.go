@@ -30,7 +30,7 @@ func transposeOut(dst, src lines, size int, w storeMode) {
 	}
 	// A few lines at a time stay in the first-level cache, and drain to memory while the next are made.
 	few := min(dst.n, max(cacheWays, cacheLine/size))
-	joined := dst.pitch == dst.bytes && dst.bytes <= joinedBytes/few
+	joined := dst.order == nil && dst.pitch == dst.bytes && dst.bytes <= joinedBytes/few
 	if joined { // then they are written as one, so that their ends cut no cache lines
 		few = min(dst.n, joinedBytes/dst.bytes)
 	}

@@ -22,6 +22,32 @@ struct ReverseSquaresArgs : ReverseOperands {
   u32 secondTile;  // offset of the second tile in shared memory; 0 unless in place
 };
 
+// Squares is the square that a block reads, and the one that it writes. In place, each half of the block moves one of two.
+struct Squares {
+  u32 col, from, to;  // the last two are middles
+
+  INLINE Squares(const ReverseSquaresArgs& a) {
+    u32 block = block_index();
+    col = block >> a.middleBits, block -= col << a.middleBits;
+    // The lowest bits of the block go to both ends of the middle, so that blocks
+    // in flight together are neighbours in dst as well as in src.
+    u32 ends = (1 << a.nearBits) - 1;
+    u32 middle = block & ends | block >> 2 * a.nearBits << a.nearBits | ReverseBits{a.middleBits}(block >> a.nearBits & ends);
+    u32 mirror = ReverseBits{a.middleBits}(middle);
+    from = threadIdx.y ? mirror : middle, to = threadIdx.y ? middle : mirror;
+  }
+
+  INLINE const char* src(const ReverseSquaresArgs& a, u32 length) const { return a.src + col * a.srcStride + u64(from) * length; }
+
+  // The runs of other squares lie on both sides of most. In place, other blocks write those.
+  INLINE Extent readable(const ReverseSquaresArgs& a, int length) const {
+    return !a.secondTile && from && (from + 1) >> a.middleBits == 0 && length >= 16 ? Extent{-16, length + 16} : Extent{0, length};
+  }
+
+  // A square that is its own mirror image needs only the first half.
+  INLINE bool idle() const { return threadIdx.y && from == to; }
+};
+
 // bitreverse sees a row index as high, middle and low bits. The rows with one
 // middle are a square whose runs are contiguous; they go, transposed and with
 // the runs of both sides in reversed order, to the square with the reversed
@@ -29,27 +55,20 @@ struct ReverseSquaresArgs : ReverseOperands {
 template <class Element>
 INLINE void bitreverse(const ReverseSquaresArgs& a) {
   const TileLayout& t = a.tile;
-  u32 col = blockIdx.x >> a.middleBits, block = blockIdx.x - (col << a.middleBits);
-  // The lowest bits of the block go to both ends of the middle, so that blocks
-  // in flight together are neighbours in dst as well as in src.
-  u32 ends = (1 << a.nearBits) - 1;
-  u32 middle = block & ends | block >> 2 * a.nearBits << a.nearBits | ReverseBits{a.middleBits}(block >> a.nearBits & ends);
-  u32 mirror = ReverseBits{a.middleBits}(middle);
-  if (a.secondTile && mirror < middle) return;
-
-  // In place, each half of the block moves one square.
-  bool idle = threadIdx.y && mirror == middle;
+  Squares in(a);
+  if (a.secondTile && (threadIdx.y ? in.from < in.to : in.to < in.from)) return;
   u32 side = 1 << a.sideBits, size = t.size.value;
-  Extent run = {0, int(side * size)};
-  const char* src = a.src + col * a.srcStride + (threadIdx.y ? mirror : middle) * u64(run.hi);
-  char* dst = a.dst + col * a.dstStride + (threadIdx.y ? middle : mirror) * u64(run.hi);
-  u32 square = origin(src) + threadIdx.y * a.secondTile;
+  int length = side * size;
+  u32 square = origin(in.src(a, length)) + threadIdx.y * a.secondTile;
   ReverseBits reversed = {a.sideBits};
-  // The runs of other squares lie on both sides. In place, other blocks write those.
-  Extent readable = !a.secondTile && middle && (middle + 1) >> a.middleBits == 0 && run.hi >= 16 ? Extent{-16, run.hi + 16} : run;
-  if (!idle) read_tile<Element>(t, src, side, run.hi, readable, [&](u32 r) { return square + reversed(r) * t.pitch; });
+  auto address = [&](u32 r) { return square + reversed(r) * t.pitch; };
+  read_vectors<Element>(t, in.src(a, length), in.idle() ? 0 : side, length, in.readable(a, length), address);
+  Squares own(a);
+  u32 runs = own.idle() ? 0 : side;
+  read_edges<Element>(t, own.src(a, length), runs, length, own.readable(a, length), address);
   __syncthreads();
-  if (!idle) write_tile<Element>(t, dst, side, run, 0, [&](u32 r, u32 e) { return square + reversed(r) * size + e * t.pitch; });
+  write_tile<Element>(t, a.dst + own.col * a.dstStride + u64(own.to) * length, runs, {0, length}, 0,
+                      [&](u32 r, u32 e) { return square + reversed(r) * size + e * t.pitch; });
 }
 
 struct ReverseShortArgs : ReverseOperands {
@@ -112,4 +131,5 @@ INLINE void bitreverse_swap(const RemapArgs<ReverseMap>& a) {
 WORD_KERNELS(bitreverse_swap, RemapArgs<ReverseMap>, bitreverse_swap)
 COLUMNS_WORDS(bitreverse, ReverseMap, u8, 1)
 TILED(bitreverse, ReverseSquaresArgs, bitreverse)
+TILE_KERNEL(bitreverse_few, ReverseSquaresArgs, bitreverse<FewBytes>)
 TILED(bitreverse_short, ReverseShortArgs, bitreverse_short)

@@ -1,6 +1,6 @@
 // How a tile in shared memory holds elements, and how a vector of them is gathered
 // from it. There is a class for each kind of element size. It derives from a
-// layout, Swizzled or Unswizzled, and has:
+// layout, such as Swizzled, and has:
 //
 //   using Word = ...;  // what elements and their addresses are multiples of
 //   // The vector at byte x of a run whose e-th element is at where(e).
@@ -146,6 +146,14 @@ struct AnyBytes : Unswizzled {
   }
 };
 
+// FewBytes is AnyBytes for elements of 5 to 7 bytes. Their lanes gather from so few banks that they need a pitch in words, as AnyPitch has.
+// It does without that layout's order of stores, which would not fit the registers.
+struct FewBytes : AnyBytes {
+  static INLINE void put(u32 at, Vector v, bool wanted = true) {
+    put_words([at](u32 i) { return at + 4 * i; }, v, wanted);
+  }
+};
+
 // Triples is for elements of 3 bytes, such as pixels. A vector has too many of them for AnyBytes.
 struct Triples : Swizzled {
   using Word = u8;
@@ -168,7 +176,7 @@ using Element16n = Words<Vector, Unswizzled>;
 #define TILE_KERNEL(name, Args, body) \
   extern "C" __global__ void __launch_bounds__(maxTileThreads, 2) name(Args args) { body(args); }
 
-// TILED makes a kernel of body<Element>(Args) for each kind of element;
+// TILED makes a kernel of body<Element>(Args) for each kind of element, and TILED_WIDE for all but those of 1 and 3 bytes;
 // internal/ops/gpu/tile_layout.go chooses among them.
 #define TILED_WIDE(name, Args, body)              \
   TILE_KERNEL(name##_2, Args, body<OneWord<u16>>) \
@@ -176,5 +184,7 @@ using Element16n = Words<Vector, Unswizzled>;
   TILE_KERNEL(name##_4n, Args, body<Element4n>)   \
   TILE_KERNEL(name##_16n, Args, body<Element16n>) \
   TILE_KERNEL(name##_any, Args, body<AnyBytes>)
-#define TILED_BYTES(name, Args, body) TILE_KERNEL(name##_1, Args, body<OneWord<u8>>) TILED_WIDE(name, Args, body)
-#define TILED(name, Args, body) TILE_KERNEL(name##_3, Args, body<Triples>) TILED_BYTES(name, Args, body)
+#define TILED(name, Args, body)                  \
+  TILE_KERNEL(name##_1, Args, body<OneWord<u8>>) \
+  TILE_KERNEL(name##_3, Args, body<Triples>)     \
+  TILED_WIDE(name, Args, body)

@@ -82,5 +82,5 @@ INLINE void fill_buckets(const BucketArgs& a) {
   for (u32 at = threadIdx.x; at < own.count; at += remapThreads) a.sorted[shifts[a.bucket(tile[at])] + at] = tile[at];
 }
 
-REMAP_KERNEL(select_count_buckets, BucketArgs, 6, count_buckets)
+REMAP_KERNEL(select_count_buckets, BucketArgs, 5, count_buckets)
 REMAP_KERNEL(select_fill_buckets, BucketArgs, 4, fill_buckets)

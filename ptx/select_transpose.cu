@@ -15,17 +15,16 @@ INLINE void transpose_picked(const TransposePickedArgs& a) {
   const TileLayout& t = a.tiles.tile;
   if (BlockTile c; locate_tile(a.tiles, c)) {
     prefetch_ends(t, c.dst, c.rows, c.writable);
-    u32 skipped = c.across ? 0 : a.tiles.halo, runs = min(c.colsLeft, a.tiles.cols.perTile) + a.tiles.halo - skipped;
-    u64 first = u64(c.across) * a.tiles.cols.perTile - a.tiles.halo + skipped;
-    u32 shift = misalignment(c.src), end = shift + c.rows * t.size.value, at = c.origin - shift + skipped * t.pitch;
+    TileColumns held(a.tiles, c);
+    u32 shift = misalignment(c.src), end = shift + c.rows * t.size.value, at = c.origin - shift + held.skipped * t.pitch;
 #pragma unroll 1
-    for (Cursor w(t.src, c.src - shift); w.inside(t.src, runs);) {
+    for (Cursor w(t.src, c.src - shift); w.inside(t.src, held.count);) {
       Vector vectors[inFlight];
       u32 addresses[inFlight];
 #pragma unroll
       for (int i = 0; i < inFlight; i++, w.step(t.src)) {
-        addresses[i] = w.r < runs && w.x < end ? at + w.r * t.pitch + w.x : 0;
-        u32 row = a.picks.index(first + w.r, addresses[i]);
+        addresses[i] = w.r < held.count && w.x < end ? at + w.r * t.pitch + w.x : 0;
+        u32 row = a.picks.index(held.first + w.r, addresses[i]);
         vectors[i] = load<Vector>(c.src - shift + w.x + scaled(row, a.picks.rowStride), addresses[i] && row < u32(a.picks.rows));
       }
 #pragma unroll
@@ -64,8 +63,9 @@ INLINE void select_from_tile(const SelectFromTileArgs& a) {
   a.picks.finish();
 }
 
-TILED_BYTES(select_from_tile, SelectFromTileArgs, select_from_tile)
+TILED(select_from_tile, SelectFromTileArgs, select_from_tile)
 TILE_KERNEL(transpose_picked_1, TransposePickedArgs, transpose_picked<OneWord<u8>>)
 TILE_KERNEL(transpose_picked_2, TransposePickedArgs, transpose_picked<OneWord<u16>>)
+TILE_KERNEL(transpose_picked_3, TransposePickedArgs, transpose_picked<Triples>)
 TILE_KERNEL(transpose_picked_4, TransposePickedArgs, transpose_picked<OneWord<u32>>)
 TILE_KERNEL(transpose_picked_any, TransposePickedArgs, transpose_picked<AnyBytes>)

@@ -65,6 +65,14 @@ struct Cursor {
   }
 };
 
+// block_index is blockIdx.x, read anew at each call. What follows from it can so be worked out again once a tile is read, and need not be
+// kept meanwhile: the loads want all the registers, and a value that spills costs a twentieth of the speed.
+INLINE u32 block_index() {
+  u32 block;
+  asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(block));
+  return block;
+}
+
 // origin returns the shared address of a tile whose first run starts at p in src.
 INLINE u32 origin(const char* p) { return tile_start() + tileFrontMargin + misalignment(p); }
 

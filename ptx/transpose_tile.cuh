@@ -67,6 +67,15 @@ INLINE bool locate_tile(const TransposeArgs& a, BlockTile& c, u32 block = blockI
   return true;
 }
 
+// TileColumns is the columns of src that a block reads: those of its tile, and of the halo unless that is before the first.
+struct TileColumns {
+  u32 skipped, count;
+  u64 first;
+
+  INLINE TileColumns(const TransposeArgs& a, const BlockTile& c)
+      : skipped(c.across ? 0 : a.halo), count(min(c.colsLeft, a.cols.perTile) + a.halo - skipped), first(u64(c.across) * a.cols.perTile - a.halo + skipped) {}
+};
+
 // clear_tile zeroes the first bytes of shared memory.
 INLINE void clear_tile(u32 bytes) {
 #pragma unroll 1

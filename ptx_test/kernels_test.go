@@ -75,7 +75,7 @@ func vectorCases() (all []opstest.Case) {
 }
 
 func tileCases() (all []opstest.Case) {
-	for _, size := range []int{1, 2, 4, 12, 32, 3, 37} {
+	for _, size := range []int{1, 2, 4, 12, 32, 3, 6, 37} {
 		side, bits := 330, 16 // more than one tile each way
 		for area := size; area >= 4; area /= 4 {
 			side, bits = side/2+1, bits-2
@@ -114,7 +114,7 @@ func edgeCases() (all []opstest.Case) {
 
 // pickedTileCases have tiles with all rows of src, of which the list picks some twice and some not at all.
 func pickedTileCases() (all []opstest.Case) {
-	for _, size := range []int{1, 2, 4, 12, 16, 13} {
+	for _, size := range []int{1, 2, 3, 4, 12, 16, 13} {
 		for _, u := range placements(size) {
 			all = append(all, u.Case(optable.Gather, 520/size+1, 150, 500/size))
 		}
@@ -150,6 +150,17 @@ func wholeColumnCases() (all []opstest.Case) {
 	dense, gapped := placements(1)[0], placements(1)[1]
 	all = append(all, gapped.Case(optable.BitReverseInPlace, 32, 700), gapped.Case(optable.BitReverse, 128, 300), dense.Case(optable.Lift, 41, 700, 2))
 	all = append(all, opstest.Setup{Size: 17}.Case(optable.Join, 128, 25, 17)) // a tile without padding would have the planes in one bank
+	return all
+}
+
+// foldedCases have two or three short axes that follow each other in dst, and are not evenly aligned in src.
+func foldedCases() (all []opstest.Case) {
+	for _, size := range []int{1, 2, 3, 7, 11} {
+		for _, src := range []opstest.Placement{{ByteOffset: size}, {Gap: 1}} {
+			u := opstest.Setup{Size: size, Dst: opstest.Placement{ByteOffset: 3 * size}, Src: src}
+			all = append(all, permutation(u, []int{33, 15, 281 / size}, 2, 1, 0), permutation(u, []int{3, 5, 2, 41, 67}, 2, 4, 3, 1, 0))
+		}
+	}
 	return all
 }
 
@@ -221,7 +232,7 @@ func checkAll(t *testing.T, dev *driver.Device) {
 		}
 	}
 	check(slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), edgeCases(), pickedTileCases(), spanCases(),
-		wholeColumnCases(), wordTileCases(), paddedTileCases(), inPlaceCases()), nil)
+		wholeColumnCases(), foldedCases(), wordTileCases(), paddedTileCases(), inPlaceCases()), nil)
 	check(twoPassCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.LaunchCost: 0})
 	check(bucketCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.BucketBytes: 300, &gpu.LaunchCost: 0, &gpu.MaxSelectScratch: 1 << 16})
 	check(index64Cases(), map[*int]int{&gpu.Index64From: 0})

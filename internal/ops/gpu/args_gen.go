@@ -429,6 +429,14 @@ type transposeArgs struct {
 	batch       batchAxes
 }
 
+// transposeFoldedArgs is the CUDA struct TransposeFoldedArgs.
+type transposeFoldedArgs struct {
+	tiles      transposeArgs
+	cols       batchAxes
+	innerBytes uint32
+	_          [4]byte
+}
+
 // transposePadMap is the CUDA struct TransposePadMap.
 type transposePadMap struct {
 	source
@@ -811,6 +819,11 @@ const (
 	_ = -(unsafe.Offsetof(transposeArgs{}.down) ^ 296)
 	_ = -(unsafe.Offsetof(transposeArgs{}.groups) ^ 320)
 	_ = -(unsafe.Offsetof(transposeArgs{}.batch) ^ 344)
+
+	_ = -(unsafe.Sizeof(transposeFoldedArgs{}) ^ 1008)
+	_ = -(unsafe.Offsetof(transposeFoldedArgs{}.tiles) ^ 0)
+	_ = -(unsafe.Offsetof(transposeFoldedArgs{}.cols) ^ 672)
+	_ = -(unsafe.Offsetof(transposeFoldedArgs{}.innerBytes) ^ 1000)
 
 	_ = -(unsafe.Sizeof(transposePadMap{}) ^ 64)
 	_ = -(unsafe.Offsetof(transposePadMap{}.source) ^ 0)

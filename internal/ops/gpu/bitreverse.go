@@ -7,8 +7,9 @@ import (
 )
 
 var (
-	reverseSquareKernels = newTileKernels("bitreverse", 1, 3)
-	reverseShortKernels  = newTileKernels("bitreverse_short", 1, 3)
+	reverseSquareKernels = newTileKernels("bitreverse")
+	reverseFewKernel     = newKernel("bitreverse_few")
+	reverseShortKernels  = newTileKernels("bitreverse_short")
 	reverseColumns       = &columnKernels{words: [3]kernel{newKernel("bitreverse_columns_1")}}
 	reverseSwapKernels   = newWordKernels("bitreverse_swap")
 )
@@ -96,14 +97,11 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	if cut && !b.inPlace && size<<(2*sideBits) <= tileBytes { // the tile has room for runs with fewer ends
 		sideBits++
 	}
-	if size > 4 && size < vectorBytes && size%4 != 0 { // in wider tiles of those, most lanes gather from the same banks
-		sideBits = min(sideBits, log2(warpThreads))
-	}
 	sideBits = min(sideBits, bits/2)
 	square := func(alignMask int) runs {
 		return newRuns(1<<sideBits, size<<sideBits, evenSpacing(height(b.src)>>sideBits), alignMask|size<<sideBits)
 	}
-	space := func() int { return sharedBytes(tilePitch(square(srcAlignMask), size) << sideBits) }
+	space := func() int { return sharedBytes(tilePitch(square(srcAlignMask), size, isFew(size)) << sideBits) }
 	limit := sharedLimit(s)
 	if size == 1 && b.inPlace && cut { // runs with fewer ends are worth having only one block on a multiprocessor
 		limit = min(2*maxSharedBytes, s.Device().Properties().MaxSharedPerBlock)
@@ -116,10 +114,14 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	args.sideBits, args.middleBits, args.nearBits = uint32(sideBits), uint32(middleBits), uint32(min(reversedNearBits, middleBits/2))
 	args.secondTile = uint32((squares - 1) * space())
 	var threads int
-	args.tile, threads = newTileLayout(square(dstAlignMask), square(srcAlignMask), size, tilePitch(square(srcAlignMask), size), minTileThreads, maxTileThreads/squares)
+	args.tile, threads = newTileLayout(square(dstAlignMask), square(srcAlignMask), size, tilePitch(square(srcAlignMask), size, isFew(size)), minTileThreads, maxTileThreads/squares)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | size<<sideBits))
 	cfg := launchConfig{b.src.Cols << middleBits, threads, squares * space()}
-	return launchLayers(s, reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask), cfg, squares, elem.BytesOf(&args), moves(&b.dst.Mem, &b.src.Mem))
+	k := reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask)
+	if isFew(size) {
+		k = reverseFewKernel
+	}
+	return launchLayers(s, k, cfg, squares, elem.BytesOf(&args), moves(&b.dst.Mem, &b.src.Mem))
 }
 
 // launchShort gives each block several whole columns.
@@ -129,7 +131,7 @@ func (b *bitReversal) launchShort(s *core.Stream) error {
 	dstAlignMask, srcAlignMask := args.alignMasks()
 	pitch := length
 	if !dense(b.src) {
-		pitch = tilePitch(newRuns(1, length, evenSpacing(int(args.srcStride)), srcAlignMask), size)
+		pitch = tilePitch(newRuns(1, length, evenSpacing(int(args.srcStride)), srcAlignMask), size, false)
 	}
 	cols := min(max(2*tileBytes/pitch, 1), b.src.Cols)
 	args.tileCols = uint32(cols)

@@ -32,7 +32,7 @@ func (l *dstLayout) stepAcross(work threadWork, band int) launchConfig {
 		inner = stride / work.unit
 	}
 	padding := paddingThreads(l.base, work.unit)
-	perStep := columnsPerStep(inner, cols, work.steps, padding)
+	perStep := columnsPerStep(inner, cols, work, padding)
 	groups := intmath.CeilDiv(cols, perStep*work.steps)
 	l.across, l.startMask, l.padThreads, l.step, l.middleBytes = 1, 0, uint32(padding), uint64(perStep), 0
 	l.middleCols, l.outerCols, l.bandBytes = 1, uint32(perStep*work.steps), uint64(inner*work.unit)
@@ -54,12 +54,15 @@ func paddingThreads(addr uint64, unit int) int {
 
 // columnsPerStep returns how many columns, of that many threads each, make one step. A step is whole warps. With
 // padding threads its first and last warp are shared with other steps, so it is made several warps long.
-func columnsPerStep(inner, cols, steps, padding int) int {
+func columnsPerStep(inner, cols int, work threadWork, padding int) int {
 	perStep := warpThreads / alignment(inner, warpThreads)
-	if padding > 0 {
+	switch {
+	case work.unit >= 8: // memory is faster when a block writes one piece of it at a time
+		perStep = max(perStep, wideStepThreads>>log2(inner))
+	case padding > 0:
 		perStep = max(perStep, minStepThreads>>log2(inner))
 	}
-	return min(perStep, intmath.CeilDiv(cols, steps))
+	return min(perStep, intmath.CeilDiv(cols, work.steps))
 }
 
 // stepAlong has each thread write several places in one column. A step is about inner words, and is a multiple of
@@ -104,6 +107,9 @@ func (l *dstLayout) stepWords(width int, access accessPattern) launchConfig {
 		if access.near {
 			work.steps = min(2*work.steps, wordWork(width).steps)
 		}
+	}
+	if width == vectorBytes {
+		work.steps = min(work.steps, vectorSteps)
 	}
 	// Stepping across consults the map of rows only once, but cannot line each column's stores up with memory.
 	short := length <= min(access.band, acrossWords*width) || access.band <= acrossWords*width && l.alignment(sectorBytes) == sectorBytes

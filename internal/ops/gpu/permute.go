@@ -52,7 +52,7 @@ func (c *stridedCopy) launchWords(s *core.Stream, width int) error {
 		slices.SortStableFunc(outer, func(a, b axis) int { return min(a.src, lineBytes) - min(b.src, lineBytes) })
 	}
 	padding := paddingThreads(c.dst.Addr(), width)
-	perStep := columnsPerStep(words*c.count(longest), along.count, steps, padding)
+	perStep := columnsPerStep(words*c.count(longest), along.count, wordWork(width), padding)
 	threads := padding + words*c.count(c.rank)*perStep*intmath.CeilDiv(along.count, perStep*steps)
 	var args permuteWordsArgs
 	args.dst, args.src, args.words, args.perStep = c.dst.Addr(), c.src.Addr(), newDivisor(words), newDivisor(perStep)

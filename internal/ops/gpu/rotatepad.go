@@ -27,7 +27,7 @@ func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
 	}
 	t.width = alignment(access.alignMask|t.dst.alignMask(), vectorBytes)
 	k := t.choose(padColumns)
-	if k == nil || t.cols < t.tileCols && access.run >= ampleRun {
+	if k == nil || t.cols < t.tileCols && (t.width > 1 || access.run >= ampleRun) {
 		return launchByColumn(s, rotatePadKernels, dst, src, m, access, mem)
 	}
 	last := dst.Sub(t.cols*padded/size, 0, padded/size, dst.Cols)

@@ -11,7 +11,8 @@ import (
 // are picked, it is faster to transpose src into scratch memory, a strip of columns at a time. There a row is contiguous.
 
 var transposePickedKernels = &tileKernels{
-	of1: newKernel("transpose_picked_1"), of2: newKernel("transpose_picked_2"), of4: newKernel("transpose_picked_4"), ofAny: newKernel("transpose_picked_any"),
+	of1: newKernel("transpose_picked_1"), of2: newKernel("transpose_picked_2"), of3: newKernel("transpose_picked_3"),
+	of4: newKernel("transpose_picked_4"), ofAny: newKernel("transpose_picked_any"),
 }
 
 // stripCols returns how many columns of src a strip has, or 0 if there is no room for one.
@@ -94,7 +95,7 @@ func (sel *selection) launchPickedCols(s *core.Stream, room int) error {
 // launchPickedTranspose makes row k of dst of the top of column list[k] of src.
 func (sel *selection) launchPickedTranspose(s *core.Stream) error {
 	dst, size := sel.dst, sel.dst.Elem
-	t := tiling{size: size, dstAlignMask: int(dst.Mem.Addr())}
+	t := tiling{size: size, listed: true, dstAlignMask: int(dst.Mem.Addr())}
 	t.rows = dimension{dst.Cols, evenSpacing(max(pitch(dst), height(dst))), evenPart(dst.Cols, max(min(pickedRun/size, lineBytes), 1), 1)}
 	t.cols = dimension{count: dst.Rows, spacing: evenSpacing(height(sel.src) + vectorBytes)} // any that keeps a tile from being dense
 	unit := intmath.RoundUp(lineBytes/size, t.sectorUnit(1))

@@ -91,7 +91,15 @@ func (c *stridedCopy) launch(s *core.Stream) error {
 		if launched, err := c.tryColumns(s, width); launched {
 			return err
 		}
-		if t := new(tiling); t.find(c) {
+		t := new(tiling)
+		tiled := t.find(c)
+		// Columns along two axes are read faster as bundles, where those are possible and the elements are not tiny.
+		if !tiled || t.cols.bundle == 1 || t.size < vectorBytes {
+			if launched, err := c.tryFolded(s, width); launched {
+				return err
+			}
+		}
+		if tiled {
 			return t.launch(s, c.unalignedSegment(1) > 0)
 		}
 		if launched, err := c.tryWordTiles(s, width); launched {

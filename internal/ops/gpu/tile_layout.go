@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/purecuda/purecuda/internal/base/intmath"
 	"github.com/purecuda/purecuda/internal/core"
@@ -11,17 +10,10 @@ import (
 // tileKernels are what TILED in ptx/element.cuh makes. ofAny stands in for those of larger elements that are nil.
 type tileKernels struct{ of1, of2, of3, of4, of4n, of16n, ofAny kernel }
 
-// newTileKernels returns a family's kernels for elements of 2 bytes, of 4 and more, and of those other sizes.
-func newTileKernels(family string, sizes ...int) *tileKernels {
+// newTileKernels names a family's kernels. Those that it lacks must never be chosen.
+func newTileKernels(family string) *tileKernels {
 	k := func(kind string) kernel { return newKernel(family + "_" + kind) }
-	all := &tileKernels{of2: k("2"), of4: k("4"), of4n: k("4n"), of16n: k("16n"), ofAny: k("any")}
-	if slices.Contains(sizes, 1) {
-		all.of1 = k("1")
-	}
-	if slices.Contains(sizes, 3) {
-		all.of3 = k("3")
-	}
-	return all
+	return &tileKernels{k("1"), k("2"), k("3"), k("4"), k("4n"), k("16n"), k("any")}
 }
 
 // choose returns the kernel for elements of that size, given the alignment mask of both sides.
@@ -37,7 +29,7 @@ func (k *tileKernels) choose(size, alignMask int) kernel {
 		return k.of2
 	case size == 1:
 		return k.of1
-	case size == 3 && k.of3 != nil:
+	case size == 3:
 		return k.of3
 	}
 	return k.ofAny
@@ -122,11 +114,12 @@ func (t *tileLayout) prefetchEnds(sharesSectors bool, length int) {
 func (r runs) minPitch() int { return r.vectors*vectorBytes + r.stride%vectorBytes }
 
 // tilePitch returns the distance between runs in shared memory. It spreads the lanes that gather from them over the banks.
-func tilePitch(src runs, size int) int {
+// few says that the kernel is one for FewBytes, whose pitch may be any number of words.
+func tilePitch(src runs, size int, few bool) int {
 	least := src.minPitch()
 	switch {
 	case size < vectorBytes:
-		return spreadPitch(least, size)
+		return spreadPitch(least, size, few)
 	case least < 2*bankCycleBytes:
 		return least | vectorBytes*int(flag(least%vectorBytes == 0))
 	}
@@ -134,21 +127,28 @@ func tilePitch(src runs, size int) int {
 	return least + (size-least+vectorBytes/2)&(bankCycleBytes-vectorBytes)
 }
 
-// spreadPitch returns the one of a few pitches that puts half a warp on the most banks.
-func spreadPitch(least, size int) int {
+// isFew reports whether elements of that size are for FewBytes of ptx/element.cuh.
+func isFew(size int) bool { return size > 4 && size < 8 }
+
+// spreadPitch returns the one of a few pitches that puts the lanes on the most banks.
+func spreadPitch(least, size int, few bool) int {
+	step, lanes := vectorBytes, warpThreads/2
+	if few {
+		step, lanes = 4, warpThreads
+	}
 	best, most := least, 0
-	for pitch := least; pitch < least+4*vectorBytes && most < warpThreads/2; pitch += vectorBytes {
-		if n := banksReached(pitch, size); n > most {
+	for pitch := least; pitch < least+4*vectorBytes && most < lanes; pitch += step {
+		if n := banksReached(pitch, size, lanes); n > most {
 			best, most = pitch, n
 		}
 	}
 	return best
 }
 
-// banksReached returns how many banks half a warp gathers from, in a tile with that pitch. Odd sizes have no swizzle.
-func banksReached(pitch, size int) int {
+// banksReached returns how many banks that many lanes gather from, in a tile with that pitch. Odd sizes have no swizzle.
+func banksReached(pitch, size, lanes int) int {
 	banks, swizzled := uint32(0), flag(size <= 4 || size%4 == 0)
-	for x := uint32(0); x < warpThreads/2*vectorBytes; x += vectorBytes {
+	for x := uint32(0); x < uint32(lanes)*vectorBytes; x += vectorBytes {
 		at := x/uint32(size)*uint32(pitch) + x%uint32(size)
 		banks |= 1 << ((at/4 ^ at/bankCycleBytes*swizzled) % 32)
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	transposeKernels      = newTileKernels("transpose", 1, 3)
+	transposeKernels      = newTileKernels("transpose")
+	fewBytesKernel        = newKernel("transpose_few")
 	oddPitchKernel        = newKernel("transpose_odd")
 	interleaveBytesKernel = newKernel("interleave_bytes")
 	interleaveKernels     = newTileKernels("interleave")
@@ -84,6 +85,8 @@ func (t *tiling) kernel() kernel {
 		return interleaveKernels.choose(t.size, alignMask)
 	case t.narrow():
 		return narrowKernels[log2(t.width())]
+	case t.few():
+		return fewBytesKernel
 	case t.size == 1 && t.cols.stride%2 == 1:
 		return oddPitchKernel
 	}

@@ -25,7 +25,9 @@ type tiling struct {
 	batch                      stridedCopy // the other axes, which count matrices
 	dstAlignMask, srcAlignMask int         // of the addresses of the matrices
 	zeroCols                   int         // how many of cols are not in src, but zeros after its last
+	listed                     bool        // whether a list picks the rows or the columns
 	picked                     int         // how many rows a list picks from a tile that has all, or 0 without a list
+	folded                     bool        // whether the tiles are for transpose_folded
 	skewed                     bool        // whether the tiles are for transpose_skewed
 }
 
@@ -45,12 +47,12 @@ func (t *tiling) find(c *stridedCopy) bool {
 		return a.dst, a.src, (a.src-cols.count*cols.src)%vectorBytes == 0 && t.sectorUnit(cols.count) <= maxBundledCols
 	})
 	t.dstAlignMask, t.srcAlignMask = t.batch.alignMasks()
-	return t.beatsWords()
+	return t.beatsWords(c.rank)
 }
 
-// beatsWords reports whether tiles are faster than permute_words. That kernel wins on tiny matrices, which the
-// cache holds, and on very short columns with gaps between them.
-func (t *tiling) beatsWords() bool {
+// beatsWords reports whether tiles are faster than the kernels that move words. Those win on tiny matrices, which the
+// cache holds, and on very short columns with gaps between them. With more than two axes they can make longer runs of short ones.
+func (t *tiling) beatsWords(axes int) bool {
 	width := t.width()
 	if t.rows.count*t.cols.count*t.size <= tinyMatrix*min(width, 3) {
 		return false
@@ -61,10 +63,17 @@ func (t *tiling) beatsWords() bool {
 	}
 	tooShort := func(d, other dimension) bool {
 		length := d.count * t.size
-		return other.stride != length && (length < tinyColumn || d.count <= fewRuns && length < 4*tinyColumn)
+		short := length < tinyColumn || d.count <= fewRuns && length < 4*tinyColumn || axes > 2 && width >= 4 && length < shortBatchedColumn
+		return short && other.spacing != evenSpacing(length)
 	}
-	narrow := width <= 2 && t.rows.bundle == 1 && t.cols.count*t.size >= minNarrowBytes
-	return !tooShort(t.rows, t.cols) && (narrow || !tooShort(t.cols, t.rows))
+	least := minNarrowBytes
+	if axes > 2 {
+		least = minBatchedNarrowBytes
+	}
+	if width <= 2 && t.rows.bundle == 1 && t.rows.stride != t.cols.count*t.size {
+		return !tooShort(t.rows, t.cols) && t.cols.count*t.size >= least
+	}
+	return !tooShort(t.rows, t.cols) && !tooShort(t.cols, t.rows)
 }
 
 // With bundles of at most these sizes, the smallest tile fits every GPU's shared memory and a block's threads.
@@ -126,7 +135,7 @@ func (t *tiling) shape(budget int) {
 	case short(cols, rowUnit):
 		cols.tile = cols.count
 		fit(rows, cols.count*t.size, rowUnit)
-	case t.size == 1 && cutsSectors(t.dstAlignMask|rows.stride) && rows.bundle*cols.bundle == 1 && cols.count > skewedCols:
+	case t.size == 1 && !t.folded && cutsSectors(t.dstAlignMask|rows.stride) && rows.bundle*cols.bundle == 1 && cols.count > skewedCols:
 		t.skewed, cols.tile, rows.tile = true, skewedCols, evenPart(rows.count, skewedRows, sectorBytes)
 	default:
 		cols.tile = evenPart(cols.count, intmath.RoundUp(1<<log2(side), colUnit), colUnit)
@@ -156,19 +165,22 @@ func (t *tiling) width() int { return alignment(t.size|t.alignMask(), vectorByte
 
 // narrow reports whether the tiles are for transpose_narrow.
 func (t *tiling) narrow() bool {
-	return t.cols.whole() && !t.denseDst() && !t.alignedDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
+	return t.cols.whole() && !t.folded && !t.denseDst() && !t.alignedDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
 }
+
+// few reports whether the tiles are for transpose_few or transpose_folded_few.
+func (t *tiling) few() bool { return isFew(t.size) && !t.listed && !t.narrow() && !t.denseDst() }
 
 // interleavesBytes reports whether the tiles are for interleave_bytes.
 func (t *tiling) interleavesBytes() bool {
-	return t.denseDst() && t.rows.count >= minInterleavedRows && (t.size == 1 || t.size <= maxInterleavedBytes && t.size > 2 && t.width() <= 2)
+	return t.denseDst() && (t.size == 1 || t.size <= maxInterleavedBytes && t.size > 2 && t.width() <= 2)
 }
 
 // denseSrc and denseDst report whether a tile is one run on that side.
 func (t *tiling) denseSrc() bool {
 	length := t.rows.count * t.size
 	// As one run, columns keep their distance in shared memory. At some lengths that puts a warp's lanes on a few banks.
-	conflicts := t.size < vectorBytes && length%(2*sectorBytes) == 0 && banksReached(length, t.size) < denseBanks
+	conflicts := t.size < vectorBytes && length%(2*sectorBytes) == 0 && banksReached(length, t.size, warpThreads/2) < denseBanks
 	switch {
 	case t.picked > 0 && t.cols.tile*t.size < lineBytes: // then most lanes are in different rows
 		conflicts = false
@@ -178,7 +190,8 @@ func (t *tiling) denseSrc() bool {
 	return t.rows.whole() && t.cols.spacing == evenSpacing(length) && !conflicts
 }
 func (t *tiling) denseDst() bool {
-	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size) && !t.alignedDst() && (t.size > 1 || t.rows.count >= minInterleavedRows)
+	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size) && !t.alignedDst() && !t.folded &&
+		(t.size > 1 || t.rows.count >= minInterleavedRows)
 }
 
 // alignedDst reports whether columns of dst are small elements in whole sectors. The plain kernel then takes the fewest instructions.
@@ -223,7 +236,7 @@ func (t *tiling) srcRuns(cols int) (r runs, pitch int) {
 	if t.interleavesBytes() {
 		return r, t.interleavedPitch(r)
 	}
-	return r, tilePitch(r, t.size)
+	return r, tilePitch(r, t.size, t.few())
 }
 
 // interleavedPitch returns a pitch that gives each column its own banks for the words that a warp of interleave_bytes gathers at one time.

@@ -18,6 +18,9 @@ const (
 	acrossWords = 512
 	// minStepThreads is the fewest threads in one such step, if it does not start on a line.
 	minStepThreads = 256
+	// With words of 8 bytes or more, it is wideStepThreads. A thread moves at most vectorSteps vectors.
+	wideStepThreads = 1024
+	vectorSteps     = 3
 	// runSteps, repeatSteps and scatteredSteps are how many steps threads take in the kernels that leave it open.
 	runSteps       = 8
 	repeatSteps    = 8
@@ -123,11 +126,14 @@ const (
 	// narrowGroup and wideGroup are how many tiles blocks go across before they go down.
 	narrowGroup = 32
 	wideGroup   = 512
+	// transpose_folded is for a first axis of dst of up to maxFoldedRun bytes, and columns of src of at least minFoldedColumn.
+	maxFoldedRun    = 512
+	minFoldedColumn = 8
 	// maxTileElement is the size of the largest element that needs a tile to coalesce.
 	maxTileElement = 256
 	// fewBytes is the size of the largest misaligned element that counts as small.
 	fewBytes = 9
-	// interleave_bytes takes misaligned elements of up to maxInterleavedBytes, in columns of at least minInterleavedRows.
+	// interleave_bytes takes misaligned elements of up to maxInterleavedBytes. Single bytes need minInterleavedRows rows.
 	minInterleavedRows  = 32
 	maxInterleavedBytes = 9
 	// Lift writes the whole of columns that have up to maxRewrittenColumn bytes.
@@ -149,6 +155,9 @@ const (
 	tinyColumn = 16
 	// A column of at most fewRuns elements is too short for a tile up to four times tinyColumn.
 	fewRuns = 6
+	// With more than two axes, a column of words of 4 bytes or more needs shortBatchedColumn bytes, and one of transpose_narrow minBatchedNarrowBytes.
+	shortBatchedColumn    = 96
+	minBatchedNarrowBytes = 21
 	// reversedRun is the bytes that BitReverse wants in a run; it wants twice that if runs are misaligned.
 	reversedRun = 256
 	// reversedNearBits is how many bits of a row BitReverse keeps together, beyond a tile, on each side.

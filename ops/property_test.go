@@ -10,11 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/purecuda/purecuda/devmem"
 	"github.com/purecuda/purecuda/driver"
 	"github.com/purecuda/purecuda/driver/drivertest"
 	"github.com/purecuda/purecuda/internal/optable"
 	"github.com/purecuda/purecuda/internal/testing/opstest"
+	"github.com/purecuda/purecuda/internal/testing/testkit"
 	"github.com/purecuda/purecuda/ops"
+	"github.com/purecuda/purecuda/views"
 )
 
 var caseBytes = flag.Int("case-bytes", 1<<17, "the usual size of the largest random matrix")
@@ -118,5 +121,18 @@ func TestOperationsWorkInGraphs(t *testing.T) {
 			defer graph.Close()
 			return graph.Launch(dev.Stream())
 		})
+	})
+}
+
+// A GPU may read all of short columns, though it needs only their first rows.
+func TestLiftFillsUninitialisedRows(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		const rows, cols = 41, 500
+		s := dev.Stream()
+		memory := testkit.Keep(t, testkit.Must(devmem.AllocUninit[byte](s, rows*cols)))
+		m := testkit.Must(views.NewMatrix(memory, rows, cols))
+		require.NoError(t, ops.Fill(s, m.Chunk(0, 2), 7))
+		require.NoError(t, ops.Lift(s, m, 2))
+		require.Equal(t, slices.Repeat([]byte{7}, rows*cols), testkit.Must(memory.Download(s)))
 	})
 }

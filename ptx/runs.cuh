@@ -101,7 +101,7 @@ INLINE bool copy_within_run(const DstLayout& dst, const Map& map, Column column,
   return true;
 }
 
-// remap_runs is for runs of any length, with 32-bit indices.
+// remap_runs is for runs of any length, with 32-bit indices. gather does the work of gather_runs.
 template <class Map, class Gather>
 INLINE void remap_runs(const RemapArgs<Map>& a, Gather gather) {
   if (Position<u32> at(a.dst, 16); at.inside(a.dst)) {

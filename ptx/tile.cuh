@@ -132,7 +132,7 @@ INLINE void read_tile(const TileLayout& t, const char* src, u32 runs, int length
   read_edges<Element>(t, src, runs, length, readable, address);
 }
 
-// prefetch_ends prefetches the sectors that runs of dst share with gaps. A block calls it before it reads its tile.
+// prefetch_ends prefetches the sectors that runs of dst share with gaps. A block calls it before it reads its tile, and may again, late, before it writes.
 INLINE void prefetch_ends(const TileLayout& t, const char* dst, u32 runs, Extent writable, bool late = false) {
   int x = threadIdx.x % 2 ? writable.hi - 1 : writable.lo;
   if (!(late ? t.prefetchLate : t.prefetchEarly) || x < 0 || x >= int(t.dst.bytes)) return;

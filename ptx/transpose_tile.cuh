@@ -31,8 +31,8 @@ struct TransposeArgs {
   u32 dense;           // whether a tile is one run of src
   u32 gapless;         // whether each column of src starts where the one before ends
   SmallDivisor width;  // columns in a tile
-  u32 groupRows;       // for interleave_bytes
-  u32 blocksAhead;     // for transpose_skewed
+  u32 groupRows;       // rows in a group of interleave_bytes
+  u32 blocksAhead;     // how many blocks of transpose_skewed run at once
   // Blocks go across a group of tiles, down the matrix, and on to the next
   // group, so that those in flight together share memory pages on both sides.
   Divisor group, down, groups;

@@ -6,10 +6,12 @@
 //
 //	remap.go             chooses among the remap kernels, whose threads each write a few words of dst
 //	dst_layout.go        lays their threads over dst
+//	spans.go             lays threads over columns that repeat, for Fill and Broadcast
 //	columns.go           cuts short misaligned columns into tiles, for the remap kernels that have one
 //	strided_copy.go      reduces Transpose, Split, Join and Permute to one form, and chooses the family for it
-//	select_twopass.go    selects many rows through scratch memory
+//	select_scratch.go    chooses between the two ways to select many rows through scratch memory
 //	transpose_tiling.go  cuts a transpose into tiles
+//	transpose_runs.go    says which runs a tile has in dst and src
 //	transpose_launch.go  chooses among the tiled kernels, and orders their blocks
 //	tile_layout.go       lays the threads of a block over a tile, and the tile over shared memory
 //	tuning.go            the sizes at which one choice gives way to another

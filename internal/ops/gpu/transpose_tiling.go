@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -43,7 +42,7 @@ func (t *tiling) find(c *stridedCopy) bool {
 	t.cols = dimension{count: cols.count, spacing: evenSpacing(cols.src)}
 	t.absorbBatchAxis(&t.rows, func(a axis) (int, int, bool) { return a.src, a.dst, true })
 	t.absorbBatchAxis(&t.cols, func(a axis) (int, int, bool) {
-		// Columns keep their misalignment in shared memory, where they are evenPart spaced.
+		// Columns keep their misalignment in shared memory, where they are evenly spaced.
 		return a.dst, a.src, (a.src-cols.count*cols.src)%vectorBytes == 0 && t.sectorUnit(cols.count) <= maxBundledCols
 	})
 	t.dstAlignMask, t.srcAlignMask = t.batch.alignMasks()
@@ -102,7 +101,7 @@ func (t *tiling) sectorUnit(bundle int) int {
 // budget returns the bytes that a tile should have.
 func (t *tiling) budget() int {
 	switch short := min(t.rows.count, t.cols.count); {
-	case short >= 16 && (t.size <= fewBytes && t.size%4 != 0 || short*t.size < 2*lineBytes):
+	case short >= 16 && (t.size <= smallElement && t.size%4 != 0 || short*t.size < 2*lineBytes):
 		return 2 * tileBytes // for runs of some length
 	case t.size == 1 && t.rows.count < 8:
 		return tileBytes / 2 // then a warp has several rows, and its lanes share words
@@ -189,6 +188,7 @@ func (t *tiling) denseSrc() bool {
 	}
 	return t.rows.whole() && t.cols.spacing == evenSpacing(length) && !conflicts
 }
+
 func (t *tiling) denseDst() bool {
 	return t.cols.whole() && t.rows.spacing == evenSpacing(t.cols.count*t.size) && !t.alignedDst() && !t.folded &&
 		(t.size > 1 || t.rows.count >= minInterleavedRows)
@@ -197,55 +197,4 @@ func (t *tiling) denseDst() bool {
 // alignedDst reports whether columns of dst are small elements in whole sectors. The plain kernel then takes the fewest instructions.
 func (t *tiling) alignedDst() bool {
 	return t.size <= 4 && !cutsSectors(t.dstAlignMask|t.rows.alignMask()|t.cols.count*t.size)
-}
-
-// dstRuns returns the runs that a block writes, and the multiple of bytes at which they are cut.
-func (t *tiling) dstRuns() (r runs, cut int) {
-	length := t.cols.tile * t.size
-	switch {
-	case t.denseDst():
-		return newRuns(1, t.rows.tile*length, evenSpacing(0), t.dstAlignMask|t.rows.tile*length), vectorBytes
-	case t.cols.whole():
-		return newRuns(t.rows.tile, length, t.rows.spacing, t.dstAlignMask|t.rows.alignMask()), vectorBytes
-	}
-	return runs{cmp.Or(t.picked, t.rows.tile), length / vectorBytes, t.rows.spacing}, sectorBytes
-}
-
-// halo returns how many columns before its tile a block needs, to start each run of dst at a cut.
-func (t *tiling) halo() int {
-	if t.cols.whole() {
-		return 0
-	}
-	return intmath.RoundUp(intmath.CeilDiv(sectorBytes-alignment(t.dstAlignMask|t.rows.alignMask(), sectorBytes), t.size), t.cols.bundle)
-}
-
-// srcRuns returns the runs that a block reads from that many columns, and their pitch in shared memory.
-func (t *tiling) srcRuns(cols int) (r runs, pitch int) {
-	length := t.rows.tile * t.size
-	if t.denseSrc() {
-		return newRuns(1, cols*length, t.cols.spacing, t.srcAlignMask|length), length
-	}
-	alignMask := t.srcAlignMask | t.cols.stride
-	if !t.rows.whole() {
-		alignMask |= length
-	}
-	r = newRuns(cols, length, t.cols.spacing, alignMask)
-	if t.skewed {
-		return r, r.minPitch() | vectorBytes*int(flag(r.stride%vectorBytes == 0))
-	}
-	if t.interleavesBytes() {
-		return r, t.interleavedPitch(r)
-	}
-	return r, tilePitch(r, t.size, t.few())
-}
-
-// interleavedPitch returns a pitch that gives each column its own banks for the words that a warp of interleave_bytes gathers at one time.
-func (t *tiling) interleavedPitch(src runs) int {
-	words := intmath.CeilDiv(warpThreads, t.cols.count) | 1
-	least := src.vectors*vectorBytes + vectorBytes*int(flag(src.stride%vectorBytes != 0))
-	period := bankCycleBytes
-	if t.cols.count >= warpThreads { // any odd number of words does it
-		period = 8
-	}
-	return least + (4*words-least)&(period-1) + src.stride%4
 }

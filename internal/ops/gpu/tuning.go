@@ -61,7 +61,7 @@ const (
 	fewRunsBytes = 512
 	// minEdgedRun is the fewest bytes between gaps in dst for columns_runs.
 	minEdgedRun = 512
-	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it.
+	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it. The latter doubles for wider words, and halves with a list.
 	minGappedSrc = 64
 	minGappedDst = 16
 	// columns_runs needs runs of minColumnRun bytes.
@@ -77,10 +77,16 @@ const (
 	minGroups   = 3
 	ampleGroups = 24
 	manyGroups  = 12
+	// Lift writes the whole of columns that have up to maxRewrittenColumn bytes.
+	maxRewrittenColumn = 512
+	// BitReverse gathers words from whole columns that have up to maxReversedColumn bytes.
+	maxReversedColumn = 256
+	// A tile of columns is padded if otherwise a warp would gather maxBankConflicts words from one bank.
+	maxBankConflicts = 8
 
 	// permute_tiled takes over where a warp of permute_words would read from scatteredLines lines.
 	scatteredLines = 8
-	// Its tiles have about wordTileWords words, in columns of wordTileRun bytes.
+	// Its tiles have about wordTileWords words, or twice as many single bytes, in columns of wordTileRun bytes.
 	wordTileWords = 4096
 	wordTileRun   = 128
 	// It prefetches dst if gaps are up to prefetchedSegment bytes apart.
@@ -131,17 +137,11 @@ const (
 	minFoldedColumn = 8
 	// maxTileElement is the size of the largest element that needs a tile to coalesce.
 	maxTileElement = 256
-	// fewBytes is the size of the largest misaligned element that counts as small.
-	fewBytes = 9
+	// smallElement is the size of the largest misaligned element that gets a larger tile.
+	smallElement = 9
 	// interleave_bytes takes misaligned elements of up to maxInterleavedBytes. Single bytes need minInterleavedRows rows.
 	minInterleavedRows  = 32
 	maxInterleavedBytes = 9
-	// Lift writes the whole of columns that have up to maxRewrittenColumn bytes.
-	maxRewrittenColumn = 512
-	// BitReverse gathers words from whole columns that have up to maxReversedColumn bytes.
-	maxReversedColumn = 256
-	// A tile of columns is padded if otherwise a warp would gather maxBankConflicts words from one bank.
-	maxBankConflicts = 8
 	// A block prefetches the ends of runs from minLatePrefetch to maxLatePrefetch bytes as it writes them, and of others before it reads.
 	minLatePrefetch = 48
 	maxLatePrefetch = 512

@@ -65,11 +65,17 @@ func (j rowsJob) start(s *core.Stream, host core.Span) error {
 }
 
 // run is done with pageable memory when it returns.
-func (j rowsJob) run(s *core.Stream, uses []core.Use) error {
-	if j.host.Mem.IsPageable() && s.Device().RunsGo() {
-		return core.RunGoSync(s, j.runOnCPU, uses[0])
+func (j rowsJob) run(s *core.Stream, uses []core.Use) (err error) {
+	onCPU := s.Device().RunsGo()
+	if onCPU && j.host.Mem.IsPageable() {
+		err = core.RunGoSync(s, j.runOnCPU, uses[0])
+	} else {
+		err = run(s, j, uses...)
 	}
-	return run(s, j, uses...)
+	if onCPU && err == nil { // on a GPU, the copies count themselves
+		core.CountTransfer(s, j.host.Mem.Size(), j.up)
+	}
+	return err
 }
 
 // asColumn returns a dense matrix as one column.

@@ -25,6 +25,20 @@ func TestRowsMatchPlainLoops(t *testing.T) {
 	})
 }
 
+func TestRowsCountAsBytesToAndFromTheDevice(t *testing.T) {
+	drivertest.Each(t, func(t *testing.T, dev *driver.Device) {
+		s := dev.Stream()
+		m := testkit.Must(views.NewMatrix(testkit.Alloc[uint32](t, s, 15), 3, 5))
+		for _, host := range []devmem.Span[uint32]{devmem.HostOf(make([]uint32, 15)), testkit.Keep(t, testkit.Must(devmem.AllocPinned[uint32](dev, 15)))} {
+			before := dev.Counters()
+			require.NoError(t, ops.UploadRows(s, m, host))
+			require.EqualValues(t, 60, dev.Counters().BytesToDevice-before.BytesToDevice)
+			require.NoError(t, ops.DownloadRows(s, host, m))
+			require.EqualValues(t, 60, dev.Counters().BytesToHost-before.BytesToHost)
+		}
+	})
+}
+
 // These are large enough for several goroutines to pass them through pinned memory.
 func TestRowsOfAnyAspectTakeLittleMemory(t *testing.T) {
 	ops.LimitPieces(t, 256<<10)

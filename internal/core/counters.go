@@ -66,6 +66,15 @@ func (st *stream) copy(t backend.Transfer) error {
 	return err
 }
 
+// CountTransfer counts bytes that Go code has moved to (up) or from the device of s, which the caller holds.
+func CountTransfer(s *Stream, bytes int, up bool) {
+	if t := s.st.tally(); up {
+		t.toDevice.Add(int64(bytes))
+	} else {
+		t.toHost.Add(int64(bytes))
+	}
+}
+
 // compiledSince counts the time from start until now.
 func (d *Device) compiledSince(start time.Time) { d.counters.compiling.Add(int64(time.Since(start))) }
 

@@ -108,11 +108,12 @@ func (t *columnTiling) choose(k *columnKernels) kernel {
 		return nil
 	}
 	groups := t.tileCols / t.leastGroup()
+	picksRuns := t.scattered && fewEdges && t.run > minColumnRun/2 // without a tile, those are slower still
 	switch suitsRuns := k.runs != nil && fewEdges && t.run >= minColumnRun; {
 	case groups >= ampleGroups<<(2*flag(t.run >= longColumnRun)), groups >= minGroups && !suitsRuns:
 		t.findGroup()
 		return words
-	case !suitsRuns && !(t.scattered && fewEdges && t.run > minColumnRun/2):
+	case !suitsRuns && !picksRuns:
 		return nil
 	}
 	if unit := sectorBytes / alignment(t.dst.bytes(), sectorBytes); t.dst.dense() && t.tileCols >= 2*unit {

@@ -193,7 +193,7 @@ func twoPassCases() (all []opstest.Case) {
 			all = append(all, u.Case(optable.Select, rows, cols, picked), u.Case(optable.Gather, rows, cols, picked))
 		}
 	}
-	return all
+	return append(all, placements(1)[1].Case(optable.Gather, 3000, 300, 400)) // few rows, of columns that no tile holds
 }
 
 // bucketCases are selections whose indices are sorted first, in several parts. The last does that in its second pass.

@@ -103,8 +103,8 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	}
 	space := func() int { return sharedBytes(tilePitch(square(srcAlignMask), size, isFew(size)) << sideBits) }
 	limit := sharedLimit(s)
-	if size == 1 && b.inPlace && cut { // runs with fewer ends are worth having only one block on a multiprocessor
-		limit = min(2*maxSharedBytes, s.Device().Properties().MaxSharedPerBlock)
+	if size == 1 && b.inPlace && cut { // for runs with fewer ends
+		limit = soleBlockLimit(s)
 	}
 	for squares*space() > limit {
 		sideBits--

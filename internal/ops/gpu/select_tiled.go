@@ -27,7 +27,11 @@ func (sel *selection) tryWholeColumns(s *core.Stream, m selectSource) (launched 
 		if t.cols.tile >= src.Cols {
 			continue
 		}
-		if cfg := t.plan(&args.tiles, minTileThreads, maxTileThreads); cfg.sharedBytes <= sharedLimit(s) {
+		limit := sharedLimit(s)
+		if t.cols.tile == unit {
+			limit = soleBlockLimit(s)
+		}
+		if cfg := t.plan(&args.tiles, minTileThreads, maxTileThreads); cfg.sharedBytes <= limit {
 			t.describeBatch(&args.tiles, &cfg, sharesSectors(dst))
 			return true, launch(s, selectFromTileKernels.choose(size, t.alignMask()), cfg, &args, sel.operands())
 		}

@@ -18,7 +18,10 @@ var transposePickedKernels = &tileKernels{
 // stripCols returns how many columns of src a strip has, or 0 if there is no room for one.
 func (sel *selection) stripCols() int {
 	src := sel.src
-	if src.Empty() || src.Elem > maxPickedElement || uint64(src.Rows) > math.MaxUint32 || sel.list.Indices.Len <= 4*lineBytes {
+	if src.Empty() || src.Elem > maxPickedElement || uint64(src.Rows) > math.MaxUint32 {
+		return 0
+	}
+	if sel.list.Pick == Rows && sel.list.Indices.Len <= 4*lineBytes { // transpose_picked needs several tiles across
 		return 0
 	}
 	room, usual := MaxSelectScratch/height(src), stripBytes

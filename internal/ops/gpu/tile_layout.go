@@ -162,3 +162,8 @@ func sharedBytes(bytes int) int { return intmath.RoundUp(bytes+tileMargin, bankC
 func sharedLimit(s *core.Stream) int {
 	return min(maxSharedBytes, s.Device().Properties().MaxSharedPerBlock)
 }
+
+// soleBlockLimit is sharedLimit where a larger tile is worth leaving a multiprocessor only one block.
+func soleBlockLimit(s *core.Stream) int {
+	return min(2*maxSharedBytes, s.Device().Properties().MaxSharedPerBlock)
+}

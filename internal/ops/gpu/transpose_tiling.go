@@ -168,7 +168,9 @@ func (t *tiling) narrow() bool {
 }
 
 // few reports whether the tiles are for transpose_few or transpose_folded_few.
-func (t *tiling) few() bool { return isFew(t.size) && !t.listed && !t.narrow() && !t.denseDst() }
+func (t *tiling) few() bool {
+	return isFew(t.size) && !t.listed && !t.narrow() && !t.denseDst() && !t.denseSrc()
+}
 
 // interleavesBytes reports whether the tiles are for interleave_bytes.
 func (t *tiling) interleavesBytes() bool {

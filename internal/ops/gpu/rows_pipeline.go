@@ -67,7 +67,7 @@ func (c rowsCopy) pieceShape(dev *core.Device) (rows, cols int) {
 	}
 	const minPieces = 4 // so that the first copy and the last transpose, which nothing overlaps, are short
 	bytes := min(size/minPieces, MaxPieceBytes)
-	if c.host.Mem.IsPageable() && !c.up { // an upload returns early, so the next overlaps it at any size
+	if c.host.Mem.IsPageable() { // so that one pipeline takes all pieces, and does not drain after each
 		bytes = min(bytes, dev.PieceBytes(size))
 	}
 	count := max(1, bytes/c.m.Elem)

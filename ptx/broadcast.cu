@@ -1,4 +1,4 @@
-// Broadcast and Lift: src repeated down and across dst.
+// Broadcast and Lift: src repeated down and across dst. lift.cu has their kernels with a tile.
 #include "lift.cuh"
 #include "repeat.cuh"
 #include "repeat_across.cuh"

@@ -93,8 +93,8 @@ INLINE void repeat_across(const Spans& dst, const Map& map) {
   LooseBytes loose(own == 15 ? 0 : own);
   bool whole = own == 15;
 #pragma unroll 1
-  for (u32 first = 0; first == 0 || first < loose.count; first += warpThreads, whole = false) {
-    LooseByte byte = loose.take(first + threadIdx.x % warpThreads, p, word);
+  for (u32 done = 0; done == 0 || done < loose.count; done += warpThreads, whole = false) {
+    LooseByte byte = loose.take(done + threadIdx.x % warpThreads, p, word);
 #pragma unroll 4
     for (u32 i = 0; i < spans; i++) store<u32>(p + i * dst.step, word, whole), store<u8>(byte.p + i * dst.step, byte.value, byte.exists);
   }

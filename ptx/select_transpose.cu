@@ -50,6 +50,7 @@ INLINE void select_from_tile(const SelectFromTileArgs& a) {
   if (BlockTile c; locate_tile(a.tiles, c)) {
     prefetch_ends(t, c.dst, a.count, c.writable);
     read_block_tile<Element>(a.tiles, c);
+    // from turns a gather along a row of the tile into one along the row that the list names, or into zeros if src lacks that.
     auto from = [&](auto gather) {
       return [&, gather](u32 k, int x) {
         u32 row = a.picks.index(k);

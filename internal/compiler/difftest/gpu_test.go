@@ -114,10 +114,14 @@ func findPTXAS(t *testing.T) string {
 
 func TestPTXASAccepts(t *testing.T) {
 	ptxas, dir := findPTXAS(t), t.TempDir()
+	oldest := "sm_60"
+	if help := Must(exec.CommandContext(t.Context(), ptxas, "--help").CombinedOutput()); !strings.Contains(string(help), oldest) {
+		oldest = "sm_75" // the oldest that CUDA 13 knows
+	}
 	for _, tr := range compileAll(t, *assemblies) {
 		file := filepath.Join(dir, "kernel.ptx")
 		require.NoError(t, os.WriteFile(file, []byte(tr.PTX), 0o644))
-		for _, arch := range []string{"sm_60", "sm_90"} {
+		for _, arch := range []string{oldest, "sm_90"} {
 			text, err := exec.CommandContext(t.Context(), ptxas, "-arch", arch, "-o", file+".cubin", file).CombinedOutput()
 			assert.NoError(t, err, "%s, %s: %s", tr.Name, arch, text)
 		}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures the figures of docs/performance.md on this machine's first GPU. results/README.md describes the parts.
-# It takes about seven minutes on an H200, and at least 40 GiB of GPU memory. It needs gcc, NCCL, cuBLAS, and Python with torch, jax and cupy.
+# It takes about ten minutes on an H200, and at least 40 GiB of GPU memory. It needs gcc, NCCL, cuBLAS, and Python with torch, jax and cupy.
 #
 # Usage: run.sh BINARIES RESULTS [PART...]
 #
@@ -10,7 +10,7 @@ set -uo pipefail
 bin=$(realpath "${1:?the folder that build.sh filled}") || exit
 mkdir -p "${2:?the folder for the results}" && out=$(realpath "$2") || exit
 shift 2
-[ $# -gt 0 ] || set -- {table,cub,peers}{,-22,-16} sweep-{large-{101,102,103},small,algo} gaps tenth tenfold cpu \
+[ $# -gt 0 ] || set -- {table,cub,peers}{,-22,-16} sweep-{large-{201,202,203},small,algo} gaps tenth tenfold cpu \
 	gokernels transfers launch firstcall algostart growth fieldload memory cublas nccl nvtx server prover search \
 	gonum cpusort cpukernels interpreter
 cd "$(dirname "$0")/.." || exit
@@ -42,9 +42,9 @@ measure() {
 	cub | cub-*) "$bin/cub" <(list $(size)) >"$out/$part.csv" ;;
 	peers*) python3 bench/peers <(list $(size)) >"$out/$part.csv" ;;
 	sweep-large-*) sweep 300 -seed "${part##*-}" ;;
-	sweep-small) sweep 300 -seed 101 -small ;;
-	sweep-algo) sweep 100 -seed 101 -algo ;;
-	gaps) go_bench internal/integration/gapbench . 3x -seeds 101,102,103 ;;
+	sweep-small) sweep 300 -seed 201 -small ;;
+	sweep-algo) sweep 100 -seed 201 -algo ;;
+	gaps) go_bench internal/integration/gapbench . 3x -seeds 201,202,203 ;;
 	tenth) bench -device cuda -cases $layout -scale 0.1 ;;
 	tenfold) bench -device cuda -cases $layout -scale 10 -calls 2 ;;
 	cpu) bench -device cpu -cases $layout -scale 0.25 -calls 2 ;;
@@ -55,7 +55,7 @@ measure() {
 	algostart) go_bench internal/integration/algobench 'FirstCall|Preload' 1x ;;
 	growth) cp "$bin/growth.txt" "$out" ;;
 	fieldload) CUDA_CACHE_DISABLE=1 go_bench examples/gnark Load 1x ;;
-	memory) go_bench devmem AllocFree 5x ;;
+	memory) go_bench devmem AllocFree 51x ;;
 	cublas) go_bench cublas Gemm 31x ;;
 	nccl) go_bench nccl AgainstRawNCCL/ranks=1 100x ;;
 	nvtx) go_bench nvtx WithoutProfiler 0.1s ;;
@@ -63,7 +63,7 @@ measure() {
 	prover) go_bench examples/prover Prove 15x ;;
 	search) go_bench examples/search Overload 1x -overload 5s ;;
 	gonum) go_bench internal/integration/gonumbench AgainstGonum 3x ;;
-	cpusort) go_bench algo SortOnCPU 1x -test.cpu 1 ;;
+	cpusort) go_bench algo SortOnCPU 3x -test.cpu 1 ;;
 	cpukernels) go_bench internal/integration/gokernels CPU 11x ;;
 	interpreter) GOMAXPROCS=1 go_bench internal/ptx/interp Kernels 0.3s ;;
 	*) echo "there is no part $part" >&2 && false ;;

@@ -52,34 +52,26 @@ func (r *run) layoutSummary() string {
 	all := r.table("").onDevice()
 	shared := all.withPeer(layoutPeers...)
 	noBitReversal := shared.where(func(t timing) bool { return t.Op != optable.BitReverse })
-	gapped, bare := r.gaps()
+	random := r.sweep("sweep-large")
+	gapped := random.where(func(t timing) bool { return t.bound > 0 })
+	others := random.where(func(t timing) bool { return t.bound == 0 })
 	return summaryTable([]summaryRow{
 		{"all named cases on the device", all.overFloor()},
 		{"those that a peer has", shared.overFloor()},
 		{"the fastest peer on each of them", shared.fastestOverFloor(layoutPeers...)},
 		{"those without bit reversal", noBitReversal.overFloor()},
 		{"the fastest peer on each of them", noBitReversal.fastestOverFloor(layoutPeers...)},
-		{"random shapes from 256 MiB", r.sweep("sweep-large").overFloor()},
-		{"those that write short columns with gaps", gapped},
-		{"a kernel that only reads and writes their bytes", bare},
+		{"random shapes from 256 MiB", random.overFloor()},
+		{"those that write short columns with gaps", gapped.overFloor()},
+		{"a kernel that only reads and writes their bytes", gapped.summarize(func(t timing) (float64, float64) { return t.bound, 1 })},
+		{"dense selections among the others", others.where(timing.IsDenseSelection).overFloor()},
+		{"the remaining ones", others.where(func(t timing) bool { return !t.IsDenseSelection() }).overFloor()},
 		{"random shapes from 1 MiB", r.sweep("sweep-small").overFloor()},
 		{"the layout table", r.sample("table", r.layoutTable).overFloor()},
 		{"at a tenth of the size", r.sample("tenth", r.layoutTable).overFloor()},
 		{"at ten times the size", r.sample("tenfold", r.layoutTable).overFloor()},
 		{"on the CPU, at a quarter of the size", r.sample("cpu", r.layoutTable).overFloor()},
 	})
-}
-
-// gaps sums up the random cases that write parts of sectors, and a kernel that only moves their bytes.
-func (r *run) gaps() (ours, bare results.Summary) {
-	var cases, bounds []results.Result
-	for _, row := range r.goBenches["gaps"].with("seed=", "bound/floor") {
-		seed, name, _ := strings.Cut(strings.TrimPrefix(row.label(), "seed="), "/")
-		numbers := r.figures["sweep-large-"+seed][name]
-		cases = append(cases, results.Result{Name: name, Micros: numbers["micros"], Floor: numbers["floor"]})
-		bounds = append(bounds, results.Result{Name: name, Micros: row.values["bound/floor"], Floor: 1})
-	}
-	return results.Summarize(cases), results.Summarize(bounds)
 }
 
 // algorithmSummary has a row for each kind of algorithm in the sweep.

@@ -47,6 +47,7 @@ func TestSections(t *testing.T) {
 			"| those that a peer has | 2 | 1.41 | 1.50 | 2.00 |\n| the fastest peer on each of them | 2 | 4.00 | 5.80 | 10.00 |",
 			"| those without bit reversal | 1 | 2.00 | 2.00 | 2.00 |\n| the fastest peer on each of them | 1 | 1.60 |",
 			"with gaps | 1 | 4.00 | 4.00 | 4.00 |\n| a kernel that only reads and writes their bytes | 1 | 1.50 |",
+			"| dense selections among the others | 0 | – | – | – |\n| the remaining ones | 1 of 2 | 1.00 |",
 			"| at a tenth of the size | 0 of 31 | – | – | – |",
 		},
 		"layout-goals": {

@@ -31,6 +31,7 @@ type timing struct {
 	cases.Case
 	micros, floor float64
 	peers         map[peer]float64
+	bound         float64 // if it writes parts of sectors, the time over the floor of a kernel that only moves its bytes
 }
 
 // fastest returns the least time of those peers.
@@ -68,9 +69,17 @@ func (r *run) table(suffix string) sample {
 
 // sweep returns the random cases of all parts whose names have that prefix.
 func (r *run) sweep(prefix string) (s sample) {
+	bounds := map[string]float64{}
+	for _, row := range r.goBenches["gaps"].with("seed=", "bound/floor") {
+		bounds[row.label()] = row.values["bound/floor"]
+	}
 	for _, part := range slices.Sorted(maps.Keys(r.sweeps)) {
-		if strings.HasPrefix(part, prefix) {
-			s = append(s, r.sample(part, r.sweeps[part])...)
+		if !strings.HasPrefix(part, prefix) {
+			continue
+		}
+		for _, t := range r.sample(part, r.sweeps[part]) {
+			t.bound = bounds["seed="+strings.TrimPrefix(part, "sweep-large-")+"/"+t.Name]
+			s = append(s, t)
 		}
 	}
 	return s

@@ -69,4 +69,6 @@ TILE_KERNEL(transpose_picked_1, TransposePickedArgs, transpose_picked<OneWord<u8
 TILE_KERNEL(transpose_picked_2, TransposePickedArgs, transpose_picked<OneWord<u16>>)
 TILE_KERNEL(transpose_picked_3, TransposePickedArgs, transpose_picked<Triples>)
 TILE_KERNEL(transpose_picked_4, TransposePickedArgs, transpose_picked<OneWord<u32>>)
+TILE_KERNEL(transpose_picked_4n, TransposePickedArgs, transpose_picked<Element4n>)
+TILE_KERNEL(transpose_picked_few, TransposePickedArgs, transpose_picked<FewBytes>)
 TILE_KERNEL(transpose_picked_any, TransposePickedArgs, transpose_picked<AnyBytes>)

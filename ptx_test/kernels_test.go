@@ -70,6 +70,7 @@ func vectorCases() (all []opstest.Case) {
 	}
 	long := opstest.Setup{Size: 37} // columns that no tile holds
 	all = append(all, long.Case(optable.RotatePad, 1000, 1, 500, 501), long.Case(optable.RotatePad, 2000, 2, 5, 6))
+	all = append(all, long.Case(optable.Broadcast, 1000, 2, 1100, 3))
 	all = append(all, placements(1)[1].Case(optable.RotatePad, 7879, 3, 1, 2)) // and that a tile holds too few of
 	return all
 }
@@ -153,6 +154,18 @@ func wholeColumnCases() (all []opstest.Case) {
 	return all
 }
 
+// smallTileCases have matrices so small that a block is one warp or a few, and columns of src that repeat only a few times.
+func smallTileCases() (all []opstest.Case) {
+	for _, u := range slices.Concat(placements(47), placements(64)) {
+		parts := u.Size / (2 - u.Size%2)
+		all = append(all, u.Case(optable.Join, 25, 9, parts), u.Case(optable.Join, 44, 9, parts), u.Case(optable.Split, 43, 9, parts), u.Case(optable.Split, 97, 5, parts))
+	}
+	for _, u := range slices.Concat(placements(1), placements(27)) {
+		all = append(all, u.Case(optable.Broadcast, 9, 150, 70, 470), u.Case(optable.Broadcast, 90, 1, 200, 50), u.Case(optable.Select, 3, 4000, 3))
+	}
+	return all
+}
+
 // foldedCases have two or three short axes that follow each other in dst, and are not evenly aligned in src.
 func foldedCases() (all []opstest.Case) {
 	for _, size := range []int{1, 2, 3, 7, 11} {
@@ -184,7 +197,7 @@ func paddedTileCases() (all []opstest.Case) {
 
 // twoPassCases are selections that go through scratch memory, once a launch counts for nothing.
 func twoPassCases() (all []opstest.Case) {
-	for _, size := range []int{1, 2, 4, 12, 16, 3, 13} {
+	for _, size := range []int{1, 2, 4, 12, 16, 3, 6, 13} {
 		for _, u := range placements(size) {
 			rows, cols, picked := 33000/size, 4+16/size, 2500
 			if size == 13 {
@@ -232,7 +245,7 @@ func checkAll(t *testing.T, dev *driver.Device) {
 		}
 	}
 	check(slices.Concat(exampleCases(), wordCases(), vectorCases(), tileCases(), shortColumnCases(), edgeCases(), pickedTileCases(), spanCases(),
-		wholeColumnCases(), foldedCases(), wordTileCases(), paddedTileCases(), inPlaceCases()), nil)
+		wholeColumnCases(), smallTileCases(), foldedCases(), wordTileCases(), paddedTileCases(), inPlaceCases()), nil)
 	check(twoPassCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.LaunchCost: 0})
 	check(bucketCases(), map[*int]int{&gpu.CachedColumns: 0, &gpu.BucketBytes: 300, &gpu.LaunchCost: 0, &gpu.MaxSelectScratch: 1 << 16})
 	check(index64Cases(), map[*int]int{&gpu.Index64From: 0})

@@ -47,7 +47,9 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		cfg := across.dst.describe(&dst, src.Cols)
 		return launch(s, broadcastAcross, cfg, &across, moves(&dst.Mem, &src.Mem))
 	}
-	if dst.Mem.Size() > smallCopy && (src.Cols == dst.Cols || src.Mem.Size() >= uncachedPeriods*HugePeriod) {
+	firstCols := intmath.RoundUp(intmath.CeilDiv(HugePeriod, height(&dst)), src.Cols)
+	twoPasses := gainsFromTwoPasses(&dst, access) && dst.Cols >= minCopies*firstCols
+	if dst.Mem.Size() > smallCopy && (!twoPasses || src.Mem.Size() >= uncachedPeriods*HugePeriod) {
 		// Each repeat of src's columns is a matrix of a batch, and what is left of dst another broadcast.
 		t := newColumnTiling(&dst, &src, access)
 		t.matrices, t.dst.matrixStride = dst.Cols/src.Cols, src.Cols*pitch(&dst)
@@ -59,10 +61,8 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 			return err
 		}
 	}
-	if gainsFromTwoPasses(&dst, access) {
-		if cols := intmath.RoundUp(intmath.CeilDiv(HugePeriod, height(&dst)), src.Cols); dst.Cols >= minCopies*cols {
-			return launchTwoPasses(s, dst, src, cols)
-		}
+	if twoPasses {
+		return launchTwoPasses(s, dst, src, firstCols)
 	}
 	access.endsRead = src.Mem.Addr()+uint64(period) == dst.Mem.Addr() && pitch(&dst) == period+height(&dst) // as in Lift
 	if period < vectorColumn {

@@ -26,6 +26,12 @@ func (c *stridedCopy) columns(mem core.Window, strideOf func(axis) int) (r colum
 	return r, k == len(inner) && strideOf(all[k]) == r.count*r.stride
 }
 
+// hasBankConflicts reports whether a warp would gather from only a few banks, if each lane takes that many elements along the fastest axis of dst.
+func (c *stridedCopy) hasBankConflicts(perLane int) bool {
+	a := c.axes[0]
+	return a.dst == c.size && min(a.count/perLane, warpThreads)*alignment(perLane*a.src, bankCycleBytes)/bankCycleBytes >= maxBankConflicts
+}
+
 // tryColumns takes c as a reordering within short columns, if it is one and gains from that.
 func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err error) {
 	if c.rank-1 > maxInnerAxes || c.size*c.count(c.rank-1) > maxPermutedColumn {
@@ -36,9 +42,10 @@ func (c *stridedCopy) tryColumns(s *core.Stream, width int) (launched bool, err 
 	if !dstOK || !srcOK {
 		return false, nil
 	}
-	// A warp gathers along the fastest axis of dst. At some strides all of that lies in a few banks.
-	if a := c.axes[0]; src.dense() && a.dst == c.size && min(a.count, warpThreads)*alignment(a.src, bankCycleBytes)/bankCycleBytes >= maxBankConflicts {
+	if a := c.axes[0]; src.dense() && c.hasBankConflicts(1) {
 		src.count, src.length, src.stride, src.padded = src.length/a.src, a.src, a.src, true
+	} else if c.size <= 2 && src.bytes() > tinyMatrix*c.size && c.hasBankConflicts(4/c.size) {
+		return false, nil // the tiles of a transpose are swizzled
 	}
 	t := columnTiling{dst: dst, src: src, cols: c.axes[c.rank-1].count, matrices: 1, run: c.size, width: width}
 	k := t.choose(permuteColumns)

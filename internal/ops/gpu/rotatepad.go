@@ -13,11 +13,13 @@ func RotatePad(s *core.Stream, dst, src *core.Matrix, domainRows int) error {
 	domain, padded := domainRows*size, height(dst)/blocks
 	m := rotatePadMap{newSource(src), newDivisor(padded), uint64(domain), uint64(size)}
 	access, mem := m.pattern(max(padded/2, domain-size), size), moves(&dst.Mem, &src.Mem)
-	if height(dst) < minColumnTileBytes/2 || blocks == 1 || access.run >= longRun {
+	if height(dst) < minColumnTileBytes/2 || blocks == 1 || access.run >= longRun || dst.Mem.Size() <= smallCopy {
 		return launchByColumn(s, rotatePadKernels, dst, src, m, access, mem)
 	}
-	if whole := newColumnTiling(dst, src, access); height(dst) < maxTileColumn/2 && whole.choose(rotatePadKernels.columns) != nil {
-		return launchByColumn(s, rotatePadKernels, dst, src, m, access, mem)
+	if whole := newColumnTiling(dst, src, access); height(dst) < maxTileColumn/2 {
+		if k := whole.choose(rotatePadKernels.columns); k != nil {
+			return launchColumns(s, k, &whole, m, mem)
+		}
 	}
 	// In a long column, all blocks but the last are the columns of a Pad, whose src starts at the second element.
 	t := columnTiling{

@@ -87,6 +87,7 @@ func (sel *selection) launchEach(s *core.Stream, ordered bool) error {
 	access.scattered, access.near, access.ordered = true, height(src) <= nearPicks && src.Elem <= 4, ordered
 	switch {
 	case sel.list.Pick == Rows:
+		access.ordered = ordered || height(src) <= nearColumn && denseRows*dst.Rows >= src.Rows
 		return sel.launchMap(s, selectKernels, dst, &args, access)
 	case src.Cols == 1 && dense(dst):
 		flat := flatten(*dst) // which is the same as SelectRows
@@ -154,6 +155,10 @@ func (sel *selection) readsMostOfColumn() bool {
 
 // picksFewOfShortColumn reports whether SelectRows has so few words to move that it is faster without a tile.
 func (sel *selection) picksFewOfShortColumn() bool {
+	words := height(sel.dst) / alignment(sel.src.Elem, vectorBytes)
+	if !dense(sel.src) && words < minPickedWords+height(sel.src)/tileBytesPerPick {
+		return true
+	}
 	return sel.src.Elem > 2 && height(sel.src) <= packedColumn && 2*sel.dst.Rows < sel.src.Rows
 }
 

@@ -42,6 +42,9 @@ func sectorsOf(size int) float64 {
 	return float64(size+sectorBytes-alignment(size, sectorBytes)) / sectorBytes
 }
 
+// columnCost returns the bytes that memory moves to read a column of src.
+func (sel *selection) columnCost() int { return matrixColumns(sel.src).touched() }
+
 // onePassCost estimates the time that picking each element by itself takes, in bytes read or written in that time.
 func (sel *selection) onePassCost() float64 {
 	size, inUse := sel.src.Elem, height(sel.src)
@@ -52,9 +55,12 @@ func (sel *selection) onePassCost() float64 {
 	if inUse <= nearColumn {
 		sectorCost = nearSectorCost
 	}
+	if sel.list.Pick == RowsTransposed && pitch(sel.src) < lineBytes { // then neighbouring threads read one line
+		sectorCost = min(sectorCost, max(cachedSectorCost*pitch(sel.src)/lineBytes, nearSectorCost/2))
+	}
 	picked := float64(sel.dst.Rows) * float64(sel.dst.Cols)
 	uncached := picked * float64(randomCost(size))
-	cached := min(float64(height(sel.src))*float64(sel.src.Cols), uncached)
+	cached := min(float64(sel.columnCost())*float64(sel.src.Cols), uncached)
 	hits := min(float64(CachedColumns)/float64(max(inUse, 1)), 1)
 	return max(hits*cached+(1-hits)*uncached+picked*float64(size), picked*sectorsOf(size)*float64(sectorCost))
 }

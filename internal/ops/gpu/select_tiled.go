@@ -16,7 +16,7 @@ func (sel *selection) tryWholeColumns(s *core.Stream, m selectSource) (launched 
 	if width == vectorBytes && size >= sectorBytes || manyEdges && (width > 1 || dst.Cols*size < sectorBytes || !most && size > 1) {
 		return false, nil
 	}
-	t := tiling{size: size, listed: true, picked: dst.Cols, dstAlignMask: int(dst.Mem.Addr()), srcAlignMask: int(src.Mem.Addr())}
+	t := tiling{size: size, picked: dst.Cols, dstAlignMask: int(dst.Mem.Addr()), srcAlignMask: int(src.Mem.Addr())}
 	t.batch.start(&dst.Mem, &src.Mem, size)
 	t.rows = dimension{src.Rows, evenSpacing(pitch(dst)), src.Rows}
 	t.cols = dimension{count: src.Cols, spacing: evenSpacing(pitch(src))}

@@ -12,8 +12,10 @@ import (
 
 var transposePickedKernels = &tileKernels{
 	of1: newKernel("transpose_picked_1"), of2: newKernel("transpose_picked_2"), of3: newKernel("transpose_picked_3"),
-	of4: newKernel("transpose_picked_4"), ofAny: newKernel("transpose_picked_any"),
+	of4: newKernel("transpose_picked_4"), of4n: newKernel("transpose_picked_4n"), ofAny: newKernel("transpose_picked_any"),
 }
+
+var transposePickedFew = newKernel("transpose_picked_few")
 
 // stripCols returns how many columns of src a strip has, or 0 if there is no room for one.
 func (sel *selection) stripCols() int {
@@ -52,7 +54,7 @@ func (sel *selection) scratchRows(strip int) int {
 // twoPassCost is onePassCost for two passes.
 func (sel *selection) twoPassCost(strip int) float64 {
 	bytes, padded := strip*sel.src.Elem, sel.scratchRows(strip)*sel.src.Elem
-	perStrip := float64(sel.src.Rows*(bytes+padded)+2*LaunchCost) + float64(sel.list.Indices.Len)*float64(indexBytes+randomCost(padded)+bytes)
+	perStrip := float64(strip*sel.columnCost()+sel.src.Rows*padded+2*LaunchCost) + float64(sel.list.Indices.Len)*float64(indexBytes+randomCost(padded)+bytes)
 	return perStrip * float64(sel.src.Cols) / float64(strip)
 }
 
@@ -98,7 +100,7 @@ func (sel *selection) launchPickedCols(s *core.Stream, room int) error {
 // launchPickedTranspose makes row k of dst of the top of column list[k] of src.
 func (sel *selection) launchPickedTranspose(s *core.Stream) error {
 	dst, size := sel.dst, sel.dst.Elem
-	t := tiling{size: size, listed: true, dstAlignMask: int(dst.Mem.Addr())}
+	t := tiling{size: size, dstAlignMask: int(dst.Mem.Addr())}
 	t.rows = dimension{dst.Cols, evenSpacing(max(pitch(dst), height(dst))), evenPart(dst.Cols, max(min(pickedRun/size, lineBytes), 1), 1)}
 	t.cols = dimension{count: dst.Rows, spacing: evenSpacing(height(sel.src) + vectorBytes)} // any that keeps a tile from being dense
 	unit := intmath.RoundUp(lineBytes/size, t.sectorUnit(1))
@@ -111,5 +113,9 @@ func (sel *selection) launchPickedTranspose(s *core.Stream) error {
 	}
 	args.tiles.dst, args.tiles.src, args.tiles.cols.step = dst.Mem.Addr(), sel.src.Mem.Addr(), 0
 	args.tiles.tile.prefetchEnds(sharesSectors(dst), height(dst))
-	return launch(s, transposePickedKernels.choose(size, t.alignMask()), cfg, &args, sel.operands())
+	k := transposePickedKernels.choose(size, t.alignMask())
+	if t.few() {
+		k = transposePickedFew
+	}
+	return launch(s, k, cfg, &args, sel.operands())
 }

@@ -32,11 +32,7 @@ func (t *tiling) launch(s *core.Stream, prefetchEnds bool) error {
 	var cfg launchConfig
 	for budget := t.budget(); cfg.blocks == 0 || cfg.sharedBytes > sharedLimit(s); budget /= 2 {
 		t.shape(budget)
-		least := minTileThreads
-		if t.narrow() {
-			least = narrowThreads
-		}
-		cfg = t.plan(&args, least, maxTileThreads)
+		cfg = t.plan(&args, t.leastThreads(), maxTileThreads)
 	}
 	if t.interleavesBytes() {
 		args.groupRows = uint32(t.interleavedRows(cfg.threads))
@@ -44,6 +40,15 @@ func (t *tiling) launch(s *core.Stream, prefetchEnds bool) error {
 	t.describeBatch(&args, &cfg, prefetchEnds)
 	args.blocksAhead = uint32(skewedBlocks * s.Device().Properties().Multiprocessors)
 	return launch(s, t.kernel(), cfg, &args, moves(&t.batch.dst, &t.batch.src))
+}
+
+// leastThreads returns the fewest threads in a block. transpose_narrow needs one for each word in a column of dst.
+func (t *tiling) leastThreads() int {
+	if !t.narrow() {
+		return minTileThreads
+	}
+	length := t.cols.count * t.size
+	return max(min(t.rows.tile*length/narrowThreadBytes, narrowThreads), length/t.width(), minTileThreads)
 }
 
 // interleavedRows returns the rows in a group of interleave_bytes, which gives most of that many threads a word.

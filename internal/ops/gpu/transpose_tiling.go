@@ -24,7 +24,6 @@ type tiling struct {
 	batch                      stridedCopy // the other axes, which count matrices
 	dstAlignMask, srcAlignMask int         // of the addresses of the matrices
 	zeroCols                   int         // how many of cols are not in src, but zeros after its last
-	listed                     bool        // whether a list picks the rows or the columns
 	picked                     int         // how many rows a list picks from a tile that has all, or 0 without a list
 	folded                     bool        // whether the tiles are for transpose_folded
 	skewed                     bool        // whether the tiles are for transpose_skewed
@@ -167,9 +166,9 @@ func (t *tiling) narrow() bool {
 	return t.cols.whole() && !t.folded && !t.denseDst() && !t.alignedDst() && t.rows.bundle == 1 && t.width() <= 2 && t.cols.count*t.size <= narrowWords*t.width()
 }
 
-// few reports whether the tiles are for transpose_few or transpose_folded_few.
+// few reports whether the tiles are for one of the kernels whose names end in _few.
 func (t *tiling) few() bool {
-	return isFew(t.size) && !t.listed && !t.narrow() && !t.denseDst() && !t.denseSrc()
+	return isFew(t.size) && t.picked == 0 && !t.narrow() && !t.denseDst() && !t.denseSrc()
 }
 
 // interleavesBytes reports whether the tiles are for interleave_bytes.

@@ -27,6 +27,8 @@ const (
 	scatteredSteps = 2
 	// Threads that pick small elements from columns of up to nearPicks bytes take twice scatteredSteps.
 	nearPicks = 1 << 20
+	// Threads take all their steps if they pick at least one row in denseRows, from columns of up to nearColumn bytes.
+	denseRows = 8
 	// minRepeats is how often a vector must be stored to be worth gathering byte by byte.
 	minRepeats = 4
 	// Columns that repeat across dst go by spans if there are minSpans. A span has about spanBytes. A thread writes
@@ -64,6 +66,10 @@ const (
 	// Runs with gaps between them need minGappedSrc and minGappedDst bytes for it. The latter doubles for wider words, and halves with a list.
 	minGappedSrc = 64
 	minGappedDst = 16
+	// Reading a column with gaps round it into a tile takes as long as picking minPickedWords words without one,
+	// and another for every tileBytesPerPick.
+	minPickedWords   = 24
+	tileBytesPerPick = 8
 	// columns_runs needs runs of minColumnRun bytes.
 	minColumnRun = 8
 	// From longColumnRun bytes, columns_words needs four times as many groups to beat it.
@@ -81,7 +87,7 @@ const (
 	maxRewrittenColumn = 512
 	// BitReverse gathers words from whole columns that have up to maxReversedColumn bytes.
 	maxReversedColumn = 256
-	// A tile of columns is padded if otherwise a warp would gather maxBankConflicts words from one bank.
+	// A tile of columns is padded, or gives way to a transpose, if a warp would gather maxBankConflicts words from one bank.
 	maxBankConflicts = 8
 
 	// permute_tiled takes over where a warp of permute_words would read from scatteredLines lines.
@@ -117,7 +123,7 @@ const (
 	// tileBytes is the usual size of a tile.
 	tileBytes = 16 << 10
 	// minTileThreads is the fewest threads in a block of a tiled kernel.
-	minTileThreads = 2 * warpThreads
+	minTileThreads = warpThreads
 	// maxSharedBytes is what a block may take, if the device has it.
 	maxSharedBytes = 76 << 10
 	// denseBanks is the fewest banks that half a warp must reach for a dense src to be read as one run.
@@ -125,10 +131,11 @@ const (
 	// skewedRows is the rows in a tile of single bytes whose dst is misaligned.
 	skewedRows = 128
 	// transpose_narrow takes misaligned columns of dst from minNarrowBytes bytes to narrowWords words long,
-	// with at least narrowThreads threads.
-	minNarrowBytes = 4
-	narrowWords    = 128
-	narrowThreads  = 256
+	// with at least narrowThreads threads, or in a small tile one for every narrowThreadBytes.
+	minNarrowBytes    = 4
+	narrowWords       = 128
+	narrowThreads     = 256
+	narrowThreadBytes = 48
 	// narrowGroup and wideGroup are how many tiles blocks go across before they go down.
 	narrowGroup = 32
 	wideGroup   = 512

@@ -10,7 +10,7 @@ set -uo pipefail
 bin=$(realpath "${1:?the folder that build.sh filled}") || exit
 mkdir -p "${2:?the folder for the results}" && out=$(realpath "$2") || exit
 shift 2
-[ $# -gt 0 ] || set -- {table,cub,peers}{,-22,-16} sweep-{large-{201,202,203},small,algo} gaps tenth tenfold cpu \
+[ $# -gt 0 ] || set -- {table,cub,peers}{,-22,-16} sweep-{large-{301,302,303},small,algo} gaps tenth tenfold cpu \
 	gokernels transfers launch firstcall algostart growth fieldload memory cublas nccl nvtx server prover search \
 	gonum cpusort cpukernels interpreter
 cd "$(dirname "$0")/.." || exit
@@ -42,9 +42,9 @@ measure() {
 	cub | cub-*) "$bin/cub" <(list $(size)) >"$out/$part.csv" ;;
 	peers*) python3 bench/peers <(list $(size)) >"$out/$part.csv" ;;
 	sweep-large-*) sweep 300 -seed "${part##*-}" ;;
-	sweep-small) sweep 300 -seed 201 -small ;;
-	sweep-algo) sweep 100 -seed 201 -algo ;;
-	gaps) go_bench internal/integration/gapbench . 3x -seeds 201,202,203 ;;
+	sweep-small) sweep 300 -seed 301 -small ;;
+	sweep-algo) sweep 100 -seed 301 -algo ;;
+	gaps) go_bench internal/integration/gapbench . 3x -seeds 301,302,303 ;;
 	tenth) bench -device cuda -cases $layout -scale 0.1 ;;
 	tenfold) bench -device cuda -cases $layout -scale 10 -calls 2 ;;
 	cpu) bench -device cpu -cases $layout -scale 0.25 -calls 2 ;;

@@ -40,9 +40,9 @@ func TestBuiltinHasEveryOperation(t *testing.T) {
 // Users name a random case by its seed and number, as the committed results do.
 func TestSweepDrawsTheCommittedCases(t *testing.T) {
 	for part, all := range map[string][]Case{
-		"sweep-large-201": OfLayout(optable.Large.Sweep(300, 201)),
-		"sweep-small":     OfLayout(optable.Small.Sweep(300, 201)),
-		"sweep-algo":      AlgorithmSweep(100, 201, optable.Large),
+		"sweep-large-301": OfLayout(optable.Large.Sweep(300, 301)),
+		"sweep-small":     OfLayout(optable.Small.Sweep(300, 301)),
+		"sweep-algo":      AlgorithmSweep(100, 301, optable.Large),
 	} {
 		want, err := os.ReadFile(filepath.Join("..", "..", "..", "..", "bench", "results", part+".cases.csv"))
 		require.NoError(t, err)

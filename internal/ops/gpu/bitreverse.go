@@ -8,7 +8,6 @@ import (
 
 var (
 	reverseSquareKernels = newTileKernels("bitreverse")
-	reverseFewKernel     = newKernel("bitreverse_few")
 	reverseShortKernels  = newTileKernels("bitreverse_short")
 	reverseColumns       = &columnKernels{words: [3]kernel{newKernel("bitreverse_columns_1")}}
 	reverseSwapKernels   = newWordKernels("bitreverse_swap")
@@ -52,14 +51,14 @@ func (b *bitReversal) srcMap() reverseMap {
 
 // tryColumns launches the kernel that gathers words from whole columns, if those are short and have small misaligned elements.
 func (b *bitReversal) tryColumns(s *core.Stream) (launched bool, err error) {
-	if b.dst.Mem.Size() <= smallCopy || height(b.src) > maxReversedColumn || height(b.src) < minGappedSrc && !b.inPlace {
+	if b.dst.Mem.Size() <= smallCopy || dense(b.dst) || height(b.src) > maxReversedColumn || height(b.src) < minGappedSrc && !b.inPlace {
 		return false, nil
 	}
 	m := b.srcMap()
 	t := newColumnTiling(b.dst, b.src, m.pattern(b.src.Elem, b.src.Elem))
 	t.inPlace = b.inPlace
 	k := t.choose(reverseColumns)
-	if k == nil || dense(b.dst) {
+	if k == nil {
 		return false, nil
 	}
 	return true, launchColumns(s, k, &t, m, moves(&b.dst.Mem, &b.src.Mem))
@@ -117,10 +116,7 @@ func (b *bitReversal) launchSquares(s *core.Stream) error {
 	args.tile, threads = newTileLayout(square(dstAlignMask), square(srcAlignMask), size, tilePitch(square(srcAlignMask), size, isFew(size)), minTileThreads, maxTileThreads/squares)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | size<<sideBits))
 	cfg := launchConfig{b.src.Cols << middleBits, threads, squares * space()}
-	k := reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask)
-	if isFew(size) {
-		k = reverseFewKernel
-	}
+	k := reverseSquareKernels.choose(size, dstAlignMask|srcAlignMask, isFew(size))
 	return launchLayers(s, k, cfg, squares, elem.BytesOf(&args), moves(&b.dst.Mem, &b.src.Mem))
 }
 
@@ -146,7 +142,7 @@ func (b *bitReversal) launchShort(s *core.Stream) error {
 	args.tile, cfg.threads = newTileLayout(columns(args.dstStride, dstAlignMask), src, size, pitch, minTileThreads, maxTileThreads)
 	args.tile.partialEnds = flag(cutsSectors(dstAlignMask | length))
 	args.tile.prefetchEnds(sharesSectors(b.dst) && !b.inPlace, length)
-	return launch(s, reverseShortKernels.choose(size, dstAlignMask|srcAlignMask), cfg, &args, moves(&b.dst.Mem, &b.src.Mem))
+	return launch(s, reverseShortKernels.choose(size, dstAlignMask|srcAlignMask, false), cfg, &args, moves(&b.dst.Mem, &b.src.Mem))
 }
 
 // launchSwaps has threads exchange pairs of rows, without a tile.

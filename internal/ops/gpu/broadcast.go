@@ -42,7 +42,7 @@ func Broadcast(s *core.Stream, to, from *core.Matrix) error {
 		return launch(s, broadcastRepeat, cfg, &args, moves(&dst.Mem, &src.Mem))
 	}
 	access := args.srcMap.pattern(period, period)
-	if repeatsAcross(&dst, src.Cols) && gainsFromSpans(&dst, &src, access) {
+	if gainsFromSpans(&dst, &src, access) && repeatsAcross(&dst, src.Cols) {
 		across := spansArgs[broadcastMap]{srcMap: args.srcMap}
 		cfg := across.dst.describe(&dst, src.Cols)
 		return launch(s, broadcastAcross, cfg, &across, moves(&dst.Mem, &src.Mem))

@@ -22,6 +22,9 @@ func sharesSectors(m *core.Matrix) bool {
 // alignment returns the alignment of every column's start, up to limit.
 func (l *dstLayout) alignment(limit int) int { return alignment(int(l.base|l.stride), limit) }
 
+// singleBand returns the bytes in a band that holds all of a column, however it is aligned.
+func (l *dstLayout) singleBand() int { return 2 * (int(l.length) + lineBytes) }
+
 // stepAcross has each thread write the same place in several columns.
 // band is the bytes in a band of one column.
 func (l *dstLayout) stepAcross(work threadWork, band int) launchConfig {

@@ -28,7 +28,7 @@ func Fill(s *core.Stream, dst *core.Matrix, value []byte) error {
 		return launch(s, fillRepeat, cfg, &args, operands{dst: &dst.Mem})
 	}
 	if args.dst.alignment(alignment(dst.Elem, vectorBytes)) == vectorBytes {
-		cfg := args.dst.stepWords(vectorBytes, accessPattern{band: 2 * (height(dst) + lineBytes)})
+		cfg := args.dst.stepWords(vectorBytes, accessPattern{band: args.dst.singleBand()})
 		return launch(s, fillVectors, cfg, &args, operands{dst: &dst.Mem})
 	}
 	across := spansArgs[fillValue]{srcMap: args.srcMap}

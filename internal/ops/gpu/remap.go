@@ -71,7 +71,7 @@ func launchRemap[M any](s *core.Stream, kernels *remapKernels, dst *core.Matrix,
 func (k *remapKernels) choose(l *dstLayout, access accessPattern) (kernel, launchConfig) {
 	width := l.alignment(alignment(access.alignMask|int(l.length), vectorBytes))
 	if access.band == 0 {
-		access.band = 2 * (int(l.length) + lineBytes)
+		access.band = l.singleBand()
 	}
 	if kernel, cfg := k.chooseVectors(l, access, width); kernel != nil {
 		return kernel, cfg

@@ -12,8 +12,10 @@ import (
 func (sel *selection) tryScratch(s *core.Stream, room int) (launched bool, err error) {
 	cost, bytes := sel.onePassCost(), 0
 	strip, part := sel.stripCols(), sel.bucketedPart(room)
-	if strip >= 2 && sel.twoPassCost(strip) < cost {
-		cost, bytes = sel.twoPassCost(strip), sel.src.Rows*sel.scratchRows(strip)*sel.src.Elem
+	if strip >= 2 {
+		if twoPass := sel.twoPassCost(strip); twoPass < cost {
+			cost, bytes = twoPass, sel.src.Rows*sel.scratchRows(strip)*sel.src.Elem
+		}
 	}
 	bucketed := part > 0 && sel.bucketedCost(part) < cost
 	if bucketed {

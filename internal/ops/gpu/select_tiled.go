@@ -33,7 +33,7 @@ func (sel *selection) tryWholeColumns(s *core.Stream, m selectSource) (launched 
 		}
 		if cfg := t.plan(&args.tiles, minTileThreads, maxTileThreads); cfg.sharedBytes <= limit {
 			t.describeBatch(&args.tiles, &cfg, sharesSectors(dst))
-			return true, launch(s, selectFromTileKernels.choose(size, t.alignMask()), cfg, &args, sel.operands())
+			return true, launch(s, selectFromTileKernels.choose(size, t.alignMask(), false), cfg, &args, sel.operands())
 		}
 	}
 	return false, nil

@@ -12,10 +12,9 @@ import (
 
 var transposePickedKernels = &tileKernels{
 	of1: newKernel("transpose_picked_1"), of2: newKernel("transpose_picked_2"), of3: newKernel("transpose_picked_3"),
-	of4: newKernel("transpose_picked_4"), of4n: newKernel("transpose_picked_4n"), ofAny: newKernel("transpose_picked_any"),
+	of4: newKernel("transpose_picked_4"), of4n: newKernel("transpose_picked_4n"), ofFew: newKernel("transpose_picked_few"),
+	ofAny: newKernel("transpose_picked_any"),
 }
-
-var transposePickedFew = newKernel("transpose_picked_few")
 
 // stripCols returns how many columns of src a strip has, or 0 if there is no room for one.
 func (sel *selection) stripCols() int {
@@ -113,9 +112,5 @@ func (sel *selection) launchPickedTranspose(s *core.Stream) error {
 	}
 	args.tiles.dst, args.tiles.src, args.tiles.cols.step = dst.Mem.Addr(), sel.src.Mem.Addr(), 0
 	args.tiles.tile.prefetchEnds(sharesSectors(dst), height(dst))
-	k := transposePickedKernels.choose(size, t.alignMask())
-	if t.few() {
-		k = transposePickedFew
-	}
-	return launch(s, k, cfg, &args, sel.operands())
+	return launch(s, transposePickedKernels.choose(size, t.alignMask(), t.few()), cfg, &args, sel.operands())
 }

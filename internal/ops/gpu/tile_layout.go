@@ -7,21 +7,24 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-// tileKernels are what TILED in ptx/element.cuh makes. ofAny stands in for those of larger elements that are nil.
-type tileKernels struct{ of1, of2, of3, of4, of4n, of16n, ofAny kernel }
+// tileKernels are a family's kernels for each kind of element in ptx/element.cuh.
+type tileKernels struct{ of1, of2, of3, of4, of4n, of16n, ofFew, ofAny kernel }
 
 // newTileKernels names a family's kernels. Those that it lacks must never be chosen.
 func newTileKernels(family string) *tileKernels {
 	k := func(kind string) kernel { return newKernel(family + "_" + kind) }
-	return &tileKernels{k("1"), k("2"), k("3"), k("4"), k("4n"), k("16n"), k("any")}
+	return &tileKernels{k("1"), k("2"), k("3"), k("4"), k("4n"), k("16n"), k("few"), k("any")}
 }
 
-// choose returns the kernel for elements of that size, given the alignment mask of both sides.
-func (k *tileKernels) choose(size, alignMask int) kernel {
+// choose returns the kernel for elements of that size, given the alignment mask of both sides. few is what tilePitch was given.
+// of4n stands in for an of16n that is nil.
+func (k *tileKernels) choose(size, alignMask int, few bool) kernel {
 	switch width := alignment(size|alignMask, vectorBytes); {
+	case few:
+		return k.ofFew
 	case width == vectorBytes && k.of16n != nil:
 		return k.of16n
-	case width >= 4 && size > 4 && k.of4n != nil:
+	case width >= 4 && size > 4:
 		return k.of4n
 	case size == 4 && width == 4:
 		return k.of4

@@ -8,7 +8,7 @@ import (
 	"github.com/purecuda/purecuda/internal/core"
 )
 
-var foldedKernels, foldedFewKernel = newTileKernels("transpose_folded"), newKernel("transpose_folded_few")
+var foldedKernels = newTileKernels("transpose_folded")
 
 // tryFolded takes the fastest axes of dst together as the columns of a transpose, if they follow each other there, and the first
 // alone would make short misaligned runs. width is that of the words that the elements consist of.
@@ -51,9 +51,5 @@ func (c *stridedCopy) tryFolded(s *core.Stream, width int) (launched bool, err e
 		cfg.sharedBytes += offsetBytes * (t.cols.tile + t.halo())
 	}
 	args.tiles.src, args.tiles.cols.step = c.src.Addr(), 0
-	k := foldedKernels.choose(t.size, width)
-	if t.few() {
-		k = foldedFewKernel
-	}
-	return true, launch(s, k, cfg, &args, moves(&c.dst, &c.src))
+	return true, launch(s, foldedKernels.choose(t.size, width, t.few()), cfg, &args, moves(&c.dst, &c.src))
 }

@@ -9,7 +9,6 @@ import (
 
 var (
 	transposeKernels      = newTileKernels("transpose")
-	fewBytesKernel        = newKernel("transpose_few")
 	oddPitchKernel        = newKernel("transpose_odd")
 	interleaveBytesKernel = newKernel("interleave_bytes")
 	interleaveKernels     = newTileKernels("interleave")
@@ -87,15 +86,13 @@ func (t *tiling) kernel() kernel {
 	case t.interleavesBytes():
 		return interleaveBytesKernel
 	case t.denseDst():
-		return interleaveKernels.choose(t.size, alignMask)
+		return interleaveKernels.choose(t.size, alignMask, false)
 	case t.narrow():
 		return narrowKernels[log2(t.width())]
-	case t.few():
-		return fewBytesKernel
 	case t.size == 1 && t.cols.stride%2 == 1:
 		return oddPitchKernel
 	}
-	return transposeKernels.choose(t.size, alignMask)
+	return transposeKernels.choose(t.size, alignMask, t.few())
 }
 
 // plan fills in the tiling's part of the arguments, and returns the launch for one matrix, with least to most threads.
